@@ -1,0 +1,1 @@
+"""The mathematics. Each operator is stated once, as instructions appended to a `program.Program`."""

@@ -1,0 +1,110 @@
+"""Connectives and hedges, on a certainty and its range together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .primitives import TOLERANCE
+from .program import ONE, ZERO, Program, Slot
+
+HEDGES = {
+    "very": 2.0,
+    "less": 2.0,
+    "extremely": 3.0,
+    "somewhat": 0.5,
+    "rather": 0.5,
+    "sort of": 0.5,
+    "more or less": 0.5,
+}
+CONJUNCTIONS = {"min": "min", "product": "scale"}
+DISJUNCTIONS = {"max": "max", "probsum": "probsum"}
+
+
+class Degree(NamedTuple):
+    """The slots of a certainty and of its range. Where nothing can be unknown, they are one slot."""
+
+    value: Slot
+    low: Slot
+    high: Slot
+
+
+def exact(slot: Slot) -> Degree:
+    return Degree(slot, slot, slot)
+
+
+TRUE, FALSE, UNKNOWN = exact(ONE), exact(ZERO), Degree(ZERO, ZERO, ONE)
+
+
+def join(program: Program, primitive: str, degrees: Sequence[Degree]) -> Degree:
+    """A monotone primitive over several degrees, lane by lane."""
+    if len(degrees) < 2:
+        return degrees[0] if degrees else exact(program.fold(primitive, ()))
+    values, lows, highs = zip(*degrees, strict=True)
+    value = program.fold(primitive, values)
+    low = value if lows == values else program.fold(primitive, lows)
+    return Degree(value, low, value if highs == values else program.fold(primitive, highs))
+
+
+def apply(program: Program, primitive: str, degree: Degree, parameter: float) -> Degree:
+    """A monotone primitive with a constant as its second operand, lane by lane."""
+    constant = program.constant(parameter)
+    value = program.emit(primitive, degree.value, constant)
+    low = value if degree.low == degree.value else program.emit(primitive, degree.low, constant)
+    high = value if degree.high == degree.value else program.emit(primitive, degree.high, constant)
+    return Degree(value, low, high)
+
+
+def if_known(program: Program, slot: Slot) -> Degree:
+    """A degree that may be NaN: (0, 0, 1) if it is."""
+    low = program.emit("fmax", slot, ZERO)
+    return Degree(low, low, program.emit("fmin", slot, ONE))
+
+
+def negate(program: Program, degree: Degree, skipping_unknown: bool = False) -> Degree:
+    """(1 − h, 1 − h, 1 − l), so that `not` of an unknown is never true. Skipping unknown, the certainty is 1 − c."""
+    low = program.emit("sub", ONE, degree.high)
+    value = program.emit("sub", ONE, degree.value) if skipping_unknown else low
+    return Degree(value, low, program.emit("sub", ONE, degree.low))
+
+
+def exclusive(program: Program, a: Degree, b: Degree, conjunction: str, disjunction: str) -> Degree:
+    """(a and not b) or (not a and b)."""
+    sides = [a, negate(program, b)], [negate(program, a), b]
+    return join(program, disjunction, [join(program, conjunction, side) for side in sides])
+
+
+@dataclass(frozen=True)
+class _Largest:
+    """The k-th largest operand."""
+
+    k: int
+
+    def scalar(self, *degrees: float) -> float:
+        return sorted(degrees)[-self.k]
+
+    def column(self, *degrees: Any) -> Any:
+        import numpy as np
+
+        # The k largest so far, kept in order by passing each operand down the list.
+        best: list[Any] = []
+        for degree in degrees:
+            for place, held in enumerate(best):
+                best[place], degree = np.maximum(held, degree), np.minimum(held, degree)
+            if len(best) < self.k:
+                best.append(degree)
+        return best[-1]
+
+
+def at_least(program: Program, count: int, degrees: Sequence[Degree]) -> Degree:
+    return Degree(*(program.call(_Largest(count), *lane) for lane in zip(*degrees, strict=True)))
+
+
+def above_zero(program: Program, slot: Slot) -> Slot:
+    return program.emit("lt", program.constant(TOLERANCE), slot)
+
+
+def closed(program: Program, degree: Degree) -> Slot:
+    """Whether a range is a single point."""
+    if degree.low == degree.high:
+        return ONE
+    return program.emit("le", program.emit("sub", degree.high, degree.low), program.constant(TOLERANCE))

@@ -1,0 +1,130 @@
+"""The shapes of fuzzy terms: what parameters each takes, and a number's membership in one."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from .degrees import Degree, exact, if_known
+from .primitives import TOLERANCE
+from .program import ONE, ZERO, Program, Slot
+from .quantities import Quantity, is_closed
+
+
+class Shape(NamedTuple):
+    kind: str
+    parameters: tuple[float, ...]
+
+
+class _Signature(NamedTuple):
+    usage: str
+    holds: Callable[..., bool]
+    demand: str
+
+
+def _valid_points(*numbers: float) -> bool:
+    xs, ys = numbers[::2], numbers[1::2]
+    return len(xs) == len(ys) > 1 and list(xs) == sorted(xs) and all(0 <= y <= 1 for y in ys)
+
+
+SHAPES = {
+    "triangle": _Signature("a, b, c", lambda a, b, c: a <= b <= c and a < c, "a <= b <= c and a < c"),
+    "trapezoid": _Signature("a, b, c, d", lambda a, b, c, d: a <= b <= c <= d and a < d, "a <= b <= c <= d and a < d"),
+    "ramp": _Signature("zero_at, one_at", lambda a, b: a != b, "two different ends"),
+    "points": _Signature("x1, y1, x2, y2, …", _valid_points, "two or more pairs, x rising and each y from 0 to 1"),
+    "gaussian": _Signature("centre, sd", lambda _, sd: sd > 0, "sd above 0"),
+    "sigmoid": _Signature("centre, slope", lambda _, slope: slope != 0, "a slope other than 0"),
+    "bell": _Signature("centre, width, slope", lambda _, w, slope: w > 0 and slope > 0, "width and slope above 0"),
+    "s": _Signature("a, b", lambda a, b: a < b, "a < b"),
+    "z": _Signature("a, b", lambda a, b: a < b, "a < b"),
+    "pi": _Signature("a, b, c, d", lambda a, b, c, d: a <= b <= c <= d and a < d, "a <= b <= c <= d and a < d"),
+}
+STRAIGHT = ("triangle", "trapezoid", "ramp", "points")
+
+
+def fault(shape: Shape) -> str | None:
+    """What is wrong with a shape's parameters, if anything."""
+    usage, holds, demand = SHAPES[shape.kind]
+    if shape.kind != "points" and len(shape.parameters) != usage.count(",") + 1:
+        return f"{shape.kind}({usage}) takes {usage.count(',') + 1} numbers, not {len(shape.parameters)}"
+    if max(map(abs, shape.parameters)) > 1e150:
+        return "a shape's numbers must lie between -1e150 and 1e150"
+    return None if holds(*shape.parameters) else f"{shape.kind}({usage}) needs {demand}"
+
+
+def _sliver(x: float) -> float:
+    """The width given to an upright edge, so that every shape is a function and holds its upper corner."""
+    return max(1.0, abs(x)) * TOLERANCE / 10
+
+
+def corners(shape: Shape) -> tuple[float, ...]:
+    """The places where a shape bends or turns, in rising order."""
+    p = shape.parameters
+    match shape.kind:
+        case "triangle" | "trapezoid" | "pi":
+            return min(p[0], p[1] - _sliver(p[1])), p[1], p[-2], max(p[-1], p[-2] + _sliver(p[-2]))
+        case "points":
+            xs = list(p[::2])
+            for i, (before, after) in enumerate(pairwise(p[1::2])):
+                if xs[i] >= xs[i + 1] and after > before and (i == 0 or xs[i - 1] < xs[i] - _sliver(xs[i])):
+                    xs[i] = xs[i + 1] - _sliver(xs[i])
+                elif xs[i] >= xs[i + 1]:
+                    xs[i + 1] = xs[i] + _sliver(xs[i])
+            return tuple(xs)
+        case "ramp" | "s" | "z":
+            return min(p), max(p)
+    return (p[0],)
+
+
+@dataclass(frozen=True)
+class _Polyline:
+    xs: tuple[float, ...]
+    ys: tuple[float, ...]
+
+    def scalar(self, *operands: float) -> float:
+        (x,), xs, ys = operands, self.xs, self.ys
+        if not xs[0] < x < xs[-1]:
+            return ys[0] if x <= xs[0] else ys[-1] if x >= xs[-1] else x
+        i = bisect_right(xs, x) - 1
+        return ys[i] + (ys[i + 1] - ys[i]) * ((x - xs[i]) / (xs[i + 1] - xs[i]))
+
+    def column(self, *operands: Any) -> Any:
+        import numpy as np
+
+        return np.interp(operands[0], self.xs, self.ys).clip(0.0, 1.0)
+
+
+def grade(program: Program, shape: Shape, x: Slot) -> Slot:
+    """The membership of a value, or NaN if the value is NaN."""
+
+    def emit(primitive: str, parameters: tuple[float, ...]) -> Slot:
+        return program.emit(primitive, x, *map(program.constant, parameters))
+
+    p = shape.parameters
+    match shape.kind:
+        case "triangle" | "trapezoid":
+            return emit("trapezoid", corners(shape))
+        case "pi":
+            return program.emit("spline", emit("trapezoid", corners(shape)))
+        case "ramp":
+            return emit("rise" if p[0] < p[1] else "fall", p)
+        case "s":
+            return program.emit("spline", emit("rise", p))
+        case "z":
+            return program.emit("spline", emit("fall", p[::-1]))
+        case "points":
+            return program.call(_Polyline(corners(shape), p[1::2]), x)
+    return emit(shape.kind, p)
+
+
+def membership(program: Program, shape: Shape, number: Quantity) -> Degree:
+    """(0, 0, 1) if the number has no value, and (its degree, 0, 1) if the value is provisional."""
+    degree = grade(program, shape, number.value)
+    if number.is_sure:
+        return exact(degree)
+    value, low, high = if_known(program, degree)
+    if number.provisional:
+        firm = is_closed(program, number)
+        low, high = program.emit("select", firm, low, ZERO), program.emit("select", firm, high, ONE)
+    return Degree(value, low, high)

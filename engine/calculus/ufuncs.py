@@ -1,0 +1,103 @@
+"""The column forms of the primitives. Each writes into `out`; only numpy's own may be given an operand as `out`."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy import add, isnan, minimum, multiply, subtract
+from numpy.typing import NDArray
+
+from .primitives import PRIMITIVES, TOLERANCE
+
+Column: TypeAlias = NDArray[np.float64]
+Operand: TypeAlias = Any  # a column or a float
+
+
+def column_function(primitive: str) -> Callable[..., Any]:
+    name = PRIMITIVES[primitive].column
+    function: Callable[..., Any] = globals().get(name) or getattr(np, name)
+    return function
+
+
+def probsum(a: Operand, b: Operand, out: Column) -> None:
+    subtract(1.0, a, out=out)
+    out *= b
+    out += a
+
+
+def cut(x: Column, threshold: float, out: Column) -> None:
+    multiply(x, x > threshold, out=out)
+
+
+def hedge(x: Column, exponent: float, out: Column) -> None:
+    np.power(x, exponent, out=out)
+
+
+def weight(strength: Column, out: Column) -> None:
+    np.log1p(np.negative(strength, out=out), out=out)
+    np.negative(out, out=out)
+    np.copyto(out, np.inf, where=strength >= 1 - TOLERANCE)
+
+
+def balance(favour: Operand, against: Operand, out: Column) -> None:
+    net = subtract(favour, against)
+    np.copyto(net, 0.0, where=isnan(net))
+    np.expm1(np.copysign(net, -1.0, out=out), out=out)
+    np.copysign(out, net, out=out)
+
+
+def power(base: Operand, exponent: Operand, out: Column) -> None:
+    np.power(base, exponent, out=out)
+    out += base * 0.0 + exponent * 0.0
+
+
+def exp(x: Column, out: Column) -> None:
+    np.exp(x, out=out)
+    np.copyto(out, np.nan, where=x >= 709.78)
+
+
+def finite(x: Column, out: Column) -> None:
+    multiply(x, 0.0, out=out)
+    out += x
+
+
+def select(condition: Column, chosen: Operand, other: Operand, out: Column) -> None:
+    out[:] = np.where(condition != 0.0, chosen, other)
+
+
+def ramp(x: Column, zero_at: float, one_at: float, out: Column) -> None:
+    subtract(x, zero_at, out=out)
+    out /= one_at - zero_at
+    out.clip(0.0, 1.0, out=out)
+
+
+def trapezoid(x: Column, a: float, b: float, c: float, d: float, out: Column) -> None:
+    subtract(x, a, out=out)
+    out /= b - a
+    falling = x - d
+    falling /= c - d
+    minimum(out, falling, out=out)
+    out.clip(0.0, 1.0, out=out)
+
+
+def _skfuzzy() -> Any:
+    import skfuzzy  # takes 0.4 s, which only curved shapes should cost
+
+    return skfuzzy
+
+
+def gaussian(x: Column, centre: float, sd: float, out: Column) -> None:
+    out[:] = _skfuzzy().gaussmf(x, centre, sd)
+
+
+def sigmoid(x: Column, centre: float, slope: float, out: Column) -> None:
+    out[:] = _skfuzzy().sigmf(x, centre, slope)
+
+
+def bell(x: Column, centre: float, width: float, slope: float, out: Column) -> None:
+    out[:] = _skfuzzy().gbellmf(x, width, slope, centre)
+
+
+def spline(x: Column, out: Column) -> None:
+    # scikit-fuzzy gives NaN a membership of 1.
+    add(_skfuzzy().smf(x, 0.0, 1.0), x * 0.0, out=out)

@@ -1,0 +1,103 @@
+"""What can go wrong: `RuleError` holds a file's `Diagnostic`s, and `InputError` names a fault of a case."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_EXCERPT = 100
+
+
+def printable(text: str) -> str:
+    """Replace the characters that a terminal would obey instead of showing."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def nearest(word: str, candidates: Iterable[str]) -> str | None:
+    """The candidate that `word` is most likely a slip for, if any is close."""
+    folded = {candidate.casefold(): candidate for candidate in candidates}
+    close = get_close_matches(word.casefold()[:_EXCERPT], folded, n=1)
+    return folded[close[0]] if close else None
+
+
+def suggestion(word: str, candidates: Iterable[str], listing: str = "") -> str:
+    """Ask "did you mean …?"; failing that, list the first few candidates after `listing`."""
+    names = list(candidates)
+    if match := nearest(word, names):
+        return f"did you mean `{match}`?"
+    if listing and names:
+        return f"{listing} {', '.join(names[:8])}{', …' * (len(names) > 8)}"
+    return ""
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One problem of a rule file. Lines and columns count from 1."""
+
+    code: str
+    message: str
+    file: str
+    line: int
+    column: int
+    length: int = 1
+    excerpt: str = ""
+    suggestion: str = ""
+    severity: str = "error"
+
+    def __str__(self) -> str:
+        heading = f"{self.file}:{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}"
+        skipped = max(0, self.column - 1 - _EXCERPT // 2) if len(self.excerpt) > _EXCERPT else 0
+        excerpt = self.excerpt[skipped : skipped + _EXCERPT].replace("\t", " ")
+        indent = self.column - 1 - skipped
+        carets = "^" * max(1, min(self.length, len(excerpt) - indent))
+        gutter = " " * len(str(self.line))
+        pointer = f"  {gutter} | {' ' * indent}{carets} {self.suggestion}".rstrip()
+        return printable(f"{heading}\n  {self.line} | {excerpt}\n{pointer}")
+
+
+@dataclass(frozen=True)
+class Source:
+    """The text of one rule file. A position is an offset into it."""
+
+    file: str
+    text: str
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    def place(self, at: int) -> tuple[int, int]:
+        """The line and column of a position."""
+        line = bisect_right(self._line_starts, at)
+        return line, at - self._line_starts[line - 1] + 1
+
+    def diagnose(self, at: int, code: str, message: str, suggestion: str = "", severity: str = "error") -> Diagnostic:
+        """A diagnostic that underlines the word at a position."""
+        line, column = self.place(at)
+        end = self.text.find("\n", at)
+        excerpt = self.text[at - column + 1 : end if end >= 0 else None]
+        word = re.compile(r'`[^`]*`|"[^"]*"|[?-]?[\w.]+%?').match(excerpt, column - 1)
+        length = len(word[0]) if word else 1
+        return Diagnostic(code, message, self.file, line, column, length, excerpt, suggestion, severity)
+
+
+class HedgerowError(Exception):
+    """The root of every error that Hedgerow raises on purpose. Its text is written for the user."""
+
+
+class RuleError(HedgerowError):
+    """A rulebase cannot be used. `diagnostics` holds every problem found."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class InputError(HedgerowError, ValueError):
+    """A case, a table or a question about a result does not fit the rulebase."""
