@@ -1,0 +1,1 @@
+"""Text to a checked syntax tree (`parser`, `checker`), and back (`formatter`)."""

@@ -1,0 +1,140 @@
+"""A checked rulebase. Every name and value in it is spelt as first declared, and every variable is in lower case."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeAlias
+
+from ..calculus.shapes import Shape
+from ..errors import Source
+from . import syntax as s
+from .words import fold
+
+Position: TypeAlias = tuple[str, int]
+"""A name and the index of one of its arguments. The index −1 stands for a choice's value."""
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol:
+    """All that is declared about one name."""
+
+    name: str
+    role: Literal["input", "goal", "infer", "let"]
+    kind: Literal["yes/no", "choice", "number"]
+    source: Source = field(repr=False)
+    at: int = field(repr=False)
+    patterns: tuple[tuple[s.Argument, ...], ...] = ((),)
+    """The arguments of each declaration: `goal invest(gold)` and `goal invest(silver)` make two patterns."""
+    values: tuple[str, ...] = ()
+    range: tuple[float, float] | None = None
+    terms: Mapping[str, Shape] = field(default_factory=dict)
+    ask: str | None = None
+    unit: str | None = None
+    cost: float = 1.0
+    default: float | str | None = None
+    optional: bool = False
+    open: bool = False
+    combine: str | None = None
+    provisional: bool = False
+    implication: str = "min"
+    defuzzify: str = "centroid"
+
+    @property
+    def arity(self) -> int:
+        return len(self.patterns[0])
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {fold(word): word for word in self.values or self.terms}
+
+    def spelt(self, word: str) -> str | None:
+        """One of a choice's values or a number's terms, as declared."""
+        return self._spellings.get(fold(word))
+
+
+class Mention(NamedTuple):
+    """A use of a concluded name or a `let`. `obstacle` is whatever around it may not lie on a cycle."""
+
+    ref: s.Ref
+    value: s.Argument | None
+    obstacle: str
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """The definition of a `let`."""
+
+    parameters: tuple[str, ...]
+    expression: s.Expression
+    mentions: tuple[Mention, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    """A checked rule, fact or `otherwise`. In its conclusions, each cf is from 0 to 1 and the stance holds the sign."""
+
+    label: str
+    written: s.Rule
+    source: Source
+    premise: s.Expression | None
+    conclusions: tuple[s.Conclusion, ...]
+    mentions: tuple[Mention, ...]
+    """Those of the premise."""
+    formula_mentions: tuple[Mention, ...]
+    variables: Mapping[str, Position]
+    """A position in which each variable stands."""
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionList:
+    """A `first match`. It is decided for each binding of its `subjects`, the variables that it concludes about."""
+
+    clauses: tuple[Clause, ...]
+    skipping_unknown: bool
+    subjects: Mapping[str, Position]
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """The constants shared by some argument positions."""
+
+    constants: tuple[str, ...]
+    noun: str
+    """What a declaration calls its members: `organism` for `?organism`."""
+
+    @cached_property
+    def members(self) -> frozenset[str]:
+        return frozenset(self.constants)
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    title: str | None
+    sources: tuple[Source, ...]
+    """The files, with the main one last."""
+    symbols: Mapping[str, Symbol]
+    formulas: Mapping[str, Formula]
+    clauses: tuple[Clause, ...]
+    lists: tuple[DecisionList, ...]
+    cyclic: frozenset[tuple[Clause, str, str | None]]
+    """The clauses that lead back to their own conclusion, each with that conclusion's name and value."""
+    domains: Mapping[Position, Domain]
+    spellings: Mapping[str, str]
+    """From each constant, folded, to its spelling."""
+    hedges: Mapping[str, float]
+    threshold: float
+    conjunction: str
+    disjunction: str
+    tests: tuple[tuple[Source, s.Test], ...]
+
+    @cached_property
+    def _folded(self) -> dict[str, Symbol]:
+        return {fold(name): symbol for name, symbol in self.symbols.items()}
+
+    def find(self, name: str) -> Symbol | None:
+        return self._folded.get(fold(name))
+
+    def with_role(self, role: str) -> list[Symbol]:
+        return [symbol for symbol in self.symbols.values() if symbol.role == role]

@@ -1,0 +1,277 @@
+"""The syntax tree.
+
+Conditions and formulas are both `Expression`s, since each may stand inside the other. `at` is a node's offset in
+its file; it takes no part in comparing nodes, and a tree built by a program leaves it out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    at: int = field(default=0, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Number(Node):
+    """A number as written: `70%` has the value 70 and `percent` set."""
+
+    value: float
+    percent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Word(Node):
+    """A value, constant, term or hedge, without its quotes."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Variable(Node):
+    """`?name`, held without the question mark."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Ref(Node):
+    """A name with its arguments. Until it is checked, `sqrt(x)` and `very (a or b)` look like this too."""
+
+    name: str
+    arguments: tuple[Expression, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Node):
+    function: str
+    arguments: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Hedged(Node):
+    hedge: str
+    operand: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Is(Node):
+    """`subject is [not] HEDGE… value`, where the value may be a term, or yes or no."""
+
+    subject: Ref
+    value: Word | Variable
+    hedges: tuple[Word, ...] = ()
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class IsUnknown(Node):
+    subject: Ref
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class In(Node):
+    subject: Ref
+    values: tuple[Word | Variable, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Compare(Node):
+    """A chain such as `20 < x <= 65`, with one operator fewer than operands."""
+
+    operands: tuple[Expression, ...]
+    operators: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Connective(Node):
+    operator: Literal["and", "or", "xor"]
+    operands: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Not(Node):
+    operand: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class AtLeast(Node):
+    count: float
+    operands: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Arithmetic(Node):
+    """A run of `+ -`, a run of `* /`, or one `^`, worked from left to right."""
+
+    operands: tuple[Expression, ...]
+    operators: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Negative(Node):
+    operand: Expression
+
+
+Argument: TypeAlias = Word | Variable
+Condition: TypeAlias = Hedged | Is | IsUnknown | In | Compare | Connective | Not | AtLeast
+Expression: TypeAlias = Number | Word | Variable | Ref | Call | Arithmetic | Negative | Condition
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusion(Node):
+    """`[not|never] subject [is value | = formula] [cf N]`."""
+
+    subject: Ref
+    value: Word | Variable | None = None
+    formula: Expression | None = None
+    cf: Number | None = None
+    stance: Literal["", "not", "never"] = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Type(Node):
+    kind: Literal["yes/no", "choice", "number"]
+    values: tuple[Word, ...] = ()
+    range: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Option(Node):
+    """`ask "…"` holds a str, `cost 3` a Number, `default no` and `combine max` a Word, `optional` nothing."""
+
+    name: str
+    value: str | Number | Word | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Title(Node):
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Include(Node):
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration(Node):
+    role: Literal["input", "goal", "infer"]
+    subject: Ref
+    type: Type | None = None
+    options: tuple[Option, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Let(Node):
+    subject: Ref
+    formula: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Term(Node):
+    """A fuzzy set on the number declared by the statement above it."""
+
+    name: Word
+    shape: Word
+    parameters: tuple[float, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule(Node):
+    """With no name and no premise, a `fact` or the `otherwise` of a decision list."""
+
+    name: Word | None
+    premise: Expression | None
+    conclusions: tuple[Conclusion, ...]
+    because: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FirstMatch(Node):
+    """A decision list. An `otherwise` is its last rule; `end` is the offset of that word."""
+
+    rules: tuple[Rule, ...]
+    skipping_unknown: bool = False
+    end: int = field(default=0, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Hedge(Node):
+    name: Word
+    power: float
+
+
+@dataclass(frozen=True, slots=True)
+class Setting(Node):
+    name: Word
+    value: Number | Word
+
+
+@dataclass(frozen=True, slots=True)
+class Given(Node):
+    """One answer of a test. Several values with degrees are written as text: `"neg 80%, pos 20%"`."""
+
+    subject: Ref
+    value: Number | Word | None
+
+
+@dataclass(frozen=True, slots=True)
+class Expectation(Node):
+    """`subject [is value] [OPERATOR number]`, or with `unknown` set, `subject is unknown`."""
+
+    subject: Ref
+    value: Word | None = None
+    operator: str | None = None
+    number: Number | None = None
+    negated: bool = False
+    unknown: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Test(Node):
+    title: str
+    given: tuple[Given, ...]
+    expectations: tuple[Expectation, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Broken(Node):
+    """A statement with a syntax error. Names among its `words` are not reported as undeclared elsewhere."""
+
+    keyword: str
+    words: tuple[str, ...]
+
+
+Statement: TypeAlias = Title | Include | Declaration | Let | Term | Rule | FirstMatch | Hedge | Setting | Test | Broken
+
+
+def parts(node: Expression) -> tuple[Expression, ...]:
+    """The expressions directly inside one."""
+    match node:
+        case Ref() | Call():
+            return node.arguments
+        case Connective() | Compare() | AtLeast() | Arithmetic():
+            return node.operands
+        case Hedged() | Not() | Negative():
+            return (node.operand,)
+        case Is():
+            return node.subject, node.value
+        case In():
+            return node.subject, *node.values
+        case IsUnknown():
+            return (node.subject,)
+    return ()
+
+
+def walk(node: Expression) -> Iterator[Expression]:
+    """An expression and everything inside it, in reading order."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending.extend(reversed(parts(node)))
