@@ -1,0 +1,1 @@
+"""The commands and the consultation. Nothing else talks to a terminal."""

@@ -1,0 +1,1 @@
+"""Explanations, read from the values that the engine computed."""

@@ -1,0 +1,176 @@
+"""Running a plan on columns: many cases at once."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..calculus.ufuncs import Column
+from ..errors import InputError, suggestion
+from ..language.model import Symbol
+from .answers import read_answer, spread
+from .cases import Brought, admit_constants, find_input
+from .engine import Engine
+from .plan import Plan
+from .statements import Statement
+
+
+class Coded(NamedTuple):
+    """A column of few distinct cells: each row's index into `labels`, or −1 for an empty cell."""
+
+    codes: NDArray[Any]
+    labels: Sequence[Any]
+
+    def decode(self) -> NDArray[np.object_]:
+        labels = np.empty(len(self.labels) + 1, object)
+        labels[:-1] = self.labels
+        return labels.take(self.codes)
+
+
+Cells: TypeAlias = NDArray[Any] | Coded
+
+
+def encode(cells: NDArray[Any]) -> Coded:
+    if cells.dtype.kind in "biuf":
+        labels, codes = np.unique(cells, return_inverse=True)
+        return Coded(codes, list(labels))
+    listed = cells.tolist()
+    try:
+        # Text is its own key. Anything else is keyed with its type too, since True == 1.
+        keys = (
+            listed if all(type(cell) in (str, type(None)) for cell in set(listed)) else [(type(c), c) for c in listed]
+        )
+        distinct = dict(zip(keys, listed, strict=True))
+    except TypeError:
+        return Coded(np.arange(len(listed)), listed)
+    index = {key: code for code, key in enumerate(distinct)}
+    return Coded(np.fromiter(map(index.__getitem__, keys), np.intp, len(keys)), list(distinct.values()))
+
+
+def _widen(cells: NDArray[Any]) -> Column:
+    """Narrow floats become the decimals they were meant as, so that 1.7 is not above 1.7."""
+    wide = cells.astype(np.float64, copy=False)
+    if cells.dtype.kind != "f" or cells.dtype.itemsize >= 8:
+        return wide
+    with np.errstate(all="ignore"):
+        unit = 10.0 ** (np.finfo(cells.dtype).precision - np.floor(np.log10(np.abs(wide))))
+        short = np.round(wide * unit) / unit
+        return np.where(short.astype(cells.dtype) == cells, short, wide)
+
+
+class _Reader:
+    """Turns cells into a program's inputs, and keeps the first fault of each row."""
+
+    def __init__(self, rows: int) -> None:
+        self.faults = np.full(rows, -1, np.int32)
+        self.messages: list[str] = []
+        self.complete = True
+
+    def read(self, symbol: Symbol, label: str, cells: Cells) -> Sequence[Column]:
+        numeric = {"number": "iuf", "yes/no": "biuf", "choice": ""}[symbol.kind]
+        if isinstance(cells, Coded) or cells.dtype.kind not in numeric:
+            return self._read_each(symbol, label, cells if isinstance(cells, Coded) else encode(cells), slice(None))
+        numbers = _widen(cells)
+        low, high = (0.0, 1.0) if symbol.kind == "yes/no" else symbol.range or (-1.79e308, 1.79e308)
+        least = numbers.min(initial=high)
+        if not (least >= low and numbers.max(initial=low) <= high):
+            self.complete &= bool(least == least)
+            if len(odd := np.flatnonzero((numbers < low) | (numbers > high))):
+                numbers = numbers.copy()
+                numbers[odd] = self._read_each(symbol, label, encode(numbers[odd]), odd)[0]
+        return [numbers]
+
+    def _read_each(self, symbol: Symbol, label: str, cells: Coded, rows: Any) -> list[Column]:
+        numbers, faults = [], []
+        for cell in (*cells.labels, None):
+            try:
+                numbers.append(spread(symbol, read_answer(symbol, cell, label)))
+                faults.append(-1)
+            except InputError as error:
+                numbers.append(spread(symbol, None))
+                faults.append(len(self.messages))
+                self.messages.append(str(error))
+        if max(faults) >= 0:
+            earlier = self.faults[rows]
+            self.faults[rows] = np.where(earlier < 0, np.array(faults).take(cells.codes), earlier)
+        columns = [row.take(cells.codes) for row in np.array(numbers).T.copy()]
+        self.complete = self.complete and not np.isnan(columns[0]).any()
+        return columns
+
+
+def match_columns(engine: Engine[Any], names: Iterable[Any]) -> tuple[dict[Statement, Any], Brought]:
+    """The column of each input, and the constants that the columns' names bring. A missing column is an error."""
+    model, names = engine.model, list(names)
+    found = [(statement, name) for name in names if (statement := find_input(model, name))]
+    statements, brought = admit_constants(model, [statement for statement, _ in found])
+    columns: dict[Statement, Any] = {}
+    for statement, (_, name) in zip(statements, found, strict=True):
+        if statement in columns:
+            raise InputError(f"the columns `{columns[statement]}` and `{name}` are both the input `{statement}`")
+        columns[statement] = name
+    faults: list[str] = []
+    spare = [str(name) for name in names if name not in columns.values()] if len(columns) < len(names) else []
+    for statement in engine.plans(brought).complete.offsets:
+        symbol = model.symbols[statement.name]
+        if statement not in columns and not symbol.optional and symbol.default is None:
+            advice = suggestion(str(statement), spare) if len(faults) < 10 else ""
+            faults.append(f"`{statement}`" + f" ({advice})" * bool(advice))
+    if faults:
+        more = f" and {len(faults) - 10} more" * (len(faults) > 10)
+        raise InputError(
+            f"the table has no column for the input{'s' * (len(faults) > 1)} {', '.join(faults[:10])}{more}"
+        )
+    return columns, brought
+
+
+def run_columns(
+    engine: Engine[Any], columns: Mapping[Statement, Cells], brought: Brought, rows: int, ranges: bool = False
+) -> dict[str, Cells]:
+    """The result columns, by name. A bad row has its fault in `error`, and no results."""
+    reader, plans = _Reader(rows), engine.plans(brought)
+    layout = plans.complete
+    inputs: list[Any] = [None] * len(layout.blank)
+    for statement, cells in columns.items():
+        numbers = reader.read(engine.model.symbols[statement.name], str(statement), cells)
+        if (offset := layout.offsets.get(statement)) is not None:
+            inputs[offset : offset + len(numbers)] = numbers
+    for index, default in enumerate(layout.blank):
+        if inputs[index] is None:
+            inputs[index] = np.broadcast_to(default, rows)
+            reader.complete &= default == default
+    plan = layout if reader.complete else plans.general
+    outputs = list(_outputs(plan, ranges))
+    clash, count = Counter(["error", *(name for name, _, _ in outputs)]).most_common(1)[0]
+    if count > 1:
+        raise InputError(f"two result columns would be called `{clash}`; rename the goal")
+    computed = plan.vector([slot for _, slot, _ in outputs]).run(inputs, rows)
+    bad = np.flatnonzero(reader.faults >= 0) if reader.messages else np.empty(0, int)
+    results = {}
+    for (name, _, finish), column in zip(outputs, computed, strict=True):
+        if len(bad):
+            column[bad] = np.nan
+        results[name] = finish(column)
+    return {**results, "error": Coded(reader.faults, reader.messages)}
+
+
+def _outputs(plan: Plan, ranges: bool) -> Iterable[tuple[str, int, Callable[[Column], Cells]]]:
+    """Each result column's name and slot, and how the slot's numbers become cells."""
+
+    def same(column: Column) -> Column:
+        return column
+
+    def choices(values: Sequence[str]) -> Callable[[Column], Coded]:
+        return lambda positions: Coded(np.fmax(positions, -1.0).astype(np.int32), values)
+
+    for goal, step in plan.goals.items():
+        if step.kind == "choice":
+            yield str(goal), step.detail.position, choices(plan.model.symbols[goal.name].values)
+        yield f"{goal}{'_cf' * (step.kind == 'choice')}", step.lanes[0], same
+        if ranges and step.kind != "number":
+            for part in step.operands if step.kind == "choice" else [step]:
+                name = f"{goal}_{part.statement.value}" if part.statement and part is not step else str(goal)
+                yield f"{name}_low", part.degree.low, same
+                yield f"{name}_high", part.degree.high, same
+        yield f"{goal}_settled", plan.settled[goal], lambda column: column == 1.0

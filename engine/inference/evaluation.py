@@ -1,0 +1,127 @@
+"""What a plan gave for one case."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from ..calculus.quantities import Quantity
+from ..errors import InputError, suggestion
+from ..language.words import fold
+from .cases import Case, read_case
+from .plan import Plan
+from .statements import Statement, read_statement
+from .steps import Step
+
+if TYPE_CHECKING:
+    from .engine import Engine
+
+
+class Evaluation:
+    """The goals are computed at once. Every other slot is computed, by the same program, when it is first asked for."""
+
+    __slots__ = ("_case", "_inputs", "_outputs", "_values", "defaults", "engine", "plan")
+
+    def __init__(
+        self,
+        engine: Engine[Any],
+        plan: Plan,
+        inputs: Sequence[float],
+        outputs: Sequence[float] | None,
+        case: Case | Mapping[str, Any],
+        defaults: bool = True,
+    ) -> None:
+        self.engine: Engine[Self] = engine
+        self.plan = plan
+        self.defaults = defaults
+        """Whether an input that was left out took its default. Part-way through a consultation, it is unknown."""
+        self._inputs = inputs
+        self._outputs = outputs or plan.run(inputs)
+        self._case = case
+        self._values: list[Any] | None = None
+
+    @property
+    def case(self) -> Case:
+        if not isinstance(self._case, Case):
+            self._case = read_case(self.plan.model, self._case)
+        return self._case
+
+    @property
+    def values(self) -> list[Any]:
+        """The value of every slot of the plan."""
+        if self._values is None:
+            self._values = self.plan.interpret(self._inputs)
+        return self._values
+
+    @property
+    def goals(self) -> list[str]:
+        """The goals, with a goal that takes arguments once for each subject."""
+        return [str(goal) for goal in self.plan.goals]
+
+    def statement(self, text: str) -> Statement:
+        """What some text names in this case, or an `InputError` that suggests what it may have meant."""
+        statement = read_statement(self.plan.model, text)
+        arguments = []
+        for index, word in enumerate(statement.arguments):
+            domain = self.plan.model.domains[statement.name, index]
+            constants = self.plan.grounding.constants[domain]
+            if (
+                word not in domain.members
+                and (word := {fold(c): c for c in constants}.get(fold(word), word)) not in constants
+            ):
+                advice = suggestion(word, constants, "there are")
+                raise InputError(f"`{text}`: this case has no {domain.noun} `{word}`" + f"; {advice}" * bool(advice))
+            arguments.append(word)
+        return statement._replace(arguments=tuple(arguments))
+
+    def locate(self, text: str) -> tuple[Self, Step]:
+        """A statement's step, with the evaluation that holds its values: this one, unless no goal needs it."""
+        statement = self.statement(text)
+        if step := self.plan.steps.get(statement):
+            return self, step
+        other = self.engine.evaluate(self.case, self.defaults, [statement])
+        return other, other.plan.goals[statement]
+
+    def certainty(self, statement: str) -> float:
+        """From −1 to 1. That of a choice as a whole is its leading value's."""
+        if (place := self.plan.certainty_at.get(statement)) is not None:
+            return self._outputs[place]
+        holder, step = self.locate(statement)
+        if isinstance(step.lanes, Quantity):
+            raise InputError(f"`{statement}` is a number, so it has a value and no certainty")
+        return float(holder.values[step.lanes.value])
+
+    def range(self, statement: str) -> tuple[float, float]:
+        """What the certainty could be, whatever the unknown inputs are. For a number, its interval."""
+        if places := self.plan.range_at.get(statement):
+            return self._outputs[places[0]], self._outputs[places[1]]
+        holder, step = self.locate(statement)
+        if step.kind == "choice":
+            ranges = [[holder.values[slot] for slot in value.degree[1:]] for value in step.operands]
+            return max(0.0, *(low for low, _ in ranges)), max(0.0, *(high for _, high in ranges))
+        low, high = (holder.values[slot] for slot in step.lanes[1:3])
+        return (low, high) if low == low else (-math.inf, math.inf)
+
+    def value(self, name: str) -> float | str | None:
+        """A number, a choice's leading value, or None if there is none. That of a yes/no is its certainty."""
+        if (place := self.plan.number_at.get(name)) is not None:
+            number = self._outputs[place]
+        elif choice := self.plan.choice_at.get(name):
+            return choice[1][int(self._outputs[choice[0]])]
+        elif (place := self.plan.certainty_at.get(name)) is not None:
+            return self._outputs[place]
+        else:
+            holder, step = self.locate(name)
+            if step.kind == "choice" and step.statement:
+                values = (*self.plan.model.symbols[step.statement.name].values, None)
+                return values[int(holder.values[step.detail.position])]
+            number = holder.values[step.lanes[0]]
+        return number if number == number else None
+
+    def settled(self, statement: str) -> bool:
+        """Whether no unknown input can change the answer."""
+        if (place := self.plan.settled_at.get(statement)) is not None:
+            return bool(self._outputs[place])
+        holder, step = self.locate(statement)
+        return step.is_settled(holder.values)

@@ -1,0 +1,73 @@
+"""Which unknown inputs can still move a step: those that a path of open steps leads to."""
+
+from collections.abc import Iterable, Sequence
+
+from ..calculus.primitives import TOLERANCE
+from ..language.model import Model
+from .statements import Statement
+from .steps import Firing, Step, descend, firing_of
+
+
+class Relevance:
+    def __init__(self, model: Model, values: Sequence[float]) -> None:
+        self.model, self.values = model, values
+        self._weakest = ("chain", "earlier", *(["and"] if model.conjunction == "min" else []))
+        self._strongest = ("in", "bindings", *(["or"] if model.disjunction == "max" else []))
+
+    def _low(self, step: Step) -> float:
+        return self.values[step.lanes[1]]
+
+    def _high(self, step: Step) -> float:
+        return self.values[step.lanes[2]]
+
+    def operands(self, step: Step) -> list[Step]:
+        """The operands through which an answer could change a step. None, if it is closed."""
+        if not step.operands or step.is_closed(self.values):
+            return []
+        kind, operands = step.kind, step.operands
+        if kind in self._weakest:
+            operands = [operand for operand in operands if self._low(operand) < self._high(step)]
+        elif kind in self._strongest:
+            operands = [operand for operand in operands if self._high(operand) > self._low(step)]
+        elif kind == "at least":
+            low, high = self._low(step), self._high(step)
+            operands = [operand for operand in operands if self._low(operand) < high and self._high(operand) > low]
+        elif kind == "rule":
+            operands = self._rule_operands(step.detail)
+        elif kind == "conclusion":
+            operands = self._conclusion_operands(step)
+        elif kind == "number":
+            # A rule of closed strength still matters through its formula, unless it cannot fire.
+            firing = (firing_of(rule).formula for rule in operands if self._high(rule) > TOLERANCE)
+            operands = [*operands, *filter(None, firing)]
+        return [operand for operand in operands if not operand.is_closed(self.values)]
+
+    def _rule_operands(self, firing: Firing) -> list[Step]:
+        values, ceiling = self.values, self.values[firing.matched.high]
+        passed_low, passed_high = values[firing.passed.low], values[firing.passed.high]
+        earlier = [firing.earlier] if firing.earlier and self._low(firing.earlier) < ceiling else []
+        return earlier + ([firing.premise] if firing.premise and passed_low < min(ceiling, passed_high) else [])
+
+    def _conclusion_operands(self, step: Step) -> list[Step]:
+        """A rule is moot where its side is already certain, where a veto caps it, or where stronger ones outrank it."""
+        values, evidence = self.values, step.detail
+        by_strongest = step.statement is not None and self.model.symbols[step.statement.name].combine == "max"
+        capped = values[evidence.net.low] >= self._high(step)
+        certain = {firing_of(rule).conclusion.stance for rule in step.operands if self._low(rule) >= 1 - TOLERANCE}
+
+        def matters(rule: Step) -> bool:
+            firing = firing_of(rule)
+            if firing.cyclic:
+                return self._high(rule) > self._low(step)
+            if firing.conclusion.stance == "never":
+                return 1.0 - self._high(rule) < self._high(step)
+            side = evidence.against if firing.conclusion.stance else evidence.favour
+            outranked = by_strongest and self._high(rule) <= values[side.low]
+            return not (capped or outranked or firing.conclusion.stance in certain)
+
+        return [rule for rule in step.operands if matters(rule)]
+
+    def inputs(self, steps: Iterable[Step]) -> list[Statement]:
+        """The unknown inputs that could move some steps, in the order of the rules."""
+        found = (step for step in descend(steps, self.operands) if step.kind == "input")
+        return list({s.statement.subject: None for s in found if s.statement and not s.is_closed(self.values)})

@@ -1,0 +1,1 @@
+"""Learners whose product is a rule file."""
