@@ -43,6 +43,11 @@ class Rulebase:
         counts = f"{len(self.inputs)} inputs, {len(self.goals)} goals, {len(self.model.clauses)} rules"
         return f"<Rulebase {self.title or self.model.sources[-1].file}: {counts}>"
 
+    @property
+    def text(self) -> str:
+        """The text of the rule file, without those it includes."""
+        return self.model.sources[-1].text
+
     def run(self, case: Mapping[str, Any] | None = None) -> Result:
         """The conclusions for one case. An input that is left out takes its default, else is unknown."""
         return self.engine.run({} if case is None else case)

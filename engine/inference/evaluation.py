@@ -11,6 +11,7 @@ from ..errors import InputError, suggestion
 from ..language.words import fold
 from .cases import Case, read_case
 from .plan import Plan
+from .ranking import keeps
 from .statements import Statement, read_statement
 from .steps import Step
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 class Evaluation:
     """The goals are computed at once. Every other slot is computed, by the same program, when it is first asked for."""
 
-    __slots__ = ("_case", "_inputs", "_outputs", "_values", "defaults", "engine", "plan")
+    __slots__ = ("_case", "_outputs", "_values", "defaults", "engine", "inputs", "plan")
 
     def __init__(
         self,
@@ -36,10 +37,12 @@ class Evaluation:
         self.plan = plan
         self.defaults = defaults
         """Whether an input that was left out took its default. Part-way through a consultation, it is unknown."""
-        self._inputs = inputs
-        self._outputs = outputs or plan.run(inputs)
+        self.inputs = inputs
         self._case = case
         self._values: list[Any] | None = None
+        if outputs is None:  # a consultation reads every slot, so it has no use for code that gives the goals alone
+            outputs = plan.run(inputs) if defaults else [self.values[slot] for slot in plan.outputs]
+        self._outputs = outputs
 
     @property
     def case(self) -> Case:
@@ -51,7 +54,7 @@ class Evaluation:
     def values(self) -> list[Any]:
         """The value of every slot of the plan."""
         if self._values is None:
-            self._values = self.plan.interpret(self._inputs)
+            self._values = self.plan.interpret(self.inputs)
         return self._values
 
     @property
@@ -125,3 +128,16 @@ class Evaluation:
             return bool(self._outputs[place])
         holder, step = self.locate(statement)
         return step.is_settled(holder.values)
+
+    def ranked(self, name: str, sensitivity: float = 0) -> list[tuple[str, float]]:
+        """A choice's values with their certainties, best first. Sensitivity 0 lists all with support, 100 the best."""
+        if not 0 <= sensitivity <= 100:
+            raise InputError(f"a sensitivity is from 0 to 100, not {sensitivity}")
+        subject = self.statement(name)
+        values = self.plan.model.symbols[subject.name].values
+        if subject.value is not None or not values:
+            raise InputError(f"`{name}` is not a choice, so it has no values to rank")
+        pairs = [(value, self.certainty(str(subject._replace(value=value)))) for value in values]
+        best, leader = max(certainty for _, certainty in pairs), self.value(name)
+        kept = [pair for pair in pairs if keeps(pair[1], best, sensitivity)]
+        return sorted(kept, key=lambda pair: (pair[0] != leader, -pair[1]))

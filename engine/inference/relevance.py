@@ -1,16 +1,19 @@
 """Which unknown inputs can still move a step: those that a path of open steps leads to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from ..calculus.primitives import TOLERANCE
+from ..language.graph import components
 from ..language.model import Model
 from .statements import Statement
-from .steps import Firing, Step, descend, firing_of
+from .steps import Firing, Step, firing_of
 
 
 class Relevance:
     def __init__(self, model: Model, values: Sequence[float]) -> None:
         self.model, self.values = model, values
+        self._bits: dict[Statement, int] = {}
+        self._operands: dict[Step, list[Step]] = {}
         self._weakest = ("chain", "earlier", *(["and"] if model.conjunction == "min" else []))
         self._strongest = ("in", "bindings", *(["or"] if model.disjunction == "max" else []))
 
@@ -22,6 +25,11 @@ class Relevance:
 
     def operands(self, step: Step) -> list[Step]:
         """The operands through which an answer could change a step. None, if it is closed."""
+        if (found := self._operands.get(step)) is None:
+            found = self._operands[step] = self._open_operands(step)
+        return found
+
+    def _open_operands(self, step: Step) -> list[Step]:
         if not step.operands or step.is_closed(self.values):
             return []
         kind, operands = step.kind, step.operands
@@ -67,7 +75,22 @@ class Relevance:
 
         return [rule for rule in step.operands if matters(rule)]
 
-    def inputs(self, steps: Iterable[Step]) -> list[Statement]:
-        """The unknown inputs that could move some steps, in the order of the rules."""
-        found = (step for step in descend(steps, self.operands) if step.kind == "input")
-        return list({s.statement.subject: None for s in found if s.statement and not s.is_closed(self.values)})
+    def unknowns(self, roots: Iterable[Step]) -> dict[Step, int]:
+        """For each step that open steps lead to from the roots, the inputs that could move it, as bits for `named`."""
+        found: dict[Step, int] = {}
+        for component in components(roots, self.operands):
+            bits = 0
+            for step in component:
+                if step.kind == "input" and step.statement and not step.is_closed(self.values):
+                    bits |= 1 << self._bits.setdefault(step.statement.subject, len(self._bits))
+                for operand in self.operands(step):
+                    bits |= found.get(operand, 0)
+            found.update(dict.fromkeys(component, bits))
+        return found
+
+    def named(self, bits: int) -> list[Statement]:
+        return [statement for statement, flag in zip(self._bits, bin(bits)[:1:-1], strict=False) if flag == "1"]
+
+    def unasked(self, answered: Container[Statement]) -> int:
+        """The bits of the inputs met so far that have not been answered, even with "unknown"."""
+        return sum(1 << bit for statement, bit in self._bits.items() if statement not in answered)

@@ -1,0 +1,13 @@
+"""Narrowing the ranked values of a choice."""
+
+from typing import Any
+
+from ..calculus.primitives import TOLERANCE
+
+
+def keeps(certainty: Any, best: Any, sensitivity: float) -> Any:
+    """Whether a value stays listed: it has support, and at least `sensitivity` per cent of the leader's certainty.
+
+    It takes numbers or arrays.
+    """
+    return (certainty > TOLERANCE) & (certainty >= best * (sensitivity / 100) - TOLERANCE)
