@@ -1,9 +1,82 @@
-"""What users get for one case."""
+"""What users get for one case. Explanations are imported and worked out only when they are asked for."""
 
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from .inference.cases import read_case
 from .inference.evaluation import Evaluation
+
+if TYPE_CHECKING:
+    from .explain.conclusions import Comparison, Conclusion
+    from .explain.flip import Flips
+    from .explain.lines import Explanation
+    from .explain.why_not import WhyNot
 
 
 class Result(Evaluation):
     """The conclusions of one case: `certainty`, `range`, `value` and `settled`, and the reasons for them."""
 
     __slots__ = ()
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{conclusion.goal}: {conclusion}" for conclusion in self.conclusions())
+
+    def conclusions(self) -> list[Conclusion]:
+        """Each goal with its value, its range, and the unknown inputs that could change it."""
+        from .explain.conclusions import conclusions
+        from .explain.wording import Wording
+
+        return conclusions(Wording(self))
+
+    def how(self, statement: str | None = None, depth: int | None = None) -> Explanation:
+        """The proof tree of a statement, or of every goal. With `depth`, deeper statements are folded."""
+        from .explain.lines import Explanation
+        from .explain.proof import Proof
+        from .explain.wording import Wording
+
+        holder, step = (self, None) if statement is None else self.locate(statement)
+        return Explanation(Proof(Wording(holder), depth).trees([step] if step else self.plan.goals.values()))
+
+    def why_not(self, statement: str) -> WhyNot:
+        """Each rule that could have concluded a statement, with what blocked it and by how much."""
+        from .explain.why_not import why_not
+        from .explain.wording import Wording
+
+        holder, step = self.locate(statement)
+        return why_not(Wording(holder), step)
+
+    def what_if(self, answers: Mapping[str, Any] | None = None, /, **more: Any) -> Comparison:
+        """The conclusions before and after changing some answers. This result stays as it is."""
+        from .explain.conclusions import compare
+
+        case = read_case(self.plan.model, {**(answers or {}), **more}, self.case)
+        other = self.engine.evaluate(case, self.defaults)
+        return compare(self.conclusions(), other.conclusions(), other)
+
+    def flip(self, goal: str | None = None) -> Flips:
+        """The smallest changes of one answer, else two, that change a goal's leading conclusion."""
+        from .explain.flip import flip
+
+        return flip(self, goal)
+
+    def trace(self) -> dict[str, Any]:
+        """The rules, the answers and every step, as a document for `json.dump`."""
+        from .explain.trace import record
+
+        return record(self)
+
+    def html(self) -> str:
+        """A report for a reviewer, as one self-contained page."""
+        from .explain.html import page
+        from .explain.report import report
+
+        return page(report(self))
+
+    def markdown(self) -> str:
+        """The same report, as Markdown."""
+        from .explain.markdown import document
+        from .explain.report import report
+
+        return document(report(self))

@@ -1,0 +1,137 @@
+"""What a case came to, goal by goal: the data behind the closing table, the JSON and a report's first lines."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from ..calculus.primitives import TOLERANCE
+from ..inference.relevance import Relevance
+from ..inference.steps import Step
+from .figures import degree, graded, listed, span
+from .lines import Explanation, Line
+from .wording import Wording
+
+
+class Grade(NamedTuple):
+    certainty: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    goal: str
+    kind: str
+    value: float | str | None
+    verdict: str
+    """The value in words: `acute`, `19.9 %`, `supported`, `undetermined`."""
+    settled: bool
+    grade: Grade | None
+    """That of a yes/no, or of a choice's leading value."""
+    values: dict[str, Grade]
+    """Every value of a choice, best first."""
+    remark: str
+    """Why there is no value, or that there is a tie, a contradiction or a veto."""
+    needs: tuple[str, ...]
+    """The unknown inputs that could change it."""
+
+    def __str__(self) -> str:
+        shown = self.grade and (self.kind == "choice" or abs(self.grade.certainty) > TOLERANCE)
+        text = f"{self.verdict}, {graded(*self.grade)}" if self.grade and shown else self.verdict
+        return text + ", not settled" * (self.kind == "choice" and not self.settled and self.value is not None)
+
+    def sentence(self) -> str:
+        grade = self.grade
+        text = f"{self.goal} has no value" if self.verdict == "no value" else f"{self.goal} is {self.verdict}"
+        if grade and abs(grade.certainty) > TOLERANCE:
+            text += f", with certainty {degree(grade.certainty)}"
+        text += f": {self.remark}." if self.remark else "."
+        if not self.settled:
+            reach = f"Its certainty could be {span(grade.low, grade.high)}" if grade else "It is not settled"
+            reach += ", and another value could take the lead" * (self.kind == "choice" and grade is not None)
+            text += f" {reach}" + (f"; that depends on {listed(self.needs)}." if self.needs else ".")
+        return text
+
+    def as_json(self) -> dict[str, Any]:
+        def fields(grade: Grade) -> dict[str, Any]:
+            return {"certainty": grade.certainty, "range": [grade.low, grade.high]}
+
+        data = {"type": self.kind, "value": self.value, **(fields(self.grade) if self.grade else {})}
+        data |= {"values": {name: fields(grade) for name, grade in self.values.items()}} if self.values else {}
+        return data | {"settled": self.settled, "remark": self.remark or None, "needs": list(self.needs)}
+
+
+def _verdict(certainty: float, settled: bool) -> str:
+    if abs(certainty) <= TOLERANCE:
+        return "not supported" if settled else "undetermined"
+    if certainty >= 1 - TOLERANCE:
+        return "certain"
+    return "supported" if certainty > 0 else "ruled out" if certainty <= TOLERANCE - 1 and settled else "opposed"
+
+
+def _remark(wording: Wording, step: Step) -> str:
+    if step.kind == "number":
+        return wording.why_none(step) if wording.value(step) != wording.value(step) else ""
+    parts = step.operands if step.kind == "choice" else [step]
+    remarks = []
+    for part in parts:
+        vetoed = wording.value(part) < wording.values[part.detail.net.value] - TOLERANCE
+        if vetoed or wording.is_contradiction(part):
+            remarks.append(f"{part.statement}: " * (part is not step) + wording.line(part).reason[2:])
+    if step.kind == "choice" and (tied := wording.tied(step)):
+        remarks.append(f"a tie with {listed(tied)}")
+    if step.kind == "choice" and wording.leader(step) is None:
+        remarks.append(wording.line(step).reason[2:])
+    return "; ".join(remarks)
+
+
+def conclusions(wording: Wording) -> list[Conclusion]:
+    values, goals = wording.values, wording.evaluation.plan.goals
+    relevance = Relevance(wording.model, values)
+    unknowns = relevance.unknowns(goals.values())
+    order = {name: index for index, name in enumerate(wording.model.symbols)}
+    found = []
+    for goal, step in goals.items():
+        symbol, settled = wording.symbol(step), step.is_settled(values)
+        value = wording.evaluation.value(str(goal))
+        grade, grades, verdict = None, {}, wording.figure(step)
+        if step.kind == "conclusion":
+            grade = Grade(*(values[slot] for slot in step.degree))
+            verdict = "contradictory" if wording.is_contradiction(step) else _verdict(grade.certainty, settled)
+        elif step.kind == "choice":
+            pairs = zip(
+                symbol.values, (Grade(*(values[slot] for slot in v.degree)) for v in step.operands), strict=True
+            )
+            grades = dict(sorted(pairs, key=lambda pair: (pair[0] != value, -pair[1].certainty)))
+            grade = grades.get(str(value)) if value is not None else None
+        inputs = [] if settled else sorted(relevance.named(unknowns[step]), key=lambda found: order[found.name])
+        needs, remark = tuple(map(str, inputs)), _remark(wording, step)
+        found.append(Conclusion(str(goal), symbol.kind, value, verdict, settled, grade, grades, remark, needs))
+    return found
+
+
+class Change(NamedTuple):
+    goal: str
+    before: str
+    after: str
+
+    @property
+    def changed(self) -> bool:
+        return self.before != self.after
+
+
+@dataclass(repr=False)
+class Comparison(Explanation):
+    changes: tuple[Change, ...]
+    result: Any
+    """The result of the other case."""
+
+
+def compare(before: Sequence[Conclusion], after: Sequence[Conclusion], result: Any) -> Comparison:
+    earlier = {conclusion.goal: str(conclusion) for conclusion in before}
+    changes = tuple(Change(new.goal, earlier.get(new.goal, "not in the case"), str(new)) for new in after)
+    lines = [
+        Line(change.goal, change.before, f" → {change.after}" if change.changed else ", unchanged")
+        for change in changes
+    ]
+    return Comparison(lines, changes, result)

@@ -1,0 +1,192 @@
+"""Why a statement was not concluded: for each rule that could have, what blocked it and by how much."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from ..calculus.primitives import TOLERANCE
+from ..calculus.shapes import corners
+from ..errors import InputError
+from ..inference.statements import Statement
+from ..inference.steps import Firing, Step, firing_of
+from ..language import syntax as s
+from ..language.formatter import format_expression
+from ..language.model import Clause
+from .figures import degree, listed, number
+from .labels import concluded, label
+from .lines import Explanation, Line
+from .wording import Wording
+
+Cause: TypeAlias = Literal["false", "unknown", "below the threshold", "held back by an earlier rule", "vetoed", "fired"]
+_MOST_CONDITIONS = 4
+
+
+class Blocker(NamedTuple):
+    rule: str
+    cause: Cause
+    conditions: tuple[Line, ...]
+    """What blocked the rule, and by how much."""
+    detail: str = ""
+
+    def line(self) -> Line:
+        return Line(self.rule, self.cause, self.detail, children=list(self.conditions))
+
+
+@dataclass(repr=False)
+class WhyNot(Explanation):
+    blockers: tuple[Blocker, ...]
+
+
+def _culprits(wording: Wording, step: Step) -> list[Step]:
+    """The simplest conditions that keep a premise as low as it is."""
+    value, operands = wording.value(step), step.operands
+    if step.kind in ("and", "chain"):
+        level = min(map(wording.value, operands))
+        ceiling = min(map(wording.high, operands))
+        # A condition that is plainly false says more than one that is merely unknown.
+        weakest = [part for part in operands if wording.value(part) == level]
+        operands = [part for part in weakest if wording.high(part) == ceiling] or weakest
+    elif step.kind in ("or", "in", "at least"):
+        operands = [part for part in operands if wording.value(part) <= value]
+        operands = [part for part in operands if wording.is_closed(step) or not wording.is_closed(part)] or operands
+    elif step.kind != "positive" and not (step.kind == "hedge" and value <= TOLERANCE):
+        return [step]
+    return [culprit for part in operands[:_MOST_CONDITIONS] for culprit in _culprits(wording, part)]
+
+
+def _shortfall(wording: Wording, step: Step) -> str:
+    """How far a number is from meeting a comparison, or from the start of a term."""
+    if step.kind not in ("comparison", "term") or wording.high(step) > TOLERANCE:
+        return ""
+    x = wording.value(step.operands[0])
+    if step.kind == "comparison":
+        gap = abs(x - wording.value(step.operands[1]))
+        return "" if gap != gap else f", by {number(gap)}" if gap > TOLERANCE else ": the two are equal"
+    assert step.statement and step.statement.value
+    shape = wording.symbol(step).terms[step.statement.value]
+    if shape.kind in ("points", "gaussian", "sigmoid", "bell"):
+        return ""
+    edge = min(corners(shape), key=lambda corner: abs(corner - x))
+    return f"; {number(round(abs(edge - x), 9))} from where the term begins"
+
+
+def blocker(wording: Wording, rule: Step) -> Blocker:
+    """What kept one rule from firing."""
+    if rule.kind == "bindings":
+        rule = max(rule.operands, key=lambda binding: (wording.value(binding), wording.high(binding)))
+    firing: Firing = rule.detail
+    values, name, premise = wording.values, wording.line(rule).label, firing.premise
+    if wording.fires(rule):
+        return Blocker(name, "fired", (), f", with strength {wording.figure(rule)}")
+    held = firing.earlier and wording.value(firing.earlier) <= TOLERANCE
+    if firing.earlier and held and values[firing.passed.high] > 0:
+        first = _first_match(wording, firing.earlier)
+        state = "matches" if wording.high(first) <= TOLERANCE or wording.is_closed(first) else "may yet match"
+        lines = tuple(wording.line(part) for premise in first.operands[:1] for part in _deciding(wording, premise))
+        return Blocker(name, "held back by an earlier rule", lines, f": {first.detail.label} {state}")
+    if premise is None or values[firing.passed.value] > 0:
+        return Blocker(name, "false", (), ": its strength comes to 0")
+    lines = tuple(_condition_line(wording, step) for step in _culprits(wording, premise)[:_MOST_CONDITIONS])
+    if values[firing.passed.high] > 0:
+        return Blocker(name, "unknown", lines)
+    if (reached := wording.high(premise)) > TOLERANCE:
+        threshold = wording.model.threshold
+        detail = f": {degree(reached)} must be above {degree(threshold)}, and is {degree(threshold - reached)} short"
+        return Blocker(name, "below the threshold", lines, detail)
+    return Blocker(name, "false", lines)
+
+
+def _deciding(wording: Wording, premise: Step) -> list[Step]:
+    if not wording.is_closed(premise):
+        return _culprits(wording, premise)[:_MOST_CONDITIONS]
+    joined = premise.kind in ("and", "or", "in", "at least")
+    return [part for part in premise.operands if wording.value(part) > 0][:_MOST_CONDITIONS] if joined else [premise]
+
+
+def _first_match(wording: Wording, gate: Step) -> Step:
+    """The rule that holds back the rest: the first that surely matches, else the first that may."""
+    ceiling = wording.high(gate)
+    while gate.kind == "earlier":
+        before = gate.operands[0]
+        if wording.value(before) > TOLERANCE or (ceiling <= TOLERANCE < wording.high(before)):
+            return gate.operands[1]
+        gate = before
+    return gate
+
+
+def _condition_line(wording: Wording, step: Step) -> Line:
+    line = wording.line(step)
+    line.reason += _shortfall(wording, step)
+    return line
+
+
+def _unbound(wording: Wording, statement: Statement, rules: list[Step]) -> Iterator[Blocker]:
+    """The rules with variables that have no instance for a statement, because no facts meet their premise."""
+    planned = {firing_of(rule).clause for rule in rules}
+    for clause in wording.model.clauses:
+        if clause.variables and clause.premise and clause not in planned:
+            bindings = (_binding(conclusion, statement) for conclusion in clause.conclusions if not conclusion.stance)
+            if (binding := next((found for found in bindings if found is not None), None)) is not None:
+                yield Blocker(clause.label, "false", tuple(_unmet(wording, clause, binding)))
+
+
+def _binding(conclusion: s.Conclusion, statement: Statement) -> dict[str, str] | None:
+    pairs = [*zip(conclusion.subject.arguments, statement.arguments, strict=False)]
+    pairs += [(conclusion.value, statement.value)] if conclusion.value and statement.value else []
+    binding: dict[str, str] = {}
+    for word, constant in pairs:
+        bound = binding.setdefault(word.name, constant) if isinstance(word, s.Variable) else getattr(word, "text", "")
+        if bound != constant:
+            return None
+    return binding if conclusion.subject.name == statement.name else None
+
+
+def _unmet(wording: Wording, clause: Clause, binding: Mapping[str, str]) -> Iterator[Line]:
+    supports = wording.evaluation.plan.grounding.supports
+    unmet = False
+    for ref, value, obstacle in clause.mentions:
+        wanted = s.Conclusion(ref, value)
+        matches = (_binding(wanted, statement) for statement in supports if statement.name == ref.name)
+        if "not" not in obstacle and not any(m is not None and {**m, **binding} == {**binding, **m} for m in matches):
+            unmet = True
+            yield Line(format_expression(s.Is(ref, value) if value else ref, binding), reason=": nothing states this")
+    if not unmet and clause.premise:
+        yield Line(format_expression(clause.premise, binding), reason=": no constants meet all of this")
+
+
+def why_not(wording: Wording, step: Step) -> WhyNot:
+    assert step.statement
+    statement, symbol = step.statement, wording.symbol(step)
+    if symbol.role in ("input", "let"):
+        raise InputError(f"no rule concludes `{statement}`: {wording.line(step)}")
+    conclusions = step.operands if step.kind in ("choice", "term") else [step]
+    rules = [rule for conclusion in conclusions for rule in conclusion.operands]
+    if step.kind == "term":
+        rules = [rule for rule in rules if concluded(rule) == str(statement)]
+    blockers, lines = [], []
+    for rule in rules:
+        stance = firing_of(rule).conclusion.stance
+        if stance == "never" and wording.high(rule) > TOLERANCE:
+            premises = filter(None, [firing_of(rule).premise])
+            conditions = tuple(wording.line(part) for premise in premises for part in _deciding(wording, premise))
+            detail = f": it caps {rule.statement} at 1 − {degree(wording.high(rule))}"
+            blockers.append(
+                Blocker(label(rule), "vetoed", conditions, detail + " until known" * (not wording.is_closed(rule)))
+            )
+        elif not stance or wording.fires(rule):
+            blockers.append(blocker(wording, rule))
+        else:
+            continue
+        lines.append(blockers[-1].line())
+        lines[-1].mark = "against" if stance == "not" else f"for {concluded(rule)}" if step.kind == "choice" else ""
+    blockers += (unbound := list(_unbound(wording, statement, rules)))
+    lines += [found.line() for found in unbound]
+    if step.kind == "conclusion" and statement.value is not None:
+        holder, choice = wording.evaluation.locate(str(statement.subject))
+        whole = Wording(holder)
+        if whole.leader(choice) not in (None, statement.value):
+            lead = degree(whole.value(choice) - wording.value(step))
+            lines.append(Line(f"{statement.subject} is {whole.leader(choice)}", reason=f" leads it, by {lead}"))
+    heading = wording.line(step)
+    heading.children = lines or [Line("", reason="no rule concludes it")]
+    return WhyNot([heading], tuple(blockers))
