@@ -1,0 +1,200 @@
+"""What `learn` and `evaluate` share: the options that say how to read a labelled table, and a fit with progress."""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import os
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError, printable, suggestion
+from ..language.words import fold, number_text
+from ..saving import save_text
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from ..learn.classifier import Progress, RuleClassifier
+    from ..learn.export import Heading, Wording
+    from ..learn.intake import Examples, Table
+
+_QUIET_SECONDS = 2.0
+_SECONDS_BETWEEN_LINES = 5.0
+_NOT_RECORDED = ("help", "data", "out", "title", "note")  # the file shows its title and notes itself
+_FILE_OPTIONS = ("describe", "update")
+
+
+def whole_number(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and int(text) >= least):
+            raise argparse.ArgumentTypeError(f"`{printable(text)}` is not a whole number of {least} or more")
+        return int(text)
+
+    return read
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _class_weight(text: str) -> str | dict[str, float]:
+    try:
+        pairs = (pair.rsplit("=", 1) for pair in _names(text))
+        return text if text == "balanced" else {label: float(weight) for label, weight in pairs}
+    except ValueError:
+        raise argparse.ArgumentTypeError("write `balanced`, or weights such as `die=3,live=1`") from None
+
+
+def add_table_options(parser: argparse.ArgumentParser, needs_target: bool = True) -> None:
+    add = parser.add_argument
+    add("data", metavar="DATA", help="a table with a row for each case")
+    add("--target", required=needs_target, metavar="COLUMN", help="the column that holds each row's class")
+    add("--ignore", type=_names, action="extend", default=[], metavar="A,B", help="columns to leave out")
+    add("--nominal", type=_names, action="extend", default=[], metavar="A,B", help="columns whose numbers are codes")
+    add("--class-weight", type=_class_weight, metavar="WEIGHTS", help="`balanced`, or such as `die=3,live=1`")
+    add("--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result (default 0)")
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def column_named(name: str, columns: Sequence[str], path: str) -> str:
+    for column in sorted(columns, key=lambda column: column != name):
+        if fold(column.strip()) == fold(name.strip()):
+            return column
+    raise InputError(f"{path} has no column `{name}`; {suggestion(name, columns, 'its columns are')}")
+
+
+def read_labelled(arguments: argparse.Namespace, path: str | None = None) -> tuple[Table, NDArray[Any], str]:
+    """The columns to learn from, the labels, and the target's name. Rows with no class are left out."""
+    import numpy as np
+
+    from ..learn.features import cell_text
+    from ..learn.intake import Table
+    from ..tables.reading import read_columns
+
+    path = path or arguments.data
+    columns = read_columns(path, [arguments.target])
+    target = column_named(arguments.target, list(columns), path)
+    ignored, nominal = (
+        [column_named(name, list(columns), path) for name in names] for names in (arguments.ignore, arguments.nominal)
+    )
+    labelled = np.array([cell_text(label) is not None for label in columns[target].tolist()], bool)
+    if not labelled.all():
+        tell(f"note: rows with no `{target}` are left out: {(~labelled).sum()} of {len(labelled)}")
+    kept = {name: cells for name, cells in columns.items() if name != target and name not in ignored}
+    if not kept:
+        raise InputError(f"{path} has no column to learn from, besides `{target}`")
+    return Table(kept, nominal).take(labelled), columns[target][labelled], target.strip()
+
+
+def read_training(arguments: argparse.Namespace) -> Examples:
+    from ..learn.intake import read_examples
+
+    examples = read_examples(*read_labelled(arguments), arguments.class_weight)
+    for note in examples.notes:
+        tell(f"note: {note}")
+    return examples
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A bar on a terminal. Elsewhere, a line now and then once the run has proved long."""
+    if sys.stderr.isatty():
+        from rich import progress as rich
+
+        from .terminal import console
+
+        columns = rich.TextColumn("{task.description}"), rich.BarColumn(), rich.TaskProgressColumn()
+        with rich.Progress(*columns, console=console(stderr=True), transient=True) as bar:
+            task = bar.add_task("", total=1)
+            yield lambda stage, share: bar.update(task, description=stage, completed=share)
+        return
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def report(stage: str, share: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            tell(f"{share:4.0%} {stage}")
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    yield report
+
+
+def _read_wordings(path: str) -> dict[str, Wording]:
+    import numpy as np
+
+    from ..learn.export import Wording
+    from ..learn.features import cell_text
+    from ..tables.reading import read_columns
+
+    columns = {fold(name): cells for name, cells in read_columns(path, ["name", "ask", "unit"]).items()}
+    blank = np.full(len(columns[column_named("name", list(columns), path)]), None)
+    wordings = {}
+    for row in zip(*(columns.get(key, blank) for key in ("name", "ask", "unit", "low", "high")), strict=True):
+        name, ask, unit, low, high = (cell_text(cell) or "" for cell in row)
+        if (low or high) and not (isinstance(row[3], float) and isinstance(row[4], float) and row[3] < row[4]):
+            raise InputError(f"{path}: the range of `{name}` needs two numbers, with `low` below `high`")
+        wordings[fold(name)] = Wording(ask, unit, (float(low), float(high)) if low else None)
+    return wordings
+
+
+def _command(arguments: argparse.Namespace) -> str:
+    """The call, in one order and with no folders, so that the same table and options give the same file anywhere."""
+    words = ["hedgerow", "learn", arguments.learner, os.path.basename(arguments.data)]
+    for action in arguments.parser._actions:
+        if action.dest in _NOT_RECORDED or (value := getattr(arguments, action.dest)) == action.default:
+            continue
+        if isinstance(value, dict):
+            value = [f"{label}={number_text(weight)}" for label, weight in value.items()]
+        text = ",".join(value) if isinstance(value, list) else str(value)
+        words += [action.option_strings[0], os.path.basename(text) if action.dest in _FILE_OPTIONS else text]
+        if value is True:
+            words.pop()
+    return shlex.join(words)
+
+
+def heading_of(arguments: argparse.Namespace, examples: Examples) -> Heading:
+    from ..learn.export import Heading
+
+    digest = examples.digest()
+    if os.path.isfile(arguments.data):  # a pipe cannot be read twice
+        with open(arguments.data, "rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    wordings = _read_wordings(arguments.describe) if arguments.describe else {}
+    for feature in examples.features:
+        bounds = wordings[fold(feature.name)].range if fold(feature.name) in wordings else None
+        if (
+            bounds
+            and feature.kind == "number"
+            and not bounds[0] <= feature.known.min() <= feature.known.max() <= bounds[1]
+        ):
+            raise InputError(f"{arguments.describe}: `{feature.name}` has values outside the range given for it")
+    data = f"{os.path.basename(arguments.data)}, sha256 {digest}"
+    return Heading(_command(arguments), data, arguments.title, arguments.note, wordings)
+
+
+def learn_and_save(estimator: RuleClassifier, examples: Examples, arguments: argparse.Namespace) -> None:
+    """Fit, write the rule file to `--out` or standard output, and say how it does on the rows it was learned from."""
+    from ..learn.classifier import class_certainties
+
+    heading = heading_of(arguments, examples)
+    with showing_progress() as progress:
+        estimator.fit_examples(examples, heading, progress)
+    if arguments.out:
+        save_text(arguments.out, estimator.rules_, filter(None, (arguments.data, arguments.describe)))
+    else:
+        sys.stdout.write(printable(estimator.rules_))
+    book, rows = estimator.rulebase_, len(examples.labels)
+    right = (class_certainties(book, examples.features, rows).argmax(axis=1) == examples.labels).mean()
+    rules = sum(clause.premise is not None for clause in book.model.clauses)
+    size = f"{rules} rule{'s' * (rules != 1)} on {len(book.inputs)} input{'s' * (len(book.inputs) != 1)}"
+    tell(f"{arguments.out or 'learned'}: {size}, right on {right:.1%} of the {rows} training rows")
+    call = ["hedgerow", "evaluate", arguments.learner, arguments.data, "--target", arguments.target]
+    tell(f"for its accuracy on new rows: {shlex.join(call)}")

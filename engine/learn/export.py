@@ -1,0 +1,121 @@
+"""From what a learner found to a whole rule file: header, inputs, goal, rules and tests."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import printable
+from ..language import syntax as s
+from ..language.formatter import WIDTH, format_file
+from ..language.words import fold
+from ..rulebase import Rulebase, loads
+from .features import Feature
+from .intake import Examples
+from .rounding import significant
+
+_FEWEST_FOR_A_TEST = 5  # the middle of fewer rows could be one person's record
+_MOST_TESTS = 6
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What a learner found. Its rules conclude `examples.goal`, and name features as their inputs."""
+
+    method: str
+    """Completes "Learned by …"."""
+    sections: Sequence[Sequence[s.Statement | str]]
+    """Settings, rules and comments, with a blank line between sections."""
+    terms: Mapping[str, Sequence[s.Term]] = field(default_factory=dict)
+    """By the name of their feature."""
+
+
+class Wording(NamedTuple):
+    """How an input is put to a person."""
+
+    ask: str = ""
+    unit: str = ""
+    range: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Heading:
+    """All in a rule file that is not learned."""
+
+    command: str = ""
+    """What makes the file again."""
+    data: str = ""
+    """The table's name and hash."""
+    title: str = ""
+    notes: Sequence[str] = ()
+    wordings: Mapping[str, Wording] = field(default_factory=dict)
+    """By folded column name."""
+
+
+def export(draft: Draft, examples: Examples, heading: Heading, seed: int) -> str:
+    """The text of the rule file. It declares only the inputs that its rules read."""
+    used = {part.name for node in _expressions(draft) for part in s.walk(node) if isinstance(part, s.Ref)}
+    features = [feature for feature in examples.features if feature.name in used]
+    inputs = [
+        statement
+        for feature in features
+        for statement in (
+            declare_input(feature, heading.wordings.get(fold(feature.name), Wording())),
+            *draft.terms.get(feature.name, ()),
+        )
+    ]
+    goal = s.Declaration("goal", s.Ref(examples.goal), s.Type("choice", tuple(map(s.Word, examples.classes))))
+    title = s.Title(heading.title or f"{examples.goal}, learned from {len(examples.labels)} rows")
+    sections: list[Sequence[s.Statement | str]] = [[*_header(draft, examples, heading, seed), title], inputs, [goal]]
+    sections += draft.sections
+    tests = _typical_cases(loads(format_file(sections)), examples, features)
+    return format_file([*sections, *([test] for test in tests)])
+
+
+def _expressions(draft: Draft) -> Iterator[s.Expression]:
+    for statement in (statement for section in draft.sections for statement in section):
+        if isinstance(statement, s.Let):
+            yield statement.formula
+        for rule in statement.rules if isinstance(statement, s.FirstMatch) else [statement]:
+            if isinstance(rule, s.Rule) and rule.premise is not None:
+                yield rule.premise
+
+
+def _header(draft: Draft, examples: Examples, heading: Heading, seed: int) -> list[str]:
+    prose = [f"Learned by {draft.method} from {len(examples.labels)} rows.", *heading.notes]
+    lines = [line for paragraph in prose for line in textwrap.wrap(paragraph, WIDTH - 2)]
+    lines += [f"data: {heading.data or 'sha256 ' + examples.digest()}", f"seed: {seed}", f"command: {heading.command}"]
+    return list(map(printable, lines))
+
+
+def declare_input(feature: Feature, wording: Wording) -> s.Declaration:
+    """A number has a range only if the user gives one, so that no value is refused for lying beyond the data."""
+    bounds = wording.range if feature.kind == "number" else None
+    options = (s.Option(name, text) for name, text in (("unit", wording.unit), ("ask", wording.ask)) if text)
+    type_ = s.Type(feature.kind, tuple(map(s.Word, feature.values)), bounds)
+    return s.Declaration("input", s.Ref(feature.name), type_, tuple(options))
+
+
+def _typical(feature: Feature) -> s.Number | s.Word | None:
+    if not len(known := feature.known):
+        return None
+    if feature.kind == "number":
+        middle = float(np.quantile(known, 0.5, method="lower"))
+        return s.Number(middle if middle.is_integer() else significant(middle, 4))
+    return s.Word((feature.values or ("no", "yes"))[np.bincount(known.astype(np.intp)).argmax()])
+
+
+def _typical_cases(book: Rulebase, examples: Examples, features: Sequence[Feature]) -> Iterator[s.Test]:
+    """For the commonest classes, a case made of the class's medians, and what the rules make of it today."""
+    counts, goal = np.bincount(examples.labels), s.Ref(examples.goal)
+    for label in np.argsort(-counts, kind="stable")[:_MOST_TESTS]:
+        if counts[label] < _FEWEST_FOR_A_TEST:
+            return
+        given = [s.Given(s.Ref(f.name), _typical(f.take(examples.labels == label))) for f in features]
+        case = {
+            g.subject.name: g.value.value if isinstance(g.value, s.Number) else g.value and g.value.text for g in given
+        }
+        if book.run(case).value(examples.goal) == (name := examples.classes[label]):
+            yield s.Test(f"a typical case of {name}", tuple(given), (s.Expectation(goal, s.Word(name)),))
