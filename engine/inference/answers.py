@@ -17,22 +17,30 @@ UNKNOWN_WORDS = frozenset(("", "unknown", "?", "na", "n/a", "#n/a", "nan", "null
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "t"), 1.0) | dict.fromkeys(("no", "n", "false", "f"), 0.0)
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_EITHER = re.compile(r"[+\-−]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}(?![\d.,]|[eE][+-]?\d)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[,.' \u00a0\u202f])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
 _AMOUNT = r"(?:\d+(?:[.,]\d+)?|\.\d+)\s*%?"
 _GRADED = re.compile(rf"(.+?)[\s:=]+({_AMOUNT})")
 _LISTED = re.compile(rf"\s*([^,;]+?)(?:[\s:=]+({_AMOUNT}))?\s*(?:[,;]|$)")
 
 
-class _Unfit(Exception):
+class _Unfit(InputError):
     """Why an answer does not fit. The input's name is added by `read_answer`."""
 
 
-def read_answer(symbol: Symbol, raw: Any, label: str | None = None, prefixes: bool = False) -> Answer:
-    """An answer to an input, or an `InputError`. With `prefixes`, the start of a word will do if it is unique."""
+def read_answer(
+    symbol: Symbol, raw: Any, label: str | None = None, prefixes: bool = False, decimal: str | None = None
+) -> Answer:
+    """An answer to an input, or an `InputError`. With `prefixes`, the start of a word will do if it is unique.
+
+    `decimal` is the decimal mark of the table that the answer stands in, if that is known.
+    """
     try:
         value = _plain(raw)
         if isinstance(value, str) and symbol.kind == "choice" and (spelt := symbol.spelt(value)):
             return ((spelt, 1.0),)
+        if isinstance(value, str) and decimal:
+            value = with_point(value, decimal)
         if isinstance(value, str) and prefixes:
             value = _complete(symbol, value)
         if value is None or (isinstance(value, str) and value.lower() in UNKNOWN_WORDS):
@@ -73,8 +81,20 @@ def _complete(symbol: Symbol, text: str) -> str:
     return matches[0] if len(matches) == 1 and not _PLAIN.fullmatch(text) else text
 
 
+def with_point(text: str, decimal: str | None) -> str:
+    """Settle `1,234` by the decimal mark of its table. Among decimal commas, it is `1.234` that could be either."""
+    if not decimal or not (either := _EITHER.match(text)):
+        return text
+    if either["mark"] == ",":
+        return text.replace(",", "." if decimal == "," else "", 1)
+    if decimal == ",":
+        readings = f"{text.replace('.', ',')} or {text.replace('.', '')}"
+        raise _Unfit(f"{_shown(text)} could be {readings} in a table with decimal commas; write one of those")
+    return text
+
+
 def parse_number(text: str) -> float | None:
-    """A number with a decimal point or comma, and perhaps with grouped digits."""
+    """A number with a decimal point or comma, and perhaps with grouped digits. `1,234` is an `InputError`."""
     text = text.strip().replace("−", "-")
     if _AMBIGUOUS.fullmatch(text):
         raise _Unfit(f"{_shown(text)} could be {text.replace(',', '.')} or {text.replace(',', '')}; write one of those")
@@ -151,7 +171,7 @@ def _choice(symbol: Symbol, value: Any, prefixes: bool) -> Answer:
     elif isinstance(value, list | tuple | set | frozenset):
         pairs = [item if isinstance(item, tuple) and len(item) == 2 else (item, 1.0) for item in value]
     elif isinstance(value, str) and len(value) < 2000 and not symbol.spelt(value) and _float(value) is None:
-        listed = _LISTED.finditer(value)
+        listed = _LISTED.finditer(value[1:-1] if value[0] + value[-1] in ("{}", "[]") else value)  # as JSON has them
         pairs = [(m[0].strip(" ,;"), 1.0) if symbol.spelt(m[0].strip(" ,;")) else (m[1], m[2] or 1.0) for m in listed]
         pairs = pairs or [(value, 1.0)]
     degrees: dict[str, float] = {}

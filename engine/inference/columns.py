@@ -1,5 +1,6 @@
 """Running a plan on columns: many cases at once."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
@@ -22,6 +23,8 @@ class Coded(NamedTuple):
 
     codes: NDArray[Any]
     labels: Sequence[Any]
+    decimal: str | None = None
+    """The decimal mark of the labels that spell numbers, if it is known."""
 
     def decode(self) -> NDArray[np.object_]:
         labels = np.empty(len(self.labels) + 1, object)
@@ -29,7 +32,15 @@ class Coded(NamedTuple):
         return labels.take(self.codes)
 
 
-Cells: TypeAlias = NDArray[Any] | Coded
+class Mixed(NamedTuple):
+    """A column of numbers, but for some rows: those are NaN in `numbers`, and their cells are in `odd`."""
+
+    numbers: Column
+    rows: NDArray[np.intp]
+    odd: Coded
+
+
+Cells: TypeAlias = NDArray[Any] | Coded | Mixed
 
 
 def encode(cells: NDArray[Any]) -> Coded:
@@ -69,6 +80,10 @@ class _Reader:
         self.complete = True
 
     def read(self, symbol: Symbol, label: str, cells: Cells) -> Sequence[Column]:
+        if isinstance(cells, Mixed):
+            numbers = cells.numbers.copy()
+            numbers[cells.rows] = self._read_each(symbol, label, cells.odd, cells.rows)[0]
+            cells = numbers
         numeric = {"number": "iuf", "yes/no": "biuf", "choice": ""}[symbol.kind]
         if isinstance(cells, Coded) or cells.dtype.kind not in numeric:
             return self._read_each(symbol, label, cells if isinstance(cells, Coded) else encode(cells), slice(None))
@@ -86,7 +101,7 @@ class _Reader:
         numbers, faults = [], []
         for cell in (*cells.labels, None):
             try:
-                numbers.append(spread(symbol, read_answer(symbol, cell, label)))
+                numbers.append(spread(symbol, read_answer(symbol, cell, label, decimal=cells.decimal)))
                 faults.append(-1)
             except InputError as error:
                 numbers.append(spread(symbol, None))
@@ -100,8 +115,21 @@ class _Reader:
         return columns
 
 
-def match_columns(engine: Engine[Any], names: Iterable[Any]) -> tuple[dict[Statement, Any], Brought]:
-    """The column of each input, and the constants that the columns' names bring. A missing column is an error."""
+def column_advice(name: str, names: Iterable[str], listing: str = "") -> str:
+    """Suggest a column that has a name among its words, as `Weight (kg)` has `weight`, else the nearest."""
+    names = [other for other in names if other]
+    words = re.compile(r"(?<![^\W_])" + r"[\W_]*".join(map(re.escape, re.split(r"[\s_]+", name))) + r"(?![^\W_])", re.I)
+    longer = [other for other in names if words.search(other)]
+    return f"did you mean `{longer[0]}`?" if longer else suggestion(name, names, listing)
+
+
+def match_columns(
+    engine: Engine[Any], names: Iterable[Any], others: Iterable[str] = ()
+) -> tuple[dict[Statement, Any], Brought]:
+    """The column of each input, and the constants that the columns' names bring.
+
+    A missing column is an error, which suggests one of the unused names or of the `others`.
+    """
     model, names = engine.model, list(names)
     found = [(statement, name) for name in names if (statement := find_input(model, name))]
     statements, brought = admit_constants(model, [statement for statement, _ in found])
@@ -115,7 +143,7 @@ def match_columns(engine: Engine[Any], names: Iterable[Any]) -> tuple[dict[State
     for statement in engine.plans(brought).complete.offsets:
         symbol = model.symbols[statement.name]
         if statement not in columns and not symbol.optional and symbol.default is None:
-            advice = suggestion(str(statement), spare) if len(faults) < 10 else ""
+            advice = column_advice(str(statement), [*spare, *others]) if len(faults) < 10 else ""
             faults.append(f"`{statement}`" + f" ({advice})" * bool(advice))
     if faults:
         more = f" and {len(faults) - 10} more" * (len(faults) > 10)

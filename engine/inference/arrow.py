@@ -1,0 +1,74 @@
+"""Arrow arrays as the cells that `run_columns` reads, with no Python object for each row."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from .answers import UNKNOWN_WORDS
+from .columns import Cells, Coded, Mixed
+
+_PEEK = 32
+
+
+def text_bytes(text: Any) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Of an array of type `string`: where each cell starts and the last ends, and the bytes of all the cells."""
+    if not len(text):
+        return np.zeros(1, np.int32), np.empty(0, np.uint8)
+    _, offsets, data = text.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    return ends - ends[0] if ends[0] else ends, np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
+
+
+def is_text(array: Any) -> bool:
+    return array.type in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def arrow_cells(array: Any, numeric: bool, decimal: str | None = None) -> Cells:
+    """`numeric` says that text is expected to spell numbers, with `decimal` as their mark if that is known."""
+    if isinstance(array, pa.ChunkedArray):
+        array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
+    if pa.types.is_floating(array.type) or (pa.types.is_integer(array.type) and (numeric or not array.null_count)):
+        return np.asarray(array.to_numpy(zero_copy_only=False))
+    if pa.types.is_boolean(array.type):
+        return Coded(array.cast(pa.int8()).fill_null(-1).to_numpy(), [False, True])
+    if numeric and pa.types.is_decimal(array.type):
+        array, decimal = array.cast(pa.string()), None
+    if numeric and is_text(array):
+        return _spelt_numbers(array.cast(pa.large_string()) if array.type == pa.string_view() else array, decimal)
+    if is_text(array) or pa.types.is_dictionary(array.type):
+        return coded(array, decimal)
+    return Coded(np.arange(len(array)), array.to_pylist())
+
+
+def coded(array: Any, decimal: str | None = None) -> Coded:
+    array = array.dictionary_encode()
+    codes = array.indices.cast(pa.int32()).fill_null(-1) if array.null_count else array.indices
+    return Coded(codes.to_numpy(), array.dictionary.to_pylist(), decimal)
+
+
+def _spelt_numbers(text: Any, decimal: str | None) -> Cells:
+    """Arrow reads the plain numbers. The other cells are left to `read_answer`, once for each distinct one."""
+    mark = "[,]" if decimal == "," else "[.]"
+    pattern = rf"^[+-]?\d+({mark}\d+)?([eE][+-]?\d+)?$"
+    if not pc.any(pc.match_substring_regex(text[:_PEEK], pattern)).as_py():
+        few = coded(text, decimal)
+        if len(few.labels) <= _PEEK:
+            return few
+    pointed = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".") if decimal == "," else text
+    # A failed cast is slow, so the cells that plainly are not numbers are set aside first.
+    plain = pc.invert(pc.is_in(text, pa.array([*UNKNOWN_WORDS, "NA", "N/A", None], text.type)))
+    try:
+        numbers = _cast(pointed, plain)
+    except pa.ArrowInvalid:
+        plain = pc.match_substring_regex(text, pattern).fill_null(False)
+        numbers = _cast(pointed, plain)
+    odd = np.flatnonzero(~np.isfinite(numbers))
+    return Mixed(numbers, odd, coded(text.take(odd), decimal)) if len(odd) else numbers
+
+
+def _cast(text: Any, plain: Any) -> NDArray[np.float64]:
+    kept = text if plain.true_count == len(text) else pc.if_else(plain, text, None)
+    return np.asarray(kept.cast(pa.float64()).to_numpy(zero_copy_only=False))

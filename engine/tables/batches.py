@@ -1,0 +1,95 @@
+"""What every format is read into: column names, and batches of rows."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from ..errors import InputError
+from .names import loose
+
+MAX_COLUMNS = 20_000
+MAX_ROW_BYTES = 16 << 20
+HEADER_ROWS = 100
+"""The header is looked for in this many rows."""
+BATCH_CELLS = 400_000
+
+
+class TableError(InputError):
+    """A file cannot be read as a table. `open_table` puts the file's name before the message."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows. Blank rows are left out; a row that could not be split into cells keeps its place."""
+
+    columns: Sequence[Any]
+    """Arrow arrays, in the order of the header."""
+    faults: Mapping[int, str] = field(default_factory=dict)
+    """What is wrong with a row as a whole, by its index in this batch."""
+    records: Sequence[Mapping[str, Any]] | None = None
+    """The rows of JSON Lines, whose values may differ in type within a column."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+
+class Contents(NamedTuple):
+    names: Sequence[str]
+    batches: Iterator[Batch]
+    separator: str = ""
+    notes: Sequence[str] = ()
+    """What was passed over on the way to the header."""
+
+
+class Header(NamedTuple):
+    """A candidate for the header row. The greatest is the best."""
+
+    matches: int
+    regular: float
+    """The share of the rows below that are as wide as it, or 0 if it is a single cell."""
+    width: int
+    position: int
+
+
+def filled(cells: Iterable[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> Header | None:
+    """The row with the most wanted names, else the first that is about as full as most rows are."""
+    counts = [filled(row) for row in rows]
+    if not any(counts):
+        return None
+    usual = max(Counter(filter(None, counts)).items(), key=lambda item: (item[1], item[0]))[0]
+    names = {loose(name) for name in wanted} - {""}
+
+    def merit(position: int) -> tuple[int, bool, int]:
+        matches = sum(bool({cell, cell.partition("(")[0]} & names) for cell in map(loose, rows[position]))
+        return matches, 2 * counts[position] > usual, -position
+
+    position = max((position for position, count in enumerate(counts) if count), key=merit)
+    width = len(rows[position])
+    widths = [len(row) for row, count in zip(rows[position:], counts[position:], strict=True) if count]
+    return Header(merit(position)[0], (width > 1) * widths.count(width) / len(widths), width, position)
+
+
+def skipped_note(rows: Iterable[Sequence[str]]) -> list[str]:
+    count = sum(bool(filled(row)) for row in rows)
+    return [f"skipped {count} line{'s' * (count > 1)} above the header"] * bool(count)
+
+
+def fit(cells: Sequence[str], names: Sequence[str]) -> tuple[list[str], str | None]:
+    """A row cut or padded to the header's width, and its fault unless only blanks made the difference."""
+    width, fault = len(names), None
+    if filled(cells[width:]) or filled(names[len(cells) :]):
+        fault = f"the row has {len(cells)} cell{'s' * (len(cells) != 1)}, and the header has {width}"
+        if len(cells) > width:
+            fault += f"; left over: {', '.join(cells[width:])}"
+    return [*cells[:width], *[""] * (width - len(cells))], fault
+
+
+def text_columns(rows: Sequence[Sequence[str | None]], width: int) -> list[Any]:
+    return [pa.array(cells, pa.string()) for cells in (zip(*rows, strict=True) if rows else [()] * width)]

@@ -1,0 +1,144 @@
+"""Reading CSV and its relatives. Every cell stays text.
+
+The stream is cut into blocks of whole rows, and Arrow parses each. Arrow's own streaming reader would read ahead on
+a thread that cannot be stopped, and takes a quote that is never closed for one cell holding the rest of the file.
+"""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ..inference.arrow import text_bytes
+from .batches import (
+    HEADER_ROWS,
+    MAX_ROW_BYTES,
+    Batch,
+    Contents,
+    TableError,
+    filled,
+    find_header,
+    fit,
+    skipped_note,
+    text_columns,
+)
+
+_SEPARATORS = ",;\t|"
+_LOOK_BACK = 4096
+
+
+def read_delimited(blocks: Iterator[bytes], wanted: Collection[str]) -> Contents:
+    head = b"".join(islice(blocks, 2))
+    lines = [line.decode() for line in islice(_lines(head), HEADER_ROWS)]
+    candidates = []
+    for separator in _SEPARATORS:
+        rows, ends = _split(lines, separator)
+        if header := find_header(rows, wanted):
+            candidates.append((header, separator, rows, ends))
+    if not candidates:
+        raise TableError("it is empty; a table needs a header row")
+    header, separator, rows, ends = max(candidates, key=lambda candidate: candidate[0][:3])
+    names, above = rows[header.position], ends[header.position]
+    start = len("".join(lines[:above]).encode())
+    if (opening := _open_quote(head, start, separator)) is not None:
+        raise _unclosed(head[:opening].count(b"\n") + 1)
+    pieces = _whole_rows(chain([head[start:]], blocks), separator, above + 1)
+    batches = (_parse(piece, names, separator) for piece in pieces)
+    return Contents(names, batches, separator, skipped_note(rows[: header.position]))
+
+
+def _lines(text: bytes) -> Iterator[bytes]:
+    return (line[0] for line in re.finditer(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text))
+
+
+def _split(lines: Any, separator: str) -> tuple[list[list[str]], list[int]]:
+    """Rows of cells, and how many lines have been used up after each."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_BYTES))
+    reader = csv.reader(lines, delimiter=separator)
+    rows = [(row, reader.line_num) for row in reader]
+    return [row for row, _ in rows], [end for _, end in rows]
+
+
+def _unclosed(line: int) -> TableError:
+    return TableError(f'line {line:,} opens a quote (") that is never closed; close it or remove it')
+
+
+def _open_quote(text: bytes, end: int, separator: str) -> int | None:
+    """Where the quoted cell that is still open at `end` begins, if there is one."""
+    if (last := text.rfind(b'"', 0, end)) < 0:
+        return None
+    edge = re.escape(separator.encode()) + rb"\r\n"
+    # A lone quote that does not begin a cell either closes one or is plain text, so no quote is open after it.
+    outside = re.compile(rb'[^"%b]"(?!")' % edge).search(text, max(0, last - _LOOK_BACK), end)
+    closed = re.compile(rb'(?:[^"]++|(?<=[^%b])"|"(?:[^"]++|"")*+")*+' % edge)
+    reached = closed.match(text, outside.end() if outside else 0, end)
+    return reached.end() if reached and reached.end() < end else None
+
+
+def _whole_rows(blocks: Iterator[bytes], separator: str, line: int) -> Iterator[bytes]:
+    rest = b""
+    for block in blocks:
+        text = rest + block
+        end: int | None = len(text)
+        while end is not None:
+            cut = (text.rfind(b"\n", 0, end) + 1) or (text.rfind(b"\r", 0, end) + 1)
+            end = _open_quote(text, cut, separator)
+        if cut:
+            yield text[:cut]
+        line += int(np.count_nonzero(np.frombuffer(text, np.uint8, cut) == ord("\n")))
+        if len(rest := text[cut:]) > MAX_ROW_BYTES:
+            break
+    if (opening := _open_quote(rest, len(rest), separator)) is not None:
+        raise _unclosed(line + rest[:opening].count(b"\n"))
+    if len(rest) > MAX_ROW_BYTES:
+        raise TableError(f"line {line:,} is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
+    if rest:
+        yield rest
+
+
+def _parse(text: bytes, names: Sequence[str], separator: str) -> Batch:
+    ragged: list[tuple[int, str]] = []
+
+    def set_aside(row: Any) -> str:
+        ragged.append((row.number - 1, row.text))
+        return "skip"
+
+    keys = [str(position) for position in range(len(names))]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(text),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=len(text) + 1, column_names=keys),
+        pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True, invalid_row_handler=set_aside),
+        pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(keys, pa.string())),
+    )
+    columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
+    blank = _blank_rows(columns)
+    if not ragged and not len(blank):
+        return Batch(columns)
+    # `order` lists the rows to keep, where those set aside are numbered after those that Arrow kept.
+    rows = [_split(io.StringIO(line, newline=""), separator)[0][0] for _, line in ragged]
+    fitted = [fit(row, names) for row in rows]
+    places = np.array([place for place, _ in ragged], np.intp)
+    order = np.insert(np.arange(len(table)), places - np.arange(len(rows)), len(table) + np.arange(len(rows)))
+    empty = [len(table) + index for index, row in enumerate(rows) if not filled(row)]
+    order = order[~np.isin(order, [*blank, *empty])]
+    added = text_columns([cells for cells, _ in fitted], len(names))
+    faults = {
+        int(row): fault for row in np.flatnonzero(order >= len(table)) if (fault := fitted[order[row] - len(table)][1])
+    }
+    return Batch([pa.concat_arrays(parts).take(order) for parts in zip(columns, added, strict=True)], faults)
+
+
+def _blank_rows(columns: Sequence[Any]) -> Any:
+    rows = np.arange(len(columns[0]))
+    for column in columns:
+        ends, _ = text_bytes(column)
+        rows = rows[ends[1:] == ends[:-1]] if column is columns[0] else rows[ends[rows + 1] == ends[rows]]
+        if not len(rows):
+            break
+    return rows

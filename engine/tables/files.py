@@ -1,0 +1,129 @@
+"""Opening a table file of any format, as a stream of batches. The format is told from the first bytes."""
+
+import gzip
+import io
+import os
+import sys
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from typing import IO, Any, NamedTuple
+
+import pyarrow as pa
+
+from ..saving import StrPath
+from .batches import BATCH_CELLS, MAX_COLUMNS, Batch, Contents, TableError, text_columns
+from .decimals import decimal_marks
+from .decoding import utf8_blocks
+from .delimited import read_delimited
+from .json_lines import read_json_lines
+
+STANDARD_INPUT = "-"
+
+
+class Dialect(NamedTuple):
+    """What the user says about a file. Whatever is None is worked out from the file."""
+
+    decimal: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class TableFile:
+    label: str
+    """What messages call it."""
+    names: Sequence[str]
+    decimals: Sequence[str | None]
+    """Each column's decimal mark, where that is known."""
+    batches: Iterator[Batch]
+    """At least one, which may have no rows."""
+    notes: Sequence[str]
+    progress: Callable[[], float | None]
+    """The share of the file read so far, if its size is known."""
+
+
+@contextmanager
+def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | None = None) -> Iterator[TableFile]:
+    """`wanted` are names that help to find the header row, the separator and the sheet. `-` is standard input."""
+    piped, dialect = os.fspath(path) == STANDARD_INPUT, dialect or Dialect()
+    label = "standard input" if piped else os.fspath(path)
+    with ExitStack() as stack:
+        with _naming(label):
+            stream = sys.stdin.buffer if piped else stack.enter_context(open(path, "rb"))
+            size = 0 if piped else os.fstat(stream.fileno()).st_size
+            contents = _read(stream, wanted, dialect)
+            if len(contents.names) > MAX_COLUMNS:
+                raise TableError(f"it has {len(contents.names):,} columns, and the limit is {MAX_COLUMNS:,}")
+            first = next(filter(len, contents.batches), None) or Batch(text_columns([], len(contents.names)))
+
+        def batches() -> Iterator[Batch]:
+            with _naming(label):
+                yield from chain([first], filter(len, contents.batches))
+
+        decimals = decimal_marks(first.columns, contents.separator, dialect.decimal)
+        yield TableFile(
+            label, contents.names, decimals, batches(), contents.notes, lambda: stream.tell() / size if size else None
+        )
+
+
+@contextmanager
+def _naming(label: str) -> Iterator[None]:
+    """Whatever goes wrong in reading becomes a `TableError` that names the file."""
+    try:
+        yield
+    except TableError as error:
+        raise TableError(f"cannot read {label}: {error}") from None
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException, UnicodeError) as error:
+        reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({str(error).strip()})"
+        raise TableError(f"cannot read {label}: {reason}") from None
+
+
+class _Replayed(io.RawIOBase):
+    """A stream with its first bytes put back, since a pipe cannot seek."""
+
+    def __init__(self, start: bytes, stream: IO[bytes]) -> None:
+        self._start, self._stream = start, stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data, self._start = self._start[: len(buffer)] or self._stream.read(len(buffer)), self._start[len(buffer) :]
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
+    whole = stream if stream.seekable() and stream.tell() == 0 else None
+    start = stream.read(4)
+    if start in (b"PK\x03\x04", b"PAR1"):  # both keep their index at the end
+        whole = whole or io.BytesIO(start + stream.read())
+        if start == b"PAR1":
+            return _read_parquet(whole)
+        from .workbooks import read_workbook
+
+        return read_workbook(whole, wanted, dialect.sheet)
+    if start == b"\xd0\xcf\x11\xe0":
+        raise TableError("it is an old xls workbook, or has a password; save it as xlsx or CSV")
+    stream = io.BufferedReader(_Replayed(start, stream))
+    if start.startswith(b"\x1f\x8b"):
+        stream = gzip.GzipFile(fileobj=stream, mode="rb")
+    blocks = utf8_blocks(stream, dialect.encoding)
+    head = next(blocks, b"")
+    if head.lstrip().startswith(b"{"):
+        return read_json_lines(chain([head], blocks))
+    return read_delimited(chain([head], blocks), wanted)
+
+
+def _read_parquet(stream: IO[bytes]) -> Contents:
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
+    if not (names := file.schema_arrow.names):
+        raise TableError("it has no columns")
+    batches = file.iter_batches(max(1, min(1 << 16, BATCH_CELLS // len(names))), use_threads=False)
+    return Contents(names, (Batch(batch.columns) for batch in batches))

@@ -1,0 +1,160 @@
+"""Reading a whole table file: `read_columns` for learners, and `read_cases` for a rulebase.
+
+Both take CSV and its relatives (gzip too), xlsx, Parquet and JSON Lines, and `-` for standard input. A ragged row or
+an ambiguous number is an `InputError` that names its place. Rows count from 1, without the header and blank rows.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..inference.answers import UNKNOWN_WORDS, parse_number, with_point
+from ..inference.arrow import arrow_cells, coded, is_text
+from ..inference.columns import Coded, Mixed, match_columns
+from ..rulebase import Rulebase
+from ..saving import StrPath
+from .batches import TableError
+from .files import Dialect, open_table
+from .names import find_column, input_columns, read_mapping
+
+__all__ = ["Cases", "Dialect", "find_column", "read_cases", "read_columns", "read_mapping"]
+
+MAX_CELLS = 200_000_000
+"""Of a table that is held in memory whole."""
+
+
+class _Column(NamedTuple):
+    file: str
+    name: str
+    cells: Any
+    decimal: str | None
+
+    def fault(self, row: int, error: InputError) -> TableError:
+        return TableError(f"{self.file}, row {row + 1:,}, column `{self.name}`: {error}")
+
+
+@dataclass(frozen=True)
+class Cases:
+    """A table read for a rulebase."""
+
+    inputs: dict[str, NDArray[Any]]
+    """By input, ready for `run_table`."""
+    others: dict[str, NDArray[Any]]
+    """The remaining columns by their own names, as text. An unknown cell is None."""
+    rows: int
+
+    def case(self, index: int) -> dict[str, Any]:
+        """A row, counting from 0, ready for `run`."""
+        cells = {name: column.item(index) for name, column in self.inputs.items()}
+        return {name: cell if cell == cell else None for name, cell in cells.items()}
+
+
+def read_columns(
+    path: StrPath, wanted: Collection[str] = (), dialect: Dialect | None = None
+) -> dict[str, NDArray[Any]]:
+    """Each column by its name in the file: floats with NaN if all its known cells are numbers, else text with None.
+
+    `wanted` are names, in any spelling, that help to find the header row and the separator.
+    """
+    return {name: _typed(column) for name, column in _named(_read_whole(path, wanted, dialect)).items()}
+
+
+def read_cases(
+    book: Rulebase,
+    path: StrPath,
+    mapping: Mapping[str, str] | None = None,
+    wanted: Collection[str] = (),
+    dialect: Dialect | None = None,
+) -> Cases:
+    """A table whose columns are matched loosely to inputs, or by `mapping` (input to column). One missing is an error.
+
+    `wanted` are other columns that the caller expects, such as the labels.
+    """
+    mapping = mapping or {}
+    columns = _read_whole(path, [*book.inputs, *mapping.values(), *wanted], dialect)
+    positions = input_columns(book.model, [column.name for column in columns], mapping)
+    others = _named(column for position, column in enumerate(columns) if position not in positions.values())
+    statements, _ = match_columns(book.engine, positions, others)
+    inputs = {
+        key: (_text if book.inputs[statement.name].kind == "choice" else _typed)(columns[positions[key]], keep=True)
+        for statement, key in statements.items()
+    }
+    return Cases(inputs, {name: _text(column) for name, column in others.items()}, len(columns[0].cells))
+
+
+def _read_whole(path: StrPath, wanted: Collection[str], dialect: Dialect | None) -> list[_Column]:
+    with open_table(path, wanted, dialect) as table:
+        parts: list[Sequence[Any]] = []
+        rows = 0
+        for batch in table.batches:
+            if batch.faults:
+                index = min(batch.faults)
+                raise TableError(f"{table.label}, row {rows + index + 1:,}: {batch.faults[index][:200]}")
+            rows += len(batch)
+            if rows * len(table.names) > MAX_CELLS:
+                raise TableError(f"{table.label} has more than {MAX_CELLS:,} cells, the limit for reading it whole")
+            parts.append(batch.columns)
+    return [
+        _Column(table.label, name.strip(), pa.concat_arrays(chunks), decimal)
+        for name, chunks, decimal in zip(table.names, zip(*parts, strict=True), table.decimals, strict=True)
+    ]
+
+
+def _named(columns: Iterable[_Column]) -> dict[str, _Column]:
+    """A column with no name is left out: it is a trailing separator, or the index of a data frame."""
+    named: dict[str, _Column] = {}
+    for column in columns:
+        if column.name and named.setdefault(column.name, column) is not column:
+            raise TableError(f"{column.file} has two columns called `{column.name}`; rename one")
+    return named
+
+
+def _known(label: Any) -> str | None:
+    text = "" if label is None else str(label).strip()
+    return None if text.lower() in UNKNOWN_WORDS else text
+
+
+def _text(column: _Column, keep: bool = False) -> NDArray[np.object_]:
+    """With `keep`, words for unknown stay as they are, since one may be a choice's value."""
+    cells = column.cells
+    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_boolean(cells.type):
+        cells = cells.cast(pa.string())
+    few = coded(cells) if is_text(cells) else Coded(np.arange(len(cells)), cells.to_pylist())
+    labels = []
+    for code, label in enumerate(few.labels):
+        text = (label or None) if keep else _known(label)
+        try:
+            labels.append(with_point(text, column.decimal) if isinstance(text, str) else text)
+        except InputError as error:
+            if keep:
+                raise column.fault(int(np.argmax(few.codes == code)), error) from None
+            labels.append(text)
+    return Coded(few.codes, labels).decode()
+
+
+def _typed(column: _Column, keep: bool = False) -> NDArray[Any]:
+    cells = arrow_cells(column.cells, True, column.decimal)
+    if isinstance(cells, np.ndarray):
+        return cells.astype(str).astype(float) if cells.dtype == np.float32 else cells.astype(float)
+    if isinstance(cells, Coded):
+        cells = Mixed(np.empty(len(cells.codes)), np.arange(len(cells.codes)), cells)
+    parsed, faults = [], []
+    for code, label in enumerate((*cells.odd.labels, None)):
+        try:
+            number = np.nan if (text := _known(label)) is None else parse_number(with_point(text, column.decimal))
+        except InputError as error:
+            faults.append((code, error))
+            continue
+        if number is None:
+            return _text(column, keep)
+        parsed.append(number)
+    for code, fault in faults[:1]:
+        raise column.fault(int(cells.rows[np.argmax(cells.odd.codes == code)]), fault)
+    numbers = cells.numbers.copy()
+    numbers[cells.rows] = np.array(parsed).take(cells.odd.codes)
+    return numbers
