@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ..language.model import Symbol
 from .answers import UNKNOWN_WORDS
 from .columns import Cells, Coded, Mixed
 
@@ -24,6 +25,18 @@ def text_bytes(text: Any) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
 
 def is_text(array: Any) -> bool:
     return array.type in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def arrow_array(cells: Cells) -> Any:
+    """A result column. Having no value is null, and a choice is a dictionary array."""
+    if isinstance(cells, Coded):
+        codes = pa.array(cells.codes, mask=cells.codes < 0)
+        return pa.DictionaryArray.from_arrays(codes, pa.array(cells.labels, pa.string()), safe=False)
+    return pa.array(cells, from_pandas=True)
+
+
+def input_cells(symbol: Symbol, array: Any, decimal: str | None = None) -> Cells:
+    return arrow_cells(array, symbol.kind != "choice", decimal)
 
 
 def arrow_cells(array: Any, numeric: bool, decimal: str | None = None) -> Cells:

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +17,7 @@ from .answers import read_answer, spread
 from .cases import Brought, admit_constants, find_input
 from .engine import Engine
 from .plan import Plan
+from .ranking import keeps
 from .statements import Statement
 
 
@@ -74,9 +77,10 @@ def _widen(cells: NDArray[Any]) -> Column:
 class _Reader:
     """Turns cells into a program's inputs, and keeps the first fault of each row."""
 
-    def __init__(self, rows: int) -> None:
+    def __init__(self, rows: int, faults: Mapping[int, str]) -> None:
         self.faults = np.full(rows, -1, np.int32)
-        self.messages: list[str] = []
+        self.faults[list(faults)] = np.arange(len(faults))
+        self.messages = list(faults.values())
         self.complete = True
 
     def read(self, symbol: Symbol, label: str, cells: Cells) -> Sequence[Column]:
@@ -154,10 +158,19 @@ def match_columns(
 
 
 def run_columns(
-    engine: Engine[Any], columns: Mapping[Statement, Cells], brought: Brought, rows: int, ranges: bool = False
+    engine: Engine[Any],
+    columns: Mapping[Statement, Cells],
+    brought: Brought,
+    rows: int,
+    ranges: bool = False,
+    sensitivity: float | None = None,
+    faults: Mapping[int, str] | None = None,
 ) -> dict[str, Cells]:
-    """The result columns, by name. A bad row has its fault in `error`, and no results."""
-    reader, plans = _Reader(rows), engine.plans(brought)
+    """The result columns, by name. A bad row has its fault in `error`, and no results.
+
+    `faults` are those already found, by row. With a `sensitivity`, each choice gets a column of its ranked values.
+    """
+    reader, plans = _Reader(rows, faults or {}), engine.plans(brought)
     layout = plans.complete
     inputs: list[Any] = [None] * len(layout.blank)
     for statement, cells in columns.items():
@@ -169,36 +182,56 @@ def run_columns(
             inputs[index] = np.broadcast_to(default, rows)
             reader.complete &= default == default
     plan = layout if reader.complete else plans.general
-    outputs = list(_outputs(plan, ranges))
-    clash, count = Counter(["error", *(name for name, _, _ in outputs)]).most_common(1)[0]
+    outputs = list(_outputs(plan, ranges, sensitivity))
+    clash, count = Counter(["error", *(output.name for output in outputs)]).most_common(1)[0]
     if count > 1:
         raise InputError(f"two result columns would be called `{clash}`; rename the goal")
-    computed = plan.vector([slot for _, slot, _ in outputs]).run(inputs, rows)
-    bad = np.flatnonzero(reader.faults >= 0) if reader.messages else np.empty(0, int)
-    results = {}
-    for (name, _, finish), column in zip(outputs, computed, strict=True):
-        if len(bad):
+    computed = plan.vector([slot for output in outputs for slot in output.slots]).run(inputs, rows)
+    if reader.messages and len(bad := np.flatnonzero(reader.faults >= 0)):
+        for column in computed:
             column[bad] = np.nan
-        results[name] = finish(column)
+    each = iter(computed)
+    results = {name: finish(*islice(each, len(slots))) for name, slots, finish in outputs}
     return {**results, "error": Coded(reader.faults, reader.messages)}
 
 
-def _outputs(plan: Plan, ranges: bool) -> Iterable[tuple[str, int, Callable[[Column], Cells]]]:
-    """Each result column's name and slot, and how the slot's numbers become cells."""
+class _Output(NamedTuple):
+    name: str
+    slots: Sequence[int]
+    finish: Callable[..., Cells] = np.asarray
+    """From the slots' numbers to cells."""
 
-    def same(column: Column) -> Column:
-        return column
 
-    def choices(values: Sequence[str]) -> Callable[[Column], Coded]:
-        return lambda positions: Coded(np.fmax(positions, -1.0).astype(np.int32), values)
-
+def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_Output]:
     for goal, step in plan.goals.items():
+        values = plan.model.symbols[goal.name].values
         if step.kind == "choice":
-            yield str(goal), step.detail.position, choices(plan.model.symbols[goal.name].values)
-        yield f"{goal}{'_cf' * (step.kind == 'choice')}", step.lanes[0], same
+            yield _Output(str(goal), [step.detail.position], partial(_leaders, values))
+        yield _Output(f"{goal}{'_cf' * (step.kind == 'choice')}", [step.lanes[0]])
+        if step.kind == "choice" and sensitivity is not None:
+            slots = [step.detail.position, *(part.degree.value for part in step.operands)]
+            yield _Output(f"{goal}_ranked", slots, partial(_rankings, values, sensitivity))
         if ranges and step.kind != "number":
             for part in step.operands if step.kind == "choice" else [step]:
                 name = f"{goal}_{part.statement.value}" if part.statement and part is not step else str(goal)
-                yield f"{name}_low", part.degree.low, same
-                yield f"{name}_high", part.degree.high, same
-        yield f"{goal}_settled", plan.settled[goal], lambda column: column == 1.0
+                yield _Output(f"{name}_low", [part.degree.low])
+                yield _Output(f"{name}_high", [part.degree.high])
+        yield _Output(f"{goal}_settled", [plan.settled[goal]], partial(np.equal, 1.0))
+
+
+def _leaders(values: Sequence[str], positions: Column) -> Coded:
+    return Coded(np.fmax(positions, -1.0, out=positions).astype(np.int32), values)
+
+
+def _rankings(values: Sequence[str], sensitivity: float, leaders: Column, *columns: Column) -> Coded:
+    """Each row's kept values as one text, the leader first."""
+    certainties = np.column_stack(columns)
+    kept = keeps(certainties, certainties.max(axis=1, keepdims=True), sensitivity)
+    certainties[leaders[:, None] == np.arange(len(values))] = np.inf
+    order = np.argsort(-certainties, axis=1, kind="stable")
+    ranked = np.where(np.take_along_axis(kept, order, axis=1), order, -1)
+    codes, firsts = np.zeros(len(ranked), np.intp), np.arange(min(1, len(ranked)))
+    for place in ranked.T[: kept.sum(axis=1).max(initial=0)]:
+        _, firsts, codes = np.unique(codes * (len(values) + 1) + place, return_index=True, return_inverse=True)
+    labels = [", ".join(values[position] for position in row if position >= 0) for row in ranked[firsts].tolist()]
+    return Coded(np.where(kept.any(axis=1), codes, -1).astype(np.int32), labels)

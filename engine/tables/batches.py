@@ -1,5 +1,6 @@
 """What every format is read into: column names, and batches of rows."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -34,6 +35,17 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.columns[0])
+
+    def split(self, most: int) -> Iterator["Batch"]:
+        """Into batches of about the same length, none with more than `most` rows."""
+        if len(self) <= most:
+            yield self
+            return
+        size = math.ceil(len(self) / math.ceil(len(self) / most))
+        for start in range(0, len(self), size):
+            rows = slice(start, start + size)
+            faults = {index - start: fault for index, fault in self.faults.items() if start <= index < rows.stop}
+            yield Batch([column[rows] for column in self.columns], faults, self.records and self.records[rows])
 
 
 class Contents(NamedTuple):

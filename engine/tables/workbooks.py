@@ -1,16 +1,21 @@
-"""Reading xlsx. Each cell becomes the text that a CSV file of it would hold, at full precision."""
+"""Reading and writing xlsx. Each cell that is read becomes the text that a CSV file of it would hold, at full precision."""
 
 import datetime
+import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing
 from itertools import chain, islice
 from typing import IO, Any
 
 import openpyxl
+import pyarrow as pa
+from openpyxl.cell import WriteOnlyCell
 
 from ..errors import suggestion
 from ..language.words import fold, number_text
+from ..saving import CannotWrite
 from .batches import (
     BATCH_CELLS,
     HEADER_ROWS,
@@ -23,8 +28,12 @@ from .batches import (
     skipped_note,
     text_columns,
 )
+from .csv_text import as_text
 
 MAX_UNPACKED_BYTES = 1 << 30
+_MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_575, 16_384, 32_767
+_NUMBER = re.compile(r"0|-?([1-9][0-9]*|(0|[1-9][0-9]*)\.[0-9]*[1-9])")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read_workbook(stream: IO[bytes], wanted: Collection[str], sheet_name: str | None) -> Contents:
@@ -83,3 +92,42 @@ def _batches(rows: Iterator[list[str]], names: Sequence[str]) -> Iterator[Batch]
         fitted = [fit(row + [""] * (len(names) - len(row)), names) for row in some]
         faults = {index: fault for index, (_, fault) in enumerate(fitted) if fault}
         yield Batch(text_columns([cells for cells, _ in fitted], len(names)), faults)
+
+
+def write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[Sequence[Any]]) -> None:
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet("scored")
+    sheet.freeze_panes = "A2"
+    with closing(sheet):
+        sheet.append([_text_cell(sheet, name) for name in names])
+        count = 0
+        for columns in batches:
+            count += len(columns[0])
+            if count > _MOST_ROWS or len(names) > _MOST_COLUMNS:
+                raise CannotWrite(f"xlsx holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns; use CSV")
+            for row in zip(*(_values(sheet, column) for column in columns), strict=True):
+                sheet.append(row)
+    workbook.save(stream)
+
+
+def _values(sheet: Any, column: Any) -> list[Any]:
+    """Text that is a number's own spelling becomes that number, so `7.5` does and `007` does not."""
+    if pa.types.is_boolean(column.type):
+        return list(column.to_pylist())
+    fractional = pa.types.is_floating(column.type)
+    return [
+        None
+        if not text
+        else float(text)
+        if (text[-1].isdigit() if fractional else len(text) < 16 and _NUMBER.fullmatch(text))
+        else _text_cell(sheet, text)
+        for text in as_text(column).to_pylist()
+    ]
+
+
+def _text_cell(sheet: Any, text: str) -> Any:
+    if len(text) > _LONGEST_CELL:
+        raise CannotWrite(f"a cell has {len(text):,} characters, and xlsx holds {_LONGEST_CELL:,}; use CSV")
+    cell = WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", text))
+    cell.data_type = "s"  # never a formula or an error value
+    return cell

@@ -1,0 +1,71 @@
+"""Columns as the bytes of CSV rows, with quotes only where they are needed and no cell that is a formula.
+
+Arrow's own writer puts every text cell in quotes, and spells a repeated number again for each row.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..inference.arrow import text_bytes
+
+_OPENS_FORMULA = np.zeros(256, bool)
+_OPENS_FORMULA[list(b"=+-@\t\r\n ")] = True
+_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+_HARMLESS = r"^\s*[+-]?[\d.,' ]*([eE][+-]?\d+)?%?$"
+"""A signed number, or a dash alone."""
+_PEEK = 512
+
+
+def as_text(column: Any) -> Any:
+    """Any Arrow array as `string`. Lists and structures become JSON."""
+    try:
+        return column.cast(pa.string())
+    except pa.ArrowException:
+        values = column.to_pylist()
+        texts = [None if value is None else json.dumps(value, ensure_ascii=False, default=str) for value in values]
+        return pa.array(texts, pa.string())
+
+
+def csv_rows(columns: Sequence[Any], separator: str) -> memoryview:
+    cells = [_cells(column, separator) for column in columns]
+    cells[-1] = _join([cells[-1], "\n"], "")
+    return text_bytes(_join(cells, separator))[1].data
+
+
+def _join(parts: Sequence[Any], separator: str) -> Any:
+    return pc.binary_join_element_wise(*parts, separator, null_handling="replace")
+
+
+def _cells(column: Any, separator: str) -> Any:
+    kind = column.type
+    if pa.types.is_float64(kind) and len(column) > _PEEK and 2 * len(column[:_PEEK].unique()) < _PEEK:
+        column = column.dictionary_encode()
+    if pa.types.is_dictionary(column.type):
+        return _cells(column.dictionary, separator).take(column.indices)
+    if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
+        return as_text(column)
+    return _quoted(_defused(as_text(column)), separator)
+
+
+def _defused(text: Any) -> Any:
+    """An apostrophe goes before whatever a spreadsheet would run as a formula."""
+    ends, data = text_bytes(text)
+    if not len(data) or not _OPENS_FORMULA.take(data.take(ends[:-1], mode="clip")).any():
+        return text
+    formula = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS))
+    return pc.if_else(formula, _join(["'", text], ""), text) if formula.true_count else text
+
+
+def _quoted(text: Any, separator: str) -> Any:
+    # A spreadsheet may split at a semicolon or tab too, and what follows could be a formula.
+    special = separator + '";\t\r\n'
+    data = text_bytes(text)[1].tobytes()
+    if not any(mark in data for mark in special.encode()):
+        return text
+    quoted = _join(['"', pc.replace_substring(text, '"', '""'), '"'], "")
+    return pc.if_else(pc.match_substring_regex(text, f"[{special}]"), quoted, text)

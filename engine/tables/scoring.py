@@ -1,0 +1,94 @@
+"""Running a rulebase on a table file, one batch at a time."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..inference.answers import with_point
+from ..inference.arrow import input_cells
+from ..inference.cases import input_named, read_case
+from ..inference.columns import Cells, Coded, column_advice, match_columns, run_columns
+from ..language.words import fold
+from ..rulebase import Rulebase
+from .batches import Batch, TableError
+from .files import TableFile
+from .names import input_columns
+
+_CELLS_AT_ONCE = 2_000_000
+_MOST_ADVICE = 20
+
+
+class Scored(NamedTuple):
+    batch: Batch
+    results: Mapping[str, Cells]
+    """As `run_columns` names them."""
+
+
+class Scorer:
+    """A table's columns matched to a rulebase's inputs. The `given` answers hold for every row."""
+
+    def __init__(self, book: Rulebase, table: TableFile, mapping: Mapping[str, str], given: Mapping[str, Any]) -> None:
+        self.book, self.table = book, table
+        self._positions = input_columns(book.model, table.names, mapping)
+        read_case(book.model, given)
+        self._given = {str(input_named(book.model, key)): answer for key, answer in given.items()}
+        fixed = {fold(key) for key in self._given}
+        for key, position in self._positions.items():
+            if fold(key) in fixed:
+                raise InputError(f"`{key}` is given by both --set and the column `{table.names[position]}`; drop one")
+        used = set(self._positions.values())
+        self._others = [name for position, name in enumerate(table.names) if position not in used]
+        try:
+            self._keys, self._brought = match_columns(book.engine, [*self._positions, *self._given], self._others)
+        except InputError as error:
+            remedy = ". Name a column with --column INPUT=COLUMN, or give every row an answer with --set INPUT=ANSWER"
+            raise InputError(f"{table.label}: {error}{remedy * ('has no column' in str(error))}") from None
+        self.plan = book.engine.plans(self._brought).complete
+
+    def near_misses(self) -> Iterator[str]:
+        """Inputs that may do without a column and have none, although one has much the same name."""
+        absent = [str(statement) for statement in self.plan.offsets if statement not in self._keys]
+        for name in absent[:_MOST_ADVICE]:
+            if advice := column_advice(name, self._others):
+                yield f"the input `{name}` has no column; {advice} Name it with --column"
+
+    def score(self, ranges: bool, sensitivity: float | None) -> Iterator[Scored]:
+        most = max(256, _CELLS_AT_ONCE // (len(self.plan.outputs) + len(self.plan.blank) + 1))
+        for whole in self.table.batches:
+            for batch in whole.split(most):
+                columns = {statement: self._cells(batch, statement.name, key) for statement, key in self._keys.items()}
+                arguments = self._brought, len(batch), ranges, sensitivity, batch.faults
+                yield Scored(batch, run_columns(self.book.engine, columns, *arguments))
+
+    def _cells(self, batch: Batch, name: str, key: str) -> Cells:
+        if key in self._given:
+            return Coded(np.zeros(len(batch), np.intp), [self._given[key]])
+        position = self._positions[key]
+        return input_cells(self.book.inputs[name], batch.columns[position], self.table.decimals[position])
+
+    def case(self, batch: Batch, index: int) -> dict[str, Any]:
+        """One row, ready for `run`."""
+        if index in batch.faults:
+            raise InputError(batch.faults[index][:200])
+        case = {}
+        for key, position in self._positions.items():
+            cell = batch.columns[position][index]
+            value = np.float32(cell.as_py()) if cell.is_valid and cell.type == "float" else cell.as_py()
+            case[key] = with_point(value.strip(), self.table.decimals[position]) if isinstance(value, str) else value
+        return case | self._given
+
+    def case_in_row(self, number: int) -> dict[str, Any]:
+        """Rows count from 1, without the header and blank rows."""
+        rows = 0
+        for batch in self.table.batches:
+            if rows < number <= rows + len(batch):
+                try:
+                    case = self.case(batch, number - rows - 1)
+                    read_case(self.book.model, case)
+                except InputError as error:
+                    raise TableError(f"{self.table.label}, row {number:,}: {error}") from None
+                return case
+            rows += len(batch)
+        raise TableError(f"{self.table.label} has no row {number:,}; it has {rows:,}, counting from 1")
