@@ -69,6 +69,10 @@ class Source:
     def _line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")  # kept, so that many faults on one long line share their excerpt
+
     def place(self, at: int) -> tuple[int, int]:
         """The line and column of a position."""
         line = bisect_right(self._line_starts, at)
@@ -77,8 +81,7 @@ class Source:
     def diagnose(self, at: int, code: str, message: str, suggestion: str = "", severity: str = "error") -> Diagnostic:
         """A diagnostic that underlines the word at a position."""
         line, column = self.place(at)
-        end = self.text.find("\n", at)
-        excerpt = self.text[at - column + 1 : end if end >= 0 else None]
+        excerpt = self._lines[line - 1]
         word = re.compile(r'`[^`]*`|"[^"]*"|[?-]?[\w.]+%?').match(excerpt, column - 1)
         length = len(word[0]) if word else 1
         return Diagnostic(code, message, self.file, line, column, length, excerpt, suggestion, severity)

@@ -1,27 +1,24 @@
-"""Binding variables: every instance of a rule whose premise could be above 0.
+"""The instances of the rules: those that some goal depends on, and whose premise could be above 0.
 
 Facts are closed-world, so a premise that needs a concluded statement is joined against those that can be concluded.
 Only variables that no such statement binds range over all their constants.
 """
 
 import math
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
-from typing import NamedTuple, TypeAlias
+from itertools import product
+from typing import TypeAlias
 
-from ..errors import RuleError
 from ..language import syntax as s
 from ..language.model import Clause, DecisionList, Domain, Model, Position
-from ..language.words import fold
+from .needs import Atom, atom_of, is_listing
 from .statements import Statement, arguments_of, value_of
-
-MAX_INSTANCES = 1_000_000
+from .tabling import Demand, Row, Search, given_part
 
 Binding: TypeAlias = Mapping[str, str]
-Row: TypeAlias = tuple[str, ...]
-"""A statement's arguments, followed by its value if it is a choice's."""
+_MOST_REPORTED = 10_000
 
 
 @dataclass(slots=True, eq=False)
@@ -30,23 +27,21 @@ class Instance:
     binding: Binding
 
 
-class _Atom(NamedTuple):
-    name: str
-    terms: tuple[str | s.Variable, ...]
-
-
-class _Join(NamedTuple):
-    needs_all: bool
-    parts: tuple["_Need", ...]
-
-
-_Need: TypeAlias = _Atom | _Join
-
-
 class Grounding:
-    def __init__(self, model: Model, brought: Iterable[tuple[Domain, str]]) -> None:
+    """With `exceptions`, a listing input (see `is_listing`) has its default for every statement but those.
+
+    It serves the goals or, if they are given, the `roots`.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        brought: Iterable[tuple[Domain, str]],
+        exceptions: Sequence[Statement] | None = None,
+        roots: Sequence[Statement] | None = None,
+    ) -> None:
         self.model = model
-        self.constants = {domain: list(domain.constants) for domain in model.domains.values()}
+        self.constants = {domain: list(domain.constants) for domain in set(model.domains.values())}
         for domain, constant in brought:
             self.constants[domain].append(constant)
         self.supports: dict[Statement, list[tuple[Instance, s.Conclusion]]] = defaultdict(list)
@@ -54,11 +49,14 @@ class Grounding:
         self.places = {clause: (rules, index) for rules in model.lists for index, clause in enumerate(rules.clauses)}
         self.listed: dict[tuple[Clause, Row], list[Instance]] = defaultdict(list)
         """The instances of each rule of a decision list, by the list's subjects."""
-        self._rows: dict[str, dict[Row, None]] = defaultdict(dict)
-        self._indexes: dict[str, dict[tuple[int, ...], dict[Row, list[Row]]]] = defaultdict(dict)
-        self._fresh: deque[tuple[str, Row]] = deque()
-        self._seen: set[tuple[Clause, Row]] = set()
-        self._ground()
+        self._demand = Demand()
+        general = {clause: variables for clause in model.clauses if (variables := self._variables(clause))}
+        bindings = self._search(general, exceptions, roots) if general else {}
+        for clause in model.clauses:
+            if clause not in general:
+                self._add(Instance(clause, {}))
+            for row in bindings.get(clause, ()):
+                self._add(Instance(clause, dict(zip(general[clause], row, strict=False))))
 
     def subjects(self, rules: DecisionList, binding: Binding) -> Row:
         return tuple([binding[name] for name in rules.subjects])
@@ -66,114 +64,45 @@ class Grounding:
     def _variables(self, clause: Clause) -> Mapping[str, Position]:
         return {**self.places[clause][0].subjects, **clause.variables} if clause in self.places else clause.variables
 
-    def _ground(self) -> None:
-        general = []
-        self._joining = any(clause.variables for clause in self.model.clauses)
-        for clause in self.model.clauses:
-            if self._joining and self._variables(clause):
-                general.append((clause, self._need(clause.premise)))
-            else:
-                self._add(Instance(clause, {}))
-        self._fresh.clear()
-        triggers: dict[str, list[tuple[Clause, _Need, _Atom]]] = defaultdict(list)
-        for clause, need in general:
-            self._instantiate(clause, need, {})
-            for atom in _atoms(need):
-                triggers[atom.name].append((clause, need or atom, atom))
-        while self._fresh:
-            name, row = self._fresh.popleft()
-            for clause, need, atom in triggers[name]:
-                if (binding := _unify(atom, row, {})) is not None:
-                    self._instantiate(clause, need, binding)
-        if general:
-            order = {clause: index for index, clause in enumerate(self.model.clauses)}
-            for supports in self.supports.values():
-                supports.sort(key=lambda support: order[support[0].clause])
+    def _search(
+        self,
+        general: Mapping[Clause, Mapping[str, Position]],
+        exceptions: Sequence[Statement] | None,
+        roots: Sequence[Statement] | None,
+    ) -> dict[Clause, Iterable[Row]]:
+        model = self.model
+        ground = [clause for clause in model.clauses if clause not in general]
+        stated = [*self._stated(ground), *((given.name, given.arguments) for given in exceptions or ())]
+        listed = frozenset(() if exceptions is None else (name for name, x in model.symbols.items() if is_listing(x)))
+        search = Search(model, self.constants, general, stated, listed)
+        for atom in self._goals() if roots is None else map(self._atom, roots):
+            search.ask(*given_part(atom))
+        for clause in ground:
+            for ref, value, _ in clause.mentions + clause.formula_mentions:
+                search.ask(*given_part(atom_of(model, ref.name, ref.arguments, value)))
+            if clause in self.places:
+                search.start_list(*self.places[clause], ())
+        self._demand = search.demand
+        return search.finish()
 
-    def _need(self, node: s.Expression | None) -> _Need | None:
-        """The concluded statements without which a condition is 0, or None if it needs none."""
-        match node:
-            case s.Ref() | s.Is(negated=False):
-                ref, value = (node, None) if isinstance(node, s.Ref) else (node.subject, node.value)
-                symbol = self.model.symbols[ref.name]
-                if (
-                    symbol.role == "input"
-                    or symbol.kind == "number"
-                    or (symbol.kind == "yes/no" and value == s.Word("no"))
-                ):
-                    return None
-                words = (*ref.arguments, value) if symbol.kind == "choice" else ref.arguments
-                terms = (self._constant(w.text) if isinstance(w, s.Word) else w for w in words)
-                return _Atom(ref.name, tuple(term for term in terms if isinstance(term, str | s.Variable)))
-            case s.Hedged():
-                return self._need(node.operand)
-            case s.Connective() | s.AtLeast() | s.In():
-                operands = [s.Is(node.subject, v) for v in node.values] if isinstance(node, s.In) else node.operands
-                parts = tuple(filter(None, map(self._need, operands)))
-                needs_all = isinstance(node, s.Connective) and node.operator == "and"
-                return _Join(needs_all, parts) if parts and (needs_all or len(parts) == len(operands)) else None
-        return None
+    def _stated(self, clauses: Iterable[Clause]) -> Iterator[tuple[str, Row]]:
+        for conclusion in (conclusion for clause in clauses for conclusion in clause.conclusions):
+            if not conclusion.stance:
+                ref, value = conclusion.subject, conclusion.value
+                row = given_part(atom_of(self.model, ref.name, ref.arguments, value))[2] if value else None
+                yield ref.name, row or arguments_of(ref, {})
 
-    def _constant(self, word: str) -> str:
-        return self.model.spellings[fold(word)]
+    def _goals(self) -> Iterator[Atom]:
+        goals = self.model.with_role("goal")
+        return (atom_of(self.model, goal.name, pattern) for goal in goals for pattern in goal.patterns)
 
-    def _matches(self, need: _Need, binding: Binding, clause: Clause) -> Iterator[Binding]:
-        if isinstance(need, _Atom):
-            known = [term if isinstance(term, str) else binding.get(term.name) for term in need.terms]
-            places = tuple([index for index, constant in enumerate(known) if constant is not None])
-            for row in self._index(need.name, places).get(tuple([known[index] or "" for index in places]), ()):
-                if (extended := _unify(need, row, binding)) is not None:
-                    yield extended
-        elif not need.needs_all:
-            for part in need.parts:
-                yield from self._matches(part, binding, clause)
-        else:
-            bindings, remaining = [binding], list(need.parts)
-            while bindings and remaining:
-                remaining.remove(part := min(remaining, key=lambda part: self._breadth(part, bindings[0])))
-                joined = (match for partial in bindings for match in self._matches(part, partial, clause))
-                bindings = self._within_limit(clause, joined)
-            yield from bindings
+    def _atom(self, statement: Statement) -> Atom:
+        value = atom_of(self.model, statement.name, (), s.Word(statement.value) if statement.value else None).terms
+        return Atom(statement.name, statement.arguments + value)
 
-    def _breadth(self, need: _Need, binding: Binding) -> float:
-        """Roughly how many matches a part has, so that the narrowest is joined first."""
-        if isinstance(need, _Join):
-            return sum(self._breadth(part, binding) for part in need.parts)
-        free = sum(isinstance(term, s.Variable) and term.name not in binding for term in need.terms)
-        return float(len(self._rows[need.name]) ** (free / len(need.terms))) if free else 0.0
-
-    def _index(self, name: str, places: tuple[int, ...]) -> dict[Row, list[Row]]:
-        if (index := self._indexes[name].get(places)) is None:
-            index = self._indexes[name][places] = defaultdict(list)
-            for row in self._rows[name]:
-                index[tuple([row[place] for place in places])].append(row)
-        return index
-
-    def _within_limit(self, clause: Clause, bindings: Iterator[Binding]) -> list[Binding]:
-        found = list(islice(bindings, MAX_INSTANCES + 1))
-        self._check_limit(clause, len(found))
-        return found
-
-    def _check_limit(self, clause: Clause, count: float) -> None:
-        if count > MAX_INSTANCES:
-            message = f"{clause.label} takes the rulebase past the limit of {MAX_INSTANCES:,} rule instances"
-            advice = "tie its variables together with facts, or use fewer constants"
-            raise RuleError([clause.source.diagnose(clause.written.at, "limit", message, advice)])
-
-    def _instantiate(self, clause: Clause, need: _Need | None, seed: Binding) -> None:
-        variables = self._variables(clause)
-        partials = self._within_limit(clause, self._matches(need, seed, clause)) if need else [seed]
-        choices = [
-            [(p[name],) if name in p else self.constants[self.model.domains[at]] for name, at in variables.items()]
-            for p in partials
-        ]
-        self._check_limit(clause, sum(math.prod(map(len, lists)) for lists in choices))
-        for lists in choices:
-            for constants in product(*lists):
-                if (clause, constants) not in self._seen:
-                    self._seen.add((clause, constants))
-                    self._add(Instance(clause, dict(zip(variables, constants, strict=True))))
-            self._check_limit(clause, len(self._seen))
+    def serves(self, statements: Iterable[Statement]) -> bool:
+        """Whether it has every instance that these statements depend on."""
+        return all(self._demand.covers(*given_part(self._atom(statement))) for statement in statements)
 
     def _add(self, instance: Instance) -> None:
         clause, binding = instance.clause, instance.binding
@@ -181,41 +110,29 @@ class Grounding:
             self.listed[clause, self.subjects(self.places[clause][0], binding)].append(instance)
         for conclusion in clause.conclusions:
             name, value = conclusion.subject.name, None
-            row = arguments = arguments_of(conclusion.subject, binding)
-            if conclusion.value and (symbol := self.model.symbols[name]).kind == "choice":
-                if (value := value_of(symbol, conclusion.value, binding)) is None:
-                    continue
-                row = (*arguments, self._constant(value))
-            self.supports[Statement(name, arguments, value)].append((instance, conclusion))
-            if self._joining and not conclusion.stance and row not in self._rows[name]:
-                self._rows[name][row] = None
-                self._fresh.append((name, row))
-                for places, index in self._indexes[name].items():
-                    index[tuple([row[place] for place in places])].append(row)
+            choice = conclusion.value and (symbol := self.model.symbols[name]).kind == "choice"
+            if choice and conclusion.value and (value := value_of(symbol, conclusion.value, binding)) is None:
+                continue
+            statement = Statement(name, arguments_of(conclusion.subject, binding), value)
+            self.supports[statement].append((instance, conclusion))
 
-    def instances_of(self, name: str, patterns: Sequence[Sequence[s.Argument]]) -> list[Statement]:
-        """The statements that a declaration stands for. Of a great many, only those that some rule concludes about."""
-        found: dict[Row, None] = {}
-        for pattern in patterns:
-            atom = _Atom(name, tuple(w.text if isinstance(w, s.Word) else s.Variable(fold(w.name)) for w in pattern))
+    def goals(self) -> list[Statement]:
+        """The statements that the goals stand for. Of a great many, only those that some rule concludes about."""
+        found: dict[Statement, None] = {}
+        for name, terms in self._goals():
+            pattern = terms[: self.model.symbols[name].arity]
             lists = [
                 (term,) if isinstance(term, str) else self.constants[self.model.domains[name, index]]
-                for index, term in enumerate(atom.terms)
+                for index, term in enumerate(pattern)
             ]
             rows: Iterable[Row] = product(*lists)
-            if math.prod(map(len, lists)) > max(10_000, *map(len, lists), 0):
+            if math.prod(map(len, lists)) > max(_MOST_REPORTED, *map(len, lists), 0):
                 rows = (statement.arguments for statement in self.supports if statement.name == name)
-            found.update((row, None) for row in rows if _unify(atom, row, {}) is not None)
-        return [Statement(name, row) for row in found]
+            found.update((Statement(name, row), None) for row in rows if _fits(pattern, row))
+        return list(found)
 
 
-def _atoms(need: _Need | None) -> list[_Atom]:
-    return [] if need is None else [need] if isinstance(need, _Atom) else [a for p in need.parts for a in _atoms(p)]
-
-
-def _unify(atom: _Atom, row: Row, binding: Binding) -> Binding | None:
-    extended = dict(binding)
-    for term, constant in zip(atom.terms, row, strict=True):
-        if constant != (term if isinstance(term, str) else extended.setdefault(term.name, constant)):
-            return None
-    return extended
+def _fits(pattern: Sequence[str | s.Variable], row: Row) -> bool:
+    bound: dict[str, str] = {}
+    pairs = zip(pattern, row, strict=True)
+    return all(word == (term if isinstance(term, str) else bound.setdefault(term.name, word)) for term, word in pairs)

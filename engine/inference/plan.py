@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..calculus import codegen, degrees
 from ..calculus.program import Slot
+from ..language.model import Model
 from .answers import Answer, read_answer, spread
 from .grounding import Grounding
 from .planner import Planner
@@ -24,13 +25,23 @@ _INTERPRETED_RUNS = 3  # generating code costs as much as some dozens of interpr
 @contextmanager
 def building() -> Iterator[None]:
     """Pause the cycle collector, which would otherwise scan a growing tree or plan over and over."""
-    enabled = gc.isenabled()
-    gc.disable()
+    if enabled := gc.isenabled():  # else another thread has paused it, and may resume it at any moment
+        gc.disable()
     try:
         yield
     finally:
         if enabled:
             gc.enable()
+
+
+def blank_inputs(model: Model, offsets: Mapping[Statement, int], width: int) -> list[float]:
+    """The inputs of a case that gives none."""
+    blank = [math.nan] * width
+    defaults = {x.name: spread(x, read_answer(x, x.default)) for x in model.with_role("input")}
+    for statement, offset in offsets.items():
+        default = defaults[statement.name]
+        blank[offset : offset + len(default)] = default
+    return blank
 
 
 class Plan:
@@ -47,12 +58,7 @@ class Plan:
             for goal, step in self.goals.items()
             if step.kind in ("choice", "number", "conclusion")
         }
-        self.blank = [math.nan] * planner.width
-        """The inputs of a case that gives none."""
-        for statement, offset in self.offsets.items():
-            if (symbol := self.model.symbols[statement.name]).default is not None:
-                default = spread(symbol, read_answer(symbol, symbol.default))
-                self.blank[offset : offset + len(default)] = default
+        self.blank = blank_inputs(self.model, self.offsets, planner.width)
         self._lay_out_outputs()
         self._runs = 0
         self._vectors: dict[tuple[Slot, ...], VectorProgram] = {}

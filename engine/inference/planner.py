@@ -10,9 +10,10 @@ from ..language.clauses import variables_in
 from ..language.graph import components
 from ..language.model import DecisionList, Mention, Symbol
 from .conditions import ConditionPlanner
-from .grounding import Grounding, Instance, Row
+from .grounding import Grounding, Instance
 from .statements import Statement, arguments_of, value_of
 from .steps import Context, Firing, Step, firing_of
+from .tabling import Row
 
 
 class _Gate(NamedTuple):
@@ -83,7 +84,7 @@ class Planner(ConditionPlanner):
             for instance, conclusion in self.grounding.supports.get(vertex, ()):
                 yield from self._mentioned(instance.clause.mentions, instance.binding)
                 if conclusion.formula:
-                    yield from self._mentioned(instance.clause.formula_mentions, instance.binding)
+                    yield from self._mentioned(instance.clause.mentions_in(conclusion), instance.binding)
                 if gate := self._gate_before(instance):
                     yield gate
 

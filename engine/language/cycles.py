@@ -48,10 +48,10 @@ def find_cycles(
             edges[before] = leading(before.mentions, before.source, None, held) + earlier.get(before, [])
             earlier[clause] = [_Edge(before, held, clause.source, clause.written.at, None)]
     for clause in clauses:
-        outgoing = leading(clause.mentions + clause.formula_mentions, clause.source, clause) + earlier.get(clause, [])
+        outgoing = leading(clause.mentions, clause.source, clause) + earlier.get(clause, [])
         for conclusion in clause.conclusions:
             for head in vertices(conclusion.subject.name, conclusion.value):
-                edges[head] += outgoing
+                edges[head] += outgoing + leading(clause.mentions_in(conclusion), clause.source, clause)
                 if conclusion.stance:
                     opposed.setdefault(head, (clause, conclusion))
     for name, formula in formulas.items():

@@ -21,7 +21,7 @@ _TRUTHS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 
 def _pattern(scope: Scope, subject: s.Ref) -> tuple[s.Argument, ...]:
     return tuple(
-        s.Word(scope.constant(argument.text), at=argument.at) if isinstance(argument, s.Word) else argument
+        s.Word(scope.constant(argument.text, argument.at), at=argument.at) if isinstance(argument, s.Word) else argument
         for argument in subject.arguments
         if isinstance(argument, s.Word | s.Variable)
     )
@@ -54,10 +54,8 @@ def declare(scope: Scope, node: s.Declaration) -> Symbol | None:
     for value in type_.values:
         if fold(value.text) in values:
             scope.report(value.at, "duplicate", f"`{name}` lists the value `{value.text}` twice", "remove one")
-        elif value.text != value.text.strip() or not value.text:
-            scope.report(value.at, "bad-value", "a value cannot be empty, or begin or end with a space")
         values.setdefault(fold(value.text), value.text)
-        scope.constant(value.text)
+        scope.constant(value.text, value.at)
     bounds = type_.range
     if bounds and not (bounds[0] < bounds[1] and bounds[1] - bounds[0] < 1e300):
         scope.report(type_.at, "bad-range", f"the range of `{name}` must rise, by less than 1e300", "write LOW..HIGH")
@@ -119,6 +117,7 @@ def _default(scope: Scope, symbol: Symbol, value: s.Number | s.Word) -> float | 
     text = value.text if isinstance(value, s.Word) else format_expression(value)
     default: float | str | None
     if symbol.kind == "choice":
+        text = value.written if isinstance(value, s.Number) and value.written and not value.percent else text
         default, advice = symbol.spelt(text), suggestion(text, symbol.values, "its values are")
     elif symbol.kind == "yes/no":
         default, advice = _TRUTHS.get(fold(text), _fraction(value)), "write yes, no, or a degree from 0 to 1"

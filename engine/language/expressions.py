@@ -75,9 +75,9 @@ class Resolver:
             case s.Variable():
                 return self._variable(node)
             case s.Word(text) | s.Ref(text, ()):
-                return s.Word(self.scope.constant(text), at=node.at)
+                return s.Word(self.scope.constant(text, node.at), at=node.at)
             case s.Number():
-                return s.Word(number_text(node.value), at=node.at)
+                return s.Word(self.scope.constant(node.written or number_text(node.value), node.at), at=node.at)
         self._wrong(node, "an argument is a constant or a variable", "write a word, or ?name")
         return s.Word("", at=node.at)
 

@@ -1,11 +1,11 @@
 """Finding and reading rule files, with what they include."""
 
+import glob
 import json
 import os
 import re
 from dataclasses import dataclass
 from importlib.resources import files
-from pathlib import Path
 
 from ..errors import Diagnostic, HedgerowError, RuleError, Source, suggestion
 from . import syntax as s
@@ -31,8 +31,14 @@ def shipped_names() -> list[str]:
     return sorted(name.removesuffix(".rules") for name in found if name.endswith(".rules"))
 
 
+def _rule_files_beside(path: str) -> list[str]:
+    return glob.glob(os.path.join(glob.escape(os.path.dirname(path).replace("\0", "")), "*.rules"))
+
+
 def source_of(text: str, file: str) -> Source:
     """Text as the parser wants it: no byte-order mark, and one kind of line break."""
+    if not isinstance(text, str):
+        raise TypeError(f"rules are given as text, not {type(text).__name__}; to read a file, use `load`")
     if len(text) > MAX_FILE_BYTES:
         raise _too_large(file)
     return Source(file, re.sub("\r\n?", "\n", text.removeprefix("\ufeff")))
@@ -69,7 +75,7 @@ def find_source(name: str | os.PathLike[str]) -> Source:
         if (stem := name.lower().removesuffix(".rules")) in shipped and not name.endswith(".rules"):
             return source_of(files("hedgerow.rules").joinpath(f"{stem}.rules").read_text("utf-8"), f"{stem}.rules")
         if not os.path.exists(name):
-            nearby = [str(path) for path in Path(name).parent.glob("*.rules")]
+            nearby = _rule_files_beside(name)
             advice = suggestion(name, shipped + nearby) or f"the shipped ones are {', '.join(shipped)}"
             raise UnreadableFile(f"there is no file or shipped rulebase called {name}; {advice}")
     return read_source(name)
@@ -99,7 +105,7 @@ def parse_with_includes(source: Source, folder: str | os.PathLike[str] | None) -
             if depth == MAX_INCLUDE_DEPTH:
                 refuse(include, "limit", f"includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}")
             elif not os.path.isfile(path):
-                nearby = (found.name for found in Path(path).parent.glob("*.rules"))
+                nearby = map(os.path.basename, _rule_files_beside(path))
                 refuse(include, "include", f"there is no file {path}", suggestion(os.path.basename(path), nearby))
             elif (identity := os.path.realpath(path)) not in seen:
                 seen.add(identity)

@@ -1,6 +1,7 @@
 """Syntax trees back to text, in the one canonical style. Parsing the text gives the same tree."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from types import MappingProxyType
 
 from . import syntax as s
@@ -11,6 +12,13 @@ _PHRASES = ("sort of", "more or less")
 _OR, _XOR, _AND, _NOT, _TEST, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(10)
 _LEVELS = {"or": _OR, "xor": _XOR, "and": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 _UNBOUND: Mapping[str, str] = MappingProxyType({})
+
+
+@dataclass(frozen=True, slots=True)
+class Figure(s.Number):
+    """An expected number, which keeps its digits: in a test, `0.70` says more than `0.7`."""
+
+    digits: str = ""
 
 
 def _level(node: s.Expression) -> int:
@@ -50,7 +58,7 @@ def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND,
     level = _level(node)
     match node:
         case s.Number():
-            text = number_text(node.value) + "%" * node.percent
+            text = (node.digits if isinstance(node, Figure) else number_text(node.value)) + "%" * node.percent
         case s.Word():
             text = value_text(node.text)
         case s.Variable():
@@ -157,6 +165,16 @@ def _declaration_lines(node: s.Declaration) -> list[str]:
     return _fill(pieces, "", "  ")
 
 
+def _let_lines(node: s.Let) -> list[str]:
+    """A sum that is too long for one line, such as a score, has one part to a line."""
+    heading, formula = f"let {format_expression(node.subject)} =", node.formula
+    line = f"{heading} {format_expression(formula)}"
+    if len(line) <= WIDTH or not isinstance(formula, s.Arithmetic) or _level(formula) != _SUM:
+        return [line]
+    first, *rest = (format_expression(part, tightness=_PRODUCT) for part in formula.operands)
+    return [f"{heading} {first}", *(f"  {sign} {part}" for sign, part in zip(formula.operators, rest, strict=True))]
+
+
 def _literal_text(value: s.Number | s.Word) -> str:
     """Where a number may stand too, a word that spells one keeps its quotes."""
     text = format_expression(value)
@@ -198,7 +216,7 @@ def format_statement(node: s.Statement, in_list: bool = False) -> str:
             parameters = ", ".join(map(number_text, node.parameters))
             lines = [f"  term {name_text(node.name.text)} = {name_text(node.shape.text.lower())}({parameters})"]
         case s.Let():
-            lines = [f"let {format_expression(node.subject)} = {format_expression(node.formula)}"]
+            lines = _let_lines(node)
         case s.Test():
             lines = _test_lines(node)
         case s.Title():
@@ -217,10 +235,17 @@ def format_statement(node: s.Statement, in_list: bool = False) -> str:
 
 def format_file(sections: Iterable[Iterable[s.Statement | str]]) -> str:
     """A rule file with a blank line between sections. A str among the statements is written as a comment."""
-
-    def text(item: s.Statement | str) -> str:
+    items: list[s.Statement | str | None] = []
+    for section in filter(None, map(list, sections)):
+        items += [None, *section]
+    lines: list[str] = []
+    indent = ""  # a comment is indented like the statement below it
+    for item in reversed(items[1:]):
         if isinstance(item, str):
-            return "\n".join(f"# {line}".rstrip() for line in item.splitlines() or [""])
-        return format_statement(item)
-
-    return "\n\n".join(filter(None, ("\n".join(map(text, section)) for section in sections))) + "\n"
+            lines += [f"{indent}# {line}".rstrip() for line in reversed(item.splitlines() or [""])]
+        elif item is None:
+            lines.append("")
+        else:
+            lines.append(format_statement(item))
+            indent = "  " * isinstance(item, s.Term)
+    return "\n".join(reversed(lines)) + "\n"

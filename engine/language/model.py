@@ -86,6 +86,13 @@ class Clause:
     variables: Mapping[str, Position]
     """A position in which each variable stands."""
 
+    def mentions_in(self, conclusion: s.Conclusion) -> tuple[Mention, ...]:
+        """Those of one conclusion's formula. In `then x = 1 and y = x + 1`, only `y` depends on `x`."""
+        if conclusion.formula is None or not self.formula_mentions:
+            return ()
+        own = {id(node) for node in s.walk(conclusion.formula)}
+        return tuple(mention for mention in self.formula_mentions if id(mention.ref) in own)
+
 
 @dataclass(frozen=True, eq=False)
 class DecisionList:

@@ -1,7 +1,7 @@
 """Text to statements. `parse` goes on past a syntax error, so that one pass reports them all."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
@@ -9,10 +9,11 @@ from typing import Any
 
 from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput
 
+from ..calculus.quantities import FUNCTIONS
 from ..errors import Diagnostic, Source
 from . import syntax as s
 from .syntax_errors import explain_syntax_error
-from .words import PIECE, STATEMENT_WORDS, fold, unquote
+from .words import PIECE, STATEMENT_WORDS, fold, number_text, unquote
 
 MAX_SYNTAX_ERRORS = 100
 
@@ -35,6 +36,14 @@ def _float(token: Token, sign: str | None = None) -> float:
     if math.isinf(value := float(token)):
         raise _TooLarge(token.start_pos)
     return -value if sign == "-" else value
+
+
+def _as_constants(nodes: Sequence[Any]) -> tuple[Any, ...]:
+    """Where constants stand, a numeral that would be printed otherwise as a number (`007`, `1.50`) is a word."""
+    return tuple(
+        s.Word(node.written, at=node.at) if type(node) is s.Number and node.written != number_text(node.value) else node
+        for node in nodes
+    )
 
 
 def _optional_text(token: Token | None) -> str | None:
@@ -60,20 +69,25 @@ class _Builder(Transformer[Token, Any]):
         return s.Variable(c[0][1:], at=c[0].start_pos)
 
     def number(self, c: list[Any]) -> s.Number:
-        return s.Number(_float(c[0]), at=c[0].start_pos)
+        return s.Number(_float(c[0]), at=c[0].start_pos, written=c[0].value)
 
     def signed(self, c: list[Any]) -> float:
         return _float(c[1], c[0])
 
     def amount(self, c: list[Any]) -> s.Number:
-        return s.Number(_float(c[1], c[0]), c[2] is not None, at=(c[0] or c[1]).start_pos)
+        numeral = self.numeral(c)
+        return s.Number(_float(c[1], c[0]), c[2] is not None, at=numeral.at, written=numeral.text)
 
     def ref(self, c: list[Any]) -> s.Ref:
-        return s.Ref(unquote(c[0]), c[1] or (), at=c[0].start_pos)
+        return s.Ref(unquote(c[0]), c[1] if len(c) > 1 and c[1] else (), at=c[0].start_pos)
+
+    def applied(self, c: list[Any]) -> s.Ref:
+        name = unquote(c[0])
+        return s.Ref(name, c[1] if fold(name) in FUNCTIONS else _as_constants(c[1]), at=c[0].start_pos)
 
     def negative(self, c: list[Any]) -> s.Negative | s.Number:
         if isinstance(c[1], s.Number) and c[1].value > 0:
-            return s.Number(-c[1].value, at=c[0].start_pos)
+            return s.Number(-c[1].value, at=c[0].start_pos, written=f"-{c[1].written}")
         return s.Negative(c[1], at=c[0].start_pos)
 
     def arithmetic(self, c: list[Any]) -> s.Arithmetic:
@@ -83,7 +97,8 @@ class _Builder(Transformer[Token, Any]):
         return str(c[0]) if c else "="
 
     def compare(self, c: list[Any]) -> s.Compare:
-        return s.Compare(tuple(c[::2]), tuple(c[1::2]), at=c[0].at)
+        sides = _as_constants(c[::2]) if s.Variable in map(type, c) else tuple(c[::2])
+        return s.Compare(sides, tuple(c[1::2]), at=c[0].at)
 
     def hedged(self, c: list[Any]) -> s.Hedged:
         return s.Hedged(self._hedge(c[0]).text, c[1], at=c[0].start_pos)
@@ -91,11 +106,15 @@ class _Builder(Transformer[Token, Any]):
     def _hedge(self, token: Token) -> s.Word:
         return self.word([token if token.type == "NAME" else token.update(value=" ".join(token.lower().split()))])
 
-    def hedged_description(self, c: list[Any]) -> tuple[Any, ...]:
-        return self._hedge(c[0]), *c[1]
+    def description(self, c: list[Any]) -> list[Any]:
+        return c
+
+    def hedged_description(self, c: list[Any]) -> Any:
+        c[1].append(self._hedge(c[0]))  # last word first, so that a run of any length takes linear time
+        return c[1]
 
     def is_(self, c: list[Any]) -> s.Is:
-        return s.Is(c[0], c[2][-1], c[2][:-1], c[1] is not None, at=c[0].at)
+        return s.Is(c[0], c[2][0], tuple(c[2][:0:-1]), c[1] is not None, at=c[0].at)
 
     def is_unknown(self, c: list[Any]) -> s.IsUnknown:
         return s.IsUnknown(c[0], c[1] is not None, at=c[0].at)

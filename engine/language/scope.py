@@ -7,7 +7,7 @@ from ..errors import Diagnostic, Source, suggestion
 from .model import Symbol
 from .words import fold
 
-_MOST_SUGGESTIONS = 200  # each searches every name, so a file with thousands of slips would take minutes
+_MOST_COMPARED = 300_000  # a suggestion searches every name, so thousands of slips in a large file would take minutes
 
 
 class Scope:
@@ -22,6 +22,7 @@ class Scope:
         """Words of statements that could not be read. They may have been declared there."""
         self.incomplete = False
         """Whether a whole file could not be read, so that any word may have been."""
+        self._compared = 0
 
     def report(self, at: int, code: str, message: str, advice: str = "") -> None:
         self.problems.append(self.source.diagnose(at, code, message, advice))
@@ -31,7 +32,8 @@ class Scope:
         if fold(word) in self.doubtful or self.incomplete:
             return
         advice = listing.removesuffix(":")
-        if len(self.problems) < _MOST_SUGGESTIONS:
+        if self._compared < _MOST_COMPARED:
+            self._compared += len(known := list(known))
             advice = suggestion(word, known, advice if advice != listing else "") or advice * (advice == listing)
         self.report(at, code, message, advice)
 
@@ -40,5 +42,8 @@ class Scope:
         line = source.place(at)[0]
         return f"line {line}" if source is self.source else f"{source.file}:{line}"
 
-    def constant(self, word: str) -> str:
+    def constant(self, word: str, at: int) -> str:
+        """A constant or value, as it was first spelt."""
+        if not word or word != word.strip():
+            self.report(at, "bad-value", "a value cannot be empty, or begin or end with a space", "remove the spaces")
         return self.spellings.setdefault(fold(word), word)

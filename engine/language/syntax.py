@@ -22,6 +22,8 @@ class Number(Node):
 
     value: float
     percent: bool = False
+    written: str = field(default="", compare=False, repr=False, kw_only=True)
+    """Its digits in the file, for where it turns out to be a constant or a value: `007` is not `7`."""
 
 
 @dataclass(frozen=True, slots=True)
