@@ -5,7 +5,8 @@ begins a `Consultation`. Mistakes in rules raise `RuleError`, and mistakes in a 
 """
 
 from .errors import Diagnostic, HedgerowError, InputError, RuleError
-from .inference.consultation import Consultation, Question
+from .inference.consultation import Consultation
+from .inference.questions import Question
 from .result import Result
 from .rulebase import Rulebase, load, loads
 from .version import VERSION

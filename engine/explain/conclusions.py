@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..calculus.primitives import TOLERANCE
 from ..inference.relevance import Relevance
-from ..inference.steps import Step
+from ..inference.steps import Step, firing_of
 from .figures import degree, graded, listed, span
 from .lines import Explanation, Line
 from .wording import Wording
@@ -24,7 +24,7 @@ class Conclusion:
     kind: str
     value: float | str | None
     verdict: str
-    """The value in words: `acute`, `19.9 %`, `supported`, `undetermined`."""
+    """The value in words: `acute`, `19.9 %`, `evidence for`, `undetermined`."""
     settled: bool
     grade: Grade | None
     """That of a yes/no, or of a choice's leading value."""
@@ -32,6 +32,8 @@ class Conclusion:
     """Every value of a choice, best first."""
     remark: str
     """Why there is no value, or that there is a tie, a contradiction or a veto."""
+    because: str
+    """That of the strongest rule behind it."""
     needs: tuple[str, ...]
     """The unknown inputs that could change it."""
 
@@ -43,9 +45,12 @@ class Conclusion:
     def sentence(self) -> str:
         grade = self.grade
         text = f"{self.goal} has no value" if self.verdict == "no value" else f"{self.goal} is {self.verdict}"
+        if self.verdict.startswith("evidence "):
+            text = f"There is {self.verdict} {self.goal}"
         if grade and abs(grade.certainty) > TOLERANCE:
             text += f", with certainty {degree(grade.certainty)}"
         text += f": {self.remark}." if self.remark else "."
+        text += f" “{self.because}”" * bool(self.because)
         if not self.settled:
             reach = f"Its certainty could be {span(grade.low, grade.high)}" if grade else "It is not settled"
             reach += ", and another value could take the lead" * (self.kind == "choice" and grade is not None)
@@ -58,7 +63,12 @@ class Conclusion:
 
         data = {"type": self.kind, "value": self.value, **(fields(self.grade) if self.grade else {})}
         data |= {"values": {name: fields(grade) for name, grade in self.values.items()}} if self.values else {}
-        return data | {"settled": self.settled, "remark": self.remark or None, "needs": list(self.needs)}
+        return data | {
+            "settled": self.settled,
+            "remark": self.remark or None,
+            "because": self.because or None,
+            "needs": list(self.needs),
+        }
 
 
 def _verdict(certainty: float, settled: bool) -> str:
@@ -66,7 +76,7 @@ def _verdict(certainty: float, settled: bool) -> str:
         return "not supported" if settled else "undetermined"
     if certainty >= 1 - TOLERANCE:
         return "certain"
-    return "supported" if certainty > 0 else "ruled out" if certainty <= TOLERANCE - 1 and settled else "opposed"
+    return "evidence for" if certainty > 0 else "ruled out" if certainty <= TOLERANCE - 1 else "evidence against"
 
 
 def _remark(wording: Wording, step: Step) -> str:
@@ -83,6 +93,16 @@ def _remark(wording: Wording, step: Step) -> str:
     if step.kind == "choice" and wording.leader(step) is None:
         remarks.append(wording.line(step).reason[2:])
     return "; ".join(remarks)
+
+
+def _because(wording: Wording, step: Step) -> str:
+    if step.kind == "choice":
+        return ""
+    stance = "not" if step.kind == "conclusion" and wording.value(step) < 0 else ""
+    if step.kind == "conclusion" and wording.value(step) < wording.values[step.detail.net.value] - TOLERANCE:
+        stance = "never"
+    rules = [rule for rule in step.operands if firing_of(rule).conclusion.stance == stance and wording.fires(rule)]
+    return (firing_of(max(rules, key=wording.value)).clause.written.because or "") if rules else ""
 
 
 def conclusions(wording: Wording) -> list[Conclusion]:
@@ -106,7 +126,8 @@ def conclusions(wording: Wording) -> list[Conclusion]:
             grade = grades.get(str(value)) if value is not None else None
         inputs = [] if settled else sorted(relevance.named(unknowns[step]), key=lambda found: order[found.name])
         needs, remark = tuple(map(str, inputs)), _remark(wording, step)
-        found.append(Conclusion(str(goal), symbol.kind, value, verdict, settled, grade, grades, remark, needs))
+        because = _because(wording, step.operands[symbol.values.index(str(value))] if grades and grade else step)
+        found.append(Conclusion(str(goal), symbol.kind, value, verdict, settled, grade, grades, remark, because, needs))
     return found
 
 

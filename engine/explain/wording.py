@@ -266,7 +266,8 @@ class Wording:
         if sides["cyclic"]:
             best = max(sides["cyclic"], key=self.value)
             if self.value(best) > net:
-                return f", from {label(best)}; rules on a cycle do not add up"
+                text = f", from {label(best)}"
+            text += "; rules on a cycle do not add up" * (count + len(sides["cyclic"]) > 1)
         if self.value(step) < net - TOLERANCE:
             vetoes = [rule for rule in step.operands if firing_of(rule).conclusion.stance == "never"]
             veto = max(vetoes, key=self.high)

@@ -1,133 +1,179 @@
 """A consultation: ask for one input at a time, and only while an answer could move a goal."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import Any, Generic
+from collections.abc import Mapping
+from typing import Any, Generic, NamedTuple
 
 from ..errors import InputError
-from ..language import syntax as s
-from ..language.model import Domain, Model, Symbol
+from ..language.model import Domain
 from ..language.words import fold
-from .answers import UNKNOWN_WORDS, read_answer
-from .cases import Case
+from .answers import Answer, read_answer
+from .cases import Case, admit_constants, input_named, read_case
 from .engine import Engine, Outcome
 from .ordering import next_path
+from .questions import Question, domains_to_name, is_list, question_text, split_names
 from .statements import Statement
 from .steps import Step
 
 
-@dataclass(frozen=True)
-class Question:
-    name: str
-    """The input, as a key of a case: `gram(o1)`. A request for the names of subjects is `?organism`."""
-    text: str
-    default: float | str | None = None
-    declaration: Symbol | None = field(default=None, repr=False)
-    """None in a request for names."""
-    statement: Statement | None = field(default=None, repr=False)
-    domain: Domain | None = field(default=None, repr=False)
-    path: tuple[Step, ...] = field(default=(), repr=False)
-    """The steps from a goal down to this input."""
-
-
-def question_text(symbol: Symbol, statement: Statement) -> str:
-    if symbol.ask is None:
-        return f"{statement}?"
-    pairs = zip(symbol.patterns[0], statement.arguments, strict=True)
-    subjects = {fold(word.name): constant for word, constant in pairs if isinstance(word, s.Variable)}
-    text, count = re.subn(r"\{\??(\w+)\}", lambda match: subjects.get(fold(match[1]), match[0]), symbol.ask)
-    return text if count or not statement.arguments else f"{text} ({', '.join(statement.arguments)})"
-
-
-def _domains_to_name(model: Model) -> list[Domain]:
-    """The domains whose constants a case brings, through an input that some goal depends on."""
-    if not (inputs := [symbol for symbol in model.with_role("input") if symbol.arity]):
-        return []
-    bodies: dict[str, list[s.Expression | None]] = defaultdict(list)
-    for name, formula in model.formulas.items():
-        bodies[name].append(formula.expression)
-    for clause in model.clauses:
-        for conclusion in clause.conclusions:
-            bodies[conclusion.subject.name] += [clause.premise, conclusion.formula]
-    for rules in model.lists:
-        for name in {conclusion.subject.name for clause in rules.clauses for conclusion in clause.conclusions}:
-            bodies[name] += [clause.premise for clause in rules.clauses]
-    pending = [goal.name for goal in model.with_role("goal")]
-    needed = set(pending)
-    while pending:
-        refs = (node for body in bodies.pop(pending.pop(), ()) if body for node in s.walk(body))
-        names = {ref.name for ref in refs if isinstance(ref, s.Ref)} - needed
-        needed |= names
-        pending += names
-    positions = [(symbol, model.domains[symbol.name, index]) for symbol in inputs for index in range(symbol.arity)]
-    return list({d: None for symbol, d in positions if symbol.name in needed and (symbol.open or not d.constants)})
+class _State(NamedTuple):
+    case: Case
+    named: frozenset[Domain]
+    """The domains whose subjects have been asked for, or came with the case."""
 
 
 class Consultation(Generic[Outcome]):
     """Read `question`, give `answer`, and repeat until `question` is None. `result` can be read at any time."""
 
+    progress: Outcome
+    """What is known so far. Here an input that has not been asked is unknown, even if it has a default."""
+
     def __init__(self, engine: Engine[Outcome], case: Case) -> None:
         self.engine = engine
-        self._domains = _domains_to_name(engine.model)
-        self._named = frozenset(domain for domain, _ in case.brought)
+        self.focus: str | None = None
+        """The statement being proved, while that takes the place of the goals."""
+        self._domains = domains_to_name(engine.model)
         self._question: Question | None = None
-        self._move_to(case)
-
-    def _move_to(self, case: Case) -> None:
-        self.progress: Outcome = self.engine.evaluate(case, defaults=False)
-        """What is known so far. Here an input that has not been asked is unknown, even if it has a default."""
-        self.case = case
-        self._question = self._choose()
+        self._history: list[_State] = []
+        self._enter(_State(case, frozenset(domain for domain, _ in case.brought)))
 
     @property
     def question(self) -> Question | None:
         return self._question
 
     @property
+    def case(self) -> Case:
+        return self._state.case
+
+    @property
     def result(self) -> Outcome:
         """What `run` gives for the answers so far."""
         return self.engine.evaluate(self.case)
 
+    @property
+    def settled(self) -> bool:
+        """Whether every goal is settled. Questions may remain, since they can still move a certainty."""
+        return not self._unnamed() and all(self.progress.values[slot] for slot in self.progress.plan.settled.values())
+
+    def _enter(self, state: _State) -> None:
+        self.progress = self.engine.evaluate(state.case, defaults=False)
+        self._state = state
+        self._question = self._choose()
+
+    def _advance(self, case: Case, named: Domain | None = None) -> None:
+        before = self._state
+        self._enter(_State(case, before.named | {named} if named else before.named))
+        self._history.append(before)
+
+    def _unnamed(self) -> list[Domain]:
+        return [domain for domain in self._domains if domain not in self._state.named]
+
     def _choose(self) -> Question | None:
-        for index, domain in enumerate(self._domains):
-            if domain not in self._named:
-                twin = any(other.noun == domain.noun for other in self._domains[:index])
-                text = f"Name each {'other ' * bool(domain.constants)}{domain.noun.replace('_', ' ')} to consider."
-                return Question(f"?{domain.noun}{index + 1 if twin else ''}", text, domain=domain)
-        path = next_path(self.progress, self._question.path if self._question else ())
-        if not path or path[-1].statement is None:
-            return None
-        statement = path[-1].statement.subject
-        symbol = self.engine.model.symbols[statement.name]
-        return Question(str(statement), question_text(symbol, statement), symbol.default, symbol, statement, path=path)
+        model = self.engine.model
+        for domain in self._unnamed():
+            place = self._domains.index(domain)
+            twin = any(other.noun == domain.noun for other in self._domains[:place])
+            inputs = (symbol for symbol in model.with_role("input") if is_list(symbol))
+            listing = next(
+                (s for s in inputs if model.domains[s.name, 0] is domain and (s.open or not domain.constants)), None
+            )
+            text = f"Name each {'other ' * bool(domain.constants)}{domain.noun.replace('_', ' ')} to consider."
+            name = f"?{domain.noun}{place + 1 if twin else ''}"
+            return Question(name, text, "none" if listing else None, listing, domain=domain)
+        previous = self._question.path if self._question else ()
+        if self.focus:
+            holder, step = self.progress.locate(self.focus)
+            if path := next_path(holder, [step], previous):
+                return self._ask(path)
+            self.focus = None
+        path = next_path(self.progress, list(self.progress.plan.goals.values()), previous)
+        return self._ask(path) if path else None
+
+    def _ask(self, path: tuple[Step, ...]) -> Question:
+        assert path[-1].statement
+        return self._question_for(path[-1].statement.subject, path)
+
+    def _question_for(self, statement: Statement, path: tuple[Step, ...] = ()) -> Question:
+        model = self.engine.model
+        symbol = model.symbols[statement.name]
+        domain = model.domains[symbol.name, 0] if path and is_list(symbol) else None
+        return Question(
+            str(statement), question_text(symbol, statement), symbol.default, symbol, statement, domain, path
+        )
+
+    def _current(self) -> Question:
+        if self._question is None:
+            raise InputError("there is no question to answer: the consultation is over")
+        return self._question
 
     def answer(self, answer: Any) -> None:
         """Answer the question; None is unknown. After an `InputError` the same question stands."""
-        if (question := self._question) is None:
-            raise InputError("there is no question to answer: the consultation is over")
-        if question.domain:
-            self._name(question.domain, answer)
-        elif question.declaration and question.statement:
+        question = self._current()
+        if question.declaration and question.statement:
             read = read_answer(question.declaration, answer, question.name, prefixes=True)
-            self._move_to(Case({**self.case.answers, question.statement: read}, self.case.brought))
+            self._record({question.statement: read}, self.case)
+        else:
+            self.answer_list(answer)
 
-    def _name(self, domain: Domain, answer: Any) -> None:
-        words = split_names(answer)
-        spellings = {**{fold(word): word for _, word in self.case.brought}, **self.engine.model.spellings}
-        names = {spellings.setdefault(fold(word), word): None for word in words}
-        brought = (*self.case.brought, *((domain, name) for name in names if name not in domain.members))
-        self.engine.plans(brought)  # may refuse, and then nothing has changed
-        self._named |= {domain}
-        self._move_to(Case(self.case.answers, brought))
+    def answer_list(self, names: Any) -> None:
+        """Name some subjects. For a list such as `takes(?drug)`, those named are yes and all the others no."""
+        question = self._current()
+        if (domain := question.domain) is None:
+            raise InputError(f"`{question.name}` is not a list")
+        words, symbol, model = split_names(names), question.declaration, self.engine.model
+        spellings = {**{fold(word): word for _, word in self.case.brought}, **model.spellings}
+        constants = self.progress.plan.grounding.constants[domain]
+        if symbol and domain.constants and not symbol.open:
+            words = words and [_completed(word, constants) for word in words]
+        chosen = {spellings.setdefault(fold(word), word): None for word in words or ()}
+        if symbol is None:
+            brought = (*self.case.brought, *((domain, name) for name in chosen if name not in constants))
+            self._advance(Case(self.case.answers, brought), domain)
+            return
+        named, brought = admit_constants(model, [Statement(symbol.name, (name,)) for name in chosen], self.case.brought)
+        others = (Statement(symbol.name, (constant,)) for constant in constants)
+        answers: dict[Statement, Answer] = dict.fromkeys(named, 1.0)
+        answers |= {
+            s: None if words is None else 0.0 for s in others if s not in answers and s not in self.case.answers
+        }
+        self._record(answers, Case(self.case.answers, brought), domain)
+
+    def _record(self, answers: Mapping[Statement, Answer], case: Case, named: Domain | None = None) -> None:
+        kept = {statement: answer for statement, answer in case.answers.items() if statement not in answers}
+        self._advance(Case({**kept, **answers}, case.brought), named)
+
+    def update(self, answers: Mapping[str, Any]) -> None:
+        """Give or replace some answers, whatever is being asked."""
+        self._advance(read_case(self.engine.model, answers, self.case))
+
+    def change(self, name: str) -> None:
+        """Ask for an input again. Its present answer stands until there is a new one."""
+        statement = self.progress.statement(str(input_named(self.engine.model, name)))
+        self._question = self._question_for(statement)
+
+    def undo(self) -> bool:
+        """Take back the last answer, if there is one."""
+        if self._history:
+            self._enter(self._history.pop())
+            return True
+        if not self.case.answers:
+            return False
+        # These answers came with the case, as they do when a saved consultation is resumed.
+        self._enter(self._state._replace(case=Case(dict(list(self.case.answers.items())[:-1]), self.case.brought)))
+        return True
+
+    def restart(self) -> None:
+        """Forget every answer. `undo` brings them back."""
+        self._history.append(self._state)
+        self._question = self.focus = None
+        self._enter(_State(Case({}), frozenset()))
+
+    def prove(self, statement: str) -> None:
+        """Ask only what could move one statement, and then go back to the goals."""
+        self.focus = str(self.progress.statement(statement))
+        self._question = self._choose()
 
 
-def split_names(answer: Any) -> list[str]:
-    """The names in `a, b`, or in a list."""
-    if answer is None or (isinstance(answer, str) and answer.strip().lower() in (*UNKNOWN_WORDS, "none")):
-        return []
-    words = re.split(r"[,;]", answer) if isinstance(answer, str) else answer
-    if not isinstance(words, Iterable):
-        raise InputError(f"give names separated by commas, not {type(answer).__name__}")
-    return [name for word in words if (name := str(word).strip())]
+def _completed(word: str, constants: list[str]) -> str:
+    """The constant that a word is, or is the start of alone. Failing that, the word."""
+    starting = [constant for constant in constants if fold(constant).startswith(fold(word))]
+    return starting[0] if len(starting) == 1 else word

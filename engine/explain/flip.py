@@ -1,0 +1,267 @@
+"""The smallest changes of one answer, else two, that change a goal's leading conclusion.
+
+Trial cases are run side by side as columns. Each change that is reported has then been run as a case of its own.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, product
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..calculus.primitives import TOLERANCE
+from ..calculus.shapes import corners
+from ..errors import InputError
+from ..inference.answers import Answer, answer_text, read_answer, spread
+from ..inference.evaluation import Evaluation
+from ..inference.statements import Statement
+from ..inference.steps import Step, descend
+from .figures import number
+from .lines import Explanation, Line
+
+Trial: TypeAlias = tuple[tuple[Statement, Answer], ...]
+_SHOWN = 5
+_GRID = 16
+_MOST_LANDMARKS = 24
+_MOST_PAIRED = 24
+_MOST_TRIALS = 4000
+
+
+class Flip(NamedTuple):
+    answers: dict[str, Any]
+    """The changed answers, as `run` takes them."""
+    outcome: str
+    text: str
+
+
+@dataclass(repr=False)
+class Flips(Explanation):
+    goal: str
+    flips: tuple[Flip, ...]
+
+
+class _Search:
+    def __init__(self, evaluation: Evaluation, step: Step) -> None:
+        assert step.statement
+        self.evaluation, self.plan, self.step = evaluation, evaluation.plan, step
+        self.symbols = symbols = self.plan.model.symbols
+        self.symbol = symbols[step.statement.name]
+        self.slots = [step.lanes[0], step.lanes[1], step.lanes[2]]
+        if step.kind == "choice":
+            self.slots = [step.detail.position, *(value.lanes[0] for value in step.operands)]
+        elif step.kind == "number":
+            self.slots = [step.lanes[0], *step.detail.levels]
+        self.now = int(self._outcomes(np.array([[evaluation.values[slot]] for slot in self.slots]))[0])
+        self.landmarks: dict[Statement, set[float]] = defaultdict(set)
+        self.answers: dict[Statement, Answer] = {}
+        for part in descend([step]):
+            self._survey(part)
+
+    def _survey(self, step: Step) -> None:
+        """Note an input's answer, or the numbers at which a condition on one changes."""
+        if step.kind == "input" and step.statement:
+            subject, symbol = step.statement.subject, self.symbols[step.statement.name]
+            default = read_answer(symbol, symbol.default) if self.evaluation.defaults else None
+            self.answers[subject] = self.evaluation.case.answers.get(subject, default)
+        elif step.kind == "term" and step.statement and step.statement.value:
+            shape = self.symbols[step.statement.name].terms[step.statement.value]
+            self.landmarks[step.statement.subject].update(corners(shape))
+        elif step.kind == "comparison":
+            for side, other in step.operands, step.operands[::-1]:
+                if side.statement and math.isfinite(bound := self.evaluation.values[other.lanes[0]]):
+                    nudge = 1e-6 * max(1.0, abs(bound))
+                    self.landmarks[side.statement].update((bound - nudge, bound, bound + nudge))
+
+    def _outcomes(self, rows: Any) -> Any:
+        """A code for the leading conclusion of each case: a value's or term's index, a sign, or −2 for none."""
+        if self.step.kind == "choice":
+            return np.where(rows[0] < 0, -2, rows[0])
+        if self.step.kind == "number":
+            return np.where(np.isnan(rows[0]) | ~rows[1:].any(axis=0), -2, rows[1:].argmax(axis=0))
+        sign = np.sign(rows[0]) * (np.abs(rows[0]) > TOLERANCE)
+        return np.where((sign == 0) & (rows[2] - rows[1] > TOLERANCE), -2, sign)
+
+    def name(self, code: int) -> str:
+        if self.step.kind == "choice":
+            return "undetermined" if code < 0 else self.symbol.values[code]
+        if self.step.kind == "number":
+            return "undetermined" if code < 0 else f"mostly {list(self.symbol.terms)[code]}"
+        return {1: "supported", 0: "not supported", -1: "opposed", -2: "undetermined"}[code]
+
+    def run(self, trials: Sequence[Trial]) -> Any:
+        """The slots that decide the outcome, with a column for each trial."""
+        inputs: list[Any] = [np.broadcast_to(value, len(trials)) for value in self.evaluation.inputs]
+        for row, trial in enumerate(trials):
+            for statement, answer in trial:
+                numbers = spread(self.symbols[statement.name], answer)
+                for index, value in enumerate(numbers, self.plan.offsets[statement]):
+                    if not inputs[index].flags.writeable:
+                        inputs[index] = inputs[index].copy()
+                    inputs[index][row] = value
+        return np.array(self.plan.vector(self.slots).run(inputs, len(trials)))
+
+    def outcomes(self, trials: Sequence[Trial]) -> list[int]:
+        return [int(code) for code in self._outcomes(self.run(trials))] if trials else []
+
+    def bounds(self, statement: Statement) -> tuple[float, float]:
+        symbol, answer = self.symbols[statement.name], self.answers[statement]
+        if symbol.kind == "yes/no" or symbol.range:
+            return symbol.range or (0.0, 1.0)
+        known = [*self.landmarks[statement], answer if isinstance(answer, float) else 0.0]
+        margin = min(max(max(known) - min(known), *map(abs, known), 1.0), 1e300)
+        return min(known) - margin, max(known) + margin
+
+    def candidates(self, statement: Statement, grid: int, landmarks: int) -> list[Answer]:
+        """Other answers to try, nearest first."""
+        symbol, answer = self.symbols[statement.name], self.answers[statement]
+        others: list[Answer] = [((value, 1.0),) for value in symbol.values]
+        if symbol.kind == "yes/no" and answer in (0.0, 1.0, None):
+            others = [0.0, 1.0]
+        elif symbol.kind != "choice":
+            low, high = self.bounds(statement)
+            marks = sorted(
+                (x for x in self.landmarks[statement] if low <= x <= high), key=lambda x: self.size(((statement, x),))
+            )
+            others = [*sorted({*np.linspace(low, high, grid + 1).tolist(), *marks[:landmarks]})]
+        return sorted(
+            (other for other in others if other != answer), key=lambda other: self.size(((statement, other),))
+        )
+
+    def size(self, trial: Trial) -> float:
+        """A number's change counts by its part of the range. Any other counts 1, and supplying an unknown 2."""
+        total = 0.0
+        for statement, new in trial:
+            if isinstance(old := self.answers[statement], float) and isinstance(new, float):
+                low, high = self.bounds(statement)
+                total += abs(new - old) / (high - low)
+            else:
+                total += 2.0 if old is None else 1.0
+        return total
+
+    def _is_gradual(self, statement: Statement) -> bool:
+        old = self.answers[statement]
+        return isinstance(old, float) and (self.symbols[statement.name].kind == "number" or 0 < old < 1)
+
+    def narrowed(self, trials: list[Trial], place: int) -> list[Trial]:
+        """Move one answer of each trial back towards the present one, as far as the outcome still changes."""
+        moving = [index for index, trial in enumerate(trials) if self._is_gradual(trial[place][0])]
+        ends: dict[int, Any] = {i: (self.answers[trials[i][place][0]], trials[i][place][1]) for i in moving}
+        for _ in range(4):
+            points = {i: np.linspace(*ends[i], 201).tolist() for i in moving}
+            codes = iter(self.outcomes([_with(trials[i], place, x) for i in moving for x in points[i]]))
+            for i in moving:
+                changed = [next(codes) != self.now for _ in points[i]]
+                first = max(1, changed.index(True)) if any(changed) else 200
+                ends[i] = points[i][first - 1], points[i][first]
+        options = {i: [*_round_numbers(*ends[i], self.bounds(trials[i][place][0])), ends[i][1]] for i in moving}
+        codes = iter(self.outcomes([_with(trials[i], place, x) for i in moving for x in options[i]]))
+        chosen = {i: [x for x in options[i] if next(codes) != self.now] for i in moving}
+        return [_with(trial, place, chosen[i][0]) if chosen.get(i) else trial for i, trial in enumerate(trials)]
+
+    def singles(self, statements: Sequence[Statement]) -> tuple[list[Trial], list[Statement]]:
+        """The nearest change of each answer that flips the goal; and the inputs, those that move it most first."""
+        allowance = max(2, _MOST_TRIALS // (2 * max(1, len(statements))))
+        grid, landmarks = min(_GRID, allowance), min(_MOST_LANDMARKS, allowance)
+        trials = [((s, answer),) for s in statements for answer in self.candidates(s, grid, landmarks)]
+        rows = self.run([(), *trials])
+        moved = np.nan_to_num(np.abs(rows[1:] - rows[1:, :1])).max(axis=0)
+        effect: dict[Statement, float] = dict.fromkeys(statements, 0.0)
+        nearest: dict[Statement, Trial] = {}
+        for trial, code, change in zip(trials, self._outcomes(rows)[1:], moved[1:], strict=True):
+            effect[trial[0][0]] = max(effect[trial[0][0]], change)
+            if code != self.now:
+                nearest.setdefault(trial[0][0], trial)
+        found = self.narrowed(sorted(nearest.values(), key=self.size)[: 2 * _SHOWN], 0)
+        return found, sorted(statements, key=lambda statement: -effect[statement])
+
+    def pairs(self, statements: Sequence[Statement]) -> list[Trial]:
+        twos = list(combinations(statements, 2))
+        each = max(2, math.isqrt(_MOST_TRIALS // max(1, len(twos))))
+        options = {s: self.candidates(s, max(1, each // 3), each - each // 3 - 1) for s in statements}
+        trials: list[Trial] = [((a, x), (b, y)) for a, b in twos for x, y in product(options[a], options[b])]
+        flipping = [trial for trial, code in zip(trials, self.outcomes(trials), strict=True) if code != self.now]
+        nearest: dict[tuple[Statement, Statement], Trial] = {}
+        for trial in sorted(flipping, key=self.size):
+            nearest.setdefault((trial[0][0], trial[1][0]), trial)
+        return self.narrowed(self.narrowed(list(nearest.values())[:_SHOWN], 0), 1)
+
+    def confirmed(self, trials: Sequence[Trial]) -> Iterator[Flip]:
+        case, shown = self.evaluation.case, sorted(trials, key=self.size)[:_SHOWN]
+        for trial, phrases in zip(shown, self._phrases(shown), strict=True):
+            inputs = self.plan.inputs({**case.answers, **dict(trial)}, self.evaluation.defaults)
+            values = self.plan.interpret(inputs)
+            if (code := int(self._outcomes(np.array([[values[slot]] for slot in self.slots]))[0])) != self.now:
+                answers = {str(s): answer[0][0] if isinstance(answer, tuple) else answer for s, answer in trial}
+                yield Flip(answers, self.name(code), f"{phrases} would make it {self.name(code)}")
+
+    def _phrases(self, trials: Sequence[Trial]) -> list[str]:
+        """Say "above 2.9" where the outcome changes just past a round number and stays changed; else give the value."""
+        probes: dict[Trial, tuple[float, list[Trial]]] = {}
+        for trial in trials:
+            (statement, new), old = trial[0], self.answers[trial[0][0]]
+            if len(trial) == 1 and isinstance(new, float) and isinstance(old, float) and self._is_gradual(statement):
+                end = self.bounds(statement)[new > old]
+                passed = (x for x in self.landmarks[statement] if min(old, new) <= x <= max(old, new) and x != new)
+                edge = min(passed, key=lambda x: (abs(x - new) > 2e-3 * abs(end - old), len(repr(x))), default=new)
+                start = edge + math.copysign(1e-9 * max(1.0, abs(edge)), new - old)
+                probes[trial] = edge, [((statement, x),) for x in (edge, *np.linspace(start, end, _GRID).tolist(), new)]
+        codes = iter(self.outcomes([probe for _, row in probes.values() for probe in row]))
+        phrases = []
+        for trial in trials:
+            texts = [(s, *(answer_text(self.symbols[s.name], a) for a in (new, self.answers[s]))) for s, new in trial]
+            phrases.append(" and ".join(f"{statement} = {new} (now {old})" for statement, new, old in texts))
+            if trial in probes:
+                edge, row = probes[trial]
+                at_edge, *beyond = [next(codes) for _ in row]
+                if at_edge == self.now and len(set(beyond)) == 1 and self.symbols[trial[0][0].name].kind == "number":
+                    side = "above" if isinstance(trial[0][1], float) and trial[0][1] > edge else "below"
+                    phrases[-1] = (
+                        f"{trial[0][0]} {side} {number(edge, self.symbols[trial[0][0].name].unit, 12)} (now {texts[0][2]})"
+                    )
+        return phrases
+
+
+def _with(trial: Trial, place: int, answer: Answer) -> Trial:
+    return (*trial[:place], (trial[place][0], answer), *trial[place + 1 :])
+
+
+def _round_numbers(unchanged: float, changed: float, bounds: tuple[float, float]) -> Iterator[float]:
+    """Round numbers at or just past a boundary, the roundest first."""
+    magnitude = min(bounds[1] - bounds[0], max(abs(changed), 1e-3 * (bounds[1] - bounds[0])))
+    outward = math.ceil if changed > unchanged else math.floor
+    for digits in range(coarsest := 2 - math.floor(math.log10(magnitude)), coarsest + 5):
+        step = 10.0**-digits
+        first = outward(round(unchanged / step, 4))
+        for count in first, first + (1 if changed > unchanged else -1):
+            if bounds[0] <= (x := round(count * step, digits)) <= bounds[1]:
+                yield x
+
+
+def can_flip(step: Step) -> bool:
+    return step.kind in ("choice", "conclusion") or (step.kind == "number" and bool(step.detail.levels))
+
+
+def flip(evaluation: Evaluation, goal: str | None) -> Flips:
+    """The leading conclusion is a choice's value, a yes/no's sign, or the term that a number's rules favour most."""
+    if goal is None:
+        goal = next((str(name) for name, step in evaluation.plan.goals.items() if can_flip(step)), None)
+        if goal is None:
+            raise InputError("no goal has a leading conclusion to flip; `what if` shows how a number moves")
+    statement = evaluation.statement(goal).subject
+    holder, step = evaluation.locate(str(statement))
+    if not can_flip(step):
+        raise InputError(f"`{statement}` has no leading conclusion to flip; `what if` shows how it moves")
+    search = _Search(holder, step)
+    answered = [name for name, answer in search.answers.items() if answer is not None]
+    trials, ranked = search.singles(answered)
+    trials = trials or search.pairs(ranked[:_MOST_PAIRED])
+    if not trials:
+        trials = search.singles([name for name in search.answers if name not in answered])[0]
+    flips = tuple(search.confirmed(trials))
+    lines = [Line("", reason=found.text) for found in flips]
+    none = "the search found no change of one or two answers that would alter that"
+    heading = Line(str(statement), reason=f" is {search.name(search.now)}", children=lines or [Line("", reason=none)])
+    return Flips([heading], str(statement), flips)

@@ -1,0 +1,121 @@
+"""Explanations during a consultation: the steps that followed from an answer, and why a question is asked."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..calculus.primitives import TOLERANCE
+from ..inference.evaluation import Evaluation
+from ..inference.questions import Question
+from ..inference.relevance import Relevance
+from ..inference.steps import Step, descend
+from ..language.formatter import format_conclusion, format_expression
+from .figures import listed
+from .labels import concluded, label
+from .lines import Explanation, Line
+from .proof import STATEMENTS, Proof
+from .why_not import blocker
+from .wording import Wording
+
+_MOST_BLOCKS = 14
+_MOST_LINKS = 12
+
+
+def _finished(before: Evaluation, after: Evaluation) -> tuple[list[Step], set[Step]]:
+    """The steps that were waiting for a question and now are not, operands first; and those that then have no user.
+
+    A step that rests on `x is unknown` waits until x has been asked, like any other that x could move.
+    """
+    model, goals = after.plan.model, list(after.plan.goals.values())
+    then, now = Relevance(model, before.values), Relevance(model, after.values)
+    earlier = then.unknowns(goals)
+    unasked = then.unasked(before.case.answers)
+    waiting = [step for step in descend(goals, then.operands) if earlier[step] & unasked]
+    later = now.unknowns(waiting)
+    unasked = now.unasked(after.case.answers)
+    done = [step for step in waiting if not later[step] & unasked]
+    return done, set(done) - {operand for step in done for operand in step.operands}
+
+
+def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
+    """What the latest answer decided, from the memberships up to the conclusions."""
+    if before.plan is not after.plan:
+        return Explanation([])
+    wording = Wording(after)
+    proof = Proof(wording, depth=0)
+    done, unused = _finished(before, after)
+    blocks: dict[object, Line] = {}
+    idle: dict[object, dict[str, None]] = defaultdict(dict)
+
+    def draw(step: Step) -> Line:
+        return proof.line(step, level=1, indent=1)
+
+    for step in done:
+        if step.kind == "rule" and wording.fires(step):
+            key: object = step.detail.clause, step.detail.premise
+            line = wording.line(step)
+            if key not in blocks:
+                grounds = [draw(part) for part in (step.detail.earlier, step.detail.premise) if part]
+                blocks[key] = Line(line.label, note=line.note, children=grounds)
+            formulas = [draw(f)] if (f := step.detail.formula) and f.kind == "formula" else []
+            reason = line.reason.removesuffix(f", for {concluded(step)}")
+            blocks[key].children.append(Line(f"so {concluded(step)}", line.figure, reason, children=formulas))
+        elif step.kind == "rule":
+            found = blocker(wording, step)
+            key = found.cause, found.detail, tuple(map(str, found.conditions))
+            idle[key][found.rule] = None
+            cause = "undecided" if found.cause == "unknown" else found.cause
+            blocks.setdefault(key, Line("", cause, found.detail, children=list(found.conditions)))
+        elif step.kind in STATEMENTS:
+            if _says_more(wording, step):
+                blocks[step] = wording.line(step)
+        elif step in unused and step.kind not in ("input", "positive", "bindings", "unmatched", "earlier"):
+            line = draw(step)
+            blocks.setdefault(str(line), line)
+    for key, rules in idle.items():
+        blocks[key].label = listed(list(rules))
+    lines = list(blocks.values())
+    if len(lines) > _MOST_BLOCKS + 1:
+        kept = set(sorted(blocks, key=lambda key: (key in idle) + isinstance(key, str))[:_MOST_BLOCKS])
+        rest = Line("", reason=f"and {len(lines) - _MOST_BLOCKS:,} more steps; `how` shows them")
+        lines = [*(line for key, line in blocks.items() if key in kept), rest]
+    return Explanation(lines)
+
+
+def _says_more(wording: Wording, step: Step) -> bool:
+    """Whether a statement's line adds to those of its rules."""
+    if step.kind == "conclusion":
+        vetoed = wording.value(step) < wording.values[step.detail.net.value] - TOLERANCE
+        return vetoed or sum(map(wording.fires, step.operands)) > 1
+    return wording.is_closed(step) if step.kind != "choice" else wording.leader(step) is not None
+
+
+def why(question: Question, progress: Evaluation) -> Explanation:
+    """The chain of rules from a question up to its goal."""
+    if not question.path:
+        noun = question.domain.noun if question.domain else ""
+        reason = f"The rules are about each {noun} by name." if noun else "You asked to change this answer."
+        return Explanation([Line("", reason=reason)])
+    lines = _links(question.path)
+    if len(lines) > _MOST_LINKS:
+        lines[_MOST_LINKS - 3 : -2] = [Line("", reason=f"… through {len(lines) - _MOST_LINKS + 1:,} more rules …")]
+    top = question.path[0]
+    is_goal = top.statement in progress.plan.goals
+    last = Line(label(top), reason=" is a goal." if is_goal else " is what you asked to prove.")
+    return Explanation([Line(question.name, reason=" is needed by:"), *lines, last])
+
+
+def _links(path: Sequence[Step]) -> list[Line]:
+    lines = []
+    for step in reversed(path):
+        if step.kind == "let":
+            lines.append(Line(f"let {step.statement}", reason=f" = {label(step.operands[0])}"))
+        elif step.kind in ("rule", "unmatched"):
+            clause = step.detail.clause if step.kind == "rule" else step.detail
+            binding = step.context.binding if step.context else {}
+            premise = f"if {format_expression(clause.premise, binding)} then " if clause.premise else ""
+            conclusions = [step.detail.conclusion] if step.kind == "rule" else clause.conclusions
+            text = premise + " and ".join(format_conclusion(conclusion, binding) for conclusion in conclusions)
+            mark = "if it matches, the rules after it are held back" if step.kind == "unmatched" else ""
+            note = f"“{clause.written.because}”" if clause.written.because else ""
+            lines.append(Line(f"{clause.label}:", reason=f" {text}", mark=mark, note=note))
+    return lines

@@ -1,0 +1,98 @@
+"""A number's terms with its value marked, as data; and that plot drawn in text."""
+
+import math
+from dataclasses import dataclass
+
+from ..calculus.program import Program
+from ..calculus.shapes import STRAIGHT, Shape, corners, grade
+from ..errors import InputError
+from ..inference.steps import Step
+from .figures import degree, number
+from .lines import one_line
+from .wording import Wording
+
+_BLOCKS = " ▁▂▃▄▅▆▇█"
+
+
+def height(shape: Shape, x: float) -> float:
+    program = Program()
+    return float(program.constants[grade(program, shape, program.constant(x))])
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    caption: str
+    bounds: tuple[float, float]
+    terms: dict[str, Shape]
+    value: float | None
+    degrees: dict[str, float]
+    """For a goal concluded by terms, the level of each; otherwise the value's membership in each."""
+    joined: bool
+    """Whether the terms were clipped or scaled to those levels, and joined to give the value."""
+    scaled: bool = False
+
+    def places(self, count: int) -> list[float]:
+        low, high = self.bounds
+        return [low + (high - low) * index / (count - 1) for index in range(count)]
+
+    def fine_places(self) -> list[float]:
+        """Enough places to draw every curve, with each corner among them."""
+        bends = (x for shape in self.terms.values() for x in corners(shape) if self.bounds[0] < x < self.bounds[1])
+        straight = not self.joined and all(shape.kind in STRAIGHT for shape in self.terms.values())
+        return sorted({*self.places(2 if straight else 161), *bends})
+
+    def joined_height(self, x: float) -> float:
+        pairs = ((level, height(self.terms[term], x)) for term, level in self.degrees.items() if level)
+        return max((level * grade if self.scaled else min(level, grade) for level, grade in pairs), default=0.0)
+
+
+def plot(wording: Wording, step: Step) -> Plot:
+    """The plot of a number, or of the number that a term describes."""
+    step = step.operands[0] if step.kind == "term" else step
+    symbol, x = wording.symbol(step), wording.value(step)
+    if not symbol.terms:
+        raise InputError(f"`{symbol.name}` has no terms to plot")
+    value = x if x == x else None
+    reach = [place for shape in symbol.terms.values() for place in _reach(shape)] + [x] * (value is not None)
+    margin = (max(reach) - min(reach)) / 8 or 1.0
+    bounds = min(reach) - margin, max(reach) + margin
+    if joined := step.kind == "number" and bool(step.detail.levels):
+        degrees = dict(zip(symbol.terms, (wording.values[slot] for slot in step.detail.levels), strict=True))
+    else:
+        degrees = {} if value is None else {term: height(shape, value) for term, shape in symbol.terms.items()}
+    if symbol.range:
+        low, high = max(bounds[0], symbol.range[0]), min(bounds[1], symbol.range[1])
+        bounds = symbol.range if joined or low >= high else (low, high)
+    caption, scaled = str(wording.line(step)), symbol.implication == "product"
+    return Plot(str(step.statement), caption, bounds, dict(symbol.terms), value, degrees, joined, scaled)
+
+
+def _reach(shape: Shape) -> tuple[float, ...]:
+    """The places between which a shape does its changing."""
+    if shape.kind not in ("gaussian", "sigmoid", "bell"):
+        return corners(shape)
+    centre, width = shape.parameters[:2]
+    width = 2 / abs(width) if shape.kind == "sigmoid" else width
+    return centre - 2.5 * width, centre + 2.5 * width
+
+
+def plot_text(drawn: Plot, width: int = 72) -> str:
+    names = {term: one_line(term)[:16] for term in drawn.terms}
+    margin = max(map(len, [*names.values(), "joined"])) + 1
+    places = drawn.places(max(10, min(48, width - margin - 9)))
+
+    def bars(heights: list[float]) -> str:
+        return "".join(_BLOCKS[math.ceil(round(value * 8, 2))] for value in heights)
+
+    rows = [one_line(drawn.caption)]
+    for term, shape in drawn.terms.items():
+        figure = degree(drawn.degrees[term]) if drawn.degrees else ""
+        rows.append(f"{names[term]:{margin}}{bars([height(shape, x) for x in places])} {figure}".rstrip())
+    if drawn.joined:
+        rows.append(f"{'joined':{margin}}{bars([drawn.joined_height(x) for x in places])}".rstrip())
+    axis = ["─"] * len(places)
+    if (value := drawn.value) is not None:
+        axis[min(range(len(places)), key=lambda index: abs(places[index] - value))] = "▲"
+    low, high = (number(bound, digits=4) for bound in drawn.bounds)
+    return "\n".join([*rows, " " * margin + "".join(axis), " " * margin + low + high.rjust(len(places) - len(low))])

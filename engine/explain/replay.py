@@ -1,0 +1,125 @@
+"""Comparing a stored trace with what the engine computes now."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Any
+
+from ..language.words import fold
+from .figures import number
+from .lines import Explanation, Line
+from .trace import Trace, checksum, rules_hash
+
+_RESULTS = ("value", "low", "high")
+_MEANING = ("kind", "label", "concludes", "cf", "binding", "operands", "file", "line", "column")
+
+
+def _same(a: Any, b: Any) -> bool:
+    """Numbers may differ in their last digits between machines."""
+    if isinstance(a, int | float) and isinstance(b, int | float):
+        return math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9)
+    return fold(a) == fold(b) if isinstance(a, str) and isinstance(b, str) else bool(a == b)
+
+
+def _agree(old: dict[str, Any], new: dict[str, Any], fields: tuple[str, ...] = _RESULTS) -> bool:
+    return all(_same(old.get(field), new.get(field)) for field in fields)
+
+
+def _result(step: dict[str, Any]) -> str:
+    value, low, high = ("no value" if step[field] is None else number(step[field], digits=10) for field in _RESULTS)
+    return value if low == high == value or step["low"] is None else f"{value} (could be {low} to {high})"
+
+
+def _name(trace: Trace, step: dict[str, Any]) -> str:
+    what = step["label"] + (f", for {step['concludes']}" if "concludes" in step else "")
+    return f"step {step['id']}, {what} ({trace['rules']['files'][step['file']]['name']}:{step['line']})"
+
+
+def _changed_goals(stored: Trace, fresh: Trace) -> Iterator[str]:
+    now = {fold(goal["goal"]): goal for goal in fresh["goals"]}
+    for old in stored["goals"]:
+        if (new := now.get(fold(old["goal"]))) is None:
+            yield f"`{old['goal']}` is no longer a goal"
+            continue
+        steps = stored["steps"][old["step"]], fresh["steps"][new["step"]]
+        parts = [
+            {fold(trace["steps"][i]["label"]): trace["steps"][i] for i in step["operands"] if step["kind"] == "choice"}
+            for trace, step in zip((stored, fresh), steps, strict=True)
+        ]
+        moved = [
+            (part, parts[1][name])
+            for name, part in parts[0].items()
+            if name in parts[1] and not _agree(part, parts[1][name])
+        ]
+        if not _agree(old, new, ("value", "settled")) or not _agree(*steps):
+            before, after = (
+                f"{goal['value']} at " * isinstance(goal["value"], str)
+                + _result(step)
+                + ", unsettled" * (not goal["settled"])
+                for goal, step in zip((old, new), steps, strict=True)
+            )
+            yield f"`{old['goal']}` was {before}, and is now {after}"
+        elif moved:
+            yield f"`{moved[0][0]['label']}` was {_result(moved[0][0])}, and is now {_result(moved[0][1])}"
+
+
+def edits(stored: Trace, fresh: Trace) -> list[str]:
+    """How a trace differs from a fresh run of its own rules on its own answers. The first step that differs leads."""
+    found = []
+    for old, new in zip_longest(stored["steps"], fresh["steps"]):
+        if old is None or new is None:
+            found.append(f"{_name(stored, old)} is not in a fresh run" if old else f"{_name(fresh, new)} is missing")
+        elif field := next((field for field in _MEANING if not _agree(old, new, (field,))), None):
+            found.append(f"{_name(stored, old)} has the {field} {old.get(field)}, and a fresh run has {new.get(field)}")
+        elif not _agree(old, new):
+            found.append(f"{_name(stored, old)} is recorded as {_result(old)}, and recomputes to {_result(new)}")
+        if found:
+            break
+    found += _changed_goals(stored, fresh)
+    if stored["rules"]["sha256"] != rules_hash(file["text"] for file in stored["rules"]["files"]):
+        found.append("the rule text does not match its hash")
+    if not found and stored["checksum"] != checksum(stored):
+        found.append("every step recomputes, but the checksum shows that something else was edited")
+    return found
+
+
+def differences(stored: Trace, fresh: Trace) -> tuple[str | None, list[str]]:
+    """Under other rules: the first step that differs, and the goals that do. Layout and rule order do not count."""
+
+    def key(step: dict[str, Any]) -> tuple[str, ...]:
+        return step["kind"], fold(step["label"]), fold(step.get("concludes", "")), fold(str(step.get("binding")))
+
+    now = defaultdict(list)
+    for step in fresh["steps"]:
+        now[key(step)].append(step)
+    first = gone = None
+    for old in stored["steps"]:
+        if (twins := now.get(key(old))) and not any(_agree(old, new) for new in twins):
+            first = f"{_name(stored, old)} was {_result(old)}, and is now {_result(twins[0])}"
+            break
+        if not twins and gone is None and old["kind"] == "rule" and old["value"]:
+            gone = f"{_name(stored, old)} was {_result(old)}, and is no longer there"
+    return gone or first, list(_changed_goals(stored, fresh))
+
+
+def as_recorded(trace: Trace) -> Explanation:
+    """The goals, answers and steps just as they are stored, for a trace that no longer recomputes."""
+    goals = [Line(goal["goal"], str(goal["value"]), f", from step {goal['step']}") for goal in trace["goals"]]
+    answers = [
+        Line(" ".join([entry["input"], *entry["arguments"]]), str(entry["answer"])) for entry in trace["answers"]
+    ]
+    steps = [
+        Line(
+            _name(trace, step),
+            _result(step),
+            f", from {', '.join(map(str, step['operands']))}" * bool(step["operands"]),
+        )
+        for step in trace["steps"]
+    ]
+    return Explanation(
+        [
+            Line(f"{name}, as recorded", children=part)
+            for name, part in (("Goals", goals), ("Answers", answers), ("Steps", steps))
+        ]
+    )

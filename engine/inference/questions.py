@@ -1,0 +1,81 @@
+"""What a consultation asks: an input, a list, or the names of some subjects."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import InputError
+from ..language import syntax as s
+from ..language.model import Domain, Model, Symbol
+from ..language.words import fold
+from .answers import UNKNOWN_WORDS
+from .statements import Statement
+from .steps import Step
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    """The input, as a key of a case: `gram(o1)`. A request for the names of subjects is `?organism`."""
+    text: str
+    default: float | str | None = None
+    declaration: Symbol | None = field(default=None, repr=False)
+    """In a request for names, the list that they will be put on, if there is one."""
+    statement: Statement | None = field(default=None, repr=False)
+    """None in a request for names."""
+    domain: Domain | None = field(default=None, repr=False)
+    """Set in a request for names, and where `Consultation.answer_list` can answer for every constant at once."""
+    path: tuple[Step, ...] = field(default=(), repr=False)
+    """The steps from a goal down to this input."""
+
+
+def question_text(symbol: Symbol, statement: Statement) -> str:
+    if symbol.ask is None:
+        return f"{statement}?"
+    pairs = zip(symbol.patterns[0], statement.arguments, strict=True)
+    subjects = {fold(word.name): constant for word, constant in pairs if isinstance(word, s.Variable)}
+    text, count = re.subn(r"\{\??(\w+)\}", lambda match: subjects.get(fold(match[1]), match[0]), symbol.ask)
+    return text if count or not statement.arguments else f"{text} ({', '.join(statement.arguments)})"
+
+
+def is_list(symbol: Symbol) -> bool:
+    """Whether an input is like a list of drugs: a yes/no with one argument, that is no unless it is named."""
+    return symbol.kind == "yes/no" and symbol.arity == 1 and symbol.default == 0
+
+
+def domains_to_name(model: Model) -> list[Domain]:
+    """The domains whose constants a case brings, through an input that some goal depends on."""
+    if not (inputs := [symbol for symbol in model.with_role("input") if symbol.arity]):
+        return []
+    bodies: dict[str, list[s.Expression | None]] = defaultdict(list)
+    for name, formula in model.formulas.items():
+        bodies[name].append(formula.expression)
+    for clause in model.clauses:
+        for conclusion in clause.conclusions:
+            bodies[conclusion.subject.name] += [clause.premise, conclusion.formula]
+    for rules in model.lists:
+        for name in {conclusion.subject.name for clause in rules.clauses for conclusion in clause.conclusions}:
+            bodies[name] += [clause.premise for clause in rules.clauses]
+    pending = [goal.name for goal in model.with_role("goal")]
+    needed = set(pending)
+    while pending:
+        refs = (node for body in bodies.pop(pending.pop(), ()) if body for node in s.walk(body))
+        names = {ref.name for ref in refs if isinstance(ref, s.Ref)} - needed
+        needed |= names
+        pending += names
+    positions = [(symbol, model.domains[symbol.name, index]) for symbol in inputs for index in range(symbol.arity)]
+    return list({d: None for symbol, d in positions if symbol.name in needed and (symbol.open or not d.constants)})
+
+
+def split_names(answer: Any) -> list[str] | None:
+    """The names in `a, b`, or in a list. None if the answer is unknown."""
+    if answer is None or (isinstance(answer, str) and answer.strip() and answer.strip().lower() in UNKNOWN_WORDS):
+        return None
+    if isinstance(answer, str) and answer.strip().lower() in ("none", "no", "n"):
+        return []
+    words = re.split(r"[,;]", answer) if isinstance(answer, str) else answer
+    if not isinstance(words, Iterable):
+        raise InputError(f"give names separated by commas, not {type(answer).__name__}")
+    return [name for word in words if (name := str(word).strip())]
