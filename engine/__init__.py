@@ -4,12 +4,18 @@
 begins a `Consultation`. Mistakes in rules raise `RuleError`, and mistakes in a case raise `InputError`.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .errors import Diagnostic, HedgerowError, InputError, RuleError
 from .inference.consultation import Consultation
 from .inference.questions import Question
 from .result import Result
 from .rulebase import Rulebase, load, loads
 from .version import VERSION
+
+if TYPE_CHECKING:
+    from .stored import replay
 
 __version__ = VERSION
 __all__ = [
@@ -23,4 +29,14 @@ __all__ = [
     "Rulebase",
     "load",
     "loads",
+    "replay",
 ]
+_ON_FIRST_USE = {"from_skfuzzy": ".authoring.from_skfuzzy", "replay": ".stored"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "learn":
+        return import_module(".learn", __name__)
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_ON_FIRST_USE[name], __name__), name)

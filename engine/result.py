@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from .inference.cases import read_case
@@ -60,6 +61,21 @@ class Result(Evaluation):
         from .explain.flip import flip
 
         return flip(self, goal)
+
+    def plot(self, name: str, width: int = 72) -> str:
+        """A number's terms drawn in text, with its value marked."""
+        from .explain.plots import plot, plot_text
+        from .explain.wording import Wording
+
+        holder, step = self.locate(name)
+        return plot_text(plot(Wording(holder), step), width)
+
+    def save(self, path: str | os.PathLike[str], never_over: Iterable[str] = ()) -> None:
+        """Write the trace to a file, atomically, and never over a rule file of its own."""
+        from .explain.trace import trace_text
+        from .saving import save_text
+
+        save_text(path, trace_text(self.trace()), [*never_over, *(source.file for source in self.plan.model.sources)])
 
     def trace(self) -> dict[str, Any]:
         """The rules, the answers and every step, as a document for `json.dump`."""

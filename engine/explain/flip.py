@@ -148,7 +148,7 @@ class _Search:
     def narrowed(self, trials: list[Trial], place: int) -> list[Trial]:
         """Move one answer of each trial back towards the present one, as far as the outcome still changes."""
         moving = [index for index, trial in enumerate(trials) if self._is_gradual(trial[place][0])]
-        ends: dict[int, Any] = {i: (self.answers[trials[i][place][0]], trials[i][place][1]) for i in moving}
+        ends: dict[int, tuple[Any, Any]] = {i: (self.answers[trials[i][place][0]], trials[i][place][1]) for i in moving}
         for _ in range(4):
             points = {i: np.linspace(*ends[i], 201).tolist() for i in moving}
             codes = iter(self.outcomes([_with(trials[i], place, x) for i in moving for x in points[i]]))
@@ -218,9 +218,8 @@ class _Search:
                 at_edge, *beyond = [next(codes) for _ in row]
                 if at_edge == self.now and len(set(beyond)) == 1 and self.symbols[trial[0][0].name].kind == "number":
                     side = "above" if isinstance(trial[0][1], float) and trial[0][1] > edge else "below"
-                    phrases[-1] = (
-                        f"{trial[0][0]} {side} {number(edge, self.symbols[trial[0][0].name].unit, 12)} (now {texts[0][2]})"
-                    )
+                    limit = number(edge, self.symbols[trial[0][0].name].unit, 12)
+                    phrases[-1] = f"{trial[0][0]} {side} {limit} (now {texts[0][2]})"
         return phrases
 
 

@@ -45,7 +45,8 @@ def _tree(line: Line, level: int = 0) -> str:
     if not line.children:
         return f'<div class="leaf">{text}</div>'
     children = "".join([_tree(child, level + 1) for child in line.children])
-    return f'<details{" open" * (level < _OPEN_LEVELS)}><summary>{text}</summary><div class="below">{children}</div></details>'
+    state = " open" * (level < _OPEN_LEVELS)
+    return f'<details{state}><summary>{text}</summary><div class="below">{children}</div></details>'
 
 
 def _table(table: Table) -> str:

@@ -81,7 +81,7 @@ class Proof:
             case "rule":
                 return [part for part in step.operands if part is not step.detail.formula or not self._is_bare(part)]
             case "earlier":
-                chain = []
+                chain: list[Step] = []
                 while step.kind == "earlier" and not (chain and step in self._drawn):
                     chain.append(step.operands[1])
                     step = step.operands[0]

@@ -54,7 +54,8 @@ def _step(evaluation: Evaluation, step: Step, ids: Mapping[Step, int], files: Ma
     source, at = position(evaluation.plan.model, step)
     value, low, high = (_number(evaluation.values[slot]) for slot in step.lanes[:3])
     line, column = source.place(at)
-    entry = {"id": ids[step], "kind": step.kind, "label": label(step), "value": value, "low": low, "high": high}
+    entry: dict[str, Any] = {"id": ids[step], "kind": step.kind, "label": label(step)}
+    entry |= {"value": value, "low": low, "high": high}
     if step.kind == "rule":
         conclusion = step.detail.conclusion
         entry |= {"concludes": concluded(step), "cf": conclusion.cf.value if conclusion.cf else 1.0}

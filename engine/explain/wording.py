@@ -226,7 +226,8 @@ class Wording:
 
     def shares(self, step: Step) -> dict[Step, float]:
         """Each firing rule's part of the weight −ln(1 − strength) on its side of a conclusion."""
-        sides, shares = self.sides(step), {}
+        sides = self.sides(step)
+        shares: dict[Step, float] = {}
         for side in sides[""], sides["not"]:
             weights = [scalar_function("weight")(self.value(rule)) for rule in side]
             if self.symbol(step).combine == "max" or math.inf in weights:
