@@ -18,6 +18,8 @@ class Replay:
     """The document, as stored."""
     result: Result | None
     """What its answers give now. None if the rules in it do not load."""
+    rules: Rulebase | None
+    """The rulebase stored in it."""
     differences: tuple[str, ...] = ()
     """The first step that differs, then each goal that does. Empty if the trace holds."""
     edited: bool = False
@@ -38,20 +40,22 @@ def replay(path: str | os.PathLike[str], rules: Rulebase | None = None) -> Repla
     """Recompute a trace with the rules stored in it; and then, if it holds, with `rules`."""
     trace = read_trace(path)
     try:
-        result, found = _rerun(from_sources(sources(trace)), trace)
+        own = from_sources(sources(trace))
     except RuleError as error:
         first = error.diagnostics[0]
-        return Replay(trace, None, (f"its rules do not load: {first.file}:{first.line}: {first.message}",), True)
+        fault = f"its rules do not load: {first.file}:{first.line}: {first.message}"
+        return Replay(trace, None, None, (fault,), True)
+    result, found = _rerun(own, trace)
     if trace["engine"] == VERSION or trace["checksum"] != checksum(trace):
         found += edits(trace, record(result))
     else:  # another release may take other steps to the same results
         step, goals = differences(trace, record(result))
         found += [step, *goals] if step and goals else goals
     if found or rules is None:
-        return Replay(trace, result, tuple(found), bool(found))
+        return Replay(trace, result, own, tuple(found), bool(found))
     result, faults = _rerun(rules, trace)
     step, goals = differences(trace, record(result))
     steps = [step] if step else []
     if goals or faults:
-        return Replay(trace, result, (*steps, *faults, *goals))
-    return Replay(trace, result, notes=tuple(steps))
+        return Replay(trace, result, own, (*steps, *faults, *goals))
+    return Replay(trace, result, own, notes=tuple(steps))

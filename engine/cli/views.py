@@ -11,6 +11,7 @@ from rich.segment import Segment, Segments
 from rich.text import Text
 
 from ..calculus.primitives import TOLERANCE
+from ..errors import HedgerowError, RuleError, printable
 from ..explain.figures import degree, listed, span
 from ..explain.lines import Explanation, Line, one_line, rows
 from .terminal import console
@@ -21,12 +22,13 @@ if TYPE_CHECKING:
 
 _STYLES = {"guide": "dim", "label": "none", "figure": "bold cyan", "reason": "none", "mark": "yellow", "note": "italic"}
 _BAR = 10
+_WIDE = 72
 _NARROWEST = 24
 _UNWRAPPED = 1000
 
 
 class Screen:
-    """Standard output. Lines are wrapped for a terminal or at `COLUMNS`, and are left whole in a pipe."""
+    """Lines are wrapped for a terminal or at `COLUMNS`, and are left whole in a pipe."""
 
     def __init__(self) -> None:
         self.console = console()
@@ -39,6 +41,21 @@ class Screen:
         for part in whole.wrap(self.console, self.console.width):
             part.rstrip()
             self.console.print(part)
+
+    def fault(self, error: HedgerowError) -> None:
+        """A refused line is part of the dialogue, so it stays with the rest."""
+        lines = str(error).split("\n") if isinstance(error, RuleError) else [f"error: {error}"]
+        for line in lines:
+            self.say(line, "red")
+
+    def rules(self, text: str) -> None:
+        from rich.syntax import Syntax
+
+        from ..authoring.lexer import RulesLexer
+
+        coloured = Syntax("", RulesLexer(), theme="ansi_dark").highlight(printable(text))
+        for line in coloured.split():
+            self.say(line)
 
     def heading(self, text: str) -> None:
         self.say()
@@ -68,7 +85,8 @@ class Screen:
         cells = [[Text(one_line(cell)) if isinstance(cell, str) else cell for cell in row] for row in body]
         used = [index for index in range(len(headings)) if any(row[index] for row in cells)]
         columns = (Column(headings[i], overflow="fold", no_wrap=headings[i] == whole != "") for i in used)
-        table = Table(*columns, box=None, pad_edge=False, header_style="dim", show_header=any(headings))
+        gap = 0, 1 + (self.console.width >= _WIDE), 0, 0
+        table = Table(*columns, box=None, padding=gap, pad_edge=False, header_style="dim")
         for row in cells:
             table.add_row(*(row[index] for index in used))
         segments = []
@@ -83,7 +101,7 @@ class Screen:
         if not found:
             self.say("This case has no goals." if result.plan.model.with_role("goal") else "No goal is declared.")
             return
-        cells = _BAR if self.console.width >= 72 else _BAR // 2
+        cells = _BAR if self.console.width >= _WIDE else _BAR // 2
         body = [row for conclusion in found for row in _rows(result, conclusion, sensitivity or 0, cells)]
         self.table(("Goal", "Conclusion", "Certainty", "Could be"), body, whole="Certainty")
         for title, notes in _notes(result, found).items():

@@ -49,3 +49,10 @@ def counted(count: int, noun: str) -> str:
 def listed(items: Sequence[object], most: int = 6, last: str = "and") -> str:
     words = [str(item) for item in items[:most]] + [f"{len(items) - most:,} more"] * (len(items) > most)
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def listed_rules(labels: Sequence[str], most: int = 6) -> str:
+    """`rules a, b and c`, from `rule a`, `rule b` and `rule c`."""
+    if len(labels) > 1 and all(label.startswith("rule ") for label in labels):
+        return "rules " + listed([label.removeprefix("rule ") for label in labels], most)
+    return listed(labels, most)

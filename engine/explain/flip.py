@@ -198,7 +198,7 @@ class _Search:
                 yield Flip(answers, self.name(code), f"{phrases} would make it {self.name(code)}")
 
     def _phrases(self, trials: Sequence[Trial]) -> list[str]:
-        """Say "above 2.9" where the outcome changes just past a round number and stays changed; else give the value."""
+        """Say "above 2.9" where the outcome changes just past a round number; else give the value."""
         probes: dict[Trial, tuple[float, list[Trial]]] = {}
         for trial in trials:
             (statement, new), old = trial[0], self.answers[trial[0][0]]
@@ -216,8 +216,9 @@ class _Search:
             if trial in probes:
                 edge, row = probes[trial]
                 at_edge, *beyond = [next(codes) for _ in row]
-                if at_edge == self.now and len(set(beyond)) == 1 and self.symbols[trial[0][0].name].kind == "number":
+                if at_edge == self.now and beyond[0] == beyond[-1] and self.symbols[trial[0][0].name].kind == "number":
                     side = "above" if isinstance(trial[0][1], float) and trial[0][1] > edge else "below"
+                    side = side if len(set(beyond)) == 1 else f"just {side}"
                     limit = number(edge, self.symbols[trial[0][0].name].unit, 12)
                     phrases[-1] = f"{trial[0][0]} {side} {limit} (now {texts[0][2]})"
         return phrases

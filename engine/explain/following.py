@@ -1,7 +1,8 @@
 """Explanations during a consultation: the steps that followed from an answer, and why a question is asked."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from ..calculus.primitives import TOLERANCE
 from ..inference.evaluation import Evaluation
@@ -9,7 +10,7 @@ from ..inference.questions import Question
 from ..inference.relevance import Relevance
 from ..inference.steps import Step, descend
 from ..language.formatter import format_conclusion, format_expression
-from .figures import listed
+from .figures import listed_rules
 from .labels import concluded, label
 from .lines import Explanation, Line
 from .proof import STATEMENTS, Proof
@@ -17,6 +18,7 @@ from .why_not import blocker
 from .wording import Wording
 
 _MOST_BLOCKS = 14
+_MOST_IDLE = 6
 _MOST_LINKS = 12
 
 
@@ -44,14 +46,14 @@ def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
     proof = Proof(wording, depth=0)
     done, unused = _finished(before, after)
     blocks: dict[object, Line] = {}
-    idle: dict[object, dict[str, None]] = defaultdict(dict)
+    idle: list[Step] = []
 
     def draw(step: Step) -> Line:
         return proof.line(step, level=1, indent=1)
 
     for step in done:
         if step.kind == "rule" and wording.fires(step):
-            key: object = step.detail.clause, step.detail.premise
+            key = step.detail.clause, step.detail.premise
             line = wording.line(step)
             if key not in blocks:
                 grounds = [draw(part) for part in (step.detail.earlier, step.detail.premise) if part]
@@ -60,25 +62,39 @@ def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
             reason = line.reason.removesuffix(f", for {concluded(step)}")
             blocks[key].children.append(Line(f"so {concluded(step)}", line.figure, reason, children=formulas))
         elif step.kind == "rule":
-            found = blocker(wording, step)
-            key = found.cause, found.detail, tuple(map(str, found.conditions))
-            idle[key][found.rule] = None
-            cause = "undecided" if found.cause == "unknown" else found.cause
-            blocks.setdefault(key, Line("", cause, found.detail, children=list(found.conditions)))
+            idle.append(step)
         elif step.kind in STATEMENTS:
             if _says_more(wording, step):
                 blocks[step] = wording.line(step)
         elif step in unused and step.kind not in ("input", "positive", "bindings", "unmatched", "earlier"):
             line = draw(step)
             blocks.setdefault(str(line), line)
-    for key, rules in idle.items():
-        blocks[key].label = listed(list(rules))
     lines = list(blocks.values())
     if len(lines) > _MOST_BLOCKS + 1:
-        kept = set(sorted(blocks, key=lambda key: (key in idle) + isinstance(key, str))[:_MOST_BLOCKS])
+        kept = set(sorted(blocks, key=lambda key: isinstance(key, str))[:_MOST_BLOCKS])
         rest = Line("", reason=f"and {len(lines) - _MOST_BLOCKS:,} more steps; `how` shows them")
         lines = [*(line for key, line in blocks.items() if key in kept), rest]
-    return Explanation(lines)
+    return Explanation([*lines, *_idle_lines(wording, idle)])
+
+
+def _idle_lines(wording: Wording, rules: Sequence[Step]) -> Iterator[Line]:
+    """The rules that an answer put out of play. Those that it did so for the same reason share a line."""
+    undecided: dict[str, None] = {}
+    reasons: dict[str, dict[str, None]] = defaultdict(dict)
+    for rule in rules:
+        found = blocker(wording, rule)
+        if found.cause == "unknown":
+            undecided[found.rule] = None
+        else:
+            cause = [found.cause + found.detail] * (found.cause != "false" or not found.conditions)
+            reasons["; ".join([*cause, *map(str, found.conditions)])][found.rule] = None
+    lines = [Line(listed_rules(list(names), 4) + ":", reason=f" {reason}") for reason, names in reasons.items()]
+    if len(lines) > _MOST_IDLE + 1:
+        lines[_MOST_IDLE:] = [Line("", reason=f"and {len(lines) - _MOST_IDLE:,} more; `why not` shows them")]
+    if lines:
+        yield Line("did not fire", children=lines)
+    if undecided:
+        yield Line("undecided:", reason=f" {listed_rules(list(undecided))}")
 
 
 def _says_more(wording: Wording, step: Step) -> bool:
@@ -114,7 +130,8 @@ def _links(path: Sequence[Step]) -> list[Line]:
             binding = step.context.binding if step.context else {}
             premise = f"if {format_expression(clause.premise, binding)} then " if clause.premise else ""
             conclusions = [step.detail.conclusion] if step.kind == "rule" else clause.conclusions
-            text = premise + " and ".join(format_conclusion(conclusion, binding) for conclusion in conclusions)
+            plain = (replace(c, cf=None) if c.cf and c.cf.value == 1 else c for c in conclusions)
+            text = premise + " and ".join(format_conclusion(conclusion, binding) for conclusion in plain)
             mark = "if it matches, the rules after it are held back" if step.kind == "unmatched" else ""
             note = f"“{clause.written.because}”" if clause.written.because else ""
             lines.append(Line(f"{clause.label}:", reason=f" {text}", mark=mark, note=note))

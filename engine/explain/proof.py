@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from ..calculus.primitives import TOLERANCE
 from ..inference.steps import Step, firing_of
-from .figures import counted, listed
+from .figures import counted, listed_rules
 from .labels import label
 from .lines import Line
 from .wording import Wording
@@ -122,7 +122,7 @@ class Proof:
         elif idle:
             what = "no support" if step.kind == "choice" else "did not fire"
             names = [part.statement.value if step.kind == "choice" and part.statement else label(part) for part in idle]
-            lines.append(Line("", reason=f"{what}: {listed(names)}"))
+            lines.append(Line("", reason=f"{what}: {listed_rules(names)}"))
         return lines
 
     def _flattened(self, steps: Iterable[Step]) -> Iterable[Step]:

@@ -8,17 +8,18 @@ from ..calculus.primitives import TOLERANCE
 from ..calculus.shapes import corners
 from ..errors import InputError
 from ..inference.statements import Statement
-from ..inference.steps import Firing, Step, firing_of
+from ..inference.steps import Firing, Step, descend, firing_of
 from ..language import syntax as s
 from ..language.formatter import format_expression
 from ..language.model import Clause
-from .figures import degree, listed, number
+from .figures import degree, number
 from .labels import concluded, label
 from .lines import Explanation, Line
 from .wording import Wording
 
 Cause: TypeAlias = Literal["false", "unknown", "below the threshold", "held back by an earlier rule", "vetoed", "fired"]
 _MOST_CONDITIONS = 4
+_MOST_INSTANCES = 12
 
 
 class Blocker(NamedTuple):
@@ -190,3 +191,16 @@ def why_not(wording: Wording, step: Step) -> WhyNot:
     heading = wording.line(step)
     heading.children = lines or [Line("", reason="no rule concludes it")]
     return WhyNot([heading], tuple(blockers))
+
+
+def standing(wording: Wording, clause: Clause) -> list[Line]:
+    """How one rule stands in a case: for each of its instances, its strength or what blocked it."""
+    steps = descend(wording.evaluation.plan.goals.values())
+    lines: dict[str, Line] = {}
+    for rule in (step for step in steps if step.kind == "rule" and step.detail.clause is clause):
+        line = blocker(wording, rule).line()
+        line.mark = f"for {concluded(rule)}" if wording.fires(rule) else ""
+        lines.setdefault(str(line), line)
+        if len(lines) == _MOST_INSTANCES:
+            return [*lines.values(), Line("", reason="and perhaps more; `how` shows them")]
+    return [*lines.values()] or [Line(clause.label, reason=" is not needed by any goal of this case")]

@@ -83,7 +83,7 @@ class Wording:
                 line.reason = ": nothing meets its premise" if not operands else ""
             case "comparison":
                 line.reason = self._comparison(step)
-            case "unknown" if self._unasked(operands[0]):
+            case "unknown" if self.is_unasked(operands[0]):
                 line.figure = "not asked"
             case "unknown":
                 line.figure, line.reason = degree(self.value(step)), f": it is {'not ' * (not self.value(step))}unknown"
@@ -109,13 +109,13 @@ class Wording:
                 line.reason = self._number(step)
         return line
 
-    def _unasked(self, step: Step) -> bool:
+    def is_unasked(self, step: Step) -> bool:
         given = step.statement is not None and step.statement.subject in self.evaluation.case.answers
         return not (given or self.evaluation.defaults)
 
     def _input(self, step: Step, line: Line) -> None:
         if math.isnan(self.value(step)) or not self.is_closed(step):
-            line.figure = "not asked" if self._unasked(step) else "unknown"
+            line.figure = "not asked" if self.is_unasked(step) else "unknown"
         elif step.statement:
             line.reason = ", as answered" if step.statement.subject in self.evaluation.case.answers else ", by default"
 
@@ -311,9 +311,9 @@ class Wording:
         if not rules:
             return "no rule fires"
         for rule in rules:
-            if (formula := firing_of(rule).formula) and not self.is_closed(formula):
-                if math.isnan(self.value(formula)) or not symbol.provisional:
-                    return f"the formula of {label(rule)} has no value{self._formula(formula).replace(' =', ':', 1)}"
+            formula = firing_of(rule).formula
+            if formula and not self.is_closed(formula) and (math.isnan(self.value(formula)) or not symbol.provisional):
+                return f"the formula of {label(rule)} has no value{self._formula(formula).replace(' =', ':', 1)}"
         drafted = self.values[step.detail.value]
         if drafted == drafted and symbol.range:
             return f"{number(drafted)} is outside its range, {number(symbol.range[0])} to {number(symbol.range[1])}"

@@ -1,6 +1,7 @@
 """A consultation: ask for one input at a time, and only while an answer could move a goal."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Generic, NamedTuple
 
 from ..errors import InputError
@@ -54,6 +55,12 @@ class Consultation(Generic[Outcome]):
         """Whether every goal is settled. Questions may remain, since they can still move a certainty."""
         return not self._unnamed() and all(self.progress.values[slot] for slot in self.progress.plan.settled.values())
 
+    @property
+    def is_aside(self) -> bool:
+        """Whether the question comes from `change` or `prove`."""
+        question = self._question
+        return bool(question and (self.focus or not (question.path or question.domain)))
+
     def _enter(self, state: _State) -> None:
         self.progress = self.engine.evaluate(state.case, defaults=False)
         self._state = state
@@ -81,9 +88,10 @@ class Consultation(Generic[Outcome]):
             return Question(name, text, "none" if listing else None, listing, domain=domain)
         previous = self._question.path if self._question else ()
         if self.focus:
-            holder, step = self.progress.locate(self.focus)
-            if path := next_path(holder, [step], previous):
-                return self._ask(path)
+            with suppress(InputError):  # `undo` may have taken back the subject that it is about
+                holder, step = self.progress.locate(self.focus)
+                if path := next_path(holder, [step], previous):
+                    return self._ask(path)
             self.focus = None
         path = next_path(self.progress, list(self.progress.plan.goals.values()), previous)
         return self._ask(path) if path else None
@@ -170,6 +178,11 @@ class Consultation(Generic[Outcome]):
     def prove(self, statement: str) -> None:
         """Ask only what could move one statement, and then go back to the goals."""
         self.focus = str(self.progress.statement(statement))
+        self._question = self._choose()
+
+    def resume(self) -> None:
+        """Give up a `change` or a `prove`, and go back to the goals."""
+        self.focus = None
         self._question = self._choose()
 
 

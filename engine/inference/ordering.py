@@ -62,7 +62,7 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
     )
     current = {step for step in previous if step.kind == "rule"} if begun else set()
     # For each step with a question below it, the best such question's rank, and the operand on the way to it.
-    rank: dict[Step, tuple[bool, float]] = {}
+    rank: dict[Step, tuple[bool, float, float]] = {}
     way: dict[Step, Step] = {}
 
     def best(steps: Sequence[Step]) -> Step | None:
@@ -71,15 +71,15 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
     for step in order:
         if step.kind == "input" and step.statement:
             if (subject := step.statement.subject) not in answers and not step.is_closed(progress.values):
-                worth = promise[subject] / (model.symbols[subject.name].cost + 1e-9)
-                rank[step] = False, float(f"{worth:.9g}")  # rounded, so that equals keep the order of the rules
+                stake = float(f"{promise[subject]:.9g}")  # rounded, so that equals keep the order of the rules
+                rank[step] = False, min(stake, 1.0) / (model.symbols[subject.name].cost + 1e-9), stake
             continue
         operands = relevance.operands(step)
         # A decision list is decided from the top, so the rules before come first.
         in_order = step.kind == "earlier" or (step.kind == "rule" and step.detail.earlier is not None)
         if chosen := next((o for o in operands if o in rank), None) if in_order else best(operands):
             way[step] = chosen
-            rank[step] = rank[chosen][0] or step in current, rank[chosen][1]
+            rank[step] = rank[chosen][0] or step in current, *rank[chosen][1:]
     path = [first] if (first := best(roots)) else []
     while path and path[-1] in way:
         path.append(way[path[-1]])

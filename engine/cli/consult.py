@@ -1,0 +1,94 @@
+"""`hedgerow consult`: ask, show what followed, and obey commands, until the user leaves."""
+
+import argparse
+
+from ..errors import HedgerowError, InputError, nearest
+from ..inference.answers import read_answer
+from ..inference.questions import Question
+from ..language.words import fold
+from ..rulebase import load
+from . import given
+from .commands import COMMANDS, completions, find_command, obey
+from .keyboard import line_reader
+from .main import WrongCall
+from .sitting import Sitting
+from .views import Screen
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("rules", metavar="RULES", nargs="?", help="a rule file, or the name of a shipped rulebase")
+    parser.add_argument("--resume", metavar="FILE", help="go on with a saved consultation, under RULES if given")
+    given.configure(parser)
+
+
+def _begin(arguments: argparse.Namespace) -> Sitting:
+    if arguments.rules is None and arguments.resume is None:
+        raise WrongCall("name a rule file or a shipped rulebase, as in `hedgerow consult tibial`")
+    book = None if arguments.rules is None else load(arguments.rules)
+    answers, trace = given.as_case(arguments.set), None
+    if arguments.resume is not None:
+        from ..stored import replay
+
+        replayed = replay(arguments.resume)
+        if replayed.result is None or replayed.differences:
+            raise HedgerowError(f"{arguments.resume} was changed after it was saved: {replayed.differences[0]}")
+        book, trace = book or replayed.rules, replayed.trace
+    assert book
+    sitting = Sitting(Screen(), book, arguments.rules, arguments.sensitivity)
+    sitting.screen.say(book.title or book.model.sources[-1].file, "bold")
+    sitting.screen.say("Answer each question, or type `unknown`. `why` explains it; `help` lists the commands.", "dim")
+    if trace:
+        sitting.take_over(trace)
+        sitting.own_files.append(arguments.resume)
+    if answers:
+        sitting.consultation.update(answers)
+    return sitting
+
+
+def _is_answer(sitting: Sitting, question: Question | None, line: str) -> bool:
+    """Whether a line spells out a value or a name that the rulebase has. If so, it is no command."""
+    if question is None:
+        return False
+    if question.domain:
+        return fold(line.partition(",")[0].strip()) in map(fold, sitting.constants(question.domain))
+    if question.declaration is None or not question.declaration.values:
+        return False
+    try:
+        return read_answer(question.declaration, line) is not None
+    except InputError:
+        return False
+
+
+def _obey(sitting: Sitting, line: str) -> None:
+    question = sitting.question
+    found = find_command(line.removeprefix("/"))
+    if found and (line.startswith("/") or not _is_answer(sitting, question, line)):
+        obey(sitting, *found)
+        return
+    meant = nearest(line.removeprefix("/").partition(" ")[0], COMMANDS)
+    if question is None or line.startswith("/"):
+        if line:
+            advice = f"did you mean `{meant}`?" if meant else "`help` lists them"
+            raise InputError(f"there is no command `{line[:60]}`; {advice}")
+        return
+    try:
+        sitting.answer(question, line)
+    except InputError as error:
+        if meant and len(line) > 2 and "did you mean" not in str(error):
+            raise InputError(f"{error}. Did you mean the command `{meant}`?") from None
+        raise
+
+
+def main(arguments: argparse.Namespace) -> int:
+    sitting = _begin(arguments)
+    read = line_reader(sitting.screen, lambda typed: completions(sitting, typed))
+    while not sitting.left:
+        sitting.prompt()
+        if (line := read()) is None:
+            sitting.conclude()
+            break
+        try:
+            _obey(sitting, line.strip())
+        except HedgerowError as error:
+            sitting.screen.fault(error)
+    return 0

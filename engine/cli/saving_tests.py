@@ -1,0 +1,29 @@
+"""Adding a consultation to a rule file, as a `test` block."""
+
+import os
+
+from ..authoring.recording import test_text
+from ..errors import InputError
+from ..language.files import read_source
+from ..language.words import quote
+from ..result import Result
+from ..rulebase import loads
+from ..saving import save_text
+
+
+def add_test(result: Result, path: str, title: str) -> None:
+    """A new file includes the rule file, or holds a copy of rules that have none."""
+    sources, folder = result.plan.model.sources, os.path.dirname(path)
+    main = sources[-1]
+    if os.path.isfile(path) and os.path.getsize(path):
+        text = read_source(path).text
+    elif os.path.isfile(main.file):
+        text = f"include {quote(os.path.relpath(main.file, folder or '.'))}"
+    elif len(sources) == 1:
+        text = main.text
+    else:
+        raise InputError("these rules came from a trace of several files; name the rule file to add the test to")
+    title = title or f"consultation {len(loads(text, path, folder).model.tests) + 1}"
+    text = f"{text.rstrip()}\n\n{test_text(result, title)}\n"
+    loads(text, path, folder)
+    save_text(path, text)
