@@ -1,8 +1,9 @@
 """`hedgerow consult`: ask, show what followed, and obey commands, until the user leaves."""
 
 import argparse
+from difflib import get_close_matches
 
-from ..errors import HedgerowError, InputError, nearest
+from ..errors import HedgerowError, InputError
 from ..inference.answers import read_answer
 from ..inference.questions import Question
 from ..language.words import fold
@@ -65,7 +66,9 @@ def _obey(sitting: Sitting, line: str) -> None:
     if found and (line.startswith("/") or not _is_answer(sitting, question, line)):
         obey(sitting, *found)
         return
-    meant = nearest(line.removeprefix("/").partition(" ")[0], COMMANDS)
+    meant = next(
+        iter(get_close_matches(line.removeprefix("/").partition(" ")[0][:20].lower(), COMMANDS, 1, 0.75)), None
+    )
     if question is None or line.startswith("/"):
         if line:
             advice = f"did you mean `{meant}`?" if meant else "`help` lists them"

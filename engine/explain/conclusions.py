@@ -73,9 +73,14 @@ class Conclusion:
         }
 
 
-def _verdict(certainty: float, settled: bool) -> str:
+def _verdict(wording: Wording, step: Step) -> str:
+    certainty, veto = wording.value(step), wording.veto(step)
+    if veto and wording.value(veto) >= 1 - TOLERANCE:
+        return "vetoed"
+    if wording.is_contradiction(step):
+        return "contradictory"
     if abs(certainty) <= TOLERANCE:
-        return "not supported" if settled else "undetermined"
+        return "not supported" if wording.is_closed(step) else "undetermined"
     if certainty >= 1 - TOLERANCE:
         return "certain"
     return "evidence for" if certainty > 0 else "ruled out" if certainty <= TOLERANCE - 1 else "evidence against"
@@ -87,8 +92,7 @@ def _remark(wording: Wording, step: Step) -> str:
     parts = step.operands if step.kind == "choice" else [step]
     remarks = []
     for part in parts:
-        vetoed = wording.value(part) < wording.values[part.detail.net.value] - TOLERANCE
-        if vetoed or wording.is_contradiction(part):
+        if wording.veto(part) or wording.is_contradiction(part):
             remarks.append(f"{part.statement}: " * (part is not step) + wording.line(part).reason[2:])
     if step.kind == "choice" and (tied := wording.tied(step)):
         remarks.append(f"a tie with {listed(tied)}")
@@ -101,7 +105,7 @@ def _because(wording: Wording, step: Step) -> str:
     if step.kind == "choice":
         return ""
     stance = "not" if step.kind == "conclusion" and wording.value(step) < 0 else ""
-    if step.kind == "conclusion" and wording.value(step) < wording.values[step.detail.net.value] - TOLERANCE:
+    if wording.veto(step):
         stance = "never"
     rules = [rule for rule in step.operands if firing_of(rule).conclusion.stance == stance and wording.fires(rule)]
     return (firing_of(max(rules, key=wording.value)).clause.written.because or "") if rules else ""
@@ -119,7 +123,7 @@ def conclusions(wording: Wording) -> list[Conclusion]:
         grade, grades, verdict = None, {}, wording.figure(step)
         if step.kind == "conclusion":
             grade = Grade(*(values[slot] for slot in step.degree))
-            verdict = "contradictory" if wording.is_contradiction(step) else _verdict(grade.certainty, settled)
+            verdict = _verdict(wording, step)
         elif step.kind == "choice":
             pairs = zip(
                 symbol.values, (Grade(*(values[slot] for slot in v.degree)) for v in step.operands), strict=True

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..calculus.primitives import TOLERANCE
 from ..inference.evaluation import Evaluation
 from ..inference.questions import Question
 from ..inference.relevance import Relevance
@@ -87,7 +86,7 @@ def _idle_lines(wording: Wording, rules: Sequence[Step]) -> Iterator[Line]:
             undecided[found.rule] = None
         else:
             cause = [found.cause + found.detail] * (found.cause != "false" or not found.conditions)
-            reasons["; ".join([*cause, *map(str, found.conditions)])][found.rule] = None
+            reasons["; ".join([*cause, *map(Line.inline, found.conditions)])][found.rule] = None
     lines = [Line(listed_rules(list(names), 4) + ":", reason=f" {reason}") for reason, names in reasons.items()]
     if len(lines) > _MOST_IDLE + 1:
         lines[_MOST_IDLE:] = [Line("", reason=f"and {len(lines) - _MOST_IDLE:,} more; `why not` shows them")]
@@ -100,8 +99,7 @@ def _idle_lines(wording: Wording, rules: Sequence[Step]) -> Iterator[Line]:
 def _says_more(wording: Wording, step: Step) -> bool:
     """Whether a statement's line adds to those of its rules."""
     if step.kind == "conclusion":
-        vetoed = wording.value(step) < wording.values[step.detail.net.value] - TOLERANCE
-        return vetoed or sum(map(wording.fires, step.operands)) > 1
+        return wording.veto(step) is not None or sum(map(wording.fires, step.operands)) > 1
     return wording.is_closed(step) if step.kind != "choice" else wording.leader(step) is not None
 
 

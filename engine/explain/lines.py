@@ -30,6 +30,10 @@ class Line:
     def __str__(self) -> str:
         return "".join(text for text, _ in self.parts())
 
+    def inline(self) -> str:
+        """For running text, where spaces alone would not part the label from the figure."""
+        return one_line(" → ".join(filter(None, [self.label.removesuffix(":"), self.figure])) + self.reason)
+
 
 def one_line(text: str) -> str:
     """Users' text cannot start a line of its own, where it could pass for a step."""

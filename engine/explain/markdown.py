@@ -10,12 +10,12 @@ from .report import Block, Report, Table
 
 # An underscore inside a word is plain already. The others start markup, a link, a mention or an emoji.
 _MARKUP = re.compile(
-    r"[\\`*\[\]<>|#&~$!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|(?<=\d)[.)](?= )", re.IGNORECASE
+    r"[\\`*\[\]<>|#&~$!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|^\d+[.)](?= )", re.IGNORECASE
 )
 
 
 def _text(text: str) -> str:
-    return _MARKUP.sub(lambda match: "\\" + match[0], one_line(text).strip())
+    return _MARKUP.sub(lambda match: f"{match[0][:-1]}\\{match[0][-1]}", one_line(text).strip())
 
 
 def _fenced(text: str) -> str:

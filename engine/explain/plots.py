@@ -64,7 +64,7 @@ def plot(wording: Wording, step: Step) -> Plot:
     if symbol.range:
         low, high = max(bounds[0], symbol.range[0]), min(bounds[1], symbol.range[1])
         bounds = symbol.range if joined or low >= high else (low, high)
-    caption, scaled = str(wording.line(step)), symbol.implication == "product"
+    caption, scaled = wording.line(step).inline(), symbol.implication == "product"
     return Plot(str(step.statement), caption, bounds, dict(symbol.terms), value, degrees, joined, scaled)
 
 

@@ -59,16 +59,13 @@ def answers_table(evaluation: Evaluation) -> Table:
 
 def _evidence(wording: Wording, steps: Sequence[Step]) -> Table:
     rows: list[tuple[str, ...]] = []
-    for step in steps:
-        if step.kind == "conclusion":
-            shares = wording.shares(step)
-            for rule in filter(wording.fires, step.operands):
-                firing = firing_of(rule)
-                side = {"": "for", "not": "against", "never": "veto"}[firing.conclusion.stance]
-                share = f"{shares[rule]:.0%}" if rule in shares else ""
-                rows.append(
-                    (label(step), side, label(rule), wording.figure(rule), share, firing.clause.written.because or "")
-                )
+    for step in (step for step in steps if step.kind in ("conclusion", "number")):
+        shares = wording.shares(step) if step.kind == "conclusion" else {}
+        for rule in filter(wording.fires, step.operands):
+            firing, statement = firing_of(rule), label(step) if step.kind == "conclusion" else concluded(rule)
+            side = {"": "for", "not": "against", "never": "veto"}[firing.conclusion.stance]
+            share, because = f"{shares[rule]:.0%}" if rule in shares else "", firing.clause.written.because or ""
+            rows.append((statement, side, label(rule), wording.figure(rule), share, because))
     return Table(("Statement", "Side", "Rule", "Strength", "Share of its side", "Because"), rows)
 
 
@@ -77,7 +74,7 @@ def _idle_rules(wording: Wording, steps: Sequence[Step]) -> Table:
     for rule in (rule for step in steps if step.kind in ("conclusion", "number") for rule in step.operands):
         if not wording.fires(rule):
             found = blocker(wording, rule)
-            why = ". ".join([found.cause + found.detail, *map(str, found.conditions)])
+            why = "; ".join([found.cause + found.detail, *map(Line.inline, found.conditions)])
             grouped.setdefault((found.rule, why), []).append(concluded(rule))
     return Table(
         ("Rule", "Would conclude", "Why not"), [(rule, listed(what), why) for (rule, why), what in grouped.items()]

@@ -269,14 +269,25 @@ class Wording:
             if self.value(best) > net:
                 text = f", from {label(best)}"
             text += "; rules on a cycle do not add up" * (count + len(sides["cyclic"]) > 1)
+        if (veto := self.veto(step)) is None:
+            return text
+        action = f"{label(veto)} {'vetoes' if self.is_closed(veto) else 'may veto'} it"
+        cap = f"1 − {degree(self.high(veto))}"
         if self.value(step) < net - TOLERANCE:
-            vetoes = [rule for rule in step.operands if firing_of(rule).conclusion.stance == "never"]
-            veto = max(vetoes, key=self.high)
-            cap = f"1 − {degree(self.high(veto))}"
-            return (
-                f": {label(veto)} {'vetoes' if self.is_closed(veto) else 'may veto'} it, capping {degree(net)} at {cap}"
-            )
-        return text
+            return f": {action}, capping {degree(net)} at {cap}"
+        return f": {action}, so it cannot rise above {cap}" + f"; it is {degree(net)}{text}" * bool(count)
+
+    def veto(self, step: Step) -> Step | None:
+        """The veto that holds a conclusion down, that keeps it from rising, or that rules it out altogether."""
+        if step.kind != "conclusion":
+            return None
+        vetoes = [rule for rule in step.operands if firing_of(rule).conclusion.stance == "never"]
+        net = step.detail.net
+        if self.value(step) < self.values[net.value] - TOLERANCE:
+            return max(vetoes, key=self.high)
+        strongest = max(vetoes, key=self.value, default=None)
+        is_total = strongest is not None and self.value(strongest) >= 1 - TOLERANCE
+        return strongest if is_total or self.high(step) < self.values[net.high] - TOLERANCE else None
 
     def _number(self, step: Step) -> str:
         symbol, draft = self.symbol(step), step.detail

@@ -33,6 +33,9 @@ def _promise(order: Sequence[Step], roots: Sequence[Step], relevance: Relevance)
     def doubt(step: Step) -> float:
         return sum(_doubt(rule, values) for rule in relevance.operands(step))
 
+    leaves: dict[Step, float] = {}
+    for step in order:
+        leaves[step] = min(1e9, sum(leaves.get(operand, 0.0) for operand in relevance.operands(step))) or 1.0
     for step in reversed(order):
         operands = relevance.operands(step)
         if step.kind == "input" and step.statement:
@@ -43,7 +46,7 @@ def _promise(order: Sequence[Step], roots: Sequence[Step], relevance: Relevance)
             if step.kind == "conclusion":
                 parts = [_doubt(rule, values) for rule in operands]
             else:
-                parts = [doubt(value) + 1e-9 if step.kind == "choice" else 1.0 for value in operands]
+                parts = [doubt(value) + 1e-9 if step.kind == "choice" else leaves[value] for value in operands]
             unit = stakes[step] / sum(parts)
             for operand, part in zip(operands, parts, strict=True):
                 stakes[operand] += unit * part
