@@ -1,0 +1,46 @@
+import json
+
+import pytest
+
+
+def test_json_gives_values_ranges_and_what_is_needed(cli):
+    status, out, _ = cli("run", "tibial", "--set", "age=24", "--set", "Weight = 55 kg", "--json", "--sensitivity", "20")
+    goals = json.loads(out)["goals"]
+    assert (status, goals["cluster"]["value"], goals["cluster"]["settled"]) == (0, "cluster2", True)
+    risk = goals["rter_pathological"]
+    assert risk["certainty"] == pytest.approx(66 / 249, abs=1e-4)
+    assert (risk["range"], risk["settled"], risk["needs"]) == ([0, 1], False, ["rter"])
+    assert goals["rter_type"]["ranked"] == ["type2", "type3"]
+
+
+def test_one_row_of_a_table_is_explained_and_traced(cli, folder):
+    (folder / "cases.csv").write_text("age,fever,pain\n30,no,mild\n70,yes,mild\n")
+    status, out, _ = cli("run", "ward.rules", "--table", "cases.csv", "--explain-row", "2", "--trace", "row.json")
+    assert (status, "70 > 65 holds" in out) == (0, True)
+    assert cli("explain", "row.json").out == out
+    assert cli("run", "ward.rules", "--table", "cases.csv", "--explain-row", "3").status == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        (["run", "tibial", "--set", "age"], 2, "age=24"),
+        (["run", "tibial", "--set", "agee=3"], 1, "did you mean `age`?"),
+        (["run", "tibial", "--set", "age=3", "--set", "AGE=4"], 1, "given twice"),
+        (["run", "tibial", "--sensitivity", "nan"], 2, "from 0 to 100"),
+        (["run", "tibial", "--out", "x.csv"], 2, "--out needs --table"),
+        (["run", "tibial", "--table", "x.csv", "--trace", "x.json"], 2, "--explain-row"),
+        (["run", "tibal"], 1, "did you mean `tibial`?"),
+        (["run", "ward.rules", "--trace", "ward.rules"], 1, "is an input of this command"),
+        (["consult"], 2, "hedgerow consult tibial"),
+        (["rn"], 2, "did you mean `run`?"),
+    ],
+)
+def test_a_wrong_call_names_its_cause(cli, folder, words, status, message):
+    call = cli(*words)
+    assert (call.status, call.out) == (status, "")
+    assert message in call.err
+
+
+def test_help_lists_the_shipped_rulebases(cli):
+    assert "tibial" in cli("--help").out.partition("shipped rulebases:")[2]
