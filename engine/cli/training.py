@@ -137,11 +137,14 @@ def _read_wordings(path: str) -> dict[str, Wording]:
     columns = {fold(name): cells for name, cells in read_columns(path, ["name", "ask", "unit"]).items()}
     blank = np.full(len(columns[column_named("name", list(columns), path)]), None)
     wordings = {}
-    for row in zip(*(columns.get(key, blank) for key in ("name", "ask", "unit", "low", "high")), strict=True):
-        name, ask, unit, low, high = (cell_text(cell) or "" for cell in row)
+    for row in zip(*(columns.get(key, blank) for key in ("name", "ask", "unit", "low", "high", "cost")), strict=True):
+        name, ask, unit, low, high, cost = (cell_text(cell) or "" for cell in row)
         if (low or high) and not (isinstance(row[3], float) and isinstance(row[4], float) and row[3] < row[4]):
             raise InputError(f"{path}: the range of `{name}` needs two numbers, with `low` below `high`")
-        wordings[fold(name)] = Wording(ask, unit, (float(low), float(high)) if low else None)
+        if cost and not (isinstance(row[5], float) and 0 < row[5] < np.inf):
+            raise InputError(f"{path}: the cost of `{name}` must be a number above 0")
+        bounds = (float(low), float(high)) if low else None
+        wordings[fold(name)] = Wording(ask, unit, bounds, float(cost) if cost else None)
     return wordings
 
 

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any, Self, TypeAlias
 
@@ -75,7 +76,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = examples.originals
         # Without their cells, so that a pickled estimator holds no one's record.
         self._features = [replace(f, cells=np.empty(0)) for f in examples.features if f.name in self.rulebase_.inputs]
-        trained = class_certainties(self.rulebase_, examples.features, len(examples.labels))
+        certainties = draft.certainties or partial(class_certainties, self.rulebase_)
+        trained = certainties(examples.features, len(examples.labels))
         self.sharpness_ = fit_sharpness(trained, examples.labels, examples.weights, self._doubt)
         return self
 

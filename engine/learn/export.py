@@ -1,9 +1,9 @@
 """From what a learner found to a whole rule file: header, inputs, goal, rules and tests."""
 
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from ..errors import printable
 from ..language import syntax as s
 from ..language.formatter import WIDTH, format_file
 from ..language.words import fold
-from ..rulebase import Rulebase, loads
-from .features import Feature
+from ..rulebase import loads
+from .features import Feature, Floats
 from .intake import Examples
 from .rounding import significant
 
@@ -30,6 +30,8 @@ class Draft:
     """Settings, rules and comments, with a blank line between sections."""
     terms: Mapping[str, Sequence[s.Term]] = field(default_factory=dict)
     """By the name of their feature."""
+    certainties: Callable[[Sequence[Feature], int], Floats] | None = None
+    """What the engine would make of some rows of features, as rows × classes. It spares a fit the planning."""
 
 
 class Wording(NamedTuple):
@@ -38,6 +40,7 @@ class Wording(NamedTuple):
     ask: str = ""
     unit: str = ""
     range: tuple[float, float] | None = None
+    cost: float | None = None
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,7 @@ def export(draft: Draft, examples: Examples, heading: Heading, seed: int) -> str
     title = s.Title(heading.title or f"{examples.goal}, learned from {len(examples.labels)} rows")
     sections: list[Sequence[s.Statement | str]] = [[*_header(draft, examples, heading, seed), title], inputs, [goal]]
     sections += draft.sections
-    tests = _typical_cases(loads(format_file(sections)), examples, features)
+    tests = _typical_cases(_judge(draft, examples, features, sections), examples, features)
     return format_file([*sections, *([test] for test in tests)])
 
 
@@ -93,7 +96,9 @@ def _header(draft: Draft, examples: Examples, heading: Heading, seed: int) -> li
 def declare_input(feature: Feature, wording: Wording) -> s.Declaration:
     """A number has a range only if the user gives one, so that no value is refused for lying beyond the data."""
     bounds = wording.range if feature.kind == "number" else None
-    options = (s.Option(name, text) for name, text in (("unit", wording.unit), ("ask", wording.ask)) if text)
+    cost = None if wording.cost is None else s.Number(wording.cost)
+    given = ("unit", wording.unit), ("ask", wording.ask), ("cost", cost)
+    options = (s.Option(name, value) for name, value in given if value)
     type_ = s.Type(feature.kind, tuple(map(s.Word, feature.values)), bounds)
     return s.Declaration("input", s.Ref(feature.name), type_, tuple(options))
 
@@ -107,7 +112,30 @@ def _typical(feature: Feature) -> s.Number | s.Word | None:
     return s.Word((feature.values or ("no", "yes"))[np.bincount(known.astype(np.intp)).argmax()])
 
 
-def _typical_cases(book: Rulebase, examples: Examples, features: Sequence[Feature]) -> Iterator[s.Test]:
+def _judge(
+    draft: Draft, examples: Examples, features: Sequence[Feature], sections: Sequence[Sequence[s.Statement | str]]
+) -> Callable[[dict[str, Any]], object]:
+    """From a case to the goal's value."""
+    if (certainties := draft.certainties) is None:
+        book = loads(format_file(sections))
+        return lambda case: book.run(case).value(examples.goal)
+
+    def value(case: dict[str, Any]) -> str:
+        row = [replace(feature, cells=np.array([_cell(feature, case[feature.name])])) for feature in features]
+        return examples.classes[certainties(row, 1).argmax()]
+
+    return value
+
+
+def _cell(feature: Feature, answer: float | str | None) -> float:
+    if isinstance(answer, str):
+        return float((feature.values or ("no", "yes")).index(answer))
+    return np.nan if answer is None else answer
+
+
+def _typical_cases(
+    judge: Callable[[dict[str, Any]], object], examples: Examples, features: Sequence[Feature]
+) -> Iterator[s.Test]:
     """For the commonest classes, a case made of the class's medians, and what the rules make of it today."""
     counts, goal = np.bincount(examples.labels), s.Ref(examples.goal)
     for label in np.argsort(-counts, kind="stable")[:_MOST_TESTS]:
@@ -117,5 +145,5 @@ def _typical_cases(book: Rulebase, examples: Examples, features: Sequence[Featur
         case = {
             g.subject.name: g.value.value if isinstance(g.value, s.Number) else g.value and g.value.text for g in given
         }
-        if book.run(case).value(examples.goal) == (name := examples.classes[label]):
+        if judge(case) == (name := examples.classes[label]):
             yield s.Test(f"a typical case of {name}", tuple(given), (s.Expectation(goal, s.Word(name)),))
