@@ -1,6 +1,6 @@
 """What a premise needs: the statements without which it is 0. Variables are bound by joining these."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
 from ..language import syntax as s
@@ -39,6 +39,16 @@ def is_listing(symbol: Symbol) -> bool:
     """Whether a case need give only the exceptions to an input, as with `link(?a, ?b): yes/no default no`."""
     by_default = symbol.default == 0.0 if symbol.kind == "yes/no" else isinstance(symbol.default, str)
     return symbol.role == "input" and symbol.arity > 0 and by_default
+
+
+def pins_of(node: s.Expression | None) -> Iterator[tuple[str, str]]:
+    """The variables that a premise ties to one constant, as `p(?x) and ?x = gold` does, each with its constant."""
+    match node:
+        case s.Connective("and", operands):
+            for operand in operands:
+                yield from pins_of(operand)
+        case s.Compare((s.Variable(name), s.Word(text)) | (s.Word(text), s.Variable(name)), ("=",)):
+            yield name, text
 
 
 def need_of(model: Model, node: s.Expression | None, listed: Container[str]) -> Need | None:

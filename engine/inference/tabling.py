@@ -8,6 +8,7 @@ name's `_Table`, and meets each row exactly once, whichever of the two comes fir
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
 from itertools import product
 from operator import itemgetter
 from typing import NoReturn, TypeAlias
@@ -15,7 +16,7 @@ from typing import NoReturn, TypeAlias
 from ..errors import RuleError
 from ..language import syntax as s
 from ..language.model import Clause, DecisionList, Domain, Formula, Mention, Model, Position
-from .needs import Atom, Join, Need, atom_of, need_of
+from .needs import Atom, Join, Need, atom_of, need_of, pins_of
 
 MAX_INSTANCES = 1_000_000
 MAX_WORK = 8_000_000
@@ -51,6 +52,17 @@ class _Table:
         self.rows: dict[Row, None] = {}
         self.indexes: dict[Places, _Index] = {}
         self.heads: list[tuple[_Rule, Places]] = []
+        self._named: dict[Places, dict[Places, dict[Row, list[tuple[_Rule, Places]]]]] = {}
+
+    def heads_for(self, places: Places, key: Row) -> list[tuple["_Rule", Places]]:
+        """The heads that have a variable or the right constant in each of these places."""
+        if places not in self._named:
+            self._named[places] = defaultdict(lambda: defaultdict(list))
+            for rule, cells in self.heads:
+                named = {i: word for i, place in enumerate(places) if (word := rule.blank[cells[place]])}
+                self._named[places][tuple(named)][tuple(named.values())].append((rule, cells))
+        groups = self._named[places].items()
+        return [head for named, heads in groups for head in heads.get(tuple([key[i] for i in named]), ())]
 
     def index(self, places: Places) -> _Index:
         if places not in self.indexes:
@@ -70,7 +82,13 @@ class _Rule:
         self.asks: list[tuple[str, Places, Callable[[Row], Row]]] = []
         self.branches = False
         """Whether its need has alternatives, by which one binding could come twice."""
+        self.pins: dict[str, str] = {}
         self._number(need)
+
+    @cached_property
+    def blank(self) -> Row:
+        """The binding that every other is an extension of."""
+        return tuple([term if isinstance(term, str) else self.pins.get(term.name, "") for term in self.cells])
 
     def _number(self, need: Need | None) -> None:
         if isinstance(need, Atom):
@@ -159,6 +177,8 @@ class Search:
         bodies = filter(None, [clause.premise, *(conclusion.formula for conclusion in clause.conclusions)])
         size = len(clause.conclusions) + sum(isinstance(node, s.Ref) for body in bodies for node in s.walk(body))
         rule = _Rule(clause, variables, need_of(self.model, clause.premise, listed), size)
+        pins = pins_of(clause.premise)
+        rule.pins = {name: word for name, word in pins if word in self.model.domains[variables[name]].members}
         for conclusion in clause.conclusions:
             head = atom_of(self.model, conclusion.subject.name, conclusion.subject.arguments, conclusion.value)
             table = self._tables[head.name]
@@ -185,12 +205,12 @@ class Search:
         """Start every rule that could conclude a name with these constants in these places."""
         if not self.demand.covers(name, places, key):
             self.demand.asked[name].setdefault(places, set()).add(key)
-            for rule, cells in self._tables[name].heads:
+            for rule, cells in self._tables[name].heads_for(places, key):
                 self._start(rule, zip([cells[place] for place in places], key, strict=True))
 
     def _start(self, rule: _Rule, given: Iterable[tuple[int, str]]) -> None:
         self._spend(rule, 1)
-        binding = [term if isinstance(term, str) else "" for term in rule.cells]
+        binding = list(rule.blank)
         for cell, constant in given:
             if binding[cell] not in ("", constant):
                 return
