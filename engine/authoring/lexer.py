@@ -14,6 +14,7 @@ OPTIONS = ("ask", "unit", "cost", "default", "optional", "open", "combine", "pro
 PHRASES = ("first match", "skipping unknown", "at least", "given", "expect")
 TYPES = ("yes/no", "one of", "number")
 _CONNECTIVES = ("and", "or", "xor", "not", "is", "in")
+_HEADING = bygroups(Keyword.Declaration, Whitespace, Name.Label)  # type: ignore[no-untyped-call]
 
 
 def _any_of(*words: str) -> str:
@@ -35,7 +36,7 @@ class RulesLexer(RegexLexer):
             (r'"(?:[^"\\\n]|\\.)*"?', String.Double),
             (r"`(?:[^`\\\n]|\\.)*`?", Name),
             (r"\?\w+", Name.Variable),
-            (r"((?i:rule))(\s+)(\w+)", bygroups(Keyword.Declaration, Whitespace, Name.Label)),
+            (r"((?i:rule))(\s+)(\w+)", _HEADING),
             (_any_of(*PHRASES), Keyword),
             (_any_of(*TYPES), Keyword.Type),
             (_any_of(*HEDGES), Name.Decorator),

@@ -12,7 +12,7 @@ from ..language.formatter import format_statement
 from ..language.model import Model
 
 
-def _ref(statement: Statement) -> s.Ref:
+def ref_of(statement: Statement) -> s.Ref:
     return s.Ref(statement.name, tuple(map(s.Word, statement.arguments)))
 
 
@@ -25,7 +25,7 @@ def givens(model: Model, answers: Mapping[Statement, Answer]) -> tuple[s.Given, 
             return s.Number(answer)
         return None if answer is None else s.Word(answer_text(symbol, answer))
 
-    return tuple(s.Given(_ref(statement), literal(statement, answer)) for statement, answer in answers.items())
+    return tuple(s.Given(ref_of(statement), literal(statement, answer)) for statement, answer in answers.items())
 
 
 def _figure(number: float) -> s.Number:
@@ -38,7 +38,7 @@ def _figure(number: float) -> s.Number:
 
 def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
     for goal, step in result.plan.goals.items():
-        subject, value = _ref(goal), result.value(str(goal))
+        subject, value = ref_of(goal), result.value(str(goal))
         if isinstance(value, str):
             yield s.Expectation(subject, s.Word(value))
             if (certainty := result.certainty(str(goal))) < 1 - TOLERANCE:

@@ -1,24 +1,18 @@
 """Syntax trees back to text, in the one canonical style. Parsing the text gives the same tree."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from types import MappingProxyType
 
 from . import syntax as s
 from .words import name_text, number_text, quote, value_text
 
 WIDTH = 100
+_LESS = re.compile(r"less[ (]", re.IGNORECASE)
 _PHRASES = ("sort of", "more or less")
 _OR, _XOR, _AND, _NOT, _TEST, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(10)
 _LEVELS = {"or": _OR, "xor": _XOR, "and": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 _UNBOUND: Mapping[str, str] = MappingProxyType({})
-
-
-@dataclass(frozen=True, slots=True)
-class Figure(s.Number):
-    """An expected number, which keeps its digits: in a test, `0.70` says more than `0.7`."""
-
-    digits: str = ""
 
 
 def _level(node: s.Expression) -> int:
@@ -58,7 +52,7 @@ def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND,
     level = _level(node)
     match node:
         case s.Number():
-            text = (node.digits if isinstance(node, Figure) else number_text(node.value)) + "%" * node.percent
+            text = number_text(node.value) + "%" * node.percent
         case s.Word():
             text = value_text(node.text)
         case s.Variable():
@@ -96,7 +90,7 @@ def _operand_text(node: s.Connective, part: s.Expression, binding: Mapping[str, 
     """Mixed connectives always get parentheses, so that no reader has to know which binds tighter."""
     text = format_expression(part, binding, _NOT)
     # Bare, a name `more` and a hedge `less` on either side of `or` would read as the hedge `more or less`.
-    return f"({text})" if node.operator == "or" and text.lower().startswith("less ") else text
+    return f"({text})" if node.operator == "or" and _LESS.match(text) else text
 
 
 def format_conclusion(conclusion: s.Conclusion, binding: Mapping[str, str] = _UNBOUND) -> str:
@@ -175,10 +169,17 @@ def _let_lines(node: s.Let) -> list[str]:
     return [f"{heading} {first}", *(f"  {sign} {part}" for sign, part in zip(formula.operators, rest, strict=True))]
 
 
+def digits_of(number: s.Number) -> str:
+    """As written, for where that matters: a test's `0.70` says more than `0.7`, and `007` may be a choice's value."""
+    return number.written if number.written and float(number.written) == number.value else number_text(number.value)
+
+
 def _literal_text(value: s.Number | s.Word) -> str:
     """Where a number may stand too, a word that spells one keeps its quotes."""
+    if isinstance(value, s.Number):
+        return digits_of(value).removeprefix("+") + "%" * value.percent
     text = format_expression(value)
-    return quote(text) if isinstance(value, s.Word) and text[0] in "-0123456789" else text
+    return quote(text) if text[0] in "-0123456789" else text
 
 
 def format_expectation(node: s.Expectation) -> str:
@@ -186,7 +187,7 @@ def format_expectation(node: s.Expectation) -> str:
     if node.value or node.unknown:
         words += ["is not" if node.negated else "is", format_expression(node.value) if node.value else "unknown"]
     if node.operator and node.number:
-        words += [node.operator, format_expression(node.number)]
+        words += [node.operator, _literal_text(node.number)]
     return " ".join(words)
 
 

@@ -1,0 +1,117 @@
+"""Tests from a table: each row is a case, and a column named after a conclusion says what to expect of it."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache, partial
+
+from ..errors import InputError
+from ..inference.answers import UNKNOWN_WORDS, parse_number, read_answer, with_point
+from ..inference.statements import Statement, read_statement
+from ..language import syntax as s
+from ..language.model import Model, Symbol
+from ..language.words import fold, number_text
+from ..rulebase import Rulebase
+from ..tables.batches import TableError
+from ..tables.files import TableFile
+from ..tables.names import input_columns, loose
+from ..tables.scoring import Scorer
+from .blocks import form_fault
+from .recording import ref_of
+from .testing import Outcome, not_run, outcome_of
+
+_MARKED = re.compile(r"expect(?:ed)?[\s_:.-]+(.+)|(.+?)[\s_.-]+\(?expected\)?", re.IGNORECASE)
+_CERTAINTY = re.compile(r"(.+?)[\s_.-]+cf", re.IGNORECASE)
+_AMOUNT = re.compile(r"(<=|>=|!=|<|>|=|)\s*(.*?)\s*(%?)", re.DOTALL)
+_NO_VALUE = UNKNOWN_WORDS | {"none", "no value", "undetermined"}
+_TRUTHS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
+
+
+def _statement(model: Model, spellings: Mapping[str, str], name: str) -> Statement | None:
+    head, bracket, rest = name.partition("(")
+    for text in (name, spellings.get(loose(head), head) + bracket + rest):
+        try:
+            statement = read_statement(model, text)
+        except InputError:
+            continue
+        return None if model.symbols[statement.name].role == "input" else statement
+    return None
+
+
+def _expected_columns(model: Model, table: TableFile, mapping: Mapping[str, str]) -> dict[int, tuple[Statement, bool]]:
+    """By position: the statement, and whether the column holds the certainty of a choice's leading value."""
+    spellings = {loose(name): name for name in model.symbols}
+    taken = set(input_columns(model, table.names, mapping).values())
+    columns = {}
+    for position, name in enumerate(name.strip() for name in table.names):
+        marked = _MARKED.fullmatch(name)
+        bare = marked[1] or marked[2] if marked else name
+        stem = _CERTAINTY.fullmatch(bare)
+        if position in taken:
+            continue
+        if statement := _statement(model, spellings, name) or _statement(model, spellings, bare):
+            columns[position] = statement, False
+        elif stem and (statement := _statement(model, spellings, stem[1])):
+            columns[position] = statement, model.symbols[statement.name].kind == "choice" and not statement.value
+        elif marked:
+            raise TableError(f"{table.label}: the column `{name}` expects `{bare}`, which no rule concludes")
+    if not columns:
+        goal = next((symbol.name for symbol in model.with_role("goal")), "GOAL")
+        raise TableError(f"{table.label} has no expected column; name one after a goal, as in `expected {goal}`")
+    return columns
+
+
+def _expectation(
+    symbol: Symbol, statement: Statement, leading: bool, decimal: str | None, text: str
+) -> s.Expectation | None:
+    """What a cell expects. An empty one expects nothing."""
+    subject, value = ref_of(statement), s.Word(statement.value) if statement.value else None
+    if not text:
+        return None
+    if not value and not leading and (spelt := symbol.spelt(text)):
+        return s.Expectation(subject, s.Word(spelt))
+    if not value and fold(text) in _NO_VALUE:
+        return s.Expectation(subject, unknown=True)
+    if (truth := _TRUTHS.get(fold(text))) and (value or symbol.kind == "yes/no"):
+        return s.Expectation(subject, value or s.Word(truth), negated=bool(value) and truth == "no")
+    if symbol.kind == "choice" and not value and not leading:
+        answer = read_answer(symbol, text)
+        if not isinstance(answer, tuple) or len(answer) != 1:
+            raise InputError(f"`{symbol.name}` has one value, not `{text}`")
+        return s.Expectation(subject, s.Word(answer[0][0]))
+    amount = _AMOUNT.fullmatch(text)
+    if not amount or (number := parse_number(digits := with_point(amount[2], decimal))) is None:
+        raise InputError(f"`{text[:60]}` says nothing to expect of `{statement}`; write, say, 0.5 or >= 0.5")
+    digits = digits.replace(",", ".")
+    written = digits if re.fullmatch(r"-?[0-9]*\.[0-9]+", digits) else number_text(number)
+    node = s.Expectation(subject, value, amount[1] or "=", s.Number(number, bool(amount[3]), written=written))
+    if fault := form_fault(symbol, node):
+        raise InputError(f"`{text}` cannot be expected of `{statement}`: {'; '.join(fault)}")
+    return node
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return number_text(cell) if cell == cell else ""
+    return "" if cell is None else str(cell).strip()
+
+
+def run_rows(book: Rulebase, table: TableFile, mapping: Mapping[str, str]) -> Iterator[Outcome]:
+    """The outcome of each row that expects something."""
+    scorer, model = Scorer(book, table, mapping, {}), book.model
+    readers: dict[int, Callable[[str], s.Expectation | None]] = {
+        position: lru_cache(4096)(
+            partial(_expectation, model.symbols[statement.name], statement, leading, table.decimals[position])
+        )
+        for position, (statement, leading) in _expected_columns(model, table, mapping).items()
+    }
+    row = 0
+    for batch in table.batches:
+        for index, cells in enumerate(zip(*(batch.columns[place].to_pylist() for place in readers), strict=True)):
+            title = f"{table.label}, row {(row := row + 1):,}"
+            try:
+                result = book.run(scorer.case(batch, index))
+                nodes = [read(_cell_text(cell)) for read, cell in zip(readers.values(), cells, strict=True)]
+                if any(nodes):
+                    yield outcome_of(title, result, filter(None, nodes))
+            except InputError as error:
+                yield not_run(title, error)

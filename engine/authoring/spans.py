@@ -1,0 +1,113 @@
+"""Sets of floats, as closed intervals in rising order. An open end is the next float, so no operation rounds."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import pairwise
+from typing import TypeAlias
+
+from ..calculus.primitives import TOLERANCE
+from ..calculus.shapes import Shape, corners
+
+Span: TypeAlias = tuple[float, float]
+Spans: TypeAlias = tuple[Span, ...]
+
+EVERYTHING: Spans = ((-math.inf, math.inf),)
+TAILED = ("gaussian", "sigmoid", "bell")
+"""The shapes that come near 0 and never reach it."""
+
+
+def before(number: float) -> float:
+    return math.nextafter(number, -math.inf)
+
+
+def after(number: float) -> float:
+    return math.nextafter(number, math.inf)
+
+
+def gather(spans: Iterable[Span]) -> Spans:
+    """The union of any intervals."""
+    joined: list[Span] = []
+    for low, high in sorted(spans):
+        if joined and low <= after(joined[-1][1]):
+            joined[-1] = joined[-1][0], max(high, joined[-1][1])
+        elif low <= high:
+            joined.append((low, high))
+    return tuple(joined)
+
+
+def has(spans: Spans, number: float) -> bool:
+    return any(low <= number <= high for low, high in spans)
+
+
+def meet(a: Spans, b: Spans) -> Spans:
+    return tuple([(p if p > r else r, q if q < t else t) for p, q in a for r, t in b if p <= t and r <= q])
+
+
+def outside(spans: Spans) -> Spans:
+    gaps, start = [], -math.inf
+    for low, high in spans:
+        if start < low:
+            gaps.append((start, before(low)))
+        start = after(high)
+    return (*gaps, (start, math.inf)) if start < math.inf else tuple(gaps)
+
+
+def is_within(inner: Spans, outer: Spans) -> bool:
+    return meet(inner, outer) == inner
+
+
+def compared(operator: str, number: float) -> Spans:
+    """Every x for which `x OPERATOR number` holds, with the engine's tolerance."""
+    margin = TOLERANCE * max(1.0, abs(number))
+    low = number - margin if operator in (">=", "<", "=", "!=") else -math.inf
+    high = number + margin if operator in ("<=", ">", "=", "!=") else math.inf
+    return ((low, high),) if operator in ("<=", ">=", "=") else outside(((low, high),))
+
+
+def _straight(points: Iterable[tuple[float, float]], level: float) -> Iterator[Span]:
+    """Where a line through some points, level beyond its ends, is above a level."""
+    line = list(points)
+    for (x0, y0), (x1, y1) in pairwise([(-math.inf, line[0][1]), *line, (math.inf, line[-1][1])]):
+        if y0 > level and y1 > level:
+            yield x0, x1
+        elif y0 > level or y1 > level:
+            crossing = x0 + (x1 - x0) * (level - y0) / (y1 - y0)
+            yield (x0, max(x0, before(crossing))) if y0 > level else (min(x1, after(crossing)), x1)
+
+
+def above(shape: Shape, level: float) -> Spans:
+    """Where a shape's membership is above a level, which lies strictly between 0 and 1."""
+    p = shape.parameters
+    if shape.kind == "sigmoid":
+        edge = p[0] + math.log(level / (1 - level)) / p[1]
+        return ((edge, math.inf),) if p[1] > 0 else ((-math.inf, edge),)
+    if shape.kind in TAILED:
+        if shape.kind == "gaussian":
+            reach = p[1] * math.sqrt(-2 * math.log(level))
+        else:
+            reach = p[1] * math.exp(min(700.0, math.log(1 / level - 1) / (2 * p[2])))
+        return ((p[0] - reach, p[0] + reach),)
+    if shape.kind in ("s", "z", "pi"):  # each is a straight shape, passed through two parabolas
+        level = math.sqrt(level / 2) if level <= 0.5 else 1 - math.sqrt((1 - level) / 2)
+    heights: tuple[float, ...] = p[1::2] if shape.kind == "points" else (0, 1, 1, 0)
+    if shape.kind in ("ramp", "s", "z"):
+        heights = (0, 1) if p[0] < p[1] and shape.kind != "z" else (1, 0)
+    return gather(_straight(zip(corners(shape), heights, strict=True), level))
+
+
+@lru_cache(1 << 14)
+def roundest(spans: Spans) -> float:
+    """A member with few digits, near the middle of the first interval."""
+    low, high = spans[0]
+    if math.isinf(low) or math.isinf(high):
+        if low < 0 < high:
+            return 0.0
+        low, high = (low, low + max(2.0, low)) if low >= 0 else (high - max(2.0, -high), high)
+    middle = low / 2 + high / 2
+    if low < high < math.inf and low > -math.inf:
+        coarsest = -math.floor(math.log10(max(high / 2 - low / 2, 1e-300)))
+        for digits in range(coarsest, coarsest + 3):
+            if low <= (rounded := round(middle, digits)) <= high:
+                return rounded + 0.0
+    return low

@@ -1,0 +1,61 @@
+"""`hedgerow fmt`: lay rule files out in the one canonical style."""
+
+import argparse
+import difflib
+import json
+import os
+import sys
+from pathlib import Path
+
+from ..authoring.layout import lay_out
+from ..authoring.reading import roots
+from ..errors import HedgerowError, printable
+from ..inference.plan import building
+from ..saving import replacing
+from . import rule_files
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    rule_files.configure(parser)
+    parser.add_argument("--check", action="store_true", help="change nothing; exit 1 if a file would change")
+    parser.add_argument("--diff", action="store_true", help="as --check, and show the changes")
+
+
+def _rewrite(path: str, text: str) -> None:
+    """The file keeps its encoding and its kind of line break."""
+    if not os.path.isfile(path):
+        raise HedgerowError(f"{path} is not a file, so it cannot be rewritten; try `hedgerow fmt - < FILE`")
+    data = Path(path).read_bytes()
+    encoding = json.detect_encoding(data)
+    with replacing(path) as stream:
+        stream.write(text.replace("\n", "\r\n" if "\r\n" in data.decode(encoding) else "\n").encode(encoding))
+
+
+def main(arguments: argparse.Namespace) -> int:
+    readings, faults = rule_files.read_all(arguments.rules)
+    wholes = roots(list(readings.values()))
+    sound = {os.path.realpath(file.source.file) for whole in wholes if not whole.errors for file in whole.files}
+    faults += [error for whole in wholes for error in whole.errors]
+    for fault in dict.fromkeys(faults):
+        print(fault, file=sys.stderr)
+    status = int(bool(faults))
+    for name, reading in readings.items():
+        file = reading.files[-1]
+        if reading.errors and os.path.realpath(file.source.file) not in sound:
+            print(printable(f"{name} is left as it is, because of the errors"), file=sys.stderr)
+            continue
+        with building():
+            old, new = file.source.text, lay_out(file)
+        if arguments.check or arguments.diff:
+            status |= old != new
+            if arguments.diff:
+                for line in difflib.unified_diff(old.split("\n"), new.split("\n"), name, name, lineterm=""):
+                    print(printable(line))
+            elif old != new:
+                print(printable(f"{name} is not formatted"))
+        elif name == rule_files.STANDARD_INPUT:
+            sys.stdout.buffer.write(new.encode())
+        elif old != new:
+            _rewrite(name, new)
+            print(printable(f"formatted {name}"), file=sys.stderr)
+    return status
