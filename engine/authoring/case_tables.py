@@ -13,7 +13,7 @@ from ..language.words import fold, number_text
 from ..rulebase import Rulebase
 from ..tables.batches import TableError
 from ..tables.files import TableFile
-from ..tables.names import input_columns, loose
+from ..tables.names import input_columns, loose, numeric_columns
 from ..tables.scoring import Scorer
 from .blocks import form_fault
 from .recording import ref_of
@@ -98,11 +98,14 @@ def _cell_text(cell: object) -> str:
 def run_rows(book: Rulebase, table: TableFile, mapping: Mapping[str, str]) -> Iterator[Outcome]:
     """The outcome of each row that expects something."""
     scorer, model = Scorer(book, table, mapping, {}), book.model
+    columns = _expected_columns(model, table, mapping)
+    inputs = numeric_columns(model, input_columns(model, table.names, mapping))
+    decimals = table.decimals([*inputs, *columns])
     readers: dict[int, Callable[[str], s.Expectation | None]] = {
         position: lru_cache(4096)(
-            partial(_expectation, model.symbols[statement.name], statement, leading, table.decimals[position])
+            partial(_expectation, model.symbols[statement.name], statement, leading, decimals[position])
         )
-        for position, (statement, leading) in _expected_columns(model, table, mapping).items()
+        for position, (statement, leading) in columns.items()
     }
     row = 0
     for batch in table.batches:

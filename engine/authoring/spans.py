@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from ..calculus.primitives import TOLERANCE
 from ..calculus.shapes import Shape, corners
+from ..language.words import number_text
 
 Span: TypeAlias = tuple[float, float]
 Spans: TypeAlias = tuple[Span, ...]
@@ -104,6 +105,9 @@ def roundest(spans: Spans) -> float:
         if low < 0 < high:
             return 0.0
         low, high = (low, low + max(2.0, low)) if low >= 0 else (high - max(2.0, -high), high)
+    for end in (low, high) if is_narrow((low, high)) else ():
+        if low <= tidy(end) <= high:
+            return tidy(end)
     middle = low / 2 + high / 2
     if low < high < math.inf and low > -math.inf:
         coarsest = -math.floor(math.log10(max(high / 2 - low / 2, 1e-300)))
@@ -111,3 +115,18 @@ def roundest(spans: Spans) -> float:
             if low <= (rounded := round(middle, digits)) <= high:
                 return rounded + 0.0
     return low
+
+
+def is_narrow(span: Span) -> bool:
+    """Whether an interval is one point, but for the engine's tolerance."""
+    low, high = span
+    return math.isfinite(high - low) and high - low <= 1e-8 * max(1.0, abs(low))
+
+
+def tidy(end: float) -> float:
+    """The end of an interval, without the engine's tolerance."""
+    return float(f"{end:.9g}") if abs(end) > 1e-9 else 0.0
+
+
+def end_text(end: float) -> str:
+    return number_text(tidy(end))

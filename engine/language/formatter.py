@@ -191,11 +191,12 @@ def format_expectation(node: s.Expectation) -> str:
     return " ".join(words)
 
 
+def format_given(node: s.Given) -> str:
+    return f"{format_expression(node.subject)} = {'unknown' if node.value is None else _literal_text(node.value)}"
+
+
 def _test_lines(node: s.Test) -> list[str]:
-    given = [
-        f"{format_expression(answer.subject)} = {'unknown' if answer.value is None else _literal_text(answer.value)}"
-        for answer in node.given
-    ]
+    given = list(map(format_given, node.given))
     lines = [f"test {quote(node.title)}:"]
     for keyword, pieces in (("given", given), ("expect", list(map(format_expectation, node.expectations)))):
         if pieces:

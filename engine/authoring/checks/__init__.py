@@ -1,0 +1,1 @@
+"""What `check` warns of. `inspection.inspect` runs every search, and `regions` is what they reason with."""

@@ -1,0 +1,116 @@
+"""Cases in which one rule makes a conclusion certain and another rules it out."""
+
+from collections.abc import Iterator, Sequence
+
+from ...inference.grounding import Instance
+from ...inference.statements import Statement
+from ...language import syntax as s
+from ...language.model import Clause
+from .boxes import Box, Budget, Index, OutOfBudget, members, overlap
+from .extents import factor
+from .findings import Finding, about, cite
+from .regions import CERTAIN
+from .trials import Slice, Trials
+
+_Support = tuple[Instance, s.Conclusion]
+_STEPS_FOR_A_RULE = 12
+_STEPS_FOR_ANY = 100_000
+
+
+def _certain(supports: Sequence[_Support], stance: str) -> list[Instance]:
+    return [instance for instance, found in supports if found.stance == stance and factor(found) > CERTAIN]
+
+
+class Contradictions:
+    def __init__(self, trials: Trials) -> None:
+        self.trials, self.regions = trials, trials.regions
+        denied = {c.subject.name for clause in trials.model.clauses for c in clause.conclusions if c.stance == "not"}
+        self._sides: dict[Statement, tuple[list[Instance], list[Instance]]] = {}
+        for statement, supports in trials.grounding.supports.items() if denied else ():
+            if statement.name in denied and all(sides := (_certain(supports, ""), _certain(supports, "not"))):
+                self._sides[statement] = sides
+        trials.roots += self._sides
+        self._steps = Budget(_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(trials.model.clauses))
+        self._strengths: dict[Statement, dict[object, int]] = {}
+
+    def _strength(self, statement: Statement, instance: Instance) -> int:
+        """The slot of how far a rule matches."""
+        if (slots := self._strengths.get(statement)) is None:
+            rules = self.trials.step(statement).operands
+            steps = (step for rule in rules for step in (rule.operands if rule.kind == "bindings" else [rule]))
+            slots = {(x.detail.clause, *x.context.binding.values()): x.detail.matched.value for x in steps if x.context}
+            self._strengths[statement] = slots
+        return slots[instance.clause, *instance.binding.values()]
+
+    def _are_alternatives(self, a: Instance, b: Instance) -> bool:
+        """Whether they are different rules of one decision list, for the same subjects."""
+        places, grounding = self.regions.survey.places, self.trials.grounding
+        if a.clause is b.clause or a.clause not in places or b.clause not in places:
+            return False
+        rules = places[a.clause][0]
+        return rules is places[b.clause][0] and grounding.subjects(rules, a.binding) == grounding.subjects(
+            rules, b.binding
+        )
+
+    def _example(
+        self, statement: Statement, pair: tuple[Instance, Instance], box: Box, runs: Budget
+    ) -> tuple[str, bool]:
+        """A case in which both rules are certain, and failing that, whether there is shown to be none."""
+        part = Slice(self.trials, [self._strength(statement, instance) for instance in pair], runs)
+
+        def both(values: Sequence[float]) -> bool:
+            return min(values) > CERTAIN
+
+        sample, proved = self.trials.within(part, both, box), False
+        if sample is None:
+            sample, proved = self.trials.anywhere(part, both)
+        proved &= not self.regions.survey.asks_unknown  # every kind of known case is not every case
+        return "" if sample is None else self.trials.case_text(part, sample), proved
+
+    def findings(self, runs: Budget) -> Iterator[Finding]:
+        reported: set[tuple[Clause, str]] = set()
+        unsure: dict[str, Finding] = {}
+        waiting = sum(len(against) for _, against in self._sides.values())
+        for statement, (favour, against) in self._sides.items():
+            owned = [(x, box) for x in reversed(favour) for box in self.regions.certain(x.clause, x.binding)]
+            index, rivals = Index([box for _, box in owned]), [x for x, _ in owned]
+            homes = {self.regions.survey.places.get(x.clause, (x,))[0] for x in (*favour, *against)}
+            for instance in against if len(homes) > 1 or statement.arguments or set(favour) & set(against) else ():
+                if (key := (instance.clause, statement.name)) not in reported:
+                    with self._steps.share(waiting, 200) as steps, runs.share(waiting, 100_000) as share:
+                        finding = self._search(statement, instance, index, rivals, steps, share)
+                    if finding and finding.sure:
+                        reported.add(key)
+                        yield finding
+                    elif finding:
+                        unsure.setdefault(statement.name, finding)
+                waiting -= 1
+        yield from unsure.values()
+
+    def _search(
+        self,
+        statement: Statement,
+        instance: Instance,
+        index: Index,
+        rivals: list[Instance],
+        steps: Budget,
+        runs: Budget,
+    ) -> Finding | None:
+        clause, proved = instance.clause, True
+        try:
+            for box in self.regions.certain(clause, instance.binding):
+                for place in members(index.meeting(box, index.all)):
+                    steps.spend(2)
+                    both, rival = overlap(box, index.boxes[place]), rivals[place]
+                    if both is None or self._are_alternatives(instance, rival):
+                        continue
+                    case, cleared = self._example(statement, (rival, instance), both, runs)
+                    if case:
+                        message = f"{cite(rival.clause, clause)} makes `{statement}` certain and {clause.label}"
+                        advice = "narrow one of them; or write `never`, if this one should win"
+                        return about(clause, "contradiction", f"{message} rules it out, {case}", advice)
+                    proved &= cleared
+        except OutOfBudget:
+            proved = False
+        message = f"the search for a case in which `{statement}` is certain both ways was not exhaustive"
+        return None if proved else about(clause, "contradiction", message, "there may be one", sure=False)

@@ -1,0 +1,142 @@
+"""Rules that can never fire: by their own premise, or because earlier rules of a decision list take every case."""
+
+from collections.abc import Iterator, Sequence
+
+from ...calculus.primitives import TOLERANCE
+from ...explain.figures import listed
+from ...inference.statements import Statement
+from ...language import syntax as s
+from ...language.formatter import format_expression
+from ...language.model import Clause, DecisionList
+from ...language.words import number_text
+from .. import spans as sp
+from .boxes import Box, Budget, Cover, OutOfBudget, Region, is_inside
+from .extents import factor
+from .findings import Finding, about, cite
+from .regions import CERTAIN, Regions, free, intersection
+
+_MOST_WEIGHED = 12
+_STEPS_FOR_A_RULE = 12
+_STEPS_FOR_ANY = 200_000
+
+
+def _is_empty(regions: Regions, region: Region) -> bool:
+    """An input that is unknown has no value to meet any other condition."""
+
+    def is_absurd(box: Box) -> bool:
+        unknown = (regions.unknowns[axis] for axis in box if axis in regions.unknowns and box[axis][0][0] > 0)
+        return any(subject in box and box[subject] != regions.domains[subject] for subject in unknown)
+
+    return not region or (bool(regions.unknowns) and all(map(is_absurd, region)))
+
+
+def can_fire(regions: Regions, clause: Clause) -> bool:
+    """False is proof."""
+    return any(map(factor, clause.conclusions)) and not _is_empty(regions, regions.premise(clause))
+
+
+def _limits(regions: Regions, node: s.Expression) -> str:
+    """Why one condition cannot hold, as far as the things that it names show that."""
+    for ref in (part for part in s.walk(node) if isinstance(part, s.Ref)):
+        symbol = regions.model.symbols[ref.name]
+        spans = regions.extents.of(ref) if symbol.kind == "number" else None
+        if spans and spans != sp.EVERYTHING and len(spans) == 1:
+            return f", since `{ref.name}` is from {sp.end_text(spans[0][0])} to {sp.end_text(spans[0][1])}"
+        if spans and len(spans) > 1:
+            values = (sp.end_text(a) + f" to {sp.end_text(b)}" * (not sp.is_narrow((a, b))) for a, b in spans)
+            return f", since `{ref.name}` is {listed(list(values), 10, 'or')}"
+        if symbol.role != "input" and symbol.kind != "number" and isinstance(node, s.Ref | s.Is):
+            return ", since no rule can conclude it"
+    return ""
+
+
+def _reason(regions: Regions, clause: Clause) -> str:
+    premise, binding, threshold = clause.premise, free(clause), regions.model.threshold
+    if premise is None or not any(map(factor, clause.conclusions)):
+        return "its cf is 0"
+    if threshold and not _is_empty(regions, regions.where(premise, binding, TOLERANCE)):
+        return f"its premise never rises above the threshold of {number_text(threshold)}"
+    parts = list(premise.operands) if isinstance(premise, s.Connective) and premise.operator == "and" else [premise]
+    each = {id(part): regions.where(part, binding, TOLERANCE) for part in parts}
+    for part in reversed(parts.copy() if len(parts) <= _MOST_WEIGHED else []):
+        others = [other for other in parts if other is not part]
+        if (rest := intersection(each[id(other)] for other in others)) is not None and _is_empty(regions, rest):
+            parts = others
+    texts = [f"`{format_expression(part)}`" for part in parts]
+    if len(parts) == 1:
+        return f"{texts[0]} cannot hold{_limits(regions, parts[0])}"
+    axes = {axis for part in parts for box in each[id(part)] for axis in box if isinstance(axis, Statement)}
+    graded = any(regions.model.symbols[axis.name].kind != "number" for axis in axes)
+    return f"{listed(texts)} exclude each other" + ", unless an answer is given by degree" * graded
+
+
+def never_firing(regions: Regions) -> Iterator[Finding]:
+    for clause in regions.model.clauses:
+        if not can_fire(regions, clause):
+            message = f"{clause.label} can never fire: {_reason(regions, clause)}"
+            yield about(clause, "never-fires", message, "correct it, or remove it")
+
+
+class _Shadows:
+    """The places where each rule of a decision list is certain, and so shuts out the rules below it."""
+
+    def __init__(self, regions: Regions, rules: DecisionList) -> None:
+        self.regions, self.rules = regions, rules
+        owned = [(clause, box) for clause in rules.clauses for box in self._region(clause, CERTAIN)]
+        owned.reverse()
+        owned.sort(key=lambda pair: -len(pair[1]))  # the cover tries the last first: the widest, then the earliest
+        self.owners = [clause for clause, _ in owned]
+        self.places: dict[Clause, list[int]] = {clause: [] for clause in rules.clauses}
+        for index, clause in enumerate(self.owners):
+            self.places[clause].append(index)
+        # A list that skips unknown reaches a rule whenever an input that the rule does not read is unknown.
+        usual = (lambda _: None) if rules.skipping_unknown else regions.usual
+        self.cover = Cover([box for _, box in owned], regions.domains, usual)
+
+    def _region(self, clause: Clause, level: float) -> Region:
+        """Variables that the list concludes about are the same in all its rules. Any other is a rule's own."""
+        own = {name: f"?{name} of {clause.label}" for name in clause.variables if name not in self.rules.subjects}
+        return self.regions.premise(clause, level, {**free(clause), **own} if own else None)
+
+    def hiding(self, clause: Clause, among: int, budget: Budget) -> Sequence[Clause]:
+        """Rules that between them take every case of another, if there are such."""
+        used: set[int] = set()
+        for box in self._region(clause, 0.0):
+            parts: set[int] = set()
+            if self.cover.escape(box, among, budget, parts) is not None:
+                return ()
+            if whole := [index for index in parts if is_inside(box, self.cover.boxes[index])]:
+                parts = {whole[0]}
+            elif self.rules.skipping_unknown and not all(isinstance(axis, Statement) for axis in box):
+                return ()  # a score may be known to lie in this box, and not in which part of it
+            used |= parts
+        return sorted({self.owners[index] for index in used}, key=lambda clause: clause.written.at)
+
+
+def hidden(regions: Regions) -> Iterator[Finding]:
+    waiting = sum(len(rules.clauses) for rules in regions.model.lists)
+    budget = Budget(_STEPS_FOR_ANY // (1 + waiting // 2000) + _STEPS_FOR_A_RULE * waiting)
+    for rules in regions.model.lists:
+        shadows, among, undecided = _Shadows(regions, rules), 0, []
+        for clause in rules.clauses:
+            try:
+                with budget.share(waiting, least=60) as share:
+                    hiders = shadows.hiding(clause, among, share) if among and can_fire(regions, clause) else ()
+            except OutOfBudget:
+                hiders = ()
+                undecided.append(clause)
+            waiting -= 1
+            if hiders:
+                names = listed([cite(hider, clause) for hider in hiders], 4)
+                takes = "takes" if len(hiders) == 1 else "between them take"
+                message = f"{clause.label} can never fire: {names} {takes} all its cases first"
+                yield about(
+                    clause, "hidden-rule", message, "move it up, or remove it" if clause.premise else "remove it"
+                )
+                continue
+            for index in shadows.places[clause]:
+                among |= 1 << index
+        if undecided:
+            others = f", or {len(undecided) - 1:,} more rules of its list," * (len(undecided) > 1)
+            message = f"the search stopped before it showed whether {undecided[0].label}{others} can ever be reached"
+            yield about(undecided[0], "hidden-rule", message, sure=False)

@@ -1,0 +1,267 @@
+"""Cases with every input known, in which a choice or number goal gets no value.
+
+The rules give boxes in which the goal surely has one. Each hole between them is a lead, which a trial confirms.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from ...calculus.primitives import TOLERANCE
+from ...explain.figures import listed
+from ...inference.grounding import Instance
+from ...inference.statements import Statement
+from ...language import syntax as s
+from ...language.formatter import format_expression
+from ...language.model import Clause, DecisionList, Symbol
+from ...language.words import value_text
+from .. import spans as sp
+from ..recording import ref_of
+from .boxes import Axis, Box, Budget, Cover, OutOfBudget, Region
+from .extents import factor
+from .findings import Finding
+from .regions import CERTAIN, Regions, intersection, union
+from .survey import Vertex
+from .trials import Slice, Trials
+
+_MOST_SHOWN = 3
+_MOST_LEADS = 24
+_MOST_OBSTACLES = 64
+_STEPS_FOR_A_RULE = 12
+_STEPS_FOR_ANY = 150_000
+
+
+def _is_sliver(spans: sp.Spans) -> bool:
+    """Whether it only lies between two tolerances, and holds no number that anyone would write."""
+    return all(sp.is_narrow(span) and not any(sp.has((span,), sp.tidy(end)) for end in span) for span in spans)
+
+
+def _bounds_text(regions: Regions, axis: Axis, spans: sp.Spans) -> str:
+    name = format_expression(ref_of(axis)) if isinstance(axis, Statement) else axis.removeprefix("= ")
+    symbol = regions.model.symbols[axis.name] if isinstance(axis, Statement) else None
+    if symbol and symbol.kind == "choice":
+        values = [value_text(value) for index, value in enumerate(symbol.values) if sp.has(spans, index)]
+        return (
+            f"{name} is {values[0]}"
+            if len(values) == 1
+            else f"{name} in ({listed(values, 8, ',')})".replace(" , ", ", ")
+        )
+    if symbol and symbol.kind == "yes/no" and not regions.is_graded(symbol):
+        return name if sp.has(spans, 1) else f"not {name}"
+    domain, texts = regions.domains[axis], []
+    marks = regions.survey.marks.get(symbol.name, ()) if symbol and symbol.terms else ()
+    for low, high in spans[:4]:
+        # Just past the foot of a hedged term, its degree is still too small to count.
+        slack = (high - low) / 1000 if math.isfinite(high - low) else 1e-3
+        low, high = (next((x for x in marks if low <= x <= high and abs(x - end) < slack), end) for end in (low, high))
+        signs = ["<=" if low <= sp.tidy(low) else "<", "<=" if high >= sp.tidy(high) else "<"]
+        lower, upper = f"{sp.end_text(low)} {signs[0]} ", f" {signs[1]} {sp.end_text(high)}"
+        if sp.is_narrow((low, high)):
+            texts.append(f"{name} = {sp.end_text(low)}")
+        elif high == domain[-1][1]:
+            texts.append(f"{name} {signs[0].replace('<', '>')} {sp.end_text(low)}")
+        else:
+            texts.append(lower * (low != domain[0][0]) + name + upper)
+    return texts[0] if len(texts) == 1 else f"({' or '.join(texts)})"
+
+
+class Gaps:
+    def __init__(self, trials: Trials) -> None:
+        self.trials, self.regions, self.model, self.survey = trials, trials.regions, trials.model, trials.regions.survey
+        valued = [x for x in self.model.with_role("goal") if x.kind != "yes/no" and x.name in self.survey.concluding]
+        self.goals: dict[str, list[Statement]] = {symbol.name: [] for symbol in valued}
+        for goal in trials.grounding.goals() if valued else ():
+            if goal.name in self.goals:
+                self.goals[goal.name].append(goal)
+                trials.roots.append(goal)
+        self._steps = Budget(_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(self.model.clauses))
+        self._shaky: set[Vertex] = set()
+        """What depends on a number that may have no value. Of such a number, neither `x > 1` nor `x <= 1` holds."""
+        self._inexact = False
+        """Whether the last cover may have left out places in which its goal has a value."""
+
+    def _unopposed(self, instance: Instance, objections: Region | None) -> Region:
+        fires = self.regions.premise(instance.clause, 0.0, instance.binding)
+        both = None if objections is None else intersection([fires, objections])
+        self._inexact |= both is None
+        return both or ()
+
+    def _quiet(self, instances: Sequence[tuple[Instance, float]]) -> Region | None:
+        """Where no premise is above its level. None if that takes too many boxes."""
+        if len(instances) > _MOST_OBSTACLES:
+            return None
+        where = self.regions.where
+        return intersection(
+            self.regions.known(where(x.clause.premise, x.binding, level, False)) for x, level in instances
+        )
+
+    def _gives_value(self, symbol: Symbol, conclusion: s.Conclusion) -> bool:
+        if symbol.range and symbol.terms and isinstance(conclusion.value, s.Word):
+            reach = sp.meet(sp.above(symbol.terms[conclusion.value.text], TOLERANCE), (symbol.range,))
+            return factor(conclusion) > 0 and not all(map(sp.is_narrow, reach))
+        return factor(conclusion) > 0 and not conclusion.stance
+
+    def _covered(self, goal: Statement) -> Region:
+        symbol, grounding = self.model.symbols[goal.name], self.trials.grounding
+        if symbol.default is not None or symbol.combine == "sum":
+            return ({},)
+        self._inexact = False
+        found: list[Region] = []
+        listed: dict[DecisionList, dict[Instance, Region]] = defaultdict(dict)
+        opposed: set[Instance] = set()
+        for statement in [goal._replace(value=value) for value in symbol.values] or [goal]:
+            supports = grounding.supports.get(statement, ())
+            cut = self.model.threshold + TOLERANCE
+            against = [(x, cut if c.stance == "not" else CERTAIN) for x, c in supports if c.stance]
+            self._inexact |= bool(against)
+            quiet = self._quiet(against)
+            for instance in (x for x, conclusion in supports if self._gives_value(symbol, conclusion)):
+                region = self.regions.known(self._unopposed(instance, quiet))
+                if place := self.survey.places.get(instance.clause):
+                    listed[place[0]][instance] = [*listed[place[0]].get(instance, ()), *region]
+                    opposed.update([instance] if against else [])
+                else:
+                    found.append(region)
+        for rules, own in listed.items():
+            found += self._reached(rules, own, opposed)
+        return union(found)
+
+    def _reached(self, rules: DecisionList, own: dict[Instance, Region], opposed: set[Instance]) -> Iterator[Region]:
+        """A listed rule gives a value unless an earlier one, which may give none, is certain."""
+        grounding, obstacles = self.trials.grounding, 0
+        subjects = grounding.subjects(rules, next(iter(own)).binding)
+        last = max(self.survey.places[instance.clause][1] for instance in own)
+        clear: Region | None = ({},)
+        for instance in (
+            x for clause in rules.clauses[: last + 1] for x in grounding.listed.get((clause, subjects), ())
+        ):
+            if instance in own:
+                region = intersection([own[instance], clear]) if clear is not None else None
+                self._inexact |= region is None
+                yield region or ()
+            if instance not in own or instance in opposed:
+                quiet, obstacles = self._quiet([(instance, CERTAIN)]), obstacles + 1
+                clear = None if clear is None or quiet is None else intersection([clear, quiet])
+                if clear is None or obstacles > _MOST_OBSTACLES:
+                    self._inexact = True
+                    return
+
+    def _holes(self, goal: Statement, budget: Budget) -> Iterator[Box]:
+        boxes = sorted(self._covered(goal), key=len, reverse=True)
+        if boxes and not boxes[-1]:
+            return
+        for hole in Cover(boxes, self.regions.domains, self.regions.usual).holes(budget):
+            if not any(map(_is_sliver, hole.values())):
+                yield hole
+
+    def _may_spoil(self, symbol: Symbol) -> bool:
+        """Whether a number's formulas could give nothing, or something outside its range."""
+        if symbol.kind != "number":
+            return False
+        extent = self.regions.extents.concluded(symbol, self.regions.premise)
+        low, high = symbol.range or sp.EVERYTHING[0]
+        return extent is None or not sp.is_within(extent, sp.meet(sp.compared(">=", low), sp.compared("<=", high)))
+
+    def _calculations(self, vertex: Vertex) -> Iterable[s.Expression]:
+        clauses: Iterable[Clause | str]
+        if isinstance(vertex, DecisionList):
+            clauses = vertex.clauses
+        elif formula := self.model.formulas.get(vertex):
+            yield formula.expression
+            clauses = [vertex]
+        else:
+            clauses = (clause for clause, _ in self.survey.concluding.get(vertex, ()))
+        yield from (node for clause in clauses for node in self.survey.compared.get(clause, ()))
+
+    def _is_total(self, symbol: Symbol) -> bool:
+        """Whether a number that rules conclude is shown always to have a value."""
+        if symbol.arity or self._may_spoil(symbol):
+            return False
+        try:
+            with self._steps.share(4) as budget:
+                return next(self._holes(Statement(symbol.name), budget), None) is None
+        except OutOfBudget:
+            return False
+
+    def _find_shaky(self) -> set[Vertex]:
+        """Fill `_shaky`, and give the part of it whose doubt comes from what it reads."""
+        leaning: set[Vertex] = set()
+        symbols = self.model.symbols
+        if not self.survey.compared and all(
+            x.role == "input" for x in map(symbols.__getitem__, self.survey.read) if x.kind == "number"
+        ):
+            return leaning
+        for group in self.survey.order:
+            doubtful = any(self.regions.extents.of(node) is None for x in group for node in self._calculations(x))
+            if doubtful or (self._shaky and any(need in self._shaky for x in group for need in self.survey.needs(x))):
+                leaning.update(group)
+                self._shaky.update(group)
+            numbers = (
+                symbols[x]
+                for x in group
+                if x in self.survey.read and x not in self.model.formulas and isinstance(x, str)
+            )
+            if not all(self._is_total(symbol) for symbol in numbers if symbol.kind == "number"):
+                self._shaky.update(group)
+        return leaning
+
+    def _search(self, goal: Statement, proof_suffices: bool, steps: Budget, runs: Budget) -> Iterator[Finding]:
+        symbol, trials = self.model.symbols[goal.name], self.trials
+        part: Slice | None = None
+        shown: set[str] = set()
+
+        def sliced() -> Slice:
+            step = trials.step(goal)
+            return Slice(trials, [step.detail.position if symbol.values else step.lanes[0]], runs)
+
+        def is_gap(values: Sequence[float]) -> bool:
+            return values[0] == -1 if symbol.values else values[0] != values[0]
+
+        def finding(case: str, advice: str) -> Finding:
+            return Finding(symbol.source, symbol.at, "gap", f"`{goal}` gets no value {case}", advice)
+
+        proved = proof_suffices
+        try:
+            for hole in islice(self._holes(goal, steps), _MOST_LEADS):
+                proved, part = False, part or sliced()
+                sample = trials.within(part, is_gap, hole)
+                if sample is not None and (case := trials.case_text(part, sample)) not in shown:
+                    shown.add(case)
+                    yield finding(case, self._advice(symbol, hole))
+                if len(shown) == _MOST_SHOWN:
+                    break
+        except OutOfBudget:
+            proved = False
+        if shown or proved:
+            return
+        try:
+            sample, proved = trials.anywhere(part := part or sliced(), is_gap)
+        except OutOfBudget:
+            sample = None
+        if part and sample is not None:
+            yield finding(trials.case_text(part, sample), "`hedgerow run --explain` on this case shows why")
+        elif not proved:
+            message = f"no gap in `{goal}` was found, but the search was not exhaustive"
+            yield Finding(symbol.source, symbol.at, "gap", message, "there may be one", sure=False)
+
+    def _advice(self, symbol: Symbol, hole: Box) -> str:
+        plain = all(isinstance(axis, Statement) or axis in self.regions.formulas for axis in hole)
+        if self._inexact or not plain or not 0 < len(hole) <= 8:
+            return "add a rule for it" + ", or a `default`" * (symbol.kind == "number")
+        offsets = self.trials.planner.offsets
+        axes = sorted(hole, key=lambda axis: offsets.get(axis, -1) if isinstance(axis, Statement) else -1)
+        return "no rule covers " + " and ".join(_bounds_text(self.regions, axis, hole[axis]) for axis in axes)
+
+    def findings(self, runs: Budget) -> Iterator[Finding]:
+        leaning = self._find_shaky() if self.goals else set()
+        waiting = sum(map(len, self.goals.values()))
+        for name, goals in self.goals.items():
+            proof_suffices = name not in leaning and not self._may_spoil(self.model.symbols[name])
+            found: list[Finding] = []
+            for goal in goals:
+                if not any(finding.sure for finding in found):
+                    with self._steps.share(waiting, 500) as steps, runs.share(waiting, 100_000) as share:
+                        found = list(self._search(goal, proof_suffices, steps, share)) or found
+                waiting -= 1
+            yield from found

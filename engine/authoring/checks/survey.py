@@ -1,0 +1,94 @@
+"""How a rulebase uses each name, gathered in one pass."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import TypeAlias
+
+from ...calculus.shapes import corners
+from ...language import syntax as s
+from ...language.graph import components
+from ...language.model import Clause, DecisionList, Model
+
+Vertex: TypeAlias = str | DecisionList
+
+
+class Survey:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.read: set[str] = set()
+        """The names that a premise or a formula reads."""
+        self.terms: set[tuple[str, str]] = set()
+        """The terms and values that are read or concluded, each after its owner's name."""
+        self.graded: set[str] = set()
+        """The names that are hedged or compared. A yes/no input among them is meant to be answered by degree."""
+        self.smooth: set[str] = set()
+        """The names that are read in any way but by comparing them with a written number."""
+        self.marks: dict[str, set[float]] = defaultdict(set)
+        """The numbers that a name is compared with, and the corners of its terms."""
+        self.asks_unknown = False
+        self.concluding: dict[str, list[tuple[Clause, s.Conclusion]]] = defaultdict(list)
+        self.places: dict[Clause, tuple[DecisionList, int]] = {
+            clause: (rules, index) for rules in model.lists for index, clause in enumerate(rules.clauses)
+        }
+        self.compared: dict[Clause | str, list[s.Expression]] = defaultdict(list)
+        """The calculations that a rule's premise or a `let` compares."""
+        for clause in model.clauses:
+            if clause.premise:
+                self._visit(clause.premise, clause)
+            for conclusion in clause.conclusions:
+                self.concluding[conclusion.subject.name].append((clause, conclusion))
+                if conclusion.formula:
+                    self._visit(conclusion.formula, clause)
+                elif isinstance(conclusion.value, s.Word):
+                    self.terms.add((conclusion.subject.name, conclusion.value.text))
+        for name, formula in model.formulas.items():
+            self._visit(formula.expression, name)
+        self.read |= self.smooth
+        for name, symbol in model.symbols.items():
+            for shape in symbol.terms.values():
+                self.marks[name].update(corners(shape))
+
+    def _visit(self, node: s.Expression, home: Clause | str) -> None:
+        if type(node) is s.Ref:
+            self.smooth.add(node.name)
+        elif isinstance(node, s.Is | s.In):
+            self.smooth.add(name := node.subject.name)
+            for value in (node.value,) if isinstance(node, s.Is) else node.values:
+                if isinstance(value, s.Word):
+                    self.terms.add((name, value.text))
+        elif isinstance(node, s.Compare):
+            numbers = [side.value for side in node.operands if isinstance(side, s.Number)]
+            for side in node.operands:
+                if isinstance(side, s.Ref):
+                    self.graded.add(side.name)
+                    self.marks[side.name].update(numbers)
+                    (self.read if len(numbers) + 1 == len(node.operands) else self.smooth).add(side.name)
+                elif not isinstance(side, s.Number | s.Word | s.Variable):
+                    self.compared[home].append(side)
+                    self._visit(side, home)
+        elif isinstance(node, s.IsUnknown):
+            self.asks_unknown = True
+            self.read.add(node.subject.name)
+        else:
+            if isinstance(node, s.Hedged) and isinstance(node.operand, s.Ref):
+                self.graded.add(node.operand.name)
+            for part in s.parts(node):
+                self._visit(part, home)
+
+    def needs(self, vertex: Vertex) -> list[Vertex]:
+        """The concluded names, `let`s and decision lists that a name or a list depends on directly."""
+        if isinstance(vertex, DecisionList):
+            return [use.ref.name for clause in vertex.clauses for use in clause.mentions]
+        if formula := self.model.formulas.get(vertex):
+            return [use.ref.name for use in formula.mentions]
+        found: list[Vertex] = []
+        for clause, conclusion in self.concluding.get(vertex, ()):
+            found += [use.ref.name for use in clause.mentions + clause.mentions_in(conclusion)]
+            found += self.places.get(clause, ())[:1]
+        return found
+
+    @cached_property
+    def order(self) -> list[list[Vertex]]:
+        """Groups that depend on each other, each after all that it needs."""
+        names: list[Vertex] = [name for name, symbol in self.model.symbols.items() if symbol.role != "input"]
+        return [list(group) for group in components(names, self.needs)]
