@@ -1,57 +1,164 @@
-"""`run_table` for what users hold: a dict of arrays, or a pandas, polars or Arrow frame."""
+"""`run_table` for what users hold: a dict of arrays, or a pandas, polars, Arrow or Dask table.
 
+No such library is imported here before the user has imported it.
+"""
+
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .errors import InputError
+from .errors import InputError, Source
 from .inference.columns import Cells, Coded, match_columns, run_columns
 from .inference.engine import Engine
+from .inference.evaluation import Evaluation
+from .inference.plan import building
+from .language.checker import check
+from .language.files import parse_file
+from .language.model import Symbol
+
+_PEEK = 1000
 
 
 def run_table(engine: Engine[Any], table: Any, ranges: bool) -> Any:
-    return _run_mapping(engine, table, ranges) if isinstance(table, Mapping) else _run_frame(engine, table, ranges)
+    if isinstance(table, Mapping):
+        return {name: _decoded(cells) for name, cells in _results(engine, table, list(table), None, ranges).items()}
+    if _is(table, "pandas", "DataFrame"):
+        return _pandas_frame(_results(engine, table, list(table.columns), len(table), ranges), table.index)
+    if _is(table, "polars", "DataFrame"):
+        return _polars_frame(_results(engine, table, table.columns, len(table), ranges))
+    if _is(table, "pyarrow", "Table", "RecordBatch"):
+        from .inference.arrow import plain_array
+
+        results = _results(engine, table, table.column_names, len(table), ranges)
+        return table.from_arrays([*map(plain_array, results.values())], list(results))
+    if _is(table, "dask.dataframe", "DataFrame"):
+        return _dask_frame(engine, table, ranges)
+    advice = "; call its collect() first" if _is(table, "polars", "LazyFrame") else ""
+    kinds = "a dict of columns, or a pandas, polars, Arrow or Dask table"
+    raise InputError(f"a table is {kinds}, not {type(table).__name__}{advice}")
 
 
-def _array(name: str, column: Any) -> Any:
-    if isinstance(column, str) or not hasattr(column, "__len__") or getattr(column, "ndim", 1) != 1:
-        raise InputError(f"the column `{name}` must be a list or a one-dimensional array")
-    if isinstance(column, np.ma.MaskedArray):
-        column = column.tolist()
-    if isinstance(column, list | tuple) and not {*map(type, column)} <= {int, float}:
-        return np.fromiter(column, object, len(column))  # numpy would turn a mixed list into text
-    return np.asarray(column)
+def _is(thing: object, module: str, *classes: str) -> bool:
+    return any(isinstance(thing, getattr(sys.modules.get(module), name, ())) for name in classes)
 
 
-def _run_mapping(engine: Engine[Any], table: Mapping[Any, Any], ranges: bool) -> dict[str, Any]:
-    names, brought = match_columns(engine, table)
-    columns = {statement: _array(name, table[name]) for statement, name in names.items()}
-    lengths = {len(column): name for name, column in zip(names.values(), columns.values(), strict=True)}
+def _results(engine: Engine[Any], table: Any, names: list[Any], rows: int | None, ranges: bool) -> dict[str, Cells]:
+    found, brought = match_columns(engine, names)
+    columns = {name: table[name] for name in found.values()}
+    if rows is None:
+        rows = _length(columns or table)
+    cells = {key: _cells(engine.model.symbols[key.name], columns[name]) for key, name in found.items()}
+    return run_columns(engine, cells, brought, rows, ranges)
+
+
+def _length(columns: Mapping[Any, Any]) -> int:
+    lengths = {}
+    for name, column in columns.items():
+        flat = len(getattr(column, "shape", [0])) == 1 and not isinstance(column, str | bytes | Mapping | set)
+        if not flat or not hasattr(column, "__len__"):
+            raise InputError(f"the column `{name}` must be a list or a one-dimensional array")
+        lengths[len(column)] = name
     if len(lengths) > 1:
-        raise InputError(
-            "the columns differ in length: " + ", ".join(f"`{n}` has {rows}" for rows, n in lengths.items())
-        )
-    rows = next(iter(lengths)) if lengths else max((len(_array(*item)) for item in table.items()), default=0)
-    results = run_columns(engine, columns, brought, rows, ranges)
-    return {name: cells.decode() if isinstance(cells, Coded) else cells for name, cells in results.items()}
+        sizes = ", ".join(f"`{name}` has {rows:,}" for rows, name in lengths.items())
+        raise InputError(f"the columns differ in length: {sizes}")
+    return next(iter(lengths), 0)
 
 
-def _run_frame(engine: Engine[Any], table: Any, ranges: bool) -> Any:
-    import narwhals as nw
+def _cells(symbol: Symbol, column: Any) -> Cells:
+    """Text that is held as Arrow or as categories is read without making a Python object for each row."""
+    if type(column) is np.ndarray:
+        return _array_cells(symbol, column)
+    if _is(column, "pandas", "Series"):
+        if isinstance(column.dtype, np.dtype):
+            return _array_cells(symbol, column.to_numpy())
+        if column.dtype == "category":
+            return Coded(column.array.codes, list(column.array.categories.to_numpy()))
+        if hasattr(column.array, "__arrow_array__"):
+            column = column.array.__arrow_array__()
+    elif _is(column, "polars", "Series") and not column.dtype.is_object():
+        column = column.to_arrow()
+    if _is(column, "pyarrow", "Array", "ChunkedArray"):
+        from .inference.arrow import input_cells
 
-    try:
-        frame = nw.from_native(table, eager_only=True)
-    except (TypeError, ValueError) as error:
-        wanted = "a dict of columns, or a pandas, polars or Arrow table with distinct column names"
-        raise InputError(f"a table is {wanted}: {str(error).splitlines()[0]}") from None
-    names, brought = match_columns(engine, frame.columns)
-    columns: dict[Any, Cells] = {statement: frame.get_column(name).to_numpy() for statement, name in names.items()}
-    results = run_columns(engine, columns, brought, len(frame), ranges)
-    series = [
-        nw.new_series(name, cells.decode().tolist(), nw.String(), backend=frame.implementation)
-        if isinstance(cells, Coded)
-        else nw.new_series(name, cells, backend=frame.implementation)
+        return input_cells(symbol, column)
+    if isinstance(column, np.ma.MaskedArray):
+        column = column.filled(np.nan) if column.dtype.kind == "f" else column.tolist()
+    if isinstance(column, np.ndarray):
+        return _array_cells(symbol, np.asarray(column))
+    return _array_cells(symbol, np.fromiter(column, object, len(column)))  # numpy would turn a mixed list into text
+
+
+def _array_cells(symbol: Symbol, cells: NDArray[Any]) -> Cells:
+    """Numbers held as objects or as text are converted at once, if they would otherwise be read one by one."""
+    if cells.dtype.kind not in "OUT" or symbol.kind == "choice":
+        return cells
+    with suppress(OverflowError, TypeError, ValueError):  # some cell is odd, so all are read one by one
+        if len({*cells[:_PEEK].tolist()}) < _PEEK // 20:
+            return cells
+        listed = cells.tolist()
+        kinds = {*map(type, listed)}
+        if kinds <= {int, float, np.float64, type(None)}:
+            return np.array(listed, float)
+        if str in kinds and bytes not in kinds and len(listed) > _PEEK:
+            import pyarrow as pa
+
+            return _cells(symbol, pa.array(listed, pa.large_string(), from_pandas=True))
+    return cells
+
+
+def _decoded(cells: Cells) -> Any:
+    return cells.decode() if isinstance(cells, Coded) else cells
+
+
+def _pandas_frame(results: Mapping[str, Cells], index: Any) -> Any:
+    import pandas as pd
+
+    # Left to itself, pandas would scan each column of objects, and turn a choice's None into NaN.
+    columns = {
+        name: pd.Series(cells.decode(), index, object, copy=False) if isinstance(cells, Coded) else cells
         for name, cells in results.items()
-    ]
-    return frame.with_columns(series).select(list(results)).to_native()
+    }
+    return pd.DataFrame(columns, index, copy=False)
+
+
+def _polars_frame(results: Mapping[str, Cells]) -> Any:
+    import polars as pl
+
+    return pl.DataFrame(
+        [
+            pl.Series(name, [*cells.labels, None], pl.String).gather(cells.codes)
+            if isinstance(cells, Coded)
+            else pl.Series(name, cells)
+            for name, cells in results.items()
+        ]
+    )
+
+
+def _dask_frame(engine: Engine[Any], table: Any, ranges: bool) -> Any:
+    """Nothing is computed yet, but a missing column is an error at once. Only the inputs' columns are ever read."""
+    found, _ = match_columns(engine, table.columns)
+    inputs = table[list(found.values())]
+    sources = tuple((source.file, source.text) for source in engine.model.sources)
+    meta = _with_strings(run_table(engine, inputs._meta, ranges))
+    return inputs.map_partitions(partial(_run_partition, sources, ranges), meta=meta, enforce_metadata=False)
+
+
+def _run_partition(sources: tuple[tuple[str, str], ...], ranges: bool, partition: Any) -> Any:
+    return _with_strings(run_table(_engine_of(sources), partition, ranges))
+
+
+def _with_strings(frame: Any) -> Any:
+    """Dask can neither send nor save a column of objects well."""
+    return frame.astype({name: "string[pyarrow]" for name, kind in frame.dtypes.items() if kind.kind == "O"})
+
+
+@lru_cache(4)
+def _engine_of(sources: tuple[tuple[str, str], ...]) -> Engine[Evaluation]:
+    """A worker is sent the rules' text, and loads it once however many partitions it runs."""
+    with building():
+        return Engine(check([parse_file(Source(*source)) for source in sources]), Evaluation)

@@ -62,7 +62,14 @@ def finite(x: Column, out: Column) -> None:
 
 
 def select(condition: Column, chosen: Operand, other: Operand, out: Column) -> None:
-    out[:] = np.where(condition != 0.0, chosen, other)
+    choose(condition != 0.0, chosen, other, out)
+
+
+def choose(truths: NDArray[np.bool_], chosen: Operand, other: Operand, out: Column) -> None:
+    """`np.where` by arithmetic on the floats' bits, since a branch on each row is mostly mispredicted."""
+    bits, others = out.view(np.int64), np.asarray(other).view(np.int64)
+    multiply(np.asarray(chosen).view(np.int64) ^ others, truths, out=bits)
+    bits ^= others
 
 
 def ramp(x: Column, zero_at: float, one_at: float, out: Column) -> None:

@@ -75,6 +75,7 @@ def score(book: Rulebase, arguments: argparse.Namespace) -> int:
         first = next(batches)
         names = free_names(table.names, first.results)
         renamed = [f"`{new}`" for old, new in zip(first.results, names, strict=True) if old != new]
+        told = len(table.notes)
         notes = [*table.notes, *scorer.near_misses()]
         notes += [f"the table's own columns keep their names, so results are in {', '.join(renamed)}"] * bool(renamed)
         visible = sys.stderr.isatty() and not (out is None and sys.stdout.isatty())
@@ -82,7 +83,7 @@ def score(book: Rulebase, arguments: argparse.Namespace) -> int:
             _tell([f"note: {note}" for note in notes])
             with _counted(chain([first], batches), summary, table, visible) as counted:
                 write(stream, [*table.names, *names], counted)
-    _tell(summary.lines())
+    _tell([*(f"note: {note}" for note in table.notes[told:]), *summary.lines()])
     return 1 if summary.bad else 0
 
 

@@ -82,11 +82,16 @@ def _complete(symbol: Symbol, text: str) -> str:
 
 
 def with_point(text: str, decimal: str | None) -> str:
-    """Settle `1,234` by the decimal mark of its table. Among decimal commas, it is `1.234` that could be either."""
+    """Settle `1,234` by the decimal mark of its table: "." or ",".
+
+    Among decimal commas, it is `1.234` that could be either, unless points are known to group digits too: ",.".
+    """
     if not decimal or not (either := _EITHER.match(text)):
         return text
     if either["mark"] == ",":
-        return text.replace(",", "." if decimal == "," else "", 1)
+        return text.replace(",", "" if decimal == "." else ".", 1)
+    if decimal == ",.":
+        return text.replace(".", "", 1)
     if decimal == ",":
         readings = f"{text.replace('.', ',')} or {text.replace('.', '')}"
         raise _Unfit(f"{_shown(text)} could be {readings} in a table with decimal commas; write one of those")

@@ -35,6 +35,11 @@ def arrow_array(cells: Cells) -> Any:
     return pa.array(cells, from_pandas=True)
 
 
+def plain_array(cells: Cells) -> Any:
+    """A result column as `run_table` gives it. A number with no value is NaN, and a choice is text."""
+    return arrow_array(cells).dictionary_decode() if isinstance(cells, Coded) else pa.array(cells)
+
+
 def input_cells(symbol: Symbol, array: Any, decimal: str | None = None) -> Cells:
     return arrow_cells(array, symbol.kind != "choice", decimal)
 
@@ -43,7 +48,9 @@ def arrow_cells(array: Any, numeric: bool, decimal: str | None = None) -> Cells:
     """`numeric` says that text is expected to spell numbers, with `decimal` as their mark if that is known."""
     if isinstance(array, pa.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
-    if pa.types.is_floating(array.type) or (pa.types.is_integer(array.type) and (numeric or not array.null_count)):
+    if array.null_count == len(array):
+        return Coded(np.full(len(array), -1), [])
+    if pa.types.is_floating(array.type) or (pa.types.is_integer(array.type) and numeric):
         return np.asarray(array.to_numpy(zero_copy_only=False))
     if pa.types.is_boolean(array.type):
         return Coded(array.cast(pa.int8()).fill_null(-1).to_numpy(), [False, True])
@@ -51,7 +58,7 @@ def arrow_cells(array: Any, numeric: bool, decimal: str | None = None) -> Cells:
         array, decimal = array.cast(pa.string()), None
     if numeric and is_text(array):
         return _spelt_numbers(array.cast(pa.large_string()) if array.type == pa.string_view() else array, decimal)
-    if is_text(array) or pa.types.is_dictionary(array.type):
+    if is_text(array) or pa.types.is_integer(array.type) or pa.types.is_dictionary(array.type):
         return coded(array, decimal)
     return Coded(np.arange(len(array)), array.to_pylist())
 
@@ -64,13 +71,14 @@ def coded(array: Any, decimal: str | None = None) -> Coded:
 
 def _spelt_numbers(text: Any, decimal: str | None) -> Cells:
     """Arrow reads the plain numbers. The other cells are left to `read_answer`, once for each distinct one."""
-    mark = "[,]" if decimal == "," else "[.]"
+    comma = decimal in (",", ",.")
+    mark = "[,]" if comma else "[.]"
     pattern = rf"^[+-]?\d+({mark}\d+)?([eE][+-]?\d+)?$"
     if not pc.any(pc.match_substring_regex(text[:_PEEK], pattern)).as_py():
         few = coded(text, decimal)
         if len(few.labels) <= _PEEK:
             return few
-    pointed = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".") if decimal == "," else text
+    pointed = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".") if comma else text
     # A failed cast is slow, so the cells that plainly are not numbers are set aside first.
     plain = pc.invert(pc.is_in(text, pa.array([*UNKNOWN_WORDS, "NA", "N/A", None], text.type)))
     try:

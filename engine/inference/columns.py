@@ -1,16 +1,17 @@
 """Running a plan on columns: many cases at once."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from itertools import chain, count, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..calculus.ufuncs import Column
+from ..calculus.vector import Lookup
 from ..errors import InputError, suggestion
 from ..language.model import Symbol
 from .answers import read_answer, spread
@@ -30,6 +31,8 @@ class Coded(NamedTuple):
     """The decimal mark of the labels that spell numbers, if it is known."""
 
     def decode(self) -> NDArray[np.object_]:
+        if not self.labels:
+            return np.empty(len(self.codes), object)
         labels = np.empty(len(self.labels) + 1, object)
         labels[:-1] = self.labels
         return labels.take(self.codes)
@@ -48,19 +51,22 @@ Cells: TypeAlias = NDArray[Any] | Coded | Mixed
 
 def encode(cells: NDArray[Any]) -> Coded:
     if cells.dtype.kind in "biuf":
-        labels, codes = np.unique(cells, return_inverse=True)
-        return Coded(codes, list(labels))
+        distinct = np.unique(cells)
+        return Coded(distinct.searchsorted(cells), list(distinct))
     listed = cells.tolist()
     try:
-        # Text is its own key. Anything else is keyed with its type too, since True == 1.
-        keys = (
-            listed if all(type(cell) in (str, type(None)) for cell in set(listed)) else [(type(c), c) for c in listed]
-        )
-        distinct = dict(zip(keys, listed, strict=True))
+        codes, labels = _numbered(listed)
+        if not any(isinstance(label, int | float | np.number | np.bool_) and label in (0, 1) for label in labels):
+            return Coded(codes, labels)
+        codes, labels = _numbered(list(zip(map(type, listed), listed, strict=True)))  # True == 1, but is no number
     except TypeError:
         return Coded(np.arange(len(listed)), listed)
-    index = {key: code for code, key in enumerate(distinct)}
-    return Coded(np.fromiter(map(index.__getitem__, keys), np.intp, len(keys)), list(distinct.values()))
+    return Coded(codes, [label for _, label in labels])
+
+
+def _numbered(keys: Sequence[Any]) -> tuple[NDArray[np.intp], list[Any]]:
+    numbers: dict[Any, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys)), list(numbers)
 
 
 def _widen(cells: NDArray[Any]) -> Column:
@@ -83,14 +89,17 @@ class _Reader:
         self.messages = list(faults.values())
         self.complete = True
 
-    def read(self, symbol: Symbol, label: str, cells: Cells) -> Sequence[Column]:
+    def read(self, symbol: Symbol, label: str, cells: Cells) -> Sequence[Any]:
+        """An input's numbers: one column, or one for each value of a choice."""
         if isinstance(cells, Mixed):
             numbers = cells.numbers.copy()
-            numbers[cells.rows] = self._read_each(symbol, label, cells.odd, cells.rows)[0]
+            numbers[cells.rows] = self._read_each(symbol, label, cells.odd, cells.rows)[0][:]
             cells = numbers
         numeric = {"number": "iuf", "yes/no": "biuf", "choice": ""}[symbol.kind]
         if isinstance(cells, Coded) or cells.dtype.kind not in numeric:
             return self._read_each(symbol, label, cells if isinstance(cells, Coded) else encode(cells), slice(None))
+        if cells.dtype == bool:
+            return [cells]
         numbers = _widen(cells)
         low, high = (0.0, 1.0) if symbol.kind == "yes/no" else symbol.range or (-1.79e308, 1.79e308)
         least = numbers.min(initial=high)
@@ -98,10 +107,10 @@ class _Reader:
             self.complete &= bool(least == least)
             if len(odd := np.flatnonzero((numbers < low) | (numbers > high))):
                 numbers = numbers.copy()
-                numbers[odd] = self._read_each(symbol, label, encode(numbers[odd]), odd)[0]
+                numbers[odd] = self._read_each(symbol, label, encode(numbers[odd]), odd)[0][:]
         return [numbers]
 
-    def _read_each(self, symbol: Symbol, label: str, cells: Coded, rows: Any) -> list[Column]:
+    def _read_each(self, symbol: Symbol, label: str, cells: Coded, rows: Any) -> list[Lookup]:
         numbers, faults = [], []
         for cell in (*cells.labels, None):
             try:
@@ -111,12 +120,19 @@ class _Reader:
                 numbers.append(spread(symbol, None))
                 faults.append(len(self.messages))
                 self.messages.append(str(error))
+        codes, tables = cells.codes.astype(np.intp, copy=False), np.array(numbers).T.copy()
         if max(faults) >= 0:
             earlier = self.faults[rows]
-            self.faults[rows] = np.where(earlier < 0, np.array(faults).take(cells.codes), earlier)
-        columns = [row.take(cells.codes) for row in np.array(numbers).T.copy()]
-        self.complete = self.complete and not np.isnan(columns[0]).any()
-        return columns
+            self.faults[rows] = np.where(earlier < 0, np.array(faults).take(codes), earlier)
+        self.complete = self.complete and not np.isnan(tables[0]).take(codes).any()
+        return [Lookup(table, codes) for table in tables]
+
+    def narrowed(self, column: Any) -> Any:
+        """A column of plain yes, no and unknown, as bytes."""
+        if not isinstance(column, Lookup) or not {*column.table[column.table == column.table].tolist()} <= {0.0, 1.0}:
+            return column
+        table = column.table == 1.0 if self.complete else np.fmin(column.table, 2.0).astype(np.int8)
+        return Lookup(table, column.codes)
 
 
 def column_advice(name: str, names: Iterable[str], listing: str = "") -> str:
@@ -143,11 +159,12 @@ def match_columns(
             raise InputError(f"the columns `{columns[statement]}` and `{name}` are both the input `{statement}`")
         columns[statement] = name
     faults: list[str] = []
-    spare = [str(name) for name in names if name not in columns.values()] if len(columns) < len(names) else []
+    used = set(columns.values())
     for statement in engine.plans(brought).complete.offsets:
         symbol = model.symbols[statement.name]
         if statement not in columns and not symbol.optional and symbol.default is None:
-            advice = column_advice(str(statement), [*spare, *others]) if len(faults) < 10 else ""
+            spare = chain((str(name) for name in names if name not in used), others)
+            advice = column_advice(str(statement), spare) if len(faults) < 10 else ""
             faults.append(f"`{statement}`" + f" ({advice})" * bool(advice))
     if faults:
         more = f" and {len(faults) - 10} more" * (len(faults) > 10)
@@ -179,25 +196,28 @@ def run_columns(
             inputs[offset : offset + len(numbers)] = numbers
     for index, default in enumerate(layout.blank):
         if inputs[index] is None:
-            inputs[index] = np.broadcast_to(default, rows)
+            inputs[index] = float(default)
             reader.complete &= default == default
     plan = layout if reader.complete else plans.general
     outputs = list(_outputs(plan, ranges, sensitivity))
-    clash, count = Counter(["error", *(output.name for output in outputs)]).most_common(1)[0]
-    if count > 1:
+    clash, times = Counter(["error", *(output.name for output in outputs)]).most_common(1)[0]
+    if times > 1:
         raise InputError(f"two result columns would be called `{clash}`; rename the goal")
-    computed = plan.vector([slot for output in outputs for slot in output.slots]).run(inputs, rows)
+    vector = plan.vector([slot for output in outputs for slot in output.slots])
+    kinds = [output.kind for output in outputs for _ in output.slots]
+    computed = vector.run([*map(reader.narrowed, inputs)], rows, kinds)
     if reader.messages and len(bad := np.flatnonzero(reader.faults >= 0)):
         for column in computed:
-            column[bad] = np.nan
+            column[bad] = {"f": np.nan, "i": -1, "b": False}[column.dtype.kind]
     each = iter(computed)
-    results = {name: finish(*islice(each, len(slots))) for name, slots, finish in outputs}
+    results = {name: finish(*islice(each, len(slots))) for name, slots, _, finish in outputs}
     return {**results, "error": Coded(reader.faults, reader.messages)}
 
 
 class _Output(NamedTuple):
     name: str
     slots: Sequence[int]
+    kind: type = float
     finish: Callable[..., Cells] = np.asarray
     """From the slots' numbers to cells."""
 
@@ -206,21 +226,17 @@ def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_O
     for goal, step in plan.goals.items():
         values = plan.model.symbols[goal.name].values
         if step.kind == "choice":
-            yield _Output(str(goal), [step.detail.position], partial(_leaders, values))
+            yield _Output(str(goal), [step.detail.position], np.int32, partial(Coded, labels=values))
         yield _Output(f"{goal}{'_cf' * (step.kind == 'choice')}", [step.lanes[0]])
         if step.kind == "choice" and sensitivity is not None:
             slots = [step.detail.position, *(part.degree.value for part in step.operands)]
-            yield _Output(f"{goal}_ranked", slots, partial(_rankings, values, sensitivity))
+            yield _Output(f"{goal}_ranked", slots, float, partial(_rankings, values, sensitivity))
         if ranges and step.kind != "number":
             for part in step.operands if step.kind == "choice" else [step]:
                 name = f"{goal}_{part.statement.value}" if part.statement and part is not step else str(goal)
                 yield _Output(f"{name}_low", [part.degree.low])
                 yield _Output(f"{name}_high", [part.degree.high])
-        yield _Output(f"{goal}_settled", [plan.settled[goal]], partial(np.equal, 1.0))
-
-
-def _leaders(values: Sequence[str], positions: Column) -> Coded:
-    return Coded(np.fmax(positions, -1.0, out=positions).astype(np.int32), values)
+        yield _Output(f"{goal}_settled", [plan.settled[goal]], bool)
 
 
 def _rankings(values: Sequence[str], sensitivity: float, leaders: Column, *columns: Column) -> Coded:

@@ -30,8 +30,10 @@ class Batch:
     """Arrow arrays, in the order of the header."""
     faults: Mapping[int, str] = field(default_factory=dict)
     """What is wrong with a row as a whole, by its index in this batch."""
-    records: Sequence[Mapping[str, Any]] | None = None
-    """The rows of JSON Lines, whose values may differ in type within a column."""
+    records: Sequence[Any] | None = None
+    """The rows as stored, where types may differ within a column: dicts from JSON Lines, lists of cells from xlsx."""
+    pointed: Collection[int] = ()
+    """The columns in which some text stands for a stored fraction, and so has a decimal point in any language."""
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -51,7 +53,7 @@ class Batch:
 class Contents(NamedTuple):
     names: Sequence[str]
     batches: Iterator[Batch]
-    separator: str = ""
+    delimited: bool = False
     notes: Sequence[str] = ()
     """What was passed over on the way to the header."""
 

@@ -1,39 +1,43 @@
 """From a stream of bytes to blocks of UTF-8."""
 
 import codecs
+import json
 from collections.abc import Iterator
 from typing import IO
 
 from .batches import TableError
 
 BLOCK_BYTES = 1 << 20
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_WINDOWS = "windows-1252"
 
 
 def _encoding_of(block: bytes) -> str:
-    from charset_normalizer import from_bytes
+    """Statistical detectors take short UTF-8 for Windows-1252, so this goes by what is valid."""
+    if (encoding := json.detect_encoding(block)) != "utf-8":  # by a byte-order mark, or the zeros of UTF-16
+        return encoding
+    text, _ = codecs.utf_8_decode(block, "replace", len(block) < BLOCK_BYTES)
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return _WINDOWS if 2 * (text.count("\ufffd") - block.count("\ufffd".encode())) > beyond_ascii else encoding
 
-    # A full block may end inside a character. An even length that ends at a line break does not.
-    sample = block if len(block) < BLOCK_BYTES else block[: (block.rfind(b"\n") + 1) & ~1] or block
-    if (match := from_bytes(sample, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()) is None:
-        raise TableError("it is not text in UTF-8, UTF-16 or Windows-1252, nor xlsx or Parquet; save it as UTF-8 CSV")
-    return match.encoding
 
-
-def utf8_blocks(stream: IO[bytes], encoding: str | None = None) -> Iterator[bytes]:
-    """Unless the encoding is given, it is that of the first block that is more than ASCII."""
+def utf8_blocks(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[bytes]:
+    """Unless the encoding is given, it is that of the first block that is more than ASCII. A guess adds a note."""
     decoder, offset = None, 0
     while True:
         block = stream.read(BLOCK_BYTES)
-        if decoder is None and (encoding or not block.isascii() or b"\0" in block):
-            encoding = encoding or _encoding_of(block)
+        if decoder is None and (encoding or not block.isascii() or b"\0" in block[:2]):
+            guessed, encoding = not encoding, encoding or _encoding_of(block)
+            if guessed and encoding == _WINDOWS:
+                notes.append("the table is not UTF-8, so it was read as Windows-1252; --encoding names another")
             decoder = codecs.getincrementaldecoder(encoding)()
         try:
             text = decoder.decode(block, final=not block).encode() if decoder else block
         except UnicodeError as error:
             place = offset + getattr(error, "start", 0) + 1
-            raise TableError(f"byte {place:,} is not {encoding} text; save the file as UTF-8") from None
+            raise TableError(f"byte {place:,} is not {encoding} text; save the table as UTF-8 CSV or xlsx") from None
         if not block:
             return
+        if not offset and text.count(0, 0, 1024) > 2:
+            raise TableError("it is not text, xlsx or Parquet; save the table as UTF-8 CSV or xlsx")
         yield text if offset else text.removeprefix(codecs.BOM_UTF8)
         offset += len(block)

@@ -50,7 +50,7 @@ def read_delimited(blocks: Iterator[bytes], wanted: Collection[str]) -> Contents
         raise _unclosed(head[:opening].count(b"\n") + 1)
     pieces = _whole_rows(chain([head[start:]], blocks), separator, above + 1)
     batches = (_parse(piece, names, separator) for piece in pieces)
-    return Contents(names, batches, separator, skipped_note(rows[: header.position]))
+    return Contents(names, batches, True, skipped_note(rows[: header.position]))
 
 
 def _lines(text: bytes) -> Iterator[bytes]:

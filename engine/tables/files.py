@@ -3,12 +3,14 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
@@ -37,11 +39,12 @@ class TableFile:
     label: str
     """What messages call it."""
     names: Sequence[str]
-    decimals: Sequence[str | None]
-    """Each column's decimal mark, where that is known."""
+    decimals: Callable[[Collection[int]], Sequence[str | None]]
+    """From the positions of the columns that may hold numbers, each column's decimal mark where that is known."""
     batches: Iterator[Batch]
     """At least one, which may have no rows."""
     notes: Sequence[str]
+    """What was skipped or guessed. Reading on may add to them."""
     progress: Callable[[], float | None]
     """The share of the file read so far, if its size is known."""
 
@@ -55,7 +58,9 @@ def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | N
         with _naming(label):
             stream = sys.stdin.buffer if piped else stack.enter_context(open(path, "rb"))
             size = 0 if piped else os.fstat(stream.fileno()).st_size
-            contents = _read(stream, wanted, dialect)
+            notes: list[str] = []
+            contents = _read(stream, wanted, dialect, notes)
+            notes += contents.notes
             if len(contents.names) > MAX_COLUMNS:
                 raise TableError(f"it has {len(contents.names):,} columns, and the limit is {MAX_COLUMNS:,}")
             first = next(filter(len, contents.batches), None) or Batch(text_columns([], len(contents.names)))
@@ -64,9 +69,9 @@ def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | N
             with _naming(label):
                 yield from chain([first], filter(len, contents.batches))
 
-        decimals = decimal_marks(first.columns, contents.separator, dialect.decimal)
+        decimals = partial(decimal_marks, first, given=dialect.decimal, delimited=contents.delimited)
         yield TableFile(
-            label, contents.names, decimals, batches(), contents.notes, lambda: stream.tell() / size if size else None
+            label, contents.names, decimals, batches(), notes, lambda: stream.tell() / size if size else None
         )
 
 
@@ -97,7 +102,7 @@ class _Replayed(io.RawIOBase):
         return len(data)
 
 
-def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
+def _read(stream: Any, wanted: Collection[str], dialect: Dialect, notes: list[str]) -> Contents:
     whole = stream if stream.seekable() and stream.tell() == 0 else None
     start = stream.read(4)
     if start in (b"PK\x03\x04", b"PAR1"):  # both keep their index at the end
@@ -112,10 +117,12 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
     stream = io.BufferedReader(_Replayed(start, stream))
     if start.startswith(b"\x1f\x8b"):
         stream = gzip.GzipFile(fileobj=stream, mode="rb")
-    blocks = utf8_blocks(stream, dialect.encoding)
+    blocks = utf8_blocks(stream, dialect.encoding, notes)
     head = next(blocks, b"")
     if head.lstrip().startswith(b"{"):
         return read_json_lines(chain([head], blocks))
+    if re.match(rb"\s*\[\s*\{", head):
+        raise TableError("it is one JSON list, not JSON Lines; put each object on a line of its own, with no brackets")
     return read_delimited(chain([head], blocks), wanted)
 
 

@@ -25,7 +25,7 @@ def read_json_lines(blocks: Iterator[bytes]) -> Contents:
 def _lines(blocks: Iterator[bytes]) -> Iterator[str]:
     rest = b""
     for block in blocks:
-        whole, _, rest = (rest + block).rpartition(b"\n")
+        whole, _, rest = (rest + block).replace(b"\r", b"\n").rpartition(b"\n")
         if len(rest) > MAX_ROW_BYTES:
             raise TableError(f"a line is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
         yield from whole.decode().split("\n")
@@ -57,4 +57,6 @@ def _batches(parsed: Iterator[_Parsed], names: Sequence[str]) -> Iterator[Batch]
                 late = {key: value for key, value in record.items() if key not in known}
                 faults[index] = fault or f"the first {KEY_LINES:,} lines have no such key: {_text(late)}"
         rows = [[_text(record.get(name)) for name in names] for record, _ in some]
-        yield Batch(text_columns(rows, len(names)), faults, [record for record, _ in some])
+        records = [record for record, _ in some]
+        pointed = [i for i, name in enumerate(names) if any(type(record.get(name)) is float for record in records)]
+        yield Batch(text_columns(rows, len(names)), faults, records, pointed)

@@ -62,6 +62,11 @@ def input_columns(model: Model, names: Sequence[str], mapping: Mapping[str, str]
     return found
 
 
+def numeric_columns(model: Model, positions: Mapping[str, int]) -> list[int]:
+    """Of the positions that `input_columns` gives, those that hold numbers or degrees."""
+    return [at for key, at in positions.items() if model.symbols[input_named(model, key).name].kind != "choice"]
+
+
 def _input_key(model: Model, spellings: Mapping[str, Sequence[str]], name: str) -> str | None:
     if statement := find_input(model, name):
         return str(statement)

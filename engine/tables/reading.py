@@ -19,8 +19,8 @@ from ..inference.columns import Coded, Mixed, match_columns
 from ..rulebase import Rulebase
 from ..saving import StrPath
 from .batches import TableError
-from .files import Dialect, open_table
-from .names import find_column, input_columns, read_mapping
+from .files import Dialect, TableFile, open_table
+from .names import find_column, input_columns, numeric_columns, read_mapping
 
 __all__ = ["Cases", "Dialect", "find_column", "read_cases", "read_columns", "read_mapping"]
 
@@ -61,7 +61,8 @@ def read_columns(
 
     `wanted` are names, in any spelling, that help to find the header row and the separator.
     """
-    return {name: _typed(column) for name, column in _named(_read_whole(path, wanted, dialect)).items()}
+    table, arrays = _read_whole(path, wanted, dialect)
+    return {name: _typed(column) for name, column in _named(_columns(table, arrays, range(len(arrays)))).items()}
 
 
 def read_cases(
@@ -76,8 +77,9 @@ def read_cases(
     `wanted` are other columns that the caller expects, such as the labels.
     """
     mapping = mapping or {}
-    columns = _read_whole(path, [*book.inputs, *mapping.values(), *wanted], dialect)
-    positions = input_columns(book.model, [column.name for column in columns], mapping)
+    table, arrays = _read_whole(path, [*book.inputs, *mapping.values(), *wanted], dialect)
+    positions = input_columns(book.model, table.names, mapping)
+    columns = _columns(table, arrays, numeric_columns(book.model, positions))
     others = _named(column for position, column in enumerate(columns) if position not in positions.values())
     statements, _ = match_columns(book.engine, positions, others)
     inputs = {
@@ -87,7 +89,7 @@ def read_cases(
     return Cases(inputs, {name: _text(column) for name, column in others.items()}, len(columns[0].cells))
 
 
-def _read_whole(path: StrPath, wanted: Collection[str], dialect: Dialect | None) -> list[_Column]:
+def _read_whole(path: StrPath, wanted: Collection[str], dialect: Dialect | None) -> tuple[TableFile, list[Any]]:
     with open_table(path, wanted, dialect) as table:
         parts: list[Sequence[Any]] = []
         rows = 0
@@ -99,9 +101,13 @@ def _read_whole(path: StrPath, wanted: Collection[str], dialect: Dialect | None)
             if rows * len(table.names) > MAX_CELLS:
                 raise TableError(f"{table.label} has more than {MAX_CELLS:,} cells, the limit for reading it whole")
             parts.append(batch.columns)
+    return table, [pa.concat_arrays(chunks) for chunks in zip(*parts, strict=True)]
+
+
+def _columns(table: TableFile, arrays: Sequence[Any], numeric: Collection[int]) -> list[_Column]:
     return [
-        _Column(table.label, name.strip(), pa.concat_arrays(chunks), decimal)
-        for name, chunks, decimal in zip(table.names, zip(*parts, strict=True), table.decimals, strict=True)
+        _Column(table.label, name.strip(), cells, decimal)
+        for name, cells, decimal in zip(table.names, arrays, table.decimals(numeric), strict=True)
     ]
 
 

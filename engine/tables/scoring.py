@@ -14,7 +14,7 @@ from ..language.words import fold
 from ..rulebase import Rulebase
 from .batches import Batch, TableError
 from .files import TableFile
-from .names import input_columns
+from .names import input_columns, numeric_columns
 
 _CELLS_AT_ONCE = 2_000_000
 _MOST_ADVICE = 20
@@ -38,6 +38,7 @@ class Scorer:
         for key, position in self._positions.items():
             if fold(key) in fixed:
                 raise InputError(f"`{key}` is given by both --set and the column `{table.names[position]}`; drop one")
+        self._decimals = table.decimals(numeric_columns(book.model, self._positions))
         used = set(self._positions.values())
         self._others = [name for position, name in enumerate(table.names) if position not in used]
         try:
@@ -66,7 +67,7 @@ class Scorer:
         if key in self._given:
             return Coded(np.zeros(len(batch), np.intp), [self._given[key]])
         position = self._positions[key]
-        return input_cells(self.book.inputs[name], batch.columns[position], self.table.decimals[position])
+        return input_cells(self.book.inputs[name], batch.columns[position], self._decimals[position])
 
     def case(self, batch: Batch, index: int) -> dict[str, Any]:
         """One row, ready for `run`."""
@@ -76,7 +77,7 @@ class Scorer:
         for key, position in self._positions.items():
             cell = batch.columns[position][index]
             value = np.float32(cell.as_py()) if cell.is_valid and cell.type == "float" else cell.as_py()
-            case[key] = with_point(value.strip(), self.table.decimals[position]) if isinstance(value, str) else value
+            case[key] = with_point(value.strip(), self._decimals[position]) if isinstance(value, str) else value
         return case | self._given
 
     def case_in_row(self, number: int) -> dict[str, Any]:

@@ -79,6 +79,8 @@ class Summary:
             sampled = f", in a sample of {drawn}" * (drawn < self.unsettled)
             lines.append(f"missing inputs that left rows unsettled{sampled}: {_first(shares)}")
         more = [f"and {self.bad - _SHOWN:,} more bad; see the `error` column"] * (self.bad > _SHOWN)
+        if any(" could be " in fault for fault in self._faults):
+            more.append("--decimal point or --decimal comma settles such numbers for the whole table")
         return lines + self._faults + more
 
 

@@ -1,13 +1,13 @@
-"""Reading and writing xlsx. Each cell that is read becomes the text that a CSV file of it would hold, at full precision."""
+"""Reading and writing xlsx. A cell is read as the text that a CSV file would hold, at full precision."""
 
 import datetime
 import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import closing
-from itertools import chain, islice
-from typing import IO, Any
+from contextlib import closing, contextmanager
+from itertools import chain, islice, repeat
+from typing import IO, Any, NamedTuple
 
 import openpyxl
 import pyarrow as pa
@@ -22,7 +22,6 @@ from .batches import (
     Batch,
     Contents,
     TableError,
-    filled,
     find_header,
     fit,
     skipped_note,
@@ -33,45 +32,81 @@ from .csv_text import as_text
 MAX_UNPACKED_BYTES = 1 << 30
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_575, 16_384, 32_767
 _NUMBER = re.compile(r"0|-?([1-9][0-9]*|(0|[1-9][0-9]*)\.[0-9]*[1-9])")
+_BARE_FORMULA = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+class _Row(NamedTuple):
+    texts: list[str]
+    cells: Sequence[Any]
 
 
 def read_workbook(stream: IO[bytes], wanted: Collection[str], sheet_name: str | None) -> Contents:
     """The named sheet, else the first of those whose header has the most wanted names."""
     with zipfile.ZipFile(stream) as archive:
-        if "[Content_Types].xml" not in archive.namelist():
+        if "xl/workbook.xml" not in archive.namelist():
             raise TableError("it is a zip archive, not an xlsx workbook; unpack it, or save it as xlsx or CSV")
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise TableError(f"it unpacks to more than the limit for xlsx, {MAX_UNPACKED_BYTES >> 30} GB; use CSV")
-    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
+        uncalculated = _has_bare_formulas(archive)
+    with _parsing():
         workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+        formulas = openpyxl.load_workbook(stream, read_only=True, keep_links=False) if uncalculated else None
     sheets = [sheet for sheet in workbook.worksheets if sheet_name is None or fold(sheet.title) == fold(sheet_name)]
     if sheet_name is not None and not sheets:
         raise TableError(f"it has no sheet `{sheet_name}`; {suggestion(sheet_name, workbook.sheetnames, 'it has')}")
     candidates = []
     for sheet in sheets:
-        rows = _rows(sheet)
-        top = list(islice(rows, HEADER_ROWS))
-        if header := find_header(top, wanted):
+        rows = _rows(sheet, formulas and formulas[sheet.title])
+        with _parsing():
+            top = list(islice(rows, HEADER_ROWS))
+        if header := find_header([row.texts for row in top], wanted):
             candidates.append((header, sheet, top, rows))
     if not candidates:
         raise TableError("it is empty; a table needs a header row")
     header, sheet, top, rows = max(candidates, key=lambda found: (found[0].matches, found[1].sheet_state == "visible"))
-    names, below = top[header.position], top[header.position + 1 :]
-    names = names + [""] * (max(map(len, below), default=0) - len(names))
+    names, below = top[header.position].texts, top[header.position + 1 :]
+    names = names + [""] * (max((len(row.texts) for row in below), default=0) - len(names))
     notes = [f"read the sheet `{sheet.title}`, one of {len(candidates)}"] * (len(candidates) > 1)
-    return Contents(names, _batches(chain(below, rows), names), notes=notes + skipped_note(top[: header.position]))
+    notes += skipped_note(row.texts for row in top[: header.position])
+    return Contents(names, _batches(chain(below, rows), names), notes=notes)
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    """The rows that are not blank, each without its trailing blanks."""
-    sheet.reset_dimensions()  # some programs write a wrong size, and rows beyond it would be lost
-    for row in sheet.iter_rows():
-        cells = [_text(cell) for cell in row]
-        while cells and not cells[-1]:
-            cells.pop()
-        if filled(cells):
-            yield cells
+@contextmanager
+def _parsing() -> Iterator[None]:
+    """openpyxl has no error of its own for a damaged workbook. It warns of styles, which are not read."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (LookupError, SyntaxError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise TableError(f"it is a damaged workbook ({str(error).splitlines()[0][:100]})") from None
+
+
+def _has_bare_formulas(archive: zipfile.ZipFile) -> bool:
+    """Whether some formula may have no stored result, as in a workbook that a script wrote."""
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            with archive.open(name) as member:
+                text = b""
+                while block := member.read(1 << 20):
+                    if _BARE_FORMULA.search(text := text[-20:] + block):
+                        return True
+    return False
+
+
+def _rows(sheet: Any, formulas: Any) -> Iterator[_Row]:
+    """The rows that are not blank, each without its trailing blanks. A formula with no result is its own text."""
+    for each in filter(None, (sheet, formulas)):
+        each.reset_dimensions()  # some programs write a wrong size, and rows beyond it would be lost
+    for row, written in zip(sheet.iter_rows(), formulas.iter_rows() if formulas else repeat(()), strict=False):
+        if written:
+            pairs = zip(row, written, strict=True)
+            row = [other if cell.value is None and cell.data_type == "n" else cell for cell, other in pairs]
+        texts = [_text(cell) for cell in row]
+        while texts and not texts[-1]:
+            texts.pop()
+        if any(map(str.strip, texts)):
+            yield _Row(texts, row)
 
 
 def _text(cell: Any) -> str:
@@ -87,27 +122,53 @@ def _text(cell: Any) -> str:
     return number_text(value) if isinstance(value, float) else str(value)
 
 
-def _batches(rows: Iterator[list[str]], names: Sequence[str]) -> Iterator[Batch]:
-    while some := list(islice(rows, max(1, BATCH_CELLS // len(names)))):
-        fitted = [fit(row + [""] * (len(names) - len(row)), names) for row in some]
+def _batches(rows: Iterator[_Row], names: Sequence[str]) -> Iterator[Batch]:
+    width = len(names)
+    while True:
+        with _parsing():
+            some = list(islice(rows, max(1, BATCH_CELLS // 4 // width)))
+        if not some:
+            return
+        fitted = [fit(texts + [""] * (width - len(texts)), names) for texts, _ in some]
         faults = {index: fault for index, (_, fault) in enumerate(fitted) if fault}
-        yield Batch(text_columns([cells for cells, _ in fitted], len(names)), faults)
+        pointed = {at for _, cells in some for at, cell in enumerate(cells) if type(cell.value) is float}
+        yield Batch(text_columns([texts for texts, _ in fitted], width), faults, [cells for _, cells in some], pointed)
 
 
-def write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[Sequence[Any]]) -> None:
+def write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[tuple[Batch, Sequence[Any]]]) -> None:
+    """Each batch comes with the columns to put beside it."""
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("scored")
     sheet.freeze_panes = "A2"
     with closing(sheet):
         sheet.append([_text_cell(sheet, name) for name in names])
         count = 0
-        for columns in batches:
-            count += len(columns[0])
+        for batch, results in batches:
+            count += len(batch)
             if count > _MOST_ROWS or len(names) > _MOST_COLUMNS:
                 raise CannotWrite(f"xlsx holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns; use CSV")
-            for row in zip(*(_values(sheet, column) for column in columns), strict=True):
-                sheet.append(row)
+            added = zip(*(_values(sheet, column) for column in results), strict=True)
+            for own, row in zip(_own_rows(sheet, batch), added, strict=True):
+                sheet.append([*own, *row])
     workbook.save(stream)
+
+
+def _own_rows(sheet: Any, batch: Batch) -> Iterable[Sequence[Any]]:
+    """Cells that came from a workbook keep their type and number format."""
+    if not batch.records or isinstance(batch.records[0], dict):
+        return zip(*(_values(sheet, column) for column in batch.columns), strict=True)
+    width = len(batch.columns)
+    return ([_copy(sheet, cell) for cell in row[:width]] + [None] * (width - len(row)) for row in batch.records)
+
+
+def _copy(sheet: Any, cell: Any) -> Any:
+    if cell.data_type == "f" or isinstance(cell.value, str):
+        return _text_cell(sheet, _text(cell))
+    if cell.value is None or cell.number_format == "General":
+        return cell.value
+    copy = WriteOnlyCell(sheet, cell.value)
+    copy.number_format = cell.number_format
+    return copy
 
 
 def _values(sheet: Any, column: Any) -> list[Any]:

@@ -71,16 +71,23 @@ def _write_delimited(stream: IO[bytes], names: Sequence[str], batches: Iterable[
 def _write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[Scored]) -> None:
     from .workbooks import write_workbook
 
-    write_workbook(stream, names, ([*scored.batch.columns, *_results(scored)] for scored in batches))
+    write_workbook(stream, names, ((scored.batch, _results(scored)) for scored in batches))
 
 
 def _write_parquet(stream: IO[bytes], names: Sequence[str], batches: Iterable[Scored]) -> None:
     import pyarrow.parquet
 
     names = free_names((), names, "_")
-    tables = _row_groups(pa.record_batch([*scored.batch.columns, *_results(scored)], names) for scored in batches)
+
+    def record_batch(scored: Scored) -> Any:
+        results = [
+            cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells for cells in _results(scored)
+        ]
+        return pa.record_batch([*scored.batch.columns, *results], names)
+
+    tables = _row_groups(map(record_batch, batches))
     first = next(tables)
-    with pyarrow.parquet.ParquetWriter(stream, first.schema, store_schema=False) as writer:
+    with pyarrow.parquet.ParquetWriter(stream, first.schema) as writer:
         for table in chain([first], tables):
             writer.write_table(table)
 
@@ -113,7 +120,7 @@ def _write_json_lines(stream: IO[bytes], names: Sequence[str], batches: Iterable
     distinct = free_names((), names, "_")
     for scored in batches:
         width, records = len(scored.batch.columns), scored.batch.records
-        if records is None:
+        if not records or not isinstance(records[0], dict):
             rows = zip(*map(_json_values, scored.batch.columns), strict=True)
             records = [dict(zip(distinct, row, strict=False)) for row in rows]
         results = zip(*map(_json_values, _results(scored)), strict=True)
