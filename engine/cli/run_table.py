@@ -17,7 +17,7 @@ from ..saving import CannotWrite, replacing
 
 if TYPE_CHECKING:
     from ..rulebase import Rulebase
-    from ..tables.files import TableFile
+    from ..tables.files import Dialect, TableFile
     from ..tables.scoring import Scored, Scorer
     from ..tables.summary import Summary
 
@@ -25,14 +25,27 @@ _MARKS = {"point": ".", "comma": ",", None: None}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("tables").add_argument
+    group = parser.add_argument_group("tables")
+    add = group.add_argument
     add("--table", metavar="FILE", help="score each row of a CSV, TSV, xlsx, Parquet or JSON Lines file; - for stdin")
     add("--out", metavar="FILE", help="write the scored table here, in the format of its extension (default: stdout)")
     add("--column", metavar="INPUT=COLUMN", action="append", default=[], help="the column that holds an input")
     add("--ranges", action="store_true", help="add the low and high end of each certainty")
+    add_dialect_options(group)
+
+
+def add_dialect_options(parser: argparse._ActionsContainer) -> None:
+    """The options that say how a table was saved, for every command that reads one."""
+    add = parser.add_argument
     add("--decimal", choices=["point", "comma"], help="the decimal mark, which settles numbers such as 1,234")
     add("--encoding", metavar="NAME", type=_encoding, help="for text that is not UTF-8, UTF-16 or Windows-1252")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the most input names)")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the most names sought)")
+
+
+def dialect(arguments: argparse.Namespace) -> Dialect:
+    from ..tables.files import Dialect
+
+    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet)
 
 
 def _encoding(name: str) -> str:
@@ -45,13 +58,12 @@ def _encoding(name: str) -> str:
 
 @contextmanager
 def _scorer(book: Rulebase, arguments: argparse.Namespace) -> Iterator[Scorer]:
-    from ..tables.files import Dialect, open_table
+    from ..tables.files import open_table
     from ..tables.names import read_mapping
     from ..tables.scoring import Scorer
 
     mapping = read_mapping(arguments.column)
-    dialect = Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet)
-    with open_table(arguments.table, [*book.inputs, *mapping.values()], dialect) as table:
+    with open_table(arguments.table, [*book.inputs, *mapping.values()], dialect(arguments)) as table:
         yield Scorer(book, table, mapping, arguments.given)
 
 

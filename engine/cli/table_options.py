@@ -10,19 +10,18 @@ from typing import TYPE_CHECKING
 
 from ..errors import printable
 from .main import WrongCall
-from .run_table import _MARKS, _encoding
+from .run_table import add_dialect_options, dialect
 
 if TYPE_CHECKING:
     from ..tables.files import TableFile
 
 
 def configure(parser: argparse.ArgumentParser, purpose: str) -> None:
-    add = parser.add_argument_group("tables").add_argument
+    group = parser.add_argument_group("tables")
+    add = group.add_argument
     add("--table", metavar="CASES", help=purpose)
     add("--column", metavar="INPUT=COLUMN", action="append", help="the column that holds an input")
-    add("--decimal", choices=["point", "comma"], help="as for `hedgerow run`")
-    add("--encoding", metavar="NAME", type=_encoding, help="as for `hedgerow run`")
-    add("--sheet", metavar="NAME", help="as for `hedgerow run`")
+    add_dialect_options(group)
 
 
 def refuse_strays(arguments: argparse.Namespace) -> None:
@@ -34,12 +33,11 @@ def refuse_strays(arguments: argparse.Namespace) -> None:
 @contextmanager
 def opened(arguments: argparse.Namespace, names: Iterable[str]) -> Iterator[tuple[TableFile, dict[str, str]]]:
     """The table, whose header should hold some of the names, and the column given for each input."""
-    from ..tables.files import Dialect, open_table
+    from ..tables.files import open_table
     from ..tables.names import read_mapping
 
     mapping = read_mapping(arguments.column)
-    dialect = Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet)
-    with open_table(arguments.table, [*names, *mapping.values()], dialect) as table:
+    with open_table(arguments.table, [*names, *mapping.values()], dialect(arguments)) as table:
         yield table, mapping
     for note in table.notes:
         print(printable(f"note: {note}"), file=sys.stderr)
