@@ -1,0 +1,203 @@
+"""The four methods as scikit-learn estimators, whose `predict` runs their rule file."""
+
+import warnings
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ...errors import InputError
+from .baselines import c_means, restarted_k_means
+from .genetic import evolve
+from .grouping import Grouping, group
+from .population import Floats, Found, Labels
+from .rules import Description, predicted
+from .swarm import fly
+
+_LIMITS: dict[str, tuple[type, float, float]] = {
+    "population": (Integral, 2, 1000),
+    "particles": (Integral, 1, 1000),
+    "generations": (Integral, 0, 10_000),
+    "iterations": (Integral, 0, 10_000),
+    "restarts": (Integral, 1, 10_000),
+    "crossover": (Real, 0, 1),
+    "mutation": (Real, 0, 1),
+    "inertia_weight": (Real, 0, 1),
+    "cognitive": (Real, 0, 4),
+    "social": (Real, 0, 4),
+    "fuzziness": (Real, 1.1, 10),
+}
+
+
+class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
+    """What the methods share.
+
+    Columns are standardised unless `standardize` is false. `form` is that of `rules_`: "centres" gives the nearest
+    centre, so `predict` repeats `labels_`; "crisp" and "fuzzy" give readable thresholds that come close.
+
+    Once fitted, `labels_` holds each row's cluster, or −1 for the `n_missing_` rows with a missing value.
+    `cluster_centers_` is in the columns' units, and `inertia_` is the within-cluster error after standardising.
+    """
+
+    method: ClassVar[str]
+    stage: ClassVar[str]
+    """What one entry of `history_` follows."""
+    n_clusters: int
+    standardize: bool
+    form: str
+    random_state: Any
+
+    def _search(self, points: Floats, seed: int) -> Found:
+        raise NotImplementedError
+
+    def grouping(self, values: Floats, columns: Sequence[str], seed: int) -> Grouping:
+        """The clusters of columns that are already read. The estimator is left as it is."""
+        for name, value in self.get_params().items():
+            kind, low, high = _LIMITS.get(name, (None, 0, 0))
+            if kind and not (isinstance(value, kind) and low <= value <= high):  # type: ignore[operator]
+                raise InputError(
+                    f"{name} is a {'whole ' * (kind is Integral)}number from {low} to {high}, not {value!r}"
+                )
+        if not 0 <= seed < 2**32:
+            raise InputError(f"a seed is from 0 to {2**32 - 1}, not {seed}")
+        return group(values, columns, self.n_clusters, lambda points: self._search(points, seed), self.standardize)
+
+    def _read(self, X: Any, reset: bool) -> Floats:
+        values: Floats = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
+        return values
+
+    def _columns(self) -> list[str]:
+        given = getattr(self, "feature_names_in_", [""] * self.n_features_in_)
+        return [name.strip() or f"x{index}" for index, name in enumerate(given)]
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster an array, or a pandas, polars or Arrow table, of numbers."""
+        values, given = self._read(X, reset=True), self.random_state
+        seed = int(given if isinstance(given, Integral) else check_random_state(given).randint(2**31 - 1))
+        grouping = self.grouping(values, self._columns(), seed)
+        settings = ", ".join(f"{name}={value!r}" for name, value in {**self.get_params(), "random_state": seed}.items())
+        notes = [f"command: {type(self).__name__}({settings})"]
+        self.rules_ = Description(grouping, self.form).text(self.method, notes, tested=self.form != "centres")
+        self.labels_, self.cluster_centers_, self.history_ = grouping.labels, grouping.centres, grouping.history
+        self.inertia_, self.n_missing_ = float(grouping.errors.sum()), int((grouping.labels < 0).sum())
+        if self.n_missing_:
+            warnings.warn(
+                f"{self.n_missing_} of {len(values)} rows have a missing value; their label is -1", stacklevel=2
+            )
+        return self
+
+    def predict(self, X: Any) -> Labels:
+        """The cluster that `rules_` gives each row, or −1 where a missing value leaves it undetermined."""
+        check_is_fitted(self)
+        return predicted(self.rules_, self._columns(), self._read(X, reset=False))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class GAClustering(RuleClustering):
+    """Centres evolved by selection, crossover and mutation. See `RuleClustering` for the common parameters."""
+
+    method, stage = "a genetic algorithm", "generation"
+
+    def __init__(
+        self,
+        n_clusters: int = 3,
+        *,
+        population: int = 16,
+        generations: int = 25,
+        crossover: float = 0.8,
+        mutation: float = 0.5,
+        standardize: bool = True,
+        form: str = "centres",
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters, self.standardize, self.form, self.random_state = n_clusters, standardize, form, random_state
+        self.population, self.generations, self.crossover, self.mutation = population, generations, crossover, mutation
+
+    def _search(self, points: Floats, seed: int) -> Found:
+        rng = np.random.default_rng(seed)
+        return evolve(points, self.n_clusters, rng, self.population, self.generations, self.crossover, self.mutation)
+
+
+class PSOKMeans(RuleClustering):
+    """Centres moved by a particle swarm and refined by k-means. See `RuleClustering` for the common parameters."""
+
+    method, stage = "PSO-KM", "iteration"
+
+    def __init__(
+        self,
+        n_clusters: int = 3,
+        *,
+        particles: int = 16,
+        iterations: int = 25,
+        inertia_weight: float = 0.73,
+        cognitive: float = 1.49,
+        social: float = 1.49,
+        standardize: bool = True,
+        form: str = "centres",
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters, self.standardize, self.form, self.random_state = n_clusters, standardize, form, random_state
+        self.particles, self.iterations = particles, iterations
+        self.inertia_weight, self.cognitive, self.social = inertia_weight, cognitive, social
+
+    def _search(self, points: Floats, seed: int) -> Found:
+        rng, pulls = np.random.default_rng(seed), (self.inertia_weight, self.cognitive, self.social)
+        return fly(points, self.n_clusters, rng, self.particles, self.iterations, *pulls)
+
+
+class KMeansClustering(RuleClustering):
+    """scikit-learn's k-means, restarted."""
+
+    method, stage = "k-means", "restart"
+
+    def __init__(
+        self,
+        n_clusters: int = 3,
+        *,
+        restarts: int = 10,
+        standardize: bool = True,
+        form: str = "centres",
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters, self.standardize, self.form, self.random_state = n_clusters, standardize, form, random_state
+        self.restarts = restarts
+
+    def _search(self, points: Floats, seed: int) -> Found:
+        return restarted_k_means(points, self.n_clusters, seed, self.restarts)
+
+
+class CMeansClustering(RuleClustering):
+    """scikit-fuzzy's c-means. It minimises a fuzzy objective, which is what `history_` holds."""
+
+    method, stage = "fuzzy c-means", "iteration"
+
+    def __init__(
+        self,
+        n_clusters: int = 3,
+        *,
+        fuzziness: float = 2.0,
+        standardize: bool = True,
+        form: str = "centres",
+        random_state: Any = None,
+    ) -> None:
+        self.n_clusters, self.standardize, self.form, self.random_state = n_clusters, standardize, form, random_state
+        self.fuzziness = fuzziness
+
+    def _search(self, points: Floats, seed: int) -> Found:
+        return c_means(points, self.n_clusters, seed, self.fuzziness)
+
+
+METHODS: dict[str, type[RuleClustering]] = {
+    "kmeans": KMeansClustering,
+    "ga": GAClustering,
+    "pso-km": PSOKMeans,
+    "cmeans": CMeansClustering,
+}

@@ -1,0 +1,237 @@
+"""Clusters as a rule file, from thresholds and counts. They may be learned, or copied from a published table."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from ...errors import InputError, RuleError, printable
+from ...language import syntax as s
+from ...language.files import parse_file, source_of
+from ...language.formatter import format_file
+from ...language.words import fold, number_text
+from ..export import Wording, declare_input
+from ..features import Feature
+from ..rounding import significant
+
+Interval = tuple[float, float]
+"""Above the first number, and up to and including the second. Either may be infinite."""
+
+_BARE = "check: ignore uncovered-range (the terms mark only the limits)"
+
+
+@dataclass(frozen=True)
+class Region:
+    """A box that belongs to one cluster, and the name of its rule."""
+
+    name: str
+    cluster: str
+    bounds: Mapping[str, Interval]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How often each value of something was seen in each cluster."""
+
+    name: str
+    values: Sequence[str]
+    counts: Mapping[str, Sequence[int]]
+    """By cluster, in the order of `values`."""
+    cuts: Sequence[float] = ()
+    """With these, `name` is a number that may be measured, and the goal `name_type` is the band it falls in."""
+    wording: Wording = field(default_factory=Wording)
+    flag: str = ""
+    flagged: Sequence[str] = ()
+    """The values for which the yes/no goal `name_flag` holds."""
+    margin: float = 0.0
+    """Within this of a cut, a measurement is `name_borderline`."""
+
+    def __post_init__(self) -> None:
+        if any(low >= high for low, high in pairwise(self.cuts)):
+            raise InputError(f"the cut points of `{self.name}` must rise")
+        if self.cuts and len(self.values) != len(self.cuts) + 1:
+            raise InputError(f"`{self.name}` needs one value more than it has cut points")
+        for cluster, counts in self.counts.items():
+            if len(counts) != len(self.values) or min(counts) < 0:
+                raise InputError(f"`{self.name}` needs a count of 0 or more for each of its values in {cluster}")
+
+    @property
+    def goal(self) -> str:
+        return f"{self.name}_type" if self.cuts else self.name
+
+
+def joined(conditions: Sequence[s.Expression]) -> s.Expression:
+    return conditions[0] if len(conditions) == 1 else s.Connective("and", tuple(conditions))
+
+
+def choice_goal(name: str, values: Sequence[str], *options: s.Option) -> s.Declaration:
+    return s.Declaration("goal", s.Ref(name), s.Type("choice", tuple(map(s.Word, values))), options)
+
+
+def _within(name: str, interval: Interval) -> s.Compare:
+    subject, (low, high) = s.Ref(name), map(s.Number, interval)
+    if low.value == -math.inf:
+        return s.Compare((subject, high), ("<=",))
+    if high.value == math.inf:
+        return s.Compare((subject, low), (">",))
+    return s.Compare((low, subject, high), ("<", "<="))
+
+
+def _term(word: str, limit: float, shape: str, *offsets: float) -> s.Term:
+    name = f"{word}_{number_text(limit).replace('-', 'minus').replace('+', '').replace('.', '_')}"
+    return s.Term(s.Word(name), s.Word(shape), tuple(significant(limit + offset, 14) for offset in offsets))
+
+
+def _softened(interval: Interval, width: float) -> Iterator[s.Term]:
+    """Each is a half at its limit, so the cluster with the highest degree is the crisp one."""
+    low, high = interval
+    if low > -math.inf:
+        yield _term("above", low, "ramp", -width, width)
+    if high < math.inf:
+        yield _term("below", high, "ramp", width, -width)
+
+
+def _region_rule(region: Region, goal: str, softness: Mapping[str, float]) -> s.Rule:
+    conditions: list[s.Expression] = []
+    for name, interval in region.bounds.items():
+        if name in softness:
+            conditions += [s.Is(s.Ref(name), term.name) for term in _softened(interval, softness[name])]
+        else:
+            conditions.append(_within(name, interval))
+    conclusions = (s.Conclusion(s.Ref(goal), s.Word(region.cluster)),)
+    return (
+        s.Rule(s.Word(region.name), joined(conditions), conclusions) if conditions else s.Rule(None, None, conclusions)
+    )
+
+
+def _declared(name: str, wording: Wording, *options: s.Option) -> s.Declaration:
+    plain = declare_input(Feature(name, "number", np.empty(0)), wording)
+    return s.Declaration("input", plain.subject, plain.type, (*plain.options, *options))
+
+
+def _near_terms(outcome: Outcome) -> list[s.Term]:
+    margin = outcome.margin
+    return [_term("near", cut, "triangle", -margin, 0, margin) for cut in outcome.cuts if margin]
+
+
+def _outcome_input(outcome: Outcome) -> list[s.Statement | str]:
+    if not outcome.cuts:
+        return []
+    terms = _near_terms(outcome)
+    return [*[_BARE] * bool(terms), _declared(outcome.name, outcome.wording, s.Option("optional")), *terms]
+
+
+def _outcome_goals(outcome: Outcome) -> Iterator[s.Declaration]:
+    yield choice_goal(outcome.goal, outcome.values)
+    for suffix in filter(None, (outcome.flag, "borderline" if _near_terms(outcome) else "")):
+        yield s.Declaration("goal", s.Ref(f"{outcome.name}_{suffix}"))
+
+
+def _band_text(interval: Interval, unit: str) -> str:
+    low, high = map(number_text, interval)
+    if interval[0] == -math.inf:
+        return f"{high}{unit} or less"
+    return f"above {low}{unit}" if interval[1] == math.inf else f"above {low} and up to {high}{unit}"
+
+
+def _measured_rules(outcome: Outcome) -> Iterator[s.Rule]:
+    """A measurement decides with certainty 1."""
+    name, unit = outcome.name, f" {outcome.wording.unit}".rstrip()
+    bands = list(pairwise((-math.inf, *outcome.cuts, math.inf)))
+    named = len(bands) == 3 and outcome.flag and outcome.values[1] not in outcome.flagged
+    labels = ("low", "normal", "high") if named else outcome.values
+    for value, label, band in zip(outcome.values, labels, bands, strict=True):
+        flagged = value in outcome.flagged
+        conclusions = [s.Conclusion(s.Ref(outcome.goal), s.Word(value))]
+        conclusions += [s.Conclusion(s.Ref(f"{name}_{outcome.flag}"))] * flagged
+        verdict = f", which is {outcome.flag if flagged else 'normal'}" if outcome.flag else ""
+        because = f"Measured: {_band_text(band, unit)} is {value.replace('type', 'type ')}{verdict}."
+        yield s.Rule(s.Word(f"{name}_{label}"), _within(name, band), tuple(conclusions), because)
+    if near := [s.Is(s.Ref(name), term.name, (s.Word("somewhat"),)) for term in _near_terms(outcome)]:
+        premise = s.Connective("or", tuple(near)) if near[1:] else near[0]
+        because = (
+            f"Within {number_text(outcome.margin)}{unit} of a limit, a second measurement could give another type."
+        )
+        yield s.Rule(s.Word(f"{name}_near_limit"), premise, (s.Conclusion(s.Ref(f"{name}_borderline")),), because)
+
+
+def _share_rule(outcome: Outcome, cluster: str, goal: str) -> s.Rule:
+    counts = dict(zip(outcome.values, outcome.counts[cluster], strict=True))
+    total = sum(counts.values())
+    shares: list[tuple[str, s.Word | None, int]] = [(outcome.goal, s.Word(value), n) for value, n in counts.items()]
+    shares.append((f"{outcome.name}_{outcome.flag}", None, sum(counts[value] for value in outcome.flagged)))
+    conclusions = tuple(
+        s.Conclusion(s.Ref(subject), value, cf=s.Number(significant(count / total, 10)) if count < total else None)
+        for subject, value, count in shares
+        if count
+    )
+    *others, last = (f"{n}{' were' * (not index)} {value}" for index, (value, n) in enumerate(counts.items()))
+    listed = f"{', '.join(others)} and {last}" if others else last
+    because = f"A population risk, not a finding: of {total} subjects in {cluster}, {listed}."
+    unmeasured = [s.IsUnknown(s.Ref(outcome.name))] * bool(outcome.cuts)
+    premise = joined([*unmeasured, s.Is(s.Ref(goal), s.Word(cluster))])
+    return s.Rule(s.Word(f"{outcome.name}_{cluster}"), premise, conclusions, because)
+
+
+def _outcome_rules(outcome: Outcome, goal: str) -> list[s.Rule]:
+    shares = [_share_rule(outcome, cluster, goal) for cluster, counts in outcome.counts.items() if sum(counts)]
+    return [*(_measured_rules(outcome) if outcome.cuts else ()), *shares]
+
+
+def _statements(more: str | Sequence[s.Statement]) -> Sequence[s.Statement]:
+    if not isinstance(more, str):
+        return more
+    parsed = parse_file(source_of(more, "<more>"))
+    if parsed.problems:
+        raise RuleError(parsed.problems)
+    return parsed.statements
+
+
+def export_clusters(
+    inputs: Mapping[str, Wording],
+    clusters: Sequence[str],
+    regions: Sequence[Region],
+    outcomes: Sequence[Outcome] = (),
+    *,
+    softness: Mapping[str, float] | None = None,
+    goal: str = "cluster",
+    title: str = "",
+    header: Sequence[str] = (),
+    more: str | Sequence[s.Statement] = (),
+) -> str:
+    """The text of a rule file.
+
+    `header` is lines of comment. `softness` turns an input's thresholds into ramps that reach that far to each side.
+    `more` is further inputs, goals, rules and tests, each of which is put with its kind.
+    """
+    softness, declared = softness or {}, list[s.Statement | str]()
+    for name, wording in inputs.items():
+        intervals = [region.bounds[name] for region in regions if name in region.bounds and name in softness]
+        terms = {term for interval in intervals for term in _softened(interval, softness[name])}
+        declared += [_declared(name, wording), *sorted(terms, key=lambda term: (sum(term.parameters), term.name.text))]
+    # Two boxes of one cluster may both hold a case in part. They are alternatives, and do not add up.
+    goals: list[s.Statement | str] = [
+        choice_goal(goal, clusters, *[s.Option("combine", s.Word("max"))] * bool(softness))
+    ]
+    rules, tests = list[s.Statement](), list[list[s.Statement]]()
+    for statement in _statements(more):
+        if isinstance(statement, s.Declaration):
+            (declared if statement.role == "input" else goals).append(statement)
+        elif isinstance(statement, s.Test):
+            tests.append([statement])
+        else:
+            (declared if isinstance(statement, s.Term) else rules).append(statement)
+    for outcome in outcomes:
+        declared += _outcome_input(outcome)
+        goals += _outcome_goals(outcome)
+    names = [part.subject.name for part in (*declared, *goals) if isinstance(part, s.Declaration)]
+    uses = Counter(map(fold, names))
+    if twice := [name for name in names if uses[fold(name)] > 1]:
+        raise InputError(f"two inputs or goals of the rules would be called `{twice[0]}`; rename a column")
+    boxes = [_region_rule(region, goal, softness) for region in regions]
+    risks = [_outcome_rules(outcome, goal) for outcome in outcomes]
+    top: list[s.Statement | str] = [*map(printable, header), *[s.Title(title)] * bool(title)]
+    return format_file([top, declared, goals, boxes, rules, *risks, *tests])

@@ -1,0 +1,189 @@
+"""A `Grouping` as rules, and how well those rules stand for it."""
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from ...language import syntax as s
+from ...language.words import fold
+from ...rulebase import Rulebase, loads
+from ..export import Wording
+from ..features import Feature
+from ..rounding import rounded, significant
+from .exporter import Outcome, Region, export_clusters
+from .grouping import Grouping
+from .population import Floats, Labels
+from .thresholds import find_regions
+
+FORMS = ("crisp", "fuzzy", "centres")
+_MOST_VALUES = 20
+_FEWEST_FOR_A_TEST = 5  # the middle of fewer rows could be one person's record
+
+_loaded = functools.lru_cache(maxsize=4)(loads)
+
+
+class Observed(NamedTuple):
+    """An outcome's column, and the cut points that band it if it is a measurement."""
+
+    feature: Feature
+    cuts: Sequence[float] = ()
+
+    def coded(self) -> tuple[Sequence[str], Floats]:
+        """The outcome's values, and each row's index into them."""
+        feature, cells = self.feature, self.feature.cells
+        if not len(feature.known):
+            raise InputError(f"`{feature.name}` has no values")
+        if self.cuts and feature.kind != "number":
+            raise InputError(f"`{feature.name}` does not hold numbers, so it cannot be cut")
+        if self.cuts:
+            bands = np.where(np.isnan(cells), np.nan, np.searchsorted(self.cuts, cells))
+            return [f"type{band + 1}" for band in range(len(self.cuts) + 1)], bands
+        values: Sequence[str] = feature.values or ("no", "yes")
+        if feature.kind == "number":
+            numbers = np.unique(feature.known)
+            values = [np.format_float_positional(number + 0.0, trim="-") for number in numbers[: _MOST_VALUES + 1]]
+            cells = np.where(np.isnan(cells), np.nan, numbers.searchsorted(cells))
+        elif feature.kind == "yes/no":
+            cells = cells.round()
+        if len(values) > _MOST_VALUES:
+            advice = "; give cut points, such as --cuts 20,65" * (feature.kind == "number")
+            raise InputError(f"`{feature.name}` has more than {_MOST_VALUES} different values{advice}")
+        return values, cells
+
+
+def assigned(book: Rulebase, columns: Mapping[str, Floats], goal: str) -> Labels:
+    """The index of the value that the engine gives a goal on each row, or −1."""
+    values = book.run_table(columns)[goal]
+    positions = {value: position for position, value in enumerate(book.goals[goal].values)}
+    return np.fromiter((positions.get(value, -1) for value in values), np.intp, len(values))
+
+
+def predicted(rules: str, columns: Sequence[str], values: Floats) -> Labels:
+    """The cluster that exported rules give each row."""
+    book = _loaded(rules)
+    return assigned(book, dict(zip(columns, values.T, strict=True)), next(iter(book.goals)))
+
+
+def _spare(name: str, taken: Sequence[str]) -> str:
+    while fold(name) in map(fold, taken):
+        name += "_"
+    return name
+
+
+def _nearest_centre(grouping: Grouping, goal: str, taken: Sequence[str]) -> Iterator[s.Statement]:
+    """Rules that are the clustering itself, but for rounding."""
+    # Distances are kept near 1 even without standardising, since the engine takes tiny numbers to be equal.
+    unit = float((np.ptp(grouping.centres, axis=0) / grouping.scales).max()) if (grouping.scales == 1).all() else 1.0
+    scales = [s.Number(significant(scale * significant(unit or 1.0, 1), 8)) for scale in grouping.scales]
+    distances = [s.Ref(_spare(f"distance_to_{name}", taken)) for name in grouping.names]
+    spread = float(np.sqrt(grouping.errors.sum() / len(grouping.complete))) or 1e-3 * (unit or 1.0)
+    for distance, centre in zip(distances, grouping.centres.tolist(), strict=True):
+        squares = []
+        for name, middle, scale, own in zip(grouping.columns, centre, scales, grouping.scales, strict=True):
+            middle = rounded(middle, 1e-7 * spread * own)
+            offset = s.Arithmetic((s.Ref(name), s.Number(abs(middle))), ("+" if middle < 0 else "-",))
+            squares.append(s.Arithmetic((s.Arithmetic((offset, scale), ("/",)), s.Number(2)), ("^",)))
+        yield s.Let(distance, s.Arithmetic(tuple(squares), ("+",) * (len(squares) - 1)) if squares[1:] else squares[0])
+    yield s.Let(least := s.Ref(_spare("least_distance", taken)), s.Call("min", tuple(distances)))
+    rules = (
+        s.Rule(s.Word(name), s.Compare((distance, least), ("<=",)), (s.Conclusion(s.Ref(goal), s.Word(name)),))
+        for name, distance in zip(grouping.names, distances, strict=True)
+    )
+    *others, last = rules
+    yield s.FirstMatch((*others, s.Rule(None, None, last.conclusions)))
+
+
+@dataclass
+class Description:
+    """The rules of a grouping in one of `FORMS`: thresholds, thresholds softened into terms, or the nearest centre."""
+
+    grouping: Grouping
+    form: str
+    most_rules: int | None = None
+    outcomes: Sequence[Observed] = ()
+    goal: str = field(init=False)
+    regions: list[Region] = field(init=False, default_factory=list)
+    _softness: dict[str, float] = field(init=False, default_factory=dict)
+    _more: list[s.Statement] = field(init=False, default_factory=list)
+
+    def __post_init__(self) -> None:
+        grouping, clusters = self.grouping, len(self.grouping.centres)
+        if self.form not in FORMS:
+            raise InputError(f"the form of the rules is one of {', '.join(FORMS)}, not {self.form!r}")
+        if self.most_rules is not None and self.most_rules < clusters:
+            raise InputError(f"{clusters} clusters need at least {clusters} rules, not {self.most_rules}")
+        taken = [*grouping.columns, *(outcome.feature.name for outcome in self.outcomes)]
+        self.goal = _spare("cluster", taken)
+        if self.form == "centres" and clusters > 1:
+            self._more = list(_nearest_centre(grouping, self.goal, taken))
+            self._inputs = list(grouping.columns)
+            return
+        values, labels = grouping.values[grouping.complete], grouping.labels[grouping.complete]
+        most, fuzzy = self.most_rules or 4 * clusters, self.form == "fuzzy"
+        self.regions = find_regions(values, labels, grouping.columns, grouping.names, most, strict=fuzzy)
+        self._inputs = [name for name in grouping.columns if any(name in region.bounds for region in self.regions)]
+        if fuzzy:  # a ramp is as wide as the column's standard deviation within clusters
+            widths = np.maximum((values - grouping.centres[labels]).std(0), 0.1 * values.std(0)) / 2
+            self._softness = {name: significant(width, 1) for name, width in zip(grouping.columns, widths, strict=True)}
+
+    def _text(self, outcomes: Sequence[Outcome], tests: Sequence[s.Test], title: str, header: Sequence[str]) -> str:
+        inputs, names, more = dict.fromkeys(self._inputs, Wording()), self.grouping.names, [*self._more, *tests]
+        return export_clusters(
+            inputs,
+            names,
+            self.regions,
+            outcomes,
+            softness=self._softness,
+            goal=self.goal,
+            title=title,
+            header=header,
+            more=more,
+        )
+
+    def _run(self, values: Floats) -> Labels:
+        return predicted(self._text((), (), "", ()), self.grouping.columns, values)
+
+    @functools.cached_property
+    def labels(self) -> Labels:
+        """The cluster that the rules give each row that was clustered."""
+        return self._run(self.grouping.values[self.grouping.complete])
+
+    @property
+    def agreeing(self) -> NDArray[np.bool_]:
+        agreeing: NDArray[np.bool_] = self.labels == self.grouping.labels[self.grouping.complete]
+        return agreeing
+
+    def counted(self, observed: Observed) -> Outcome:
+        """Rows are counted where the rules put them, so that anyone can repeat the count by running the file."""
+        values, codes = observed.coded()
+        codes, names = codes[self.grouping.complete], self.grouping.names
+        known = ~np.isnan(codes) & (self.labels >= 0)
+        cells = self.labels[known] * len(values) + codes[known].astype(np.intp)
+        counts = np.bincount(cells, minlength=len(names) * len(values)).reshape(len(names), -1).tolist()
+        wording = Wording(f"What is {observed.feature.name}, if measured?", cost=5)
+        return Outcome(observed.feature.name, values, dict(zip(names, counts, strict=True)), observed.cuts, wording)
+
+    def _tests(self) -> Iterator[s.Test]:
+        grouping = self.grouping
+        tolerances = np.nanstd(grouping.values, axis=0) / 50
+        middles = np.vectorize(rounded, otypes=[float])(grouping.centres, tolerances)
+        for label, (name, found) in enumerate(zip(grouping.names, self._run(middles), strict=True)):
+            if found == label and grouping.sizes[label] >= _FEWEST_FOR_A_TEST:
+                case = dict(zip(grouping.columns, middles[label].tolist(), strict=True))
+                given = tuple(s.Given(s.Ref(column), s.Number(case[column])) for column in self._inputs)
+                yield s.Test(f"the centre of {name}", given, (s.Expectation(s.Ref(self.goal), s.Word(name)),))
+
+    def text(self, method: str, notes: Sequence[str], tested: bool = True) -> str:
+        """The rule file. With `tested`, it has a test for each centre, and says how often it agrees."""
+        grouping = self.grouping
+        header = [f"Clustered by {method} from {len(grouping.complete)} rows."]
+        if tested:
+            header[0] += f" These rules give {self.agreeing.sum()} of them the same cluster."
+        title = f"{len(grouping.centres)} cluster{'s' * (len(grouping.centres) > 1)} by {', '.join(grouping.columns)}"
+        outcomes, tests = list(map(self.counted, self.outcomes)), list(self._tests()) if tested else []
+        return self._text(outcomes, tests, title, [*header, *notes])

@@ -1,0 +1,127 @@
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score, rand_score
+
+import hedgerow
+
+pytestmark = pytest.mark.usefixtures("in_tmp")
+
+
+@pytest.fixture
+def cluster(cli, people):
+    def call(*words, table=people):
+        table.to_csv("people.csv", index=False)
+        return cli("cluster", "people.csv", *words)
+
+    return call
+
+
+@pytest.mark.parametrize(
+    ("method", "form"), [("kmeans", "crisp"), ("ga", "fuzzy"), ("pso-km", "centres"), ("cmeans", "crisp")]
+)
+def test_the_report_can_be_recomputed_from_the_files(cli, cluster, people, method, form):
+    words = f"--columns Age,weight,height --method {method} --form {form} --reference sex --out x.rules --labels l.csv"
+    report = json.loads(cluster(*words.split(), "--json").out)
+    labels = pd.read_csv("l.csv").cluster
+    ruled = hedgerow.load("x.rules").run_table(people).cluster
+    assert {row["name"]: row["size"] for row in report["clusters"]} == labels.value_counts().to_dict()
+    assert report["rules"]["agreement"] == (ruled == labels).mean() > 0.9
+    assert report["reference"]["rand_index"] == pytest.approx(rand_score(people.sex, labels))
+    assert report["reference"]["adjusted_rand_index"] == pytest.approx(adjusted_rand_score(people.sex, labels))
+    bodies = people[["age", "weight", "height"]]
+    centres = pd.DataFrame({row["name"]: row["centre"] for row in report["clusters"]}).T.loc[labels].to_numpy()
+    assert report["error"] == pytest.approx((((bodies - centres) / bodies.std(ddof=0)) ** 2).sum().sum())
+    assert "3 passed" in cli("test", "x.rules").out
+    assert cli("fmt", "x.rules", "--check").status == 0
+    assert json.loads(cli("check", "x.rules", "--json").out) == []
+
+
+def test_an_outcomes_certainty_is_its_share_of_the_cluster(cluster, people):
+    people["angle"] = np.random.default_rng(0).choice([10, 20, 40, 65, 70, np.nan], len(people))
+    assert cluster("--outcome", "angle,sex", "--cuts", "20,65", "--out", "x.rules", table=people).status == 0
+    book = hedgerow.load("x.rules")
+    for name, rows in people.groupby(book.run_table(people).cluster):
+        result, angles = book.run(rows.iloc[0][["age", "weight", "height"]].to_dict()), rows.angle.dropna()
+        assert result.certainty("angle_type is type1") == pytest.approx((angles <= 20).mean())
+        assert result.certainty("angle_type is type3") == pytest.approx((angles > 65).mean())
+        assert result.certainty("sex is male") == pytest.approx((rows.sex == "male").mean())
+        assert f"of {len(angles)} subjects in {name}, {(angles <= 20).sum()} were type1" in book.text
+    assert book.run({"age": 24, "weight": 55, "height": 1.6, "angle": 65}).ranked("angle_type") == [("type2", 1)]
+
+
+def test_the_recorded_command_makes_the_same_file(cli, cluster, in_tmp):
+    cluster(
+        "-k",
+        "4",
+        "--method",
+        "ga",
+        "--seed",
+        "3",
+        "--fuzzy",
+        "--max-rules",
+        "5",
+        "--outcome",
+        "sex",
+        "--out",
+        "x.rules",
+    )
+    text = (in_tmp / "x.rules").read_text()
+    cli(*shlex.split(text.split("# command: hedgerow ")[1].splitlines()[0]), "--out", "y.rules")
+    assert (in_tmp / "y.rules").read_text() == text
+    assert text.count("then cluster is") <= 5
+
+
+def test_missing_values_and_unused_columns_are_reported(cluster, people):
+    call = cluster(table=people.assign(patient_id=people.index, age=people.age.mask(people.index < 4)))
+    assert "3 clusters of 503 rows" in call.out
+    assert "left out: 4 rows with a missing value (age in 4)" in call.out
+    assert "sex, patient_id" in call.err
+
+
+def test_a_rulebase_can_be_the_reference(cluster, people):
+    groups = json.loads(cluster("--reference-rules", "tibial", "--json").out)["reference"]["groups"]
+    assert groups[0]["size"] == (people.age > 30).sum()
+
+
+@pytest.mark.parametrize("columns", ["age", "age,weight,height"])
+def test_the_plot_shows_clusters_and_convergence(cluster, in_tmp, columns):
+    assert cluster("--columns", columns, "--plot", "x.svg").status == 0
+    assert all(text in (in_tmp / "x.svg").read_text() for text in ("cluster3 (", "Convergence"))
+
+
+@pytest.mark.parametrize("form", ["crisp", "fuzzy", "centres"])
+def test_odd_column_names_stay_names(cluster, people, form):
+    table = people.set_axis(["cluster", "weight (kg)", "$if `x` \x1b[31m$", "then"], axis=1)
+    call = cluster(
+        "--form", form, "--outcome", "then", "--out", "x.rules", "--plot", "x.svg", table=table.assign(same=1.7)
+    )
+    assert call.status == 0
+    assert "\x1b" not in call.out + call.err
+    assert list(hedgerow.load("x.rules").goals) == ["cluster_", "then"]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "message"),
+    [
+        ("--columns agee", 1, "did you mean `age`"),
+        ("--columns age,sex", 1, 'row 1, column `sex`: "male" is not a number'),
+        ("--columns age -k 60", 1, "cannot make 60 clusters: the table has only 44 distinct rows"),
+        ("--columns age,AGE", 2, "twice"),
+        ("--columns age --outcome weight", 1, "give cut points"),
+        ("--columns age --outcome age", 2, "both an outcome"),
+        ("--outcome sex --cuts 20", 1, "is not a number"),
+        ("--outcome height --cuts 2,1", 2, "rising numbers"),
+        ("--cuts 20", 2, "needs --outcome"),
+        ("--plot x.gif", 2, "must end in"),
+        ("--out people.csv", 1, "is an input"),
+    ],
+)
+def test_a_fault_is_named(cluster, in_tmp, words, status, message):
+    call = cluster(*words.split())
+    assert (call.status, call.out) == (status, "")
+    assert message in call.err
+    assert [path.name for path in in_tmp.iterdir()] == ["people.csv"]
