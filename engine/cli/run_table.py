@@ -56,12 +56,31 @@ def _encoding(name: str) -> str:
     return codecs.lookup(name).name
 
 
+class _WithoutPandas:
+    """pyarrow imports pandas, where it is installed, to see if an argument is a Series. That takes as long as scoring
+    half a million rows, so it is told once that there is none."""
+
+    def find_spec(self, name: str, *_: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+    def tell_arrow(self) -> None:
+        import pyarrow
+
+        sys.meta_path.insert(0, self)  # type: ignore[arg-type]
+        try:
+            pyarrow.array([])
+        finally:
+            sys.meta_path.remove(self)  # type: ignore[arg-type]
+
+
 @contextmanager
 def _scorer(book: Rulebase, arguments: argparse.Namespace) -> Iterator[Scorer]:
     from ..tables.files import open_table
     from ..tables.names import read_mapping
     from ..tables.scoring import Scorer
 
+    _WithoutPandas().tell_arrow()
     mapping = read_mapping(arguments.column)
     with open_table(arguments.table, [*book.inputs, *mapping.values()], dialect(arguments)) as table:
         yield Scorer(book, table, mapping, arguments.given)

@@ -5,7 +5,7 @@ Arrow's own writer puts every text cell in quotes, and spells a repeated number 
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,7 @@ _FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 _HARMLESS = r"^\s*[+-]?[\d.,' ]*([eE][+-]?\d+)?%?$"
 """A signed number, or a dash alone."""
 _PEEK = 512
+_LEAST_REPEATS = 32
 
 
 def as_text(column: Any) -> Any:
@@ -31,22 +32,54 @@ def as_text(column: Any) -> Any:
         return pa.array(texts, pa.string())
 
 
+class _Piece(NamedTuple):
+    """Part of each row: `text`, or `text[codes]` where few distinct ones are repeated."""
+
+    text: Any
+    codes: Any = None
+
+
 def csv_rows(columns: Sequence[Any], separator: str) -> memoryview:
-    cells = [_cells(column, separator) for column in columns]
-    cells[-1] = _join([cells[-1], "\n"], "")
-    return text_bytes(_join(cells, separator))[1].data
+    pieces = [_piece(columns[0], separator)]
+    for column in columns[1:]:
+        left, right = pieces[-1], _piece(column, separator)
+        repeated = left.codes is not None and right.codes is not None
+        if repeated and len(left.text) * len(right.text) * _LEAST_REPEATS <= len(column):
+            pieces[-1] = _paired(left, right, separator)
+        else:
+            pieces.append(right)
+    pieces[-1] = pieces[-1]._replace(text=_join([pieces[-1].text, "\n"], ""))
+    parts = [text if codes is None else text.take(codes) for text, codes in pieces]
+    return text_bytes(_join(parts, separator))[1].data
+
+
+def _paired(left: _Piece, right: _Piece, separator: str) -> _Piece:
+    """Two neighbours as one, by spelling each pair of their texts once."""
+    firsts, seconds = np.divmod(np.arange(len(left.text) * len(right.text)), len(right.text))
+    text = _join([left.text.take(firsts), right.text.take(seconds)], separator)
+    return _Piece(text, left.codes * np.int32(len(right.text)) + right.codes)
 
 
 def _join(parts: Sequence[Any], separator: str) -> Any:
     return pc.binary_join_element_wise(*parts, separator, null_handling="replace")
 
 
-def _cells(column: Any, separator: str) -> Any:
+def _piece(column: Any, separator: str) -> _Piece:
     kind = column.type
-    if pa.types.is_float64(kind) and len(column) > _PEEK and 2 * len(column[:_PEEK].unique()) < _PEEK:
+    if pa.types.is_boolean(kind) and not column.null_count:
+        return _Piece(pa.array(["false", "true"]), column.to_numpy(zero_copy_only=False).view(np.int8))
+    if pa.types.is_float64(kind) and len(column) > _PEEK and len(column[:_PEEK].unique()) < 0.9 * _PEEK:
         column = column.dictionary_encode()
-    if pa.types.is_dictionary(column.type):
-        return _cells(column.dictionary, separator).take(column.indices)
+    if not pa.types.is_dictionary(column.type):
+        return _Piece(_spelt(column, separator))
+    text, codes = _spelt(column.dictionary, separator), column.indices.cast(pa.int32())
+    if codes.null_count:
+        text, codes = pa.concat_arrays([text, pa.array([""])]), codes.fill_null(len(text))
+    return _Piece(text, codes.to_numpy())
+
+
+def _spelt(column: Any, separator: str) -> Any:
+    kind = column.type
     if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
         return as_text(column)
     return _quoted(_defused(as_text(column)), separator)

@@ -46,7 +46,8 @@ class Scorer:
         except InputError as error:
             remedy = ". Name a column with --column INPUT=COLUMN, or give every row an answer with --set INPUT=ANSWER"
             raise InputError(f"{table.label}: {error}{remedy * ('has no column' in str(error))}") from None
-        self.plan = book.engine.plans(self._brought).complete
+        self.plans = book.engine.plans(self._brought)
+        self.plan = self.plans.complete
 
     def near_misses(self) -> Iterator[str]:
         """Inputs that may do without a column and have none, although one has much the same name."""

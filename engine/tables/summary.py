@@ -1,20 +1,39 @@
 """How a run over a table went: settled, unsettled and bad rows, and the inputs that the unsettled ones wait for."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import or_
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..calculus.program import operands
 from ..inference.cases import read_case
 from ..inference.columns import Coded
+from ..inference.plan import Plan
 from ..inference.relevance import Relevance
+from ..inference.statements import Statement
 from .scoring import Scored, Scorer
 
 _SHOWN = 5
 _SAMPLE = 200
 _SAMPLE_STEPS = 200_000
+
+
+class _Drawn(NamedTuple):
+    lot: float
+    case: dict[str, Any]
+    unsettled: Sequence[Statement]
+
+
+def _sources(plan: Plan) -> dict[Statement, int]:
+    """For each goal, the program's inputs that have a say in whether it is settled, as bits."""
+    bits: list[int] = []
+    for instruction in plan.program.instructions:
+        own = 1 << instruction[1] if instruction[0] in ("input", "option") else 0
+        bits.append(reduce(or_, (bits[slot] for slot in operands(instruction)), own))
+    return {goal: bits[slot] for goal, slot in plan.settled.items()}
 
 
 class Summary:
@@ -26,7 +45,7 @@ class Summary:
         self._faults: list[str] = []
         self._open_goals: Counter[str] = Counter()
         self._size = max(10, min(_SAMPLE, _SAMPLE_STEPS // len(scorer.plan.program.instructions)))
-        self._sample: list[tuple[float, dict[str, Any]]] = []
+        self._sample: list[_Drawn] = []
         """The unsettled rows that drew the lowest lots."""
         self._random = np.random.default_rng(0)
 
@@ -38,26 +57,42 @@ class Summary:
         for index in bad[: _SHOWN - len(self._faults)]:
             self._faults.append(f"row {self.rows + index + 1:,}: {errors.labels[errors.codes[index]][:200]}")
         waiting = np.zeros(len(good), bool)
-        for goal in self._scorer.plan.goals:
-            unsettled = good > np.asarray(scored.results[f"{goal}_settled"])
+        by_goal = {goal: good > np.asarray(scored.results[f"{goal}_settled"]) for goal in self._scorer.plan.goals}
+        for goal, unsettled in by_goal.items():
             self._open_goals[str(goal)] += int(np.count_nonzero(unsettled))
             waiting |= unsettled
         rows = np.flatnonzero(waiting)
-        self._draw(scored, rows)
+        self._draw(scored, rows, by_goal)
         self.rows, self.unsettled, self.bad = self.rows + len(good), self.unsettled + len(rows), self.bad + len(bad)
 
-    def _draw(self, scored: Scored, rows: Any) -> None:
+    def _draw(self, scored: Scored, rows: Any, by_goal: Mapping[Statement, Any]) -> None:
         lots = self._random.random(len(rows))
-        low = np.flatnonzero(lots < (self._sample[-1][0] if len(self._sample) == self._size else 1.0))
+        low = np.flatnonzero(lots < (self._sample[-1].lot if len(self._sample) == self._size else 1.0))
         for index in low[np.argsort(lots[low])[: self._size]]:
-            self._sample.append((lots[index], self._scorer.case(scored.batch, int(rows[index]))))
-        self._sample = sorted(self._sample, key=lambda drawn: drawn[0])[: self._size]
+            row = int(rows[index])
+            goals = [goal for goal, unsettled in by_goal.items() if unsettled[row]]
+            self._sample.append(_Drawn(lots[index], self._scorer.case(scored.batch, row), goals))
+        self._sample = sorted(self._sample, key=lambda drawn: drawn.lot)[: self._size]
 
     def _needs(self) -> Counter[str]:
-        book = self._scorer.book
         needs: Counter[str] = Counter()
-        for _, case in self._sample:
-            result = book.engine.evaluate(read_case(book.model, case))
+        if not self._sample:
+            return needs
+        book, plan = self._scorer.book, self._scorer.plans.general
+        sources, masks = _sources(plan), {}
+        for statement, offset in plan.offsets.items():
+            masks[statement] = ((1 << (len(book.inputs[statement.name].values) or 1)) - 1) << offset
+        for _, given, unsettled in self._sample:
+            case = read_case(book.model, given)
+            inputs = plan.inputs(case.answers)
+            missing = [statement for statement, offset in plan.offsets.items() if inputs[offset] != inputs[offset]]
+            suspects = [{name for name in missing if masks[name] & sources[goal]} for goal in unsettled]
+            # A goal's only missing input is to blame. Finding which of several matter takes the case's steps.
+            blamed = {name for names in suspects if len(names) == 1 for name in names}
+            if all(names and names <= blamed for names in suspects):
+                needs.update(sorted(map(str, blamed)))
+                continue
+            result = book.engine.evaluate(case)
             relevance = Relevance(book.model, result.values)
             goals = [step for step in result.plan.goals.values() if not step.is_settled(result.values)]
             unknowns = relevance.unknowns(goals)
