@@ -67,11 +67,11 @@ class _WithoutPandas:
     def tell_arrow(self) -> None:
         import pyarrow
 
-        sys.meta_path.insert(0, self)  # type: ignore[arg-type]
+        sys.meta_path.insert(0, self)
         try:
             pyarrow.array([])
         finally:
-            sys.meta_path.remove(self)  # type: ignore[arg-type]
+            sys.meta_path.remove(self)
 
 
 @contextmanager
