@@ -102,6 +102,8 @@ class _Shadows:
         """Rules that between them take every case of another, if there are such."""
         used: set[int] = set()
         for box in self._region(clause, 0.0):
+            if self.rules.skipping_unknown:  # what holds over an input's whole range holds while it is unknown too
+                box = {axis: spans for axis, spans in box.items() if spans != self.regions.domains[axis]}
             parts: set[int] = set()
             if self.cover.escape(box, among, budget, parts) is not None:
                 return ()

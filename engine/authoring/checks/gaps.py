@@ -247,7 +247,7 @@ class Gaps:
 
     def _advice(self, symbol: Symbol, hole: Box) -> str:
         plain = all(isinstance(axis, Statement) or axis in self.regions.formulas for axis in hole)
-        if self._inexact or not plain or not 0 < len(hole) <= 8:
+        if self._inexact or symbol.name in self._shaky or not plain or not 0 < len(hole) <= 8:
             return "add a rule for it" + ", or a `default`" * (symbol.kind == "number")
         offsets = self.trials.planner.offsets
         axes = sorted(hole, key=lambda axis: offsets.get(axis, -1) if isinstance(axis, Statement) else -1)
