@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,9 @@ from .language.files import parse_file
 from .language.model import Symbol
 
 _PEEK = 1000
+_NO_COLUMN = (str, bytes, dict, set)
+_LAST_MATCH: WeakKeyDictionary[Engine[Any], tuple[Any, ...]] = WeakKeyDictionary()
+"""Each rulebase's latest column names and what they matched, since small tables tend to come in streams."""
 
 
 def run_table(engine: Engine[Any], table: Any, ranges: bool) -> Any:
@@ -48,7 +52,10 @@ def _is(thing: object, module: str, *classes: str) -> bool:
 
 
 def _results(engine: Engine[Any], table: Any, names: list[Any], rows: int | None, ranges: bool) -> dict[str, Cells]:
-    found, brought = match_columns(engine, names)
+    last = _LAST_MATCH.get(engine)
+    if last is None or last[0] != names:
+        last = _LAST_MATCH[engine] = names, *match_columns(engine, names)
+    _, found, brought = last
     columns = {name: table[name] for name in found.values()}
     if rows is None:
         rows = _length(columns or table)
@@ -59,8 +66,7 @@ def _results(engine: Engine[Any], table: Any, names: list[Any], rows: int | None
 def _length(columns: Mapping[Any, Any]) -> int:
     lengths = {}
     for name, column in columns.items():
-        flat = len(getattr(column, "shape", [0])) == 1 and not isinstance(column, str | bytes | Mapping | set)
-        if not flat or not hasattr(column, "__len__"):
+        if len(getattr(column, "shape", [0])) != 1 or not hasattr(column, "__len__") or isinstance(column, _NO_COLUMN):
             raise InputError(f"the column `{name}` must be a list or a one-dimensional array")
         lengths[len(column)] = name
     if len(lengths) > 1:

@@ -17,9 +17,10 @@ from .ufuncs import choose, column_function
 
 Name: TypeAlias = int
 """Of a column or constant that calls pass to one another. Each is written once."""
-Kind: TypeAlias = Literal["float", "bool", "routine", "output"]
+Kind: TypeAlias = Literal["float", "bool", "int8", "routine", "output"]
 
 TWO_VALUES, THREE_VALUES = (0.0, 1.0), (0.0, 1.0, math.nan)
+_MOST_VALUES = 127
 _TESTS = ("lt", "le", "missing")
 # By where the result differs from that for (false, false): at (false, true), (true, false) and (true, true).
 _GATES = {
@@ -104,9 +105,7 @@ class Lowering:
                 return
             condition = self._few.get(operands[0])
             if op == "select" and condition and len(condition.values) == 2 and condition.values.count(0.0) == 1:
-                branches = [self._floats(operand) for operand in operands[1:]]
-                order = reversed(branches) if condition.values[1] == 0.0 else branches
-                self.calls.append(Call(choose, (condition.name, *order), "float", slot))
+                self._select(slot, condition.name, *(operands[:0:-1] if condition.values[1] == 0.0 else operands[1:]))
                 return
             operands = [self._floats(operand) for operand in operands]
         if not isinstance(op, str):
@@ -115,6 +114,16 @@ class Lowering:
         self.calls.append(Call(column_function(op), tuple(operands), "bool" if op in _TESTS else "float", slot))
         if op in _TESTS:
             self._few[slot] = Few(slot, TWO_VALUES)
+
+    def _select(self, slot: Slot, truths: Name, chosen: Slot, other: Slot) -> None:
+        """A constant laid over bytes is one more value for them. That is how a choice's leader is found."""
+        if other in self.constants and chosen in self._few:
+            truths, chosen, other = self._call("bool", np.logical_not, truths), other, chosen
+        if chosen in self.constants and (few := self._few.get(other)) and len(few.values) < _MOST_VALUES:
+            name = self._call("int8", _overlay, truths, self._constant(np.int8(len(few.values))), few.name)
+            self._hold(slot, Few(name, (*few.values, self.constants[chosen])))
+        else:
+            self.calls.append(Call(choose, (truths, self._floats(chosen), self._floats(other)), "float", slot))
 
     def _combined(self, primitive: str, operands: Sequence[Slot]) -> Few | None:
         """The result as bytes, if it follows from one such column, or by one gate from two."""
@@ -163,7 +172,7 @@ class Lowering:
     def _floats(self, slot: Slot) -> Name:
         if (few := self._few.get(slot)) is None:
             return slot
-        if set(few.values) == set(TWO_VALUES):
+        if few.values in (TWO_VALUES, TWO_VALUES[::-1]):
             return self._call("float", _widen, self._plain(slot))
         if len(few.values) == 2:
             return self._call("float", choose, few.name, *map(self._constant, few.values[::-1]))
@@ -184,6 +193,11 @@ class Lowering:
 
 def _widen(truths: Any, out: Any) -> None:
     out[:] = truths
+
+
+def _overlay(truths: Any, index: Any, indexes: Any, out: Any) -> None:
+    np.multiply(truths.view(np.int8), index, out=out)
+    np.maximum(out, indexes.view(np.int8), out=out)
 
 
 def _look_up(indexes: Any, values: Sequence[float], out: Any) -> None:

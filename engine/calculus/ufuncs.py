@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy import add, isnan, minimum, multiply, subtract
+from numpy import isnan, minimum, multiply, subtract
 from numpy.typing import NDArray
 
 from .primitives import PRIMITIVES, TOLERANCE
@@ -30,7 +30,12 @@ def cut(x: Column, threshold: float, out: Column) -> None:
 
 
 def hedge(x: Column, exponent: float, out: Column) -> None:
-    np.power(x, exponent, out=out)
+    if exponent == 0.5:
+        np.sqrt(x, out=out)
+    elif exponent in (2.0, 3.0):
+        multiply(x * x if exponent == 3.0 else x, x, out=out)
+    else:
+        np.power(x, exponent, out=out)
 
 
 def weight(strength: Column, out: Column) -> None:
@@ -106,5 +111,7 @@ def bell(x: Column, centre: float, width: float, slope: float, out: Column) -> N
 
 
 def spline(x: Column, out: Column) -> None:
-    # scikit-fuzzy gives NaN a membership of 1.
-    add(_skfuzzy().smf(x, 0.0, 1.0), x * 0.0, out=out)
+    """2x² up to a half, and its mirror image beyond. scikit-fuzzy's is ten times slower, and gives NaN a grade of 1."""
+    near = minimum(x, 1.0 - x)
+    near *= 2.0 * near
+    choose(x <= 0.5, near, 1.0 - near, out)

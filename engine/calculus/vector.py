@@ -59,7 +59,7 @@ class _Schedule:
         self._blank: list[Any] = [*lowered.constants.values(), *[None] * len(lowered.reads)]
         register = {name: place for place, name in enumerate([*lowered.constants, *lowered.reads])}
         self._reads = [(register[name], index) for name, index in lowered.reads.items()]
-        self._scratch: dict[str, list[int]] = {"float": [], "bool": [], "routine": []}
+        self._scratch: dict[str, list[int]] = {"float": [], "bool": [], "int8": [], "routine": []}
         self._steps: list[tuple[Any, ...]] = []
         last_use = {source: call for call in lowered.calls for source in call.sources}
         free: dict[str, list[int]] = {kind: [] for kind in self._scratch}
@@ -92,7 +92,7 @@ class _Schedule:
     def run(self, inputs: Sequence[Any], results: Sequence[NDArray[Any]], rows: int) -> None:
         chunk = min(rows, self._chunk)
         # The 64 keeps the buffers off the same cache sets.
-        buffers = {kind: np.empty((len(self._scratch[kind]), chunk + 64), kind) for kind in ("float", "bool")}
+        buffers = {kind: np.empty((len(self._scratch[kind]), chunk + 64), kind) for kind in ("float", "bool", "int8")}
         r = self._blank.copy()
         with np.errstate(all="ignore"):
             for start in range(0, rows, chunk or 1):

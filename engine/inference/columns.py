@@ -84,7 +84,7 @@ class _Reader:
     """Turns cells into a program's inputs, and keeps the first fault of each row."""
 
     def __init__(self, rows: int, faults: Mapping[int, str]) -> None:
-        self.faults = np.full(rows, -1, np.int32)
+        self.faults = np.full(rows, -1, np.int32 if faults else np.int8)
         self.faults[list(faults)] = np.arange(len(faults))
         self.messages = list(faults.values())
         self.complete = True
@@ -122,6 +122,7 @@ class _Reader:
                 self.messages.append(str(error))
         codes, tables = cells.codes.astype(np.intp, copy=False), np.array(numbers).T.copy()
         if max(faults) >= 0:
+            self.faults = self.faults.astype(np.int32, copy=False)
             earlier = self.faults[rows]
             self.faults[rows] = np.where(earlier < 0, np.array(faults).take(codes), earlier)
         self.complete = self.complete and not np.isnan(tables[0]).take(codes).any()
@@ -226,7 +227,7 @@ def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_O
     for goal, step in plan.goals.items():
         values = plan.model.symbols[goal.name].values
         if step.kind == "choice":
-            yield _Output(str(goal), [step.detail.position], np.int32, partial(Coded, labels=values))
+            yield _Output(str(goal), [step.detail.position], np.intp, partial(Coded, labels=values))
         yield _Output(f"{goal}{'_cf' * (step.kind == 'choice')}", [step.lanes[0]])
         if step.kind == "choice" and sensitivity is not None:
             slots = [step.detail.position, *(part.degree.value for part in step.operands)]

@@ -30,10 +30,12 @@ class Batch:
     """Arrow arrays, in the order of the header."""
     faults: Mapping[int, str] = field(default_factory=dict)
     """What is wrong with a row as a whole, by its index in this batch."""
-    records: Sequence[Any] | None = None
-    """The rows as stored, where types may differ within a column: dicts from JSON Lines, lists of cells from xlsx."""
     pointed: Collection[int] = ()
     """The columns in which some text stands for a stored fraction, and so has a decimal point in any language."""
+    objects: Sequence[str] = ()
+    """The lines of JSON Lines, whose values may differ in type within a column."""
+    cells: Sequence[Sequence[Any]] = ()
+    """The rows of a workbook, with each cell's own type and format."""
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -47,7 +49,8 @@ class Batch:
         for start in range(0, len(self), size):
             rows = slice(start, start + size)
             faults = {index - start: fault for index, fault in self.faults.items() if start <= index < rows.stop}
-            yield Batch([column[rows] for column in self.columns], faults, self.records and self.records[rows])
+            columns = [column[rows] for column in self.columns]
+            yield Batch(columns, faults, self.pointed, self.objects[rows], self.cells[rows])
 
 
 class Contents(NamedTuple):

@@ -48,19 +48,19 @@ def csv_rows(columns: Sequence[Any], separator: str) -> memoryview:
             pieces[-1] = _paired(left, right, separator)
         else:
             pieces.append(right)
-    pieces[-1] = pieces[-1]._replace(text=_join([pieces[-1].text, "\n"], ""))
+    pieces[-1] = pieces[-1]._replace(text=joined([pieces[-1].text, "\n"], ""))
     parts = [text if codes is None else text.take(codes) for text, codes in pieces]
-    return text_bytes(_join(parts, separator))[1].data
+    return text_bytes(joined(parts, separator))[1].data
 
 
 def _paired(left: _Piece, right: _Piece, separator: str) -> _Piece:
     """Two neighbours as one, by spelling each pair of their texts once."""
     firsts, seconds = np.divmod(np.arange(len(left.text) * len(right.text)), len(right.text))
-    text = _join([left.text.take(firsts), right.text.take(seconds)], separator)
+    text = joined([left.text.take(firsts), right.text.take(seconds)], separator)
     return _Piece(text, left.codes * np.int32(len(right.text)) + right.codes)
 
 
-def _join(parts: Sequence[Any], separator: str) -> Any:
+def joined(parts: Sequence[Any], separator: str) -> Any:
     return pc.binary_join_element_wise(*parts, separator, null_handling="replace")
 
 
@@ -91,7 +91,7 @@ def _defused(text: Any) -> Any:
     if not len(data) or not _OPENS_FORMULA.take(data.take(ends[:-1], mode="clip")).any():
         return text
     formula = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS))
-    return pc.if_else(formula, _join(["'", text], ""), text) if formula.true_count else text
+    return pc.if_else(formula, joined(["'", text], ""), text) if formula.true_count else text
 
 
 def _quoted(text: Any, separator: str) -> Any:
@@ -100,5 +100,5 @@ def _quoted(text: Any, separator: str) -> Any:
     data = text_bytes(text)[1].tobytes()
     if not any(mark in data for mark in special.encode()):
         return text
-    quoted = _join(['"', pc.replace_substring(text, '"', '""'), '"'], "")
+    quoted = joined(['"', pc.replace_substring(text, '"', '""'), '"'], "")
     return pc.if_else(pc.match_substring_regex(text, f"[{special}]"), quoted, text)

@@ -132,7 +132,9 @@ def _batches(rows: Iterator[_Row], names: Sequence[str]) -> Iterator[Batch]:
         fitted = [fit(texts + [""] * (width - len(texts)), names) for texts, _ in some]
         faults = {index: fault for index, (_, fault) in enumerate(fitted) if fault}
         pointed = {at for _, cells in some for at, cell in enumerate(cells) if type(cell.value) is float}
-        yield Batch(text_columns([texts for texts, _ in fitted], width), faults, [cells for _, cells in some], pointed)
+        yield Batch(
+            text_columns([texts for texts, _ in fitted], width), faults, pointed, cells=[row.cells for row in some]
+        )
 
 
 def write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[tuple[Batch, Sequence[Any]]]) -> None:
@@ -155,10 +157,10 @@ def write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[tu
 
 def _own_rows(sheet: Any, batch: Batch) -> Iterable[Sequence[Any]]:
     """Cells that came from a workbook keep their type and number format."""
-    if not batch.records or isinstance(batch.records[0], dict):
+    if not batch.cells:
         return zip(*(_values(sheet, column) for column in batch.columns), strict=True)
     width = len(batch.columns)
-    return ([_copy(sheet, cell) for cell in row[:width]] + [None] * (width - len(row)) for row in batch.records)
+    return ([_copy(sheet, cell) for cell in row[:width]] + [None] * (width - len(row)) for row in batch.cells)
 
 
 def _copy(sheet: Any, cell: Any) -> Any:

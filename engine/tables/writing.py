@@ -1,8 +1,6 @@
 """Writing a table's own columns and the results beside them, as CSV, TSV, xlsx, Parquet or JSON Lines."""
 
 import gzip
-import json
-import math
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -14,7 +12,8 @@ import pyarrow as pa
 from ..inference.arrow import arrow_array
 from ..language.words import fold
 from ..saving import CannotWrite
-from .csv_text import as_text, csv_rows
+from .csv_text import csv_rows
+from .json_lines import json_rows
 from .scoring import Scored
 
 Writer: TypeAlias = Callable[[IO[bytes], Sequence[str], Iterable[Scored]], None]
@@ -103,29 +102,7 @@ def _row_groups(batches: Iterable[Any]) -> Iterator[Any]:
         yield pa.Table.from_batches(group)
 
 
-def _json_values(column: Any) -> list[Any]:
-    if pa.types.is_temporal(column.type):
-        column = as_text(column)
-    values: list[Any] = column.to_pylist()
-    if pa.types.is_floating(column.type):  # JSON has no NaN and no infinity
-        return [
-            value if value is None or math.isfinite(value) else None if value != value else str(value)
-            for value in values
-        ]
-    return values
-
-
 def _write_json_lines(stream: IO[bytes], names: Sequence[str], batches: Iterable[Scored]) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-    distinct = free_names((), names, "_")
+    names = free_names((), names, "_")
     for scored in batches:
-        width, records = len(scored.batch.columns), scored.batch.records
-        if not records or not isinstance(records[0], dict):
-            rows = zip(*map(_json_values, scored.batch.columns), strict=True)
-            records = [dict(zip(distinct, row, strict=False)) for row in rows]
-        results = zip(*map(_json_values, _results(scored)), strict=True)
-        lines = (
-            encode({**record, **dict(zip(distinct[width:], row, strict=True))})
-            for record, row in zip(records, results, strict=True)
-        )
-        stream.write("".join(line + "\n" for line in lines).encode())
+        stream.write(json_rows(scored.batch, names, _results(scored)))

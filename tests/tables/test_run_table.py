@@ -80,6 +80,23 @@ def test_a_bad_json_line_keeps_its_place(score):
     assert status == 1 and [row["team_cf"] for row in rows] == ["0.8", "", "0.8"] and "{oops" in rows[1]["error"]
 
 
+def test_json_lines_go_on_as_they_were_spelt(score, tmp_path):
+    line = '{"weight":60.50, "breathing_rate":2e1,"smoker":true,"ward":["medical"],"notes":{"a":[1,null]} '
+    score(line + '}\n{ }\n{"weight": "a \\"lot\\""}\n[]\n', "--out", out := tmp_path / "out.jsonl")
+    first, empty, bad, broken = map(json.loads, lines := out.read_text().splitlines())
+    assert lines[0].startswith(line) and (first["total"], first["team"], first["error"]) == (80.5, "blue", None)
+    assert (empty["total"], empty["team_settled"]) == (None, False)
+    assert 'a "lot"' in bad["error"] and "not a JSON object: []" in broken["error"]
+
+
+def test_any_parquet_column_can_be_written_as_json(score, tmp_path):
+    own = {"a": [[1, 2]], "b": [float("inf")], "c": [float("nan")], "d": [datetime.date(2024, 3, 1)], "e": ['"\n']}
+    table = pa.table({**own, "weight": [60], "breathing_rate": [20], "smoker": [True], "ward": [None]})
+    pyarrow.parquet.write_table(table, stream := io.BytesIO())
+    score(stream.getvalue(), "--out", out := tmp_path / "out.jsonl")
+    assert [*json.loads(out.read_text()).values()][:9] == [[1, 2], "inf", None, "2024-03-01", '"\n', 60, 20, True, None]
+
+
 def test_the_summary_names_what_unsettled_rows_wait_for(score):
     status, _, err = score(HEADER + ROW + "1,60,20,,medical\n" * 3 + "2,60,?,yes,medical\n")
     assert status == 0
@@ -88,6 +105,18 @@ def test_the_summary_names_what_unsettled_rows_wait_for(score):
         "settled in every scored row: team",
         "missing inputs that left rows unsettled: smoker (3 rows), breathing_rate (1 row)",
     ]
+
+
+def test_a_missing_input_that_cannot_matter_is_not_blamed(cli, tmp_path):
+    (path := tmp_path / "r.rules").write_text(
+        "input a: yes/no input b: yes/no input c: yes/no goal g rule 1: if (a and b) or c then g"
+    )
+    assert cli("run", path, "--table", "-", typed="a,b,c\nno,,\nyes,,\n").err.endswith(": c (2 rows), b (1 row)\n")
+
+
+def test_a_long_table_is_written_as_its_short_parts_are(score):
+    rows = [f"{n},{60 + n % 3},20,{'yn?'[n % 3]},{('medical', 'Süd', '', '=x')[n % 4]}\n" for n in range(12)]
+    assert score(HEADER + "".join(rows) * 400)[1] == score(HEADER + "".join(rows))[1] * 400
 
 
 def test_a_long_table_is_summed_up_from_a_sample_of_all_its_rows(score):
