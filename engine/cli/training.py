@@ -12,9 +12,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, printable, suggestion
+from ..errors import InputError, printable
 from ..language.words import fold, number_text
 from ..saving import save_text
+from .run_table import add_dialect_options, dialect
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -29,10 +30,12 @@ _NOT_RECORDED = ("help", "data", "out", "title", "note")  # the file shows its t
 _FILE_OPTIONS = ("describe", "update")
 
 
-def whole_number(least: int) -> Callable[[str], int]:
+def whole_number(least: int, most: int = 2**63 - 1) -> Callable[[str], int]:
     def read(text: str) -> int:
         if not (text.isdecimal() and int(text) >= least):
             raise argparse.ArgumentTypeError(f"`{printable(text)}` is not a whole number of {least} or more")
+        if int(text) > most:
+            raise argparse.ArgumentTypeError(f"{text} is over the limit of {most}")
         return int(text)
 
     return read
@@ -58,6 +61,7 @@ def add_table_options(parser: argparse.ArgumentParser, needs_target: bool = True
     add("--nominal", type=_names, action="extend", default=[], metavar="A,B", help="columns whose numbers are codes")
     add("--class-weight", type=_class_weight, metavar="WEIGHTS", help="`balanced`, or such as `die=3,live=1`")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result (default 0)")
+    add_dialect_options(parser)
 
 
 def tell(message: str) -> None:
@@ -65,10 +69,12 @@ def tell(message: str) -> None:
 
 
 def column_named(name: str, columns: Sequence[str], path: str) -> str:
-    for column in sorted(columns, key=lambda column: column != name):
-        if fold(column.strip()) == fold(name.strip()):
-            return column
-    raise InputError(f"{path} has no column `{name}`; {suggestion(name, columns, 'its columns are')}")
+    from ..tables.reading import find_column
+
+    try:
+        return find_column(columns, name)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 def read_labelled(arguments: argparse.Namespace, path: str | None = None) -> tuple[Table, NDArray[Any], str]:
@@ -80,7 +86,7 @@ def read_labelled(arguments: argparse.Namespace, path: str | None = None) -> tup
     from ..tables.reading import read_columns
 
     path = path or arguments.data
-    columns = read_columns(path, [arguments.target])
+    columns = read_columns(path, [arguments.target], dialect(arguments))
     target = column_named(arguments.target, list(columns), path)
     ignored, nominal = (
         [column_named(name, list(columns), path) for name in names] for names in (arguments.ignore, arguments.nominal)
@@ -148,11 +154,11 @@ def _read_wordings(path: str) -> dict[str, Wording]:
     return wordings
 
 
-def _command(arguments: argparse.Namespace) -> str:
-    """The call, in one order and with no folders, so that the same table and options give the same file anywhere."""
-    words = ["hedgerow", "learn", arguments.learner, os.path.basename(arguments.data)]
+def _options(arguments: argparse.Namespace, left_out: Sequence[str]) -> list[str]:
+    """In one order and with no folders, so that the same table and options give the same file anywhere."""
+    words = []
     for action in arguments.parser._actions:
-        if action.dest in _NOT_RECORDED or (value := getattr(arguments, action.dest)) == action.default:
+        if action.dest in left_out or (value := getattr(arguments, action.dest)) == action.default:
             continue
         if isinstance(value, dict):
             value = [f"{label}={number_text(weight)}" for label, weight in value.items()]
@@ -160,7 +166,7 @@ def _command(arguments: argparse.Namespace) -> str:
         words += [action.option_strings[0], os.path.basename(text) if action.dest in _FILE_OPTIONS else text]
         if value is True:
             words.pop()
-    return shlex.join(words)
+    return words
 
 
 def heading_of(arguments: argparse.Namespace, examples: Examples) -> Heading:
@@ -180,7 +186,10 @@ def heading_of(arguments: argparse.Namespace, examples: Examples) -> Heading:
         ):
             raise InputError(f"{arguments.describe}: `{feature.name}` has values outside the range given for it")
     data = f"{os.path.basename(arguments.data)}, sha256 {digest}"
-    return Heading(_command(arguments), data, arguments.title, arguments.note, wordings)
+    call = ["hedgerow", "learn", arguments.learner, os.path.basename(arguments.data)]
+    return Heading(
+        shlex.join(call + _options(arguments, _NOT_RECORDED)), data, arguments.title, arguments.note, wordings
+    )
 
 
 def learn_and_save(estimator: RuleClassifier, examples: Examples, arguments: argparse.Namespace) -> None:
@@ -199,5 +208,6 @@ def learn_and_save(estimator: RuleClassifier, examples: Examples, arguments: arg
     rules = sum(clause.premise is not None for clause in book.model.clauses)
     size = f"{rules} rule{'s' * (rules != 1)} on {len(book.inputs)} input{'s' * (len(book.inputs) != 1)}"
     tell(f"{arguments.out or 'learned'}: {size}, right on {right:.1%} of the {rows} training rows")
-    call = ["hedgerow", "evaluate", arguments.learner, arguments.data, "--target", arguments.target]
+    call = ["hedgerow", "evaluate", arguments.learner, arguments.data]
+    call += _options(arguments, (*_NOT_RECORDED, *_FILE_OPTIONS))
     tell(f"for its accuracy on new rows: {shlex.join(call)}")

@@ -61,14 +61,10 @@ def export(draft: Draft, examples: Examples, heading: Heading, seed: int) -> str
     """The text of the rule file. It declares only the inputs that its rules read."""
     used = {part.name for node in _expressions(draft) for part in s.walk(node) if isinstance(part, s.Ref)}
     features = [feature for feature in examples.features if feature.name in used]
-    inputs = [
-        statement
-        for feature in features
-        for statement in (
-            declare_input(feature, heading.wordings.get(fold(feature.name), Wording())),
-            *draft.terms.get(feature.name, ()),
-        )
-    ]
+    inputs: list[s.Statement | str] = []
+    for feature in features:
+        inputs.append(declare_input(feature, heading.wordings.get(fold(feature.name), Wording())))
+        inputs += draft.terms.get(feature.name, ())
     goal = s.Declaration("goal", s.Ref(examples.goal), s.Type("choice", tuple(map(s.Word, examples.classes))))
     title = s.Title(heading.title or f"{examples.goal}, learned from {len(examples.labels)} rows")
     sections: list[Sequence[s.Statement | str]] = [[*_header(draft, examples, heading, seed), title], inputs, [goal]]

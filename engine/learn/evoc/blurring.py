@@ -1,0 +1,40 @@
+"""Synthetic rows near the real ones. They are learned from, and never counted in a rule's support."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..features import Floats
+from ..intake import Examples
+from ..matrix import Encoder
+
+NEIGHBOURS = 30
+SWAPPED = 0.6
+
+
+def blurred(examples: Examples, copies: int, generator: np.random.Generator, within_class: bool = True) -> Examples:
+    """Copies of the rows in which some cells are taken from near neighbours, as in MUNGE (Buciluă et al., 2006).
+
+    A crisp rule then gains nothing from fitting one case, or from passing close by one.
+    """
+    rows = len(examples.labels)
+    matrix, own = Encoder(examples.features).matrix(examples.features, rows), np.tile(np.arange(rows), copies)
+    groups = examples.labels * within_class
+    neighbours = np.empty((rows, NEIGHBOURS), np.intp)
+    for group in np.unique(groups):
+        members = np.flatnonzero(groups == group)
+        neighbours[members] = members[_nearest(matrix[members])]
+
+    def mixed(cells: Floats) -> Floats:
+        draws = generator.integers(round(NEIGHBOURS / SWAPPED), size=len(own))
+        return cells[np.where(draws < NEIGHBOURS, neighbours[own, draws % NEIGHBOURS], own)]
+
+    features = tuple(replace(feature, cells=mixed(feature.cells)) for feature in examples.features)
+    return replace(examples, features=features, labels=examples.labels[own])
+
+
+def _nearest(points: Floats) -> NDArray[np.intp]:
+    """Where there are too few points, they repeat."""
+    distances = ((points**2).sum(axis=1) - 2 * points @ points.T).round(6)
+    return np.argsort(distances, axis=1, kind="stable")[:, np.arange(NEIGHBOURS) % len(points)]

@@ -1,0 +1,204 @@
+"""`EvoCClassifier`: the two phases, and how much effort each gets."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from numbers import Integral
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from ...errors import InputError
+from ..classifier import Progress, RuleClassifier, class_certainties, quietly
+from ..export import Draft, Heading
+from ..intake import ClassWeight, Examples
+from .blurring import blurred
+from .covers import Covers, Scales
+from .drafts import list_draft, votes_draft
+from .factors import certainty_factors
+from .ordering import LONGEST, Lists, evolve_list
+from .pool import evolve_pool
+from .premises import Rule
+from .seeds import telling_conditions
+from .soft import MOST_CONDITIONS, Softener
+from .variation import Breeder
+from .voting import Electorate, evolve_votes
+
+CONDITIONS_PER_CLASS = {"votes": 10, "list": 6}
+MOST_CLASSES = 100
+SEARCHED_ROWS = 30_000
+"""Of a larger table, evolution sees a sample of about this many."""
+BLURRED_ROWS, MOST_COPIES = 8000, 30
+LIST_TOLL = 0.25
+"""In rows, for each condition."""
+_BLURRED_CELLS = 5_000_000
+_POOL_SHARE = 0.2  # of the time
+_threads = cache(ThreadpoolController)
+
+
+class Fidelity(NamedTuple):
+    """How often the rules agree with their teacher."""
+
+    trained: float
+    fresh: float
+    """On synthetic rows near the training rows, which the rules were not learned from."""
+
+
+class EvoCClassifier(RuleClassifier):
+    """Evolves a rule file, `rules_`, from a table with numbers, categories and missing values.
+
+    Parameters
+    ----------
+    form : "votes" or "list"
+        A small unordered set of fuzzy rules for and against, or a crisp decision list.
+    max_conditions : int, optional
+        In the whole rulebase. By default, for each class, 10 for votes and 6 for a list.
+    effort : int
+        Multiplies the number of generations.
+    teacher : "mlp", optional
+        Learn the answers of a neural network, `teacher_`, instead of the labels. `fidelity_` says how well.
+    class_weight : "balanced" or dict, optional
+    random_state : int, optional
+        The same seed gives the same file.
+    """
+
+    def __init__(
+        self,
+        form: str = "votes",
+        *,
+        max_conditions: int | None = None,
+        effort: int = 1,
+        teacher: str | None = None,
+        class_weight: ClassWeight = None,
+        random_state: Any = None,
+    ) -> None:
+        self.form = form
+        self.max_conditions = max_conditions
+        self.effort = effort
+        self.teacher = teacher
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def fit_examples(self, examples: Examples, heading: Heading | None = None, progress: Progress = quietly) -> Self:
+        self._check(examples)
+        with _threads().limit(limits=1, user_api="blas"):  # the matrices are small, and sums then have one order
+            super().fit_examples(examples, heading, progress)
+        self.fidelity_ = None
+        if self.teacher_:
+            fresh = _near(examples, np.random.default_rng(len(self.rules_)))
+            self.fidelity_ = Fidelity(self._agreement(examples), self._agreement(fresh))
+        return self
+
+    def _check(self, examples: Examples) -> None:
+        if self.form not in list(CONDITIONS_PER_CLASS):
+            raise InputError(f'form is "votes" or "list", not {self.form!r}')
+        if self.teacher not in (None, "mlp"):
+            raise InputError(f'teacher is None or "mlp", not {self.teacher!r}')
+        most = 1 if self.max_conditions is None else self.max_conditions
+        for name, number in (("max_conditions", most), ("effort", self.effort)):
+            if not isinstance(number, Integral) or number < 1:
+                raise InputError(f"{name} is a whole number of 1 or more, not {number!r}")
+        if (classes := len(examples.classes)) > MOST_CLASSES:
+            raise InputError(f"`{examples.goal}` has {classes} classes, and EvoC takes at most {MOST_CLASSES}")
+
+    def _agreement(self, examples: Examples) -> float:
+        assert self.teacher_
+        rows = examples.features, len(examples.labels)
+        return float((class_certainties(self.rulebase_, *rows).argmax(axis=1) == self.teacher_.predict(*rows)).mean())
+
+    def _learn(self, examples: Examples, generator: np.random.Generator, progress: Progress) -> Draft:
+        lessons, self.teacher_ = examples, None
+        if self.teacher:
+            from ..baselines import Network
+
+            progress("training the network", 0.0)
+            self.teacher_ = Network(examples, int(generator.integers(2**32)))
+            lessons = _near(examples, generator) if 2 * len(examples.labels) <= BLURRED_ROWS else examples
+            examples, lessons = (
+                replace(table, labels=self.teacher_.predict(table.features, len(table.labels)))
+                for table in (examples, lessons)
+            )
+            lessons = replace(lessons, class_weights=np.ones(len(examples.classes)))  # the network has weighed them
+            examples = replace(examples, class_weights=lessons.class_weights)
+        lessons = _sample(lessons, SEARCHED_ROWS if self.form == "list" else _searched_for_votes(lessons), generator)
+        scales = Scales(lessons.features)
+        breeder = Breeder(scales, telling_conditions(scales, lessons), generator)
+        most = int(self.max_conditions or CONDITIONS_PER_CLASS[self.form] * len(examples.classes))
+        search = _Search(lessons, breeder, most, int(self.effort), generator, progress)
+        draft = search.decision_list(examples, not self.teacher) if self.form == "list" else search.votes(examples)
+        if self.teacher:
+            return replace(draft, method=f"{draft.method} to explain the answers of a neural network that learned")
+        return draft
+
+
+class _Search(NamedTuple):
+    """Evolves on the `lessons`, and writes a draft whose counts are those of other examples."""
+
+    lessons: Examples
+    breeder: Breeder
+    most: int
+    effort: int
+    generator: np.random.Generator
+    progress: Progress
+
+    def _pool(self, covers: Covers, longest: int, population: int, generations: int) -> list[Rule]:
+        rules = []
+        for label, stock in enumerate(self.breeder.stock):
+            self.progress("evolving rules", _POOL_SHARE * label / len(self.breeder.stock))
+            if stock:
+                premises = evolve_pool(covers, self.breeder, label, longest, population, generations * self.effort)
+                rules += [Rule(premise, label) for premise in premises]
+        return rules
+
+    def _second_phase(self, stage: str) -> Callable[[float], None]:
+        return lambda share: self.progress(stage, _POOL_SHARE + (1 - _POOL_SHARE) * share)
+
+    def decision_list(self, shown: Examples, blur: bool) -> Draft:
+        copies = _copies(self.lessons) if blur else 1
+        covers = Covers(
+            self.breeder.scales, blurred(self.lessons, copies, self.generator) if copies > 1 else self.lessons
+        )
+        pool = self._pool(covers, min(LONGEST, self.most), 50, 10)
+        lists = Lists(covers, LIST_TOLL * max(copies, covers.rows / 1000), self.most)
+        generations = 30 * len(shown.classes) * self.effort
+        rules = evolve_list(lists, self.breeder, pool, 80, generations, self._second_phase("evolving the list"))
+        return list_draft(rules, lists.otherwise(rules), self.breeder.scales, shown)
+
+    def votes(self, shown: Examples) -> Draft:
+        scales = self.breeder.scales
+        pool = self._pool(Covers(scales, self.lessons), MOST_CONDITIONS, 30, 6)
+        electorate = Electorate(Softener(scales), self.lessons, self.breeder, [rule.premise for rule in pool])
+        population, generations = 80 + 8 * len(shown.classes), 14 * self.effort
+        report = self._second_phase("evolving the votes")
+        members, weights = evolve_votes(electorate, self.most, population, generations, report)
+        return votes_draft(certainty_factors(electorate, members, weights, self.generator), electorate.softener, shown)
+
+
+def _copies(examples: Examples) -> int:
+    rows = len(examples.labels)
+    return max(1, min(MOST_COPIES, BLURRED_ROWS // rows, _BLURRED_CELLS // (rows * len(examples.features) + 1)))
+
+
+def _near(examples: Examples, generator: np.random.Generator) -> Examples:
+    """Synthetic rows among the real ones, between the classes too. Their labels mean nothing."""
+    some = _sample(examples, BLURRED_ROWS // 2, generator)
+    return blurred(some, _copies(some), generator, within_class=False)
+
+
+def _searched_for_votes(examples: Examples) -> int:
+    """The work of a generation grows with the square of the number of classes."""
+    return max(SEARCHED_ROWS // 6, 2 * SEARCHED_ROWS // len(examples.classes))
+
+
+def _sample(examples: Examples, rows: int, generator: np.random.Generator) -> Examples:
+    """About so many rows. A rare class keeps more than its share, and weighs less to make up for it."""
+    if len(examples.labels) <= rows:
+        return examples
+    counts = np.bincount(examples.labels, minlength=len(examples.classes))
+    kept = np.minimum(counts, np.maximum(counts * rows // counts.sum(), rows // (4 * len(counts))))
+    chosen = [
+        generator.choice(np.flatnonzero(examples.labels == k), count, replace=False) for k, count in enumerate(kept)
+    ]
+    weights = examples.class_weights * np.maximum(counts, 1) / np.maximum(kept, 1)
+    return replace(examples.take(np.concatenate(chosen)), class_weights=weights * kept.sum() / (weights @ kept))

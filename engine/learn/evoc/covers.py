@@ -1,0 +1,93 @@
+"""The rows that a premise covers, as the bits of one integer, so that `and` and counting take a step per word."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..features import Feature, Floats
+from ..intake import Examples
+from ..rounding import shortest_between
+from .premises import Among, Bound, Gate, Premise
+
+Bits: TypeAlias = int
+_VALUES_PER_SLACK = 150
+
+
+def bits_of(mask: NDArray[Any]) -> Bits:
+    return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
+
+
+class Scales:
+    """What the genes of a table can say: each number's distinct values, and how many values each category has."""
+
+    def __init__(self, features: tuple[Feature, ...]) -> None:
+        self.features = features
+        self.levels = [np.unique(feature.known) for feature in features]
+        self.numeric = [feature.kind == "number" for feature in features]
+        self.all_values = [(1 << (len(feature.values) or 2)) - 1 for feature in features]
+        self._thresholds: dict[tuple[int, int], float] = {}
+
+    def threshold(self, bound: Bound) -> float:
+        """The shortest number in the bound's gap or, among hundreds of values, in a gap close by."""
+        feature, cut, _ = bound
+        if (feature, cut) not in self._thresholds:
+            levels = self.levels[feature]
+            slack = min(len(levels) // _VALUES_PER_SLACK, cut // 10, (len(levels) - 2 - cut) // 10)
+            low, high = float(levels[cut - slack]), float(levels[cut + 1 + slack])
+            self._thresholds[feature, cut] = shortest_between(low, high - (high - low) / 10)
+        return self._thresholds[feature, cut]
+
+    def negated(self, premise: Premise) -> Premise:
+        """`not`, carried down to the conditions. As in the engine, it is false too where a value is missing."""
+        if isinstance(premise, Gate):
+            return Gate(len(premise.parts) - premise.needed + 1, tuple(map(self.negated, premise.parts)))
+        if isinstance(premise, Bound):
+            return Bound(premise.feature, premise.cut, not premise.above)
+        return Among(premise.feature, premise.values ^ self.all_values[premise.feature])
+
+    def holds(self, condition: Bound | Among, cells: Floats) -> NDArray[np.bool_]:
+        if isinstance(condition, Bound):
+            return cells > self.threshold(condition) if condition.above else cells <= self.threshold(condition)
+        count = self.all_values[condition.feature].bit_length()
+        wanted = np.unpackbits(
+            np.frombuffer(condition.values.to_bytes(count // 8 + 1, "little"), np.uint8), bitorder="little"
+        )
+        return wanted.view(bool).take(np.fmin(cells, count).astype(np.intp))
+
+    def named(self, condition: Among) -> int:
+        """How many values it takes to write a set: those inside it, or else those outside."""
+        return min(condition.values.bit_count(), (self.all_values[condition.feature] ^ condition.values).bit_count())
+
+
+class Covers(dict[Premise, Bits]):
+    """`covers[premise]` is worked out on first use. A missing value satisfies no condition."""
+
+    def __init__(self, scales: Scales, examples: Examples) -> None:
+        self.scales, self.examples, self.rows = scales, examples, len(examples.labels)
+        self.everything = (1 << self.rows) - 1
+        self.classes = [bits_of(examples.labels == label) for label in range(len(examples.classes))]
+        self.class_weights: list[float] = examples.class_weights.tolist()
+        self._alike = [(w, bits_of(examples.weights == w)) for w in sorted(set(self.class_weights))]
+
+    def __missing__(self, premise: Premise) -> Bits:
+        if not isinstance(premise, Gate):
+            cover = bits_of(self.scales.holds(premise, self.examples.features[premise.feature].cells))
+        elif premise.needed == len(premise.parts):
+            cover = self.everything
+            for part in premise.parts:
+                cover &= self[part]
+        else:
+            reached = [self.everything] + [0] * premise.needed  # reached[k]: the rows where k parts hold so far
+            for part in premise.parts:
+                holds = self[part]
+                for count in range(premise.needed, 0, -1):
+                    reached[count] |= reached[count - 1] & holds
+            cover = reached[-1]
+        self[premise] = cover
+        return cover
+
+    def weigh(self, rows: Bits) -> float:
+        if len(self._alike) == 1:
+            return rows.bit_count()
+        return sum([weight * (rows & members).bit_count() for weight, members in self._alike])

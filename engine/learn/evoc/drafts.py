@@ -1,0 +1,134 @@
+"""Evolved rules as syntax, with what the training rows say of each."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...language import syntax as s
+from ..export import Draft
+from ..features import Floats
+from ..intake import Examples
+from .covers import Scales
+from .premises import Among, Bound, Gate, Premise, Rule
+from .soft import HEDGES, Ramp, Soft, Softener
+from .voting import Vote
+
+_LADDERS = {True: ("above_low", "high", "higher", "highest"), False: ("below_high", "low", "lower", "lowest")}
+
+
+def _among(condition: Among, scales: Scales) -> s.Expression:
+    feature = scales.features[condition.feature]
+    subject = s.Ref(feature.name)
+    if feature.kind == "yes/no":
+        return subject if condition.values == 2 else s.Not(subject)
+    inside, outside = (
+        tuple(s.Word(value) for code, value in enumerate(feature.values) if condition.values >> code & 1 == side)
+        for side in (1, 0)
+    )
+    if len(inside) == 1:
+        return s.Is(subject, inside[0])
+    if len(outside) == 1:
+        return s.Is(subject, outside[0], negated=True)
+    return s.In(subject, inside) if len(inside) <= len(outside) + 2 else s.Not(s.In(subject, outside))
+
+
+def _crisp(premise: Premise, scales: Scales) -> s.Expression:
+    if isinstance(premise, Among):
+        return _among(premise, scales)
+    if isinstance(premise, Bound):
+        sides = s.Ref(scales.features[premise.feature].name), s.Number(scales.threshold(premise))
+        return s.Compare(sides, (">" if premise.above else "<=",))
+    parts = tuple(_crisp(part, scales) for part in premise.parts)
+    if 1 < premise.needed < len(parts):
+        return s.AtLeast(premise.needed, parts)
+    return s.Connective("or" if premise.needed == 1 else "and", parts)
+
+
+def _holds(premise: Premise, scales: Scales, examples: Examples) -> NDArray[np.bool_]:
+    if isinstance(premise, Gate):
+        reached: NDArray[np.bool_] = (
+            np.sum([_holds(part, scales, examples) for part in premise.parts], 0) >= premise.needed
+        )
+        return reached
+    return scales.holds(premise, examples.features[premise.feature].cells)
+
+
+def _support(examples: Examples, degrees: Floats, label: int) -> str:
+    """A row counts as far as it meets the premise."""
+    covered, right = float(degrees.sum()), float(degrees[examples.labels == label].sum())
+    overall = (examples.labels == label).mean()
+    precision = f"{right / (covered or 1):.0%} ({overall:.0%} of all are {examples.classes[label]})"
+    return f"support {covered:.0f} of {len(degrees)} rows, precision {precision}"
+
+
+def _conclusion(examples: Examples, label: int, factor: float) -> s.Conclusion:
+    goal, value = s.Ref(examples.goal), s.Word(examples.classes[label])
+    return s.Conclusion(goal, value, cf=s.Number(abs(factor)), stance="not" if factor < 0 else "")
+
+
+def list_draft(rules: Sequence[Rule], default: int, scales: Scales, examples: Examples) -> Draft:
+    classes, weights = len(examples.classes), examples.weights
+
+    def conclusion(taken: NDArray[np.bool_], label: int) -> s.Conclusion:
+        """The cf whose weight, −ln(1 − cf), is the log-odds of the class against each other one, after Laplace."""
+        right, wrong = (float(weights[taken & ((examples.labels == label) == side)].sum()) for side in (True, False))
+        factor = 1 - (wrong + 1) / (classes - 1) / (right + 1)
+        return _conclusion(examples, label, min(max(round(factor, 2), 0.05), 0.99))
+
+    left, written = np.ones(len(weights), bool), []
+    for number, (premise, label) in enumerate(rules, 1):
+        taken = left & _holds(premise, scales, examples)
+        because = _support(examples, taken.astype(float), label)
+        written.append(s.Rule(s.Word(str(number)), _crisp(premise, scales), (conclusion(taken, label),), because))
+        left &= ~taken
+    written.append(s.Rule(None, None, (conclusion(left, default),), _support(examples, left.astype(float), default)))
+    return Draft("EvoC, as a decision list,", [[s.FirstMatch(tuple(written), True)] if rules else written])
+
+
+def _term_names(premises: Sequence[Soft], softener: Softener) -> dict[Ramp, str]:
+    """A name for each ramp, without its hedge. Those that face one way on one number are named in order."""
+    ladders: dict[tuple[int, bool], dict[Ramp, float]] = defaultdict(dict)
+    for ramp in (part for premise in premises for part in premise if isinstance(part, Ramp)):
+        middle, rising = sum(softener.span(ramp)) / 2, ramp.one > ramp.zero
+        ladders[ramp.feature, rising][ramp._replace(power=1.0)] = middle if rising else 1 - middle
+    names: dict[Ramp, str] = {}
+    for (_, rising), reach in ladders.items():
+        ramps = sorted(reach, key=lambda ramp: ramp.zero + ramp.one, reverse=not rising)
+        words = _LADDERS[rising][reach[ramps[0]] > 0.3 :]
+        if len(ramps) > len(words):
+            words = tuple(f"{_LADDERS[rising][1]}_{step}" for step in range(1, len(ramps) + 1))
+        names.update(zip(ramps, words, strict=False))
+    return names
+
+
+def votes_draft(factors: Mapping[Vote, float], softener: Softener, examples: Examples) -> Draft:
+    """Rules in order of how much they move the scores."""
+    by_premise: dict[Soft, dict[int, float]] = defaultdict(dict)
+    for (premise, label), factor in sorted(factors.items(), key=lambda item: -item[1]):
+        by_premise[premise][label] = factor
+    starts, features = by_premise.pop((), {}), softener.scales.features
+    names = _term_names(list(by_premise), softener)
+    terms: dict[str, list[s.Term]] = defaultdict(list)
+    for ramp in sorted(names, key=lambda ramp: ramp.zero + ramp.one):
+        terms[features[ramp.feature].name].append(s.Term(s.Word(names[ramp]), s.Word("ramp"), (ramp.zero, ramp.one)))
+
+    def condition(part: Ramp | Among) -> s.Expression:
+        if isinstance(part, Among):
+            return _among(part, softener.scales)
+        hedges = (s.Word(HEDGES[part.power]),) if part.power != 1 else ()
+        return s.Is(s.Ref(features[part.feature].name), s.Word(names[part._replace(power=1.0)]), hedges)
+
+    def sway(premise: Soft) -> float:
+        return round(float(softener.grade(premise, examples).std()) * sum(map(abs, by_premise[premise].values())), 9)
+
+    facts = [s.Rule(None, None, (_conclusion(examples, label, starts[label]),)) for label in sorted(starts)]
+    sections: list[Sequence[s.Statement | str]] = [["Before any evidence:", *facts]]
+    for number, premise in enumerate(sorted(by_premise, key=sway, reverse=True), 1):
+        parts, votes = tuple(map(condition, premise)), by_premise[premise]
+        conclusions = tuple(_conclusion(examples, label, factor) for label, factor in votes.items())
+        because = _support(examples, softener.grade(premise, examples), next(iter(votes)))
+        written = parts[0] if len(parts) == 1 else s.Connective("and", parts)
+        sections.append([s.Rule(s.Word(str(number)), written, conclusions, because)])
+    return Draft("EvoC, as voting rules,", sections, terms)
