@@ -6,6 +6,7 @@ The floor for the first question is importing numpy, lark, rich and prompt_toolk
 consultation is starting the program on the same rules.
 """
 
+import compileall
 import contextlib
 import os
 import pty
@@ -110,6 +111,7 @@ def command_times(path):
 def main():
     count = int(sys.argv[1]) if sys.argv[1:] else 1000
     print(hardware())
+    compileall.compile_dir(hedgerow.__path__[0], quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as folder:
         if not sys.argv[1:]:
             start_up(folder)

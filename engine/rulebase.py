@@ -53,7 +53,7 @@ class Rulebase:
         return self.engine.run({} if case is None else case)
 
     def run_table(self, table: Any, ranges: bool = False) -> Any:
-        """The conclusions for every row of a dict of arrays, or a pandas, polars or Arrow table, in the same kind.
+        """The conclusions for every row of a dict of arrays, or a pandas, polars, Arrow or Dask table, in kind.
 
         A goal `g` gives `g`, `g_cf` for a choice, and `g_settled`; with `ranges`, low and high ends too.
         `error` names the fault of a bad row.
