@@ -2,21 +2,33 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from functools import cache
+from typing import Any, TypeAlias
 
 from ..explain.lines import one_line
 from .views import Screen
 
+Completions: TypeAlias = Callable[[str], Iterable[tuple[str, int]]]
+"""The words that could follow some text, each with how many of its characters are typed already."""
 _PROMPT = "> "
 
 
-def line_reader(screen: Screen, complete: Callable[[str], Iterable[tuple[str, int]]]) -> Callable[[], str | None]:
-    """A function that gives the next line, or None at the end.
-
-    `complete` gives the words that could follow some text, each with how many of its characters are typed already.
-    """
+def line_reader(screen: Screen, complete: Completions) -> Callable[[], str | None]:
+    """A function that gives the next line, or None at the end."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         return lambda: _piped_line(screen)
+    editor = cache(lambda: _line_editor(complete))  # made on first use, so that the first question need not wait
+
+    def typed_line() -> str | None:
+        try:
+            return editor()()
+        except EOFError:
+            return None
+
+    return typed_line
+
+
+def _line_editor(complete: Completions) -> Callable[[], str]:
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import Completer, Completion
     from prompt_toolkit.history import InMemoryHistory
@@ -28,14 +40,7 @@ def line_reader(screen: Screen, complete: Callable[[str], Iterable[tuple[str, in
     session: PromptSession[str] = PromptSession(
         _PROMPT, history=InMemoryHistory(), completer=Words(), complete_while_typing=False, reserve_space_for_menu=4
     )
-
-    def typed_line() -> str | None:
-        try:
-            return session.prompt()
-        except EOFError:
-            return None
-
-    return typed_line
+    return session.prompt
 
 
 def _piped_line(screen: Screen) -> str | None:

@@ -1,6 +1,8 @@
 """The `hedgerow` command. Each subcommand is a module with `configure(parser)` and `main(arguments)`."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import signal
@@ -72,6 +74,8 @@ def main(words: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="replace")
     if words is None:  # unwind when told to stop, so that no half-written file is left
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        gc.set_threshold(50_000)  # imports and plans make many objects that last, and little garbage
+        atexit.register(gc.freeze)  # nor is there any use in a last search for it
     try:
         return _dispatch(sys.argv[1:] if words is None else words)
     except HedgerowError as error:
