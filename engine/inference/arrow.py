@@ -14,12 +14,13 @@ from .columns import Cells, Coded, Mixed
 _PEEK = 32
 
 
-def text_bytes(text: Any) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-    """Of an array of type `string`: where each cell starts and the last ends, and the bytes of all the cells."""
+def text_bytes(text: Any) -> tuple[NDArray[Any], NDArray[np.uint8]]:
+    """Of a `string` or `large_string` array: where each cell starts and the last ends, and all the cells' bytes."""
     if not len(text):
         return np.zeros(1, np.int32), np.empty(0, np.uint8)
     _, offsets, data = text.buffers()
-    ends = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    size = 4 if text.type == pa.string() else 8
+    ends = np.frombuffer(offsets, f"i{size}", len(text) + 1, size * text.offset)
     return ends - ends[0] if ends[0] else ends, np.frombuffer(data or b"", np.uint8)[ends[0] : ends[-1]]
 
 
@@ -72,20 +73,23 @@ def coded(array: Any, decimal: str | None = None) -> Coded:
 def _spelt_numbers(text: Any, decimal: str | None) -> Cells:
     """Arrow reads the plain numbers. The other cells are left to `read_answer`, once for each distinct one."""
     comma = decimal in (",", ",.")
-    mark = "[,]" if comma else "[.]"
-    pattern = rf"^[+-]?\d+({mark}\d+)?([eE][+-]?\d+)?$"
-    if not pc.any(pc.match_substring_regex(text[:_PEEK], pattern)).as_py():
-        few = coded(text, decimal)
-        if len(few.labels) <= _PEEK:
-            return few
-    pointed = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".") if comma else text
+    pattern = rf"^[+-]?\d+([{',' if comma else '.'}]\d+)?([eE][+-]?\d+)?$"
+    ends, data = text_bytes(text)
     # A failed cast is slow, so the cells that plainly are not numbers are set aside first.
-    plain = pc.invert(pc.is_in(text, pa.array([*UNKNOWN_WORDS, "NA", "N/A", None], text.type)))
+    if data.min(initial=ord("+")) >= ord("+") and data.max(initial=0) <= ord("9"):
+        plain = pa.array(ends[1:] != ends[:-1])
+    else:
+        text = pc.ascii_trim_whitespace(text) if (data <= ord(" ")).any() else text
+        if not pc.any(pc.match_substring_regex(text[:_PEEK], pattern)).as_py():
+            few = coded(text, decimal)
+            if len(few.labels) <= _PEEK:
+                return few
+        plain = pc.invert(pc.is_in(text, pa.array([*UNKNOWN_WORDS, "NA", "N/A", None], text.type)))
+    pointed = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".") if comma else text
     try:
         numbers = _cast(pointed, plain)
     except pa.ArrowInvalid:
-        plain = pc.match_substring_regex(text, pattern).fill_null(False)
-        numbers = _cast(pointed, plain)
+        numbers = _cast(pointed, pc.match_substring_regex(text, pattern).fill_null(False))
     odd = np.flatnonzero(~np.isfinite(numbers))
     return Mixed(numbers, odd, coded(text.take(odd), decimal)) if len(odd) else numbers
 

@@ -84,7 +84,7 @@ class _Reader:
     """Turns cells into a program's inputs, and keeps the first fault of each row."""
 
     def __init__(self, rows: int, faults: Mapping[int, str]) -> None:
-        self.faults = np.full(rows, -1, np.int32 if faults else np.int8)
+        self.faults: NDArray[Any] = np.full(rows, -1, np.int32 if faults else np.int8)
         self.faults[list(faults)] = np.arange(len(faults))
         self.messages = list(faults.values())
         self.complete = True

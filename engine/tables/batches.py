@@ -98,12 +98,15 @@ def skipped_note(rows: Iterable[Sequence[str]]) -> list[str]:
     return [f"skipped {count} line{'s' * (count > 1)} above the header"] * bool(count)
 
 
-def fit(cells: Sequence[str], names: Sequence[str]) -> tuple[list[str], str | None]:
-    """A row cut or padded to the header's width, and its fault unless only blanks made the difference."""
+def fit(cells: Sequence[str], names: Sequence[str], usual: int | None = None) -> tuple[list[str], str | None]:
+    """A row cut or padded to the header's width, and its fault if it has one.
+
+    Blanks may make it as wide as `usual`. Any more could be the row's empty last cell, pushed on by a stray separator.
+    """
     width, fault = len(names), None
-    if filled(cells[width:]) or filled(names[len(cells) :]):
+    if filled(cells[width:]) or filled(names[len(cells) :]) or len(cells) > max(width, usual or len(cells)):
         fault = f"the row has {len(cells)} cell{'s' * (len(cells) != 1)}, and the header has {width}"
-        if len(cells) > width:
+        if filled(cells[width:]):
             fault += f"; left over: {', '.join(cells[width:])}"
     return [*cells[:width], *[""] * (width - len(cells))], fault
 

@@ -7,6 +7,7 @@ a thread that cannot be stopped, and takes a quote that is never closed for one 
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -31,6 +32,7 @@ from .batches import (
 
 _SEPARATORS = ",;\t|"
 _LOOK_BACK = 4096
+_COLUMNS_PER_BLOCK, _MOST_BLOCKS = 100, 12
 
 
 def read_delimited(blocks: Iterator[bytes], wanted: Collection[str]) -> Contents:
@@ -48,8 +50,13 @@ def read_delimited(blocks: Iterator[bytes], wanted: Collection[str]) -> Contents
     start = len("".join(lines[:above]).encode())
     if (opening := _open_quote(head, start, separator)) is not None:
         raise _unclosed(head[:opening].count(b"\n") + 1)
-    pieces = _whole_rows(chain([head[start:]], blocks), separator, above + 1)
-    batches = (_parse(piece, names, separator) for piece in pieces)
+    # Some programs end every row with a separator, or only the header.
+    widths = Counter(len(row) for row in rows[header.position + 1 :] if filled(row) and not fit(row, names)[1])
+    usual = max(widths, key=lambda width: (widths[width], -width), default=len(names))
+    blocks = chain([head[start:]], blocks)
+    at_once = min(_MOST_BLOCKS, 1 + len(names) // _COLUMNS_PER_BLOCK)  # each column of a batch has a fixed cost
+    pieces = _whole_rows((b"".join([block, *islice(blocks, at_once - 1)]) for block in blocks), separator, above + 1)
+    batches = (_parse(piece, names, usual, separator, usual) for piece in pieces)
     return Contents(names, batches, True, skipped_note(rows[: header.position]))
 
 
@@ -102,14 +109,15 @@ def _whole_rows(blocks: Iterator[bytes], separator: str, line: int) -> Iterator[
         yield rest
 
 
-def _parse(text: bytes, names: Sequence[str], separator: str) -> Batch:
+def _parse(text: bytes, names: Sequence[str], width: int, separator: str, usual: int) -> Batch:
+    """Arrow splits the rows of one `width`, and the others are split one by one."""
     ragged: list[tuple[int, str]] = []
 
     def set_aside(row: Any) -> str:
         ragged.append((row.number - 1, row.text))
         return "skip"
 
-    keys = [str(position) for position in range(len(names))]
+    keys = [str(position) for position in range(width)]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text),
         pyarrow.csv.ReadOptions(use_threads=False, block_size=len(text) + 1, column_names=keys),
@@ -117,12 +125,15 @@ def _parse(text: bytes, names: Sequence[str], separator: str) -> Batch:
         pyarrow.csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(keys, pa.string())),
     )
     columns = [column.chunk(0) if column.num_chunks == 1 else column.combine_chunks() for column in table.columns]
-    blank = _blank_rows(columns)
+    blank, beyond = _blank_rows(columns), columns[len(names) :]
+    if any(len(text_bytes(column)[1]) for column in beyond):
+        return _parse(text, names, len(names), separator, usual)
+    columns = [*columns[: len(names)], *[pa.repeat("", len(table))] * (len(names) - width)]
     if not ragged and not len(blank):
         return Batch(columns)
     # `order` lists the rows to keep, where those set aside are numbered after those that Arrow kept.
     rows = [_split(io.StringIO(line, newline=""), separator)[0][0] for _, line in ragged]
-    fitted = [fit(row, names) for row in rows]
+    fitted = [fit(row, names, usual) for row in rows]
     places = np.array([place for place, _ in ragged], np.intp)
     order = np.insert(np.arange(len(table)), places - np.arange(len(rows)), len(table) + np.arange(len(rows)))
     empty = [len(table) + index for index, row in enumerate(rows) if not filled(row)]

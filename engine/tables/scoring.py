@@ -16,7 +16,7 @@ from .batches import Batch, TableError
 from .files import TableFile
 from .names import input_columns, numeric_columns
 
-_CELLS_AT_ONCE = 2_000_000
+_CELLS_AT_ONCE = 4_000_000
 _MOST_ADVICE = 20
 
 

@@ -71,6 +71,7 @@ SAVED = {
     "header case and spaces": CLEAN.replace("weight,breathing_rate,smoker", " WEIGHT ,Breathing Rate,Smoker"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": HEADER + CLEAN.removeprefix(HEADER).replace("\n", ",,\n"),
+    "trailing separator in the header": CLEAN.replace("ward\n", "ward,\n"),
     "? and NA": CLEAN.replace(",,30,,", ",?,30,NA,"),
     "Y and N": CLEAN.replace("yes", "Y").replace(",no,", ",N,"),
     "true and false": CLEAN.replace("yes", "TRUE").replace(",no,", ",false,"),

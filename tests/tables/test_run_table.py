@@ -74,6 +74,13 @@ def test_bad_rows_keep_their_places(block, score, monkeypatch):
     assert "7 rows: 3 settled, 0 unsettled, 4 bad" in err and "row 6: `weight`: 900" in err
 
 
+@pytest.mark.parametrize("end", ["\n", ",\n"])
+def test_a_stray_separator_is_seen_when_the_last_cell_is_empty(end, score):
+    lines = [ROW.strip(), "1,60,5,1,,", ROW.strip(), "2,60,20,no,,x", ROW.strip()]
+    _, rows, _ = score(HEADER + end.join(lines) + end)
+    assert [row["total"] for row in rows] == ["80.5", "", "80.5", "", "80.5"]
+
+
 def test_a_bad_json_line_keeps_its_place(score):
     line = json.dumps({"weight": 60, "breathing_rate": 20, "smoker": 0.5, "ward": {"medical": 0.8}}) + "\n"
     status, rows, _ = score(line + "{oops\n" + line)
