@@ -1,13 +1,13 @@
 """A rulebase as an author's tools need it: its files, what they declare and their errors, even if it cannot load."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ..errors import Diagnostic, RuleError, Source
 from ..inference.plan import building
 from ..language.checker import _declare, check
-from ..language.files import ParsedFile, parse_with_includes
+from ..language.files import ParsedFile, parse_file, parse_with_includes
 from ..language.scope import Scope
 from ..rulebase import Rulebase
 from .blocks import check_blocks
@@ -34,10 +34,17 @@ def in_order(files: Sequence[ParsedFile], problems: Iterable[Diagnostic]) -> lis
     return sorted(dict.fromkeys(problems), key=lambda problem: (order[problem.file], problem.line, problem.column))
 
 
-def read(source: Source) -> Reading:
-    """Includes are relative to the source's file."""
+def _as_edited(file: ParsedFile, buffers: Mapping[str, Source]) -> ParsedFile:
+    edited = buffers.get(os.path.realpath(file.source.file), file.source)
+    return file if edited.text == file.source.text else parse_file(Source(file.source.file, edited.text))
+
+
+def read(source: Source, buffers: Mapping[str, Source] | None = None) -> Reading:
+    """Includes are relative to the source's file. `buffers` holds an editor's unsaved text, by real path."""
     with building():
         files = parse_with_includes(source, os.path.dirname(source.file))
+        if buffers:
+            files[:-1] = [_as_edited(file, buffers) for file in files[:-1]]
         book, errors = None, []
         try:
             book = Rulebase(check(files))

@@ -159,6 +159,15 @@ def _declaration_lines(node: s.Declaration) -> list[str]:
     return _fill(pieces, "", "  ")
 
 
+def _term_lines(node: s.Term) -> list[str]:
+    """A long list of points goes on to further lines, with each x beside its y."""
+    numbers = list(map(number_text, node.parameters))
+    pieces = _commas([", ".join(numbers[index : index + 2]) for index in range(0, len(numbers), 2)])
+    pieces[0] = f"term {name_text(node.name.text)} = {name_text(node.shape.text.lower())}({pieces[0]}"
+    pieces[-1] += ")"
+    return _fill(pieces, "  ", "    ")
+
+
 def _let_lines(node: s.Let) -> list[str]:
     """A sum that is too long for one line, such as a score, has one part to a line."""
     heading, formula = f"let {format_expression(node.subject)} =", node.formula
@@ -215,8 +224,7 @@ def format_statement(node: s.Statement, in_list: bool = False) -> str:
         case s.Declaration():
             lines = _declaration_lines(node)
         case s.Term():
-            parameters = ", ".join(map(number_text, node.parameters))
-            lines = [f"  term {name_text(node.name.text)} = {name_text(node.shape.text.lower())}({parameters})"]
+            lines = _term_lines(node)
         case s.Let():
             lines = _let_lines(node)
         case s.Test():

@@ -102,6 +102,28 @@ class Gaps:
             return factor(conclusion) > 0 and not all(map(sp.is_narrow, reach))
         return factor(conclusion) > 0 and not conclusion.stance
 
+    def _is_backed(self, goal: Statement) -> bool:
+        """Whether a fact keeps some value of a choice above 0, whatever the rules do.
+
+        It does if each rule gives as much to some values as it takes from others. The weights of all the values then
+        add up to at least the fact's.
+        """
+        symbol, sides = self.model.symbols[goal.name], defaultdict[Instance, dict[tuple[str, str], float]](dict)
+        for value in symbol.values:
+            for instance, conclusion in self.trials.grounding.supports.get(goal._replace(value=value), ()):
+                key = conclusion.stance, value
+                sides[instance][key] = max(factor(conclusion), sides[instance].get(key, 0.0))
+        backed = False
+        for instance, own in sides.items():
+            clause = instance.clause
+            gives, takes = (sorted(cf for key, cf in own.items() if key[0] == side)[::-1] for side in ("", "not"))
+            if len(gives) + len(takes) < len(own) or len(takes) > len(gives) or any(map(float.__lt__, gives, takes)):
+                return False
+            if takes and (takes[0] > CERTAIN or symbol.combine or clause.variables or self.model.cyclic):
+                return False
+            backed |= clause.label == "fact" and any(cf > 1e-6 for cf in gives[len(takes) :])
+        return backed
+
     def _covered(self, goal: Statement) -> Region:
         symbol, grounding = self.model.symbols[goal.name], self.trials.grounding
         if symbol.default is not None or symbol.combine == "sum":
@@ -260,7 +282,7 @@ class Gaps:
             proof_suffices = name not in leaning and not self._may_spoil(self.model.symbols[name])
             found: list[Finding] = []
             for goal in goals:
-                if not any(finding.sure for finding in found):
+                if not any(finding.sure for finding in found) and not self._is_backed(goal):
                     with self._steps.share(waiting, 500) as steps, runs.share(waiting, 100_000) as share:
                         found = list(self._search(goal, proof_suffices, steps, share)) or found
                 waiting -= 1

@@ -1,0 +1,122 @@
+"""What to offer at the cursor, and what to say of the word under it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS
+from ...calculus.number_goals import COMBINATIONS, DEFUZZIFIERS
+from ...calculus.quantities import FUNCTIONS
+from ...calculus.shapes import SHAPES
+from ...explain.figures import listed
+from ...language import syntax as s
+from ...language.formatter import format_expression, format_statement
+from ...language.model import Symbol
+from ...language.scope import Scope
+from ...language.words import RESERVED, fold, name_text, number_text, unquote, value_text
+from ..checks.findings import CODES
+from ..lexer import OPTIONS, PHRASES, TYPES
+from .occurrences import Occurrence
+from .projects import Project
+
+_NAME = r"(?:`(?:[^`\\\n]|\\.)+`|[^\s\"`#(),:<>=!+*/^%.-]+)"
+_SUBJECT = rf"(?<![\w`])({_NAME})\s*(?:\([^()]*\))?"
+_TYPING = re.compile(r"\w*$")
+_CLOSED = re.compile(r'"(?:[^"\\\n]|\\.)*"|`(?:[^`\\\n]|\\.)+`')
+_AFTER_IS = re.compile(rf"{_SUBJECT}\s+is\s+((?:(?!is\b)\w+\s+)*)$", re.IGNORECASE)
+_AFTER_IN = re.compile(rf"{_SUBJECT}\s+(?:not\s+)?in\s*\([^()]*$", re.IGNORECASE)
+_AFTER_EQUALS = re.compile(rf"{_SUBJECT}\s*=\s*$")
+_FIXED = {
+    rf"\bterm\s+{_NAME}\s*=": tuple(SHAPES),
+    rf"\b(?:input|goal|infer)\s+{_SUBJECT}\s*:": TYPES,
+    r"\bset": ("threshold", "and", "or"),
+    r"\bset\s+and\s*=": tuple(CONJUNCTIONS),
+    r"\bset\s+or\s*=": tuple(DISJUNCTIONS),
+    r"\bcombine": COMBINATIONS,
+    r"\bdefuzzify": DEFUZZIFIERS,
+    r"\bimplication": ("min", "product"),
+}
+_LOOK_BACK = 300
+
+
+class Offer(NamedTuple):
+    text: str
+    kind: str
+    """name, value, function or keyword."""
+    detail: str = ""
+
+
+def _keywords(words: Iterable[str]) -> Iterator[Offer]:
+    return (Offer(word, "keyword", f"({SHAPES[word].usage})" if word in SHAPES else "") for word in words)
+
+
+def _hedges(scope: Scope) -> Iterator[Offer]:
+    return (Offer(word, "function", f"hedge: power {number_text(power)}") for word, power in scope.hedges.items())
+
+
+def _values(symbol: Symbol) -> Iterator[Offer]:
+    for word in symbol.values or symbol.terms or ("yes", "no") * (symbol.kind == "yes/no"):
+        yield Offer(value_text(word), "value", f"{'term' if symbol.terms else 'value'} of {symbol.name}")
+
+
+def completions(scope: Scope, before: str) -> list[Offer]:
+    """What may follow some text. The editor narrows it by the word that is being typed."""
+    line = _CLOSED.sub("", before[before.rfind("\n") + 1 :])
+    if "#" in line or '"' in line:
+        return list(_keywords(CODES)) if re.search(r"#\s*check:\s*ignore\b", line) else []
+    before = _TYPING.sub("", before[-_LOOK_BACK:])
+    for pattern, words in _FIXED.items():
+        if re.search(pattern + r"\s*$", before, re.IGNORECASE):
+            return list(_keywords(words))
+
+    def named(match: re.Match[str] | None) -> Symbol | None:
+        return scope.symbols.get(fold(unquote(match[1]))) if match else None
+
+    match = _AFTER_IS.search(before)
+    modifiers = {"not", *(word for hedge in scope.hedges for word in hedge.split())}
+    if match and (symbol := named(match)) and {*fold(match[2]).split()} <= modifiers:
+        bare = ["not"] * (not match[2]) + ["unknown"] * (symbol.role == "input")
+        return [*_values(symbol), *(_hedges(scope) if symbol.terms else ()), *_keywords(bare)]
+    if symbol := named(_AFTER_IN.search(before)):
+        return list(_values(symbol))
+    if (symbol := named(_AFTER_EQUALS.search(before))) and symbol.role == "input" and symbol.kind != "number":
+        return [*_values(symbol), *_keywords(["unknown"])]
+    names = (Offer(name_text(x.name), "name", f"{x.role}: {x.kind}") for x in scope.symbols.values())
+    functions = (Offer(name, "function") for name in FUNCTIONS)
+    return [*names, *_hedges(scope), *functions, *_keywords([*sorted(RESERVED), *PHRASES, *OPTIONS])]
+
+
+def _declared(project: Project, occurrence: Occurrence) -> Iterator[str]:
+    """The statement that declares a word, with the terms of a number."""
+    for definition in project.definitions(occurrence)[:3]:
+        files = (file for reading in project.readings for file in reading.files if file.source is definition.source)
+        statements = next(files).statements
+        place = max(index for index, node in enumerate(statements) if node.at <= definition.start)
+        if not isinstance(node := statements[place], s.Rule | s.FirstMatch | s.Test):
+            yield format_statement(node).lstrip()
+            for term in statements[place + 1 :] if occurrence.meaning.kind == "name" else ():
+                if not isinstance(term, s.Term):
+                    break
+                yield format_statement(term)
+
+
+def description(project: Project, occurrence: Occurrence) -> tuple[str, str]:
+    """Some lines of the language, and a sentence."""
+    kind, word, owner = occurrence.meaning
+    reading, code = project.readings[0], "\n".join(_declared(project, occurrence))
+    if kind == "hedge" and word in reading.scope.hedges:
+        return code, f"Raises a degree to the power {number_text(reading.scope.hedges[word])}."
+    symbol = reading.scope.symbols.get(word if kind == "name" else owner)
+    if symbol is None:
+        return code, ""
+    if not code:
+        code = f"infer {format_expression(s.Ref(symbol.name, symbol.patterns[0]))}"
+    rules = [
+        clause.label
+        for clause in (reading.book.model.clauses if reading.book else ())
+        for conclusion in clause.conclusions
+        if conclusion.subject.name == symbol.name
+        and (kind == "name" or word == fold(getattr(conclusion.value, "text", "")))
+    ]
+    belongs = f"A {kind} of {symbol.name}. " * (kind != "name")
+    return code, (belongs + f"Concluded by {listed(list(dict.fromkeys(rules)))}." * bool(rules)).strip()

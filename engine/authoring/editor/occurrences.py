@@ -1,0 +1,154 @@
+"""Every place where a rulebase's own words stand, and which of them mean the same thing."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...calculus.quantities import FUNCTIONS
+from ...errors import Source
+from ...language import syntax as s
+from ...language.words import fold, unquote
+from ..reading import Reading
+
+_TOKEN = re.compile(
+    r'"(?:[^"\\\n]|\\.)*"|`(?:[^`\\\n]|\\.)+`|-?[0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?|[^\s"`#(),:<>=!+*/^%.-]+'
+)
+_GRADED = re.compile(r"\s*([^,;]+?)(?:[\s:=]+[0-9.]+\s*%?)?\s*(?:[,;]|$)")
+
+
+class Meaning(NamedTuple):
+    kind: str
+    """name, term, value, constant, hedge, rule or variable."""
+    word: str
+    owner: str = ""
+    """The name that a term or value belongs to, or the statement that a variable does."""
+
+
+class Occurrence(NamedTuple):
+    meaning: Meaning
+    source: Source
+    start: int
+    end: int
+    declares: bool = False
+    in_text: bool = False
+    """Whether it lies inside quotes, as a value does in `"neg 80%, pos 20%"`."""
+
+
+class _Finder:
+    def __init__(self, reading: Reading, source: Source) -> None:
+        self.scope, self.source = reading.scope, source
+        self._shared = {name for name, index in reading.book.model.domains if index < 0} if reading.book else set()
+        """The choices whose values a variable stands for. Those values are constants too."""
+        self._statement = ""
+
+    def _at(self, at: int, kind: str, word: str, owner: str = "", declares: bool = False) -> Occurrence:
+        token = _TOKEN.match(self.source.text, at)
+        return Occurrence(Meaning(kind, fold(word), owner), self.source, at, token.end() if token else at, declares)
+
+    def _constant(self, node: s.Expression) -> Iterator[Occurrence]:
+        match node:
+            case s.Variable():
+                yield self._at(node.at, "variable", node.name, self._statement)
+            case s.Word(text) | s.Ref(text) | s.Number(written=text):
+                yield self._at(node.at, "constant", text)
+
+    def _subject(self, ref: s.Ref, declares: bool = False) -> Iterator[Occurrence]:
+        symbol = self.scope.symbols.get(fold(ref.name))
+        declares |= symbol is not None and symbol.source is self.source and symbol.at == ref.at
+        yield self._at(ref.at, "name", ref.name, declares=declares)
+        for argument in ref.arguments:
+            yield from self._constant(argument)
+
+    def _value(self, ref: s.Ref, node: s.Expression | None, declares: bool = False) -> Iterator[Occurrence]:
+        symbol = self.scope.symbols.get(fold(ref.name))
+        if isinstance(node, s.Variable):
+            yield from self._constant(node)
+        elif symbol and isinstance(node, s.Word | s.Number):
+            text = node.text if isinstance(node, s.Word) else node.written
+            kind = "term" if symbol.kind == "number" else "constant" if symbol.name in self._shared else "value"
+            if symbol.spelt(text):
+                yield self._at(node.at, kind, text, "" if kind == "constant" else fold(symbol.name), declares)
+
+    def _given(self, node: s.Given) -> Iterator[Occurrence]:
+        yield from self._subject(node.subject)
+        found = list(self._value(node.subject, node.value))
+        yield from found
+        if isinstance(node.value, s.Word) and not found and self.source.text[start := node.value.at] == '"':
+            end = self._at(start, "", "").end - 1
+            for part in _GRADED.finditer(self.source.text, start + 1, end):
+                for occurrence in self._value(node.subject, s.Word(part[1], at=part.start(1))):
+                    yield occurrence._replace(end=part.end(1), in_text=True)
+
+    def _expression(self, node: s.Expression | None) -> Iterator[Occurrence]:
+        pending = [node] if node else []
+        while pending:
+            match node := pending.pop():
+                case s.Ref():
+                    word, symbol = fold(node.name), self.scope.symbols.get(fold(node.name))
+                    applies = node.arguments and not (symbol and symbol.arity)
+                    if applies and (word in FUNCTIONS or word in self.scope.hedges):
+                        yield from [self._at(node.at, "hedge", word)] * (word in self.scope.hedges)
+                        pending += node.arguments
+                    else:
+                        yield from self._subject(node)
+                case s.Is() | s.In():
+                    yield from self._subject(node.subject)
+                    yield from (self._at(x.at, "hedge", x.text) for x in getattr(node, "hedges", ()))
+                    for value in [node.value] if isinstance(node, s.Is) else node.values:
+                        yield from self._value(node.subject, value)
+                case s.Compare() if any(isinstance(side, s.Variable) for side in node.operands):
+                    yield from (found for side in node.operands for found in self._constant(side))
+                case _:
+                    yield from [self._at(node.at, "hedge", node.hedge)] if isinstance(node, s.Hedged) else []
+                    pending += s.parts(node)
+
+    def _rules(self, rules: Iterable[s.Rule]) -> Iterator[Occurrence]:
+        for rule in rules:
+            yield from [self._at(rule.name.at, "rule", rule.name.text, declares=True)] if rule.name else []
+            yield from self._expression(rule.premise)
+            for conclusion in rule.conclusions:
+                yield from self._subject(conclusion.subject)
+                yield from self._value(conclusion.subject, conclusion.value)
+                yield from self._expression(conclusion.formula)
+
+    def _declaration(self, node: s.Declaration) -> Iterator[Occurrence]:
+        # Its variables are left out: an `ask` text may speak of them.
+        yield from (found for found in self._subject(node.subject, True) if found.meaning.kind != "variable")
+        for value in node.type.values if node.type else ():
+            yield from self._value(node.subject, value, declares=True)
+        for option in node.options:
+            if option.name == "default" and not isinstance(option.value, str):
+                yield from self._value(node.subject, option.value)
+
+    def find(self, statements: Iterable[s.Statement]) -> Iterator[Occurrence]:
+        owner = ""
+        for node in statements:
+            self._statement = f"{self.source.file}:{node.at}"
+            owner = fold(node.subject.name) if isinstance(node, s.Declaration | s.Let) else owner
+            match node:
+                case s.Declaration():
+                    yield from self._declaration(node)
+                case s.Let():
+                    yield from self._subject(node.subject, True)
+                    yield from self._expression(node.formula)
+                case s.Term():
+                    yield self._at(node.name.at, "term", node.name.text, owner, True)
+                case s.Hedge():
+                    yield self._at(node.name.at, "hedge", node.name.text, declares=True)
+                case s.Rule() | s.FirstMatch():
+                    yield from self._rules(node.rules if isinstance(node, s.FirstMatch) else [node])
+                case s.Test():
+                    yield from (found for given in node.given for found in self._given(given))
+                    for expectation in node.expectations:
+                        yield from self._subject(expectation.subject)
+                        yield from self._value(expectation.subject, expectation.value)
+
+
+def occurrences(reading: Reading) -> list[Occurrence]:
+    """In reading order. A statement with a syntax error has none."""
+    found = (_Finder(reading, file.source).find(file.statements) for file in reading.files)
+    return [occurrence for own in found for occurrence in sorted(own, key=lambda x: x.start)]
+
+
+def spelling(occurrence: Occurrence) -> str:
+    return unquote(occurrence.source.text[occurrence.start : occurrence.end] or " ")

@@ -1,0 +1,19 @@
+"""`hedgerow lsp`: serve an editor, over standard input and output."""
+
+import argparse
+from importlib.util import find_spec
+
+from ..errors import HedgerowError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="has no effect; some editors always pass it")
+
+
+def main(arguments: argparse.Namespace) -> int:
+    if find_spec("pygls") is None:
+        raise HedgerowError('the language server needs pygls: pip install "hedgerow[lsp]"')
+    from ..authoring.editor.server import create
+
+    create().start_io()
+    return 0
