@@ -95,7 +95,8 @@ def confirm(seed, check, run_example):
         if problem.code == "gap":
             result = run_example(text, problem)
             rest = {name: values[1] for name, values in AXES.items() if f" {name} = " not in problem.message}
-            assert result.value(goal := problem.message[1]) is result.what_if(rest).result.value(goal) is None, problem
+            goal = problem.message[1]
+            assert result.value(goal) is result.what_if(rest).result.value(goal) is None, problem
         elif problem.code == "contradiction":
             verdicts = {x.goal: x.verdict + x.remark for x in run_example(text, problem).conclusions()}
             assert "`p`" not in problem.message or "contradict" in verdicts["p"], problem
