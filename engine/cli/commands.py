@@ -201,7 +201,7 @@ def _quit(sitting: Sitting, _: str) -> None:
 
 
 def _statements(sitting: Sitting) -> Iterable[str]:
-    return map(str, sitting.consultation.progress.plan.steps)
+    return sorted(map(str, sitting.consultation.progress.plan.steps))
 
 
 def _inputs(sitting: Sitting) -> Iterable[str]:

@@ -11,10 +11,11 @@ from collections.abc import Sequence
 from .evaluation import Evaluation
 from .relevance import Relevance
 from .statements import Statement
-from .steps import Step, descend
+from .steps import Step, descend, firing_of
 
 _SETTLED_STAKE = 1e-6
 _SUREST = 0.999
+_THREAT = 1.5
 
 
 def _doubt(step: Step, values: Sequence[float]) -> float:
@@ -23,34 +24,47 @@ def _doubt(step: Step, values: Sequence[float]) -> float:
     return math.log1p(-low) - math.log1p(-high) + 1e-9
 
 
-def _promise(order: Sequence[Step], roots: Sequence[Step], relevance: Relevance) -> dict[Statement, float]:
-    values = relevance.values
-    stakes: dict[Step, float] = defaultdict(float)
-    promise: dict[Statement, float] = defaultdict(float)
-    for root in roots:
-        stakes[root] += _SETTLED_STAKE if root.is_settled(values) else 1.0
+class _Stakes:
+    def __init__(self, order: Sequence[Step], relevance: Relevance) -> None:
+        self.order, self.relevance, self.values = order, relevance, relevance.values
+        self._leads: dict[Step, bool] = {}
+        """For each value of a choice, whether it is the leader."""
+        self._leaves: dict[Step, float] = {}
+        """How many open inputs lie below each step, counting repeats."""
+        for step in order:
+            below = sum(self._leaves.get(operand, 0.0) for operand in relevance.operands(step))
+            self._leaves[step] = min(below, 1e9) or 1.0
 
-    def doubt(step: Step) -> float:
-        return sum(_doubt(rule, values) for rule in relevance.operands(step))
+    def promise(self, roots: Sequence[Step]) -> dict[Statement, float]:
+        stakes: dict[Step, float] = defaultdict(float)
+        promise: dict[Statement, float] = defaultdict(float)
+        for root in roots:
+            stakes[root] += _SETTLED_STAKE if root.is_settled(self.values) else 1.0
+        for step in reversed(self.order):
+            if step.kind == "input" and step.statement:
+                promise[step.statement.subject] += stakes[step]
+            elif operands := self.relevance.operands(step):
+                parts = self._parts(step, operands)
+                unit = stakes[step] / sum(parts)
+                for operand, part in zip(operands, parts, strict=True):
+                    stakes[operand] += unit * part
+        return promise
 
-    leaves: dict[Step, float] = {}
-    for step in order:
-        leaves[step] = min(1e9, sum(leaves.get(operand, 0.0) for operand in relevance.operands(step))) or 1.0
-    for step in reversed(order):
-        operands = relevance.operands(step)
-        if step.kind == "input" and step.statement:
-            promise[step.statement.subject] += stakes[step]
-        elif len(operands) == 1:
-            stakes[operands[0]] += stakes[step]
-        elif operands:
-            if step.kind == "conclusion":
-                parts = [_doubt(rule, values) for rule in operands]
-            else:
-                parts = [doubt(value) + 1e-9 if step.kind == "choice" else leaves[value] for value in operands]
-            unit = stakes[step] / sum(parts)
-            for operand, part in zip(operands, parts, strict=True):
-                stakes[operand] += unit * part
-    return promise
+    def _parts(self, step: Step, operands: Sequence[Step]) -> list[float]:
+        values = self.values
+        if step.kind == "conclusion":
+            # Premises fail more often than they hold, so a rule that threatens the leader is the likelier to help.
+            threat = self._leads.get(step)
+            return [
+                _doubt(r, values) * (_THREAT if threat == bool(firing_of(r).conclusion.stance) else 1) for r in operands
+            ]
+        if step.kind == "choice":
+            leader = max(step.operands, key=lambda value: values[value.degree.value])
+            self._leads |= {value: value is leader for value in operands}
+            doubts = [sum(self._parts(value, self.relevance.operands(value))) + 1e-9 for value in operands]
+            beaten = [values[value.degree.high] < values[leader.degree.low] for value in operands]
+            return [doubt * (_SETTLED_STAKE if out else 1) for doubt, out in zip(doubts, beaten, strict=True)]
+        return [self._leaves[operand] for operand in operands]
 
 
 def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[Step]) -> tuple[Step, ...]:
@@ -58,7 +72,7 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
     model, answers = progress.plan.model, progress.case.answers
     relevance = Relevance(model, progress.values)
     order = list(descend(roots, relevance.operands))
-    promise = _promise(order, roots, relevance)
+    promise = _Stakes(order, relevance).promise(roots)
     # Once every goal above it is settled, a rule that was begun can wait.
     begun = previous and (
         not previous[0].is_settled(progress.values) or all(r.is_settled(progress.values) for r in roots)
