@@ -1,18 +1,25 @@
-"""The centroid of terms joined by max, each clipped at or scaled by its level. There is no sampling grid."""
+"""The centroid of terms joined by max, each clipped at its level. There is no sampling grid."""
 
 import math
+import struct
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, reduce
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from .outlines import Outline, meet, outline, slopes, spans_above
-from .shapes import Shape
+from .primitives import Routine
+from .program import ZERO
+from .shapes import STRAIGHT, Shape
+from .sums import Sums
 from .ufuncs import Column
 
 _MOST_TABLES = 1024
+_MOST_OVERLAPS = 6  # for each term
+_PIECE = struct.Struct("8d")
 
 
 class _Gain:
@@ -41,23 +48,13 @@ class _Gain:
                     m2 += side * rate * rate / 6
         gained = heights * (w0 + heights * w1), heights * (m0 + heights * (m1 + heights * m2))
         area, moment = (np.concatenate([[0.0], np.cumsum(piece[:-1])]) for piece in gained)
-        self.pieces = np.array([self.starts, area, w0, w1, moment, m0, m1, m2])
-        self.pieces[[2, 3, 5, 6, 7], -1] = 0.0  # nothing lies above the peak
+        self.pieces = np.column_stack([self.starts, area, w0, w1, moment, m0, m1, m2])
+        self.pieces[-1, [2, 3, 5, 6, 7]] = 0.0  # nothing lies above the peak
 
     @cached_property
-    def rows(self) -> tuple[list[float], Any]:
-        """The pieces as Python floats, which are quicker for one case. A curve has too many to keep twice."""
-        if len(self.starts) < 100:
-            return self.starts.tolist(), self.pieces.T.tolist()
-        return self.starts.tolist(), _Rows(self.pieces.T)
-
-
-class _Rows:
-    def __init__(self, rows: Column) -> None:
-        self._rows = rows
-
-    def __getitem__(self, index: int) -> Any:
-        return self._rows[index].tolist()
+    def rows(self) -> tuple[list[float], memoryview]:
+        """The starts and the pieces, in the forms that are quickest for one case."""
+        return self.starts.tolist(), self.pieces.data
 
 
 class ClippedCentroid:
@@ -99,7 +96,7 @@ class ClippedCentroid:
 
     def scalar(self, *levels: float) -> float:
         area = moment = 0.0
-        higher = 0
+        higher, unpack = 0, _PIECE.unpack_from
         for term in sorted(self._terms, key=levels.__getitem__, reverse=True):
             if not (level := levels[term]):
                 break
@@ -108,7 +105,7 @@ class ClippedCentroid:
                 if len(known) * len(levels) > _MOST_TABLES:
                     known.clear()
                 table = known[covers] = self._lookup(term, covers).rows
-            start, a, w0, w1, m, m0, m1, m2 = table[1][bisect_right(table[0], level) - 1]
+            start, a, w0, w1, m, m0, m1, m2 = unpack(table[1], 64 * bisect_right(table[0], level) - 64)
             d = level - start
             area += a + d * (w0 + d * w1)
             moment += m + d * (m0 + d * (m1 + d * m2))
@@ -125,7 +122,8 @@ class ClippedCentroid:
                 groups = [part for group in groups for part in _split(*group, levels[u], u, u < term)]
             for higher, rows, level in groups:
                 gain = self._lookup(term, higher)
-                start, a, w0, w1, m, m0, m1, m2 = gain.pieces.take(gain.starts.searchsorted(level, "right") - 1, axis=1)
+                pieces = gain.pieces.take(gain.starts.searchsorted(level, "right") - 1, axis=0)
+                start, a, w0, w1, m, m0, m1, m2 = pieces.T
                 d = level - start
                 area[rows] += a + d * (w0 + d * w1)
                 moment[rows] += m + d * (m0 + d * (m1 + d * m2))
@@ -147,44 +145,34 @@ def _extent(line: Outline) -> tuple[float, float]:
     return line.xs[max(0, above[0] - 1)], line.xs[min(len(line.xs) - 1, above[-1] + 1)]
 
 
-class ScaledCentroid:
-    """Between corners every scaled term is a straight line. Split each interval until one line is on top of it."""
+def _overlaps(lines: Sequence[Outline]) -> list[tuple[tuple[int, ...], Outline]] | None:
+    """Each set of terms that are above 0 together, with the least of them. None if there are many such sets."""
+    found: list[tuple[tuple[int, ...], Outline]] = [((term,), line) for term, line in enumerate(lines)]
+    extents = [_extent(line) for line in lines]
+    for terms, line in found:
+        begin, stop = _extent(line)
+        for other in range(terms[-1] + 1, len(lines)):
+            if extents[other][0] < stop and begin < extents[other][1]:
+                found.append(((*terms, other), meet(line, lines[other], np.minimum)))
+        if len(found) > _MOST_OVERLAPS * len(lines):
+            return None
+    return found
 
-    def __init__(self, shapes: Sequence[Shape], bounds: tuple[float, float]) -> None:
-        lines = [outline(shape, bounds, floor=0.02) for shape in shapes]
-        xs = reduce(np.union1d, (line.xs for line in lines))
-        self._heights = np.array([line.at(xs) for line in lines])
-        self._origin = sum(bounds) / 2
-        self._xs = xs - self._origin
 
-    def scalar(self, *levels: float) -> float:
-        with np.errstate(all="ignore"):
-            return float(self._centroids(np.array(levels)[:, None])[0])
-
-    def column(self, *operands: Any) -> Column:
-        levels = np.array(np.broadcast_arrays(*operands))
-        step = max(1, 200_000 // self._heights.size)
-        return np.concatenate([self._centroids(levels[:, i : i + step]) for i in range(0, levels.shape[1], step)])
-
-    def _centroids(self, levels: Column) -> Column:
-        terms, count = levels.shape
-        heights = levels[:, :, None] * self._heights[:, None, :]
-        left, right = heights[:, :, :-1].reshape(terms, -1), heights[:, :, 1:].reshape(terms, -1)
-        rows = np.repeat(np.arange(count), len(self._xs) - 1)
-        x0, x1 = np.tile(self._xs[:-1], count), np.tile(self._xs[1:], count)
-        area, moment = np.zeros((2, count))
-        while len(rows):
-            y0, y1 = left.max(axis=0), right.max(axis=0)
-            split = np.flatnonzero((left + right).max(axis=0) < (y0 + y1) * (1 - 1e-12))
-            width = x1 - x0
-            width[split] = 0.0
-            area += np.bincount(rows, width * (y0 + y1), count) / 2
-            moment += np.bincount(rows, width * (y0 * (2 * x0 + x1) + y1 * (x0 + 2 * x1)), count) / 6
-            left, right, x0, x1, each = left[:, split], right[:, split], x0[split], x1[split], np.arange(len(split))
-            # Where the line on top at the left end meets the one on top at the right end.
-            lead, lag = y0[split] - left[right.argmax(axis=0), each], y1[split] - right[left.argmax(axis=0), each]
-            share = lead / (lead + lag)
-            middle, xm = left + (right - left) * share, x0 + (x1 - x0) * share
-            left, right = np.hstack([left, middle]), np.hstack([middle, right])
-            rows, x0, x1 = np.tile(rows[split], 2), np.concatenate([x0, xm]), np.concatenate([xm, x1])
-        return np.where(area > 0.0, self._origin + moment / area, np.nan)
+def clipped_centroid(shapes: Sequence[Shape], bounds: tuple[float, float]) -> Routine:
+    """For straight terms that overlap little, by inclusion and exclusion: an overlap is clipped at its least level."""
+    straight = all(shape.kind in STRAIGHT and len(shape.parameters) <= 12 for shape in shapes)
+    if not straight or (overlaps := _overlaps([outline(shape, bounds) for shape in shapes])) is None:
+        return ClippedCentroid(shapes, bounds)
+    sums = Sums(len(shapes), origin := sum(bounds) / 2)
+    program = sums.program
+    for terms, line in overlaps:
+        level, sign = program.fold("min", (sums.levels[term] for term in terms)), 1 if len(terms) % 2 else -1
+        pieces = _Gain(line, None, origin).pieces.tolist()
+        for (start, _, w0, w1, _, m0, m1, m2), (end, *_) in pairwise(pieces):
+            depth = program.emit("min", level, program.constant(end))
+            if start:
+                above = program.emit("greatest", program.emit("sub", depth, program.constant(start)), ZERO)
+                depth = program.emit("min", level, above)  # no smaller, but plainly 0 where the level is
+            sums.add(*(sums.polynomial(depth, [sign * c for c in row]) for row in ((w0, w1), (m0, m1, m2))))
+    return sums.centroid()

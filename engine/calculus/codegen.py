@@ -4,8 +4,9 @@ Most rules of a fuzzy system do not fire. So the terms of a long max or sum are 
 slots that are often 0, and that make the term 0 when they are.
 """
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from .primitives import NAMESPACE, PRIMITIVES
@@ -16,6 +17,10 @@ _TOTALS = ("max", "add", "probsum")
 _ZERO_IF = {"min": 2, "scale": 2, "cut": 1, "hedge": 1, "weight": 1}  # how many leading operands pass a 0 on
 _MOST_GUARDS = 6
 _FEWEST_TERMS = 2
+_MOST_TERMS = 500  # under one outermost `if`, which cannot be parted
+_LONGEST_INLINED = 300
+_PART_LINES = 3000  # Python's compiler needs some 5 kB for each line of a function
+_SLOT_NAME = re.compile(r"\bs(\d+)")
 
 
 class _Writer:
@@ -33,6 +38,17 @@ class _Writer:
             elif found := [guard for operand in rest[: _ZERO_IF.get(op, 0)] for guard in self.guards.get(operand, ())]:
                 self.guards[slot] = tuple(dict.fromkeys(found))[:_MOST_GUARDS]
         self.totals = self._find_totals()
+        self.inlined = self._find_inlined()
+
+    def _find_inlined(self) -> dict[Slot, str]:
+        """The slots that are read once, and so need no name. Their expressions are filled in as they are written."""
+        reads = Counter([*self.outputs, *self.outputs])
+        for slot in self.order:
+            op = (instruction := self.instructions[slot])[0]
+            for index, operand in enumerate(operands(instruction)):
+                reads[operand] += PRIMITIVES[op].scalar.count(f"{{{index}}}") if isinstance(op, str) else 1
+        once = (slot for slot, count in reads.items() if count == 1 and self.guards.get(slot) != (slot,))
+        return {slot: "" for slot in once if slot not in self.totals}
 
     def _find_totals(self) -> dict[Slot, list[Slot]]:
         """The runs of one max or sum that have guarded terms, each with all its terms."""
@@ -55,8 +71,9 @@ class _Writer:
         if isinstance(value, float):
             return f"({value!r})"
         if value is not None:
-            self.namespace[f"s{slot}"] = value
-        return f"s{slot}"
+            self.namespace[f"c{slot}"] = value
+            return f"c{slot}"
+        return self.inlined.get(slot) or f"s{slot}"
 
     def assign(self, slot: Slot, depth: int) -> None:
         op, *rest = self.instructions[slot]
@@ -69,7 +86,10 @@ class _Writer:
         else:
             self.namespace[f"f{slot}"] = (op.prepared if hasattr(op, "prepared") else op).scalar
             expression = f"f{slot}({', '.join(map(self.name, rest))})"
-        self.lines.append(f"{' ' * depth}s{slot} = {expression}")
+        if slot in self.inlined and len(expression) < _LONGEST_INLINED:
+            self.inlined[slot] = f"({expression})"
+        else:
+            self.lines.append(f"{' ' * depth}s{slot} = {expression}")
 
     def _stages(self) -> tuple[dict[Slot, int], set[Slot]]:
         """For each slot, how many totals lie before it in a row; and the slots needed outside any `if`."""
@@ -120,10 +140,12 @@ class _Writer:
             form = PRIMITIVES[self.instructions[total][0]].scalar
             self.lines.append(f"{indent}s{total} = {form.format(f's{total}', self.name(term))}")
         for guard, group in groups.items():
-            self.lines.append(f"{indent}if s{guard}:")
-            self._add_terms(group, plain, set(ready), tested + 1)
+            for first in range(0, len(group), _MOST_TERMS):
+                self.lines.append(f"{indent}if s{guard}:")
+                self._add_terms(group[first : first + _MOST_TERMS], plain, set(ready), tested + 1)
 
-    def source(self) -> str:
+    def write(self) -> set[Slot]:
+        """Write the function's lines. Returns the slots that are assigned outside any `if`."""
         stage, plain = self._stages() if self.totals else (dict.fromkeys(self.order, 0), set(self.order))
         staged: dict[int, list[Slot]] = defaultdict(list)
         for slot in self.order:
@@ -137,12 +159,57 @@ class _Writer:
                 if slot not in self.totals:
                     self.assign(slot, 1)
         returned = "".join(f"{self.name(slot)}, " for slot in self.outputs)
-        return "\n".join(["def run(inputs):", *self.lines, f" return ({returned})"])
+        self.lines.append(f" return ({returned})")
+        return plain
+
+
+def _parts(lines: Sequence[str]) -> Iterator[str]:
+    start = 0
+    for index, line in enumerate(lines):
+        if index - start >= _PART_LINES and line[1] != " ":
+            yield "\n".join(lines[start:index])
+            start = index
+    yield "\n".join(lines[start:])
+
+
+def define(parameters: str, body: str, namespace: dict[str, Any]) -> Callable[..., Any]:
+    """A function with an indented body, which may use the names in `namespace`."""
+    defined: dict[str, Callable[..., Any]] = {}
+    exec(compile(f"def run({parameters}):\n{body}", "<rulebase>", "exec"), namespace, defined)
+    return defined["run"]
 
 
 def generate(program: Program, outputs: Sequence[Slot]) -> Callable[[Sequence[float]], tuple[float, ...]]:
     """A function from the inputs to the outputs."""
     writer = _Writer(program, outputs)
-    exec(compile(writer.source(), "<rulebase>", "exec"), writer.namespace)
-    function: Callable[[Sequence[float]], tuple[Any, ...]] = writer.namespace["run"]
-    return function
+    plain = writer.write()
+    bodies = list(_parts(writer.lines))
+    if len(bodies) == 1:
+        return define("inputs", bodies[0], writer.namespace)
+
+    # A long program is cut into several functions, which hand on the slots that they share in a list.
+    named = [sorted(plain.intersection(map(int, _SLOT_NAME.findall(body)))) for body in bodies]
+    last = {slot: index for index, slots in enumerate(named) for slot in slots}
+    places: dict[Slot, int] = {}
+    parts = []
+    for index, (body, slots) in enumerate(zip(bodies, named, strict=True)):
+        taken = [f" s{slot} = held[{places[slot]}]" for slot in slots if slot in places]
+        changed = (slot for slot in slots if last[slot] > index and (slot not in places or slot in writer.totals))
+        left = [f" held[{places.setdefault(slot, len(places))}] = s{slot}" for slot in changed]
+        parts.append(define("inputs, held", "\n".join([*taken, body, *left]), writer.namespace))
+    width = len(places)
+
+    def run(inputs: Sequence[float]) -> tuple[float, ...]:
+        held = [0.0] * width
+        for part in parts:
+            outputs: tuple[float, ...] = part(inputs, held)
+        return outputs
+
+    return run
+
+
+def generate_function(program: Program, output: Slot) -> Callable[..., float]:
+    """A function of one number for each input, for a program that is short and has one output."""
+    writer = _Writer(program, [output])
+    writer.write()
+    return define("*inputs", "\n".join([*writer.lines[:-1], f" return {writer.name(output)}"]), writer.namespace)

@@ -1,6 +1,7 @@
 """A number goal's value, from the terms or the formulas that its rules conclude."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -38,12 +39,13 @@ class Defuzzifier:
 
 @lru_cache(32)
 def _prepare(spec: Defuzzifier) -> Routine:
-    from .centroid import ClippedCentroid, ScaledCentroid
+    from .centroid import clipped_centroid
     from .maxima import Maxima
+    from .scaled import scaled_centroid
 
     if spec.method != "centroid":
         return Maxima(spec.shapes, spec.bounds, spec.scaled, spec.method)
-    return (ScaledCentroid if spec.scaled else ClippedCentroid)(spec.shapes, spec.bounds)
+    return (scaled_centroid if spec.scaled else clipped_centroid)(spec.shapes, spec.bounds)
 
 
 class Draft(NamedTuple):
@@ -64,9 +66,19 @@ def _firing(program: Program, strength: Slot) -> Slot:
     return program.emit("cut", strength, tolerance)
 
 
+def _level(program: Program, strengths: Sequence[Degree]) -> Slot:
+    """The strongest of some rules. Cutting the largest premise once gives the same as cutting each."""
+    uncut: dict[Slot, list[Slot]] = defaultdict(list)
+    for strength in strengths:
+        op, *rest = program.instructions[strength.value]
+        premise, threshold = rest if op == "cut" else (strength.value, program.constant(TOLERANCE))
+        uncut[threshold].append(premise)
+    return program.fold("max", (program.emit("cut", program.fold("max", x), limit) for limit, x in uncut.items()))
+
+
 def from_terms(program: Program, defuzzifier: Defuzzifier, strengths: Sequence[Sequence[Degree]]) -> Draft:
     """`strengths` holds, for each term, those of the rules that conclude it."""
-    levels = [program.fold("max", (_firing(program, rule.value) for rule in rules)) for rules in strengths]
+    levels = [_level(program, rules) for rules in strengths]
     settled = program.fold("min", (closed(program, rule) for rules in strengths for rule in rules))
     fired = above_zero(program, program.fold("max", levels))
     return Draft(program.call(defuzzifier, *levels), fired, settled, tuple(levels))

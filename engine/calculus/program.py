@@ -11,7 +11,7 @@ Instruction: TypeAlias = tuple[Any, ...]
 """(primitive or routine, operand slots…), or one of the `LEAVES` with a number."""
 
 LEAVES = ("constant", "input", "option", "placeholder")
-"""An option is the input for one value of a choice, so it is mostly 0. A placeholder stands for a cycle's result."""
+"""An option is an input that is mostly 0, such as one value of a choice. A placeholder stands for a cycle's result."""
 
 ZERO, ONE, NONE = 0, 1, 2
 """The slots of the constants 0, 1 and NaN in every program."""

@@ -9,6 +9,7 @@ from ..calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, FALSE, TRUE, Degree, 
 from ..calculus.program import ZERO, Program
 from ..language import syntax as s
 from ..language.model import Model, Symbol
+from .needs import is_listing
 from .statements import Statement, arguments_of, constant_of, value_of
 from .steps import Context, Step
 
@@ -40,7 +41,7 @@ class ConditionPlanner:
             self.width += len(symbol.values) or 1
         if symbol.kind == "choice":
             return self.program.leaf("option", offset + symbol.values.index(statement.value or symbol.values[0]))
-        return self.program.leaf("input", offset)
+        return self.program.leaf("option" if is_listing(symbol) else "input", offset)
 
     def step(self, statement: Statement) -> Step:
         """The step of an input, of a term, of a choice as a whole, or of something already planned."""

@@ -2,23 +2,31 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
+from itertools import islice, product
 from typing import Any, Generic, TypeVar
 
+from ..errors import RuleError
 from ..language import syntax as s
 from ..language.model import Model
 from .cases import Brought, Case, read_case
 from .conditions import input_offsets
+from .entry import generate_entry
 from .evaluation import Evaluation
 from .grounding import Grounding
-from .layouts import Layout
+from .layouts import Layout, usual_answers
 from .needs import is_listing
 from .plan import Plan, blank_inputs, building
-from .statements import Statement
+from .statements import Statement, find_subject
+from .tabling import MAX_INSTANCES
 
 Outcome = TypeVar("Outcome", bound=Evaluation)
 _KEPT_PLANS = 16
+_USES_BEFORE_COMPLETE = 3
+_CASES_BEFORE_ENTRY = 20
+_MOST_ENTERED = 2000  # inputs
 _MOST_COMBINATIONS = 5_000
 """Up to this many bindings, one plan serves whichever statements of a listing input a case gives."""
 
@@ -26,10 +34,12 @@ _MOST_COMBINATIONS = 5_000
 class Plans:
     """The plans for one set of constants."""
 
-    def __init__(self, model: Model, brought: Brought, exceptions: Sequence[Statement] | None = None) -> None:
-        self._setting = model, brought, exceptions
+    def __init__(
+        self, model: Model, brought: Brought, exceptions: Sequence[Statement] | None, most: int = MAX_INSTANCES
+    ) -> None:
+        self._setting, self._uses = (model, brought, exceptions), 0
         with building():
-            self.grounding = Grounding(*self._setting)
+            self.grounding = Grounding(*self._setting, most=most)
             self.roots = self.grounding.goals()
         self.aside = lru_cache(_KEPT_PLANS)(self._aside)
         """The plan for some statements other than the goals."""
@@ -42,6 +52,11 @@ class Plans:
     def complete(self) -> Plan:
         """The leaner plan for cases with no unknown input. It meets the inputs in the same order."""
         return Plan(self.grounding, self.roots, known=True)
+
+    def is_reused(self) -> bool:
+        """Count one use, and tell whether there have been enough for a second plan to pay."""
+        self._uses += 1
+        return self._uses > _USES_BEFORE_COMPLETE
 
     def _aside(self, roots: tuple[Statement, ...]) -> Plan:
         with building():
@@ -59,19 +74,29 @@ class Engine(Generic[Outcome]):
         }
         """The domains of the variables of each rule that reads a listing input."""
         self._plans = lru_cache(_KEPT_PLANS)(lambda brought, exceptions: Plans(model, brought, exceptions))
+        self._one_plan_serves = False
         self._own_key = (), self._exceptions((), ())
-        self.own = Plans(model, *self._own_key)
+        self.own = self._own_plans()
         """The plans for a case that gives nothing."""
         self._layouts = lru_cache(_KEPT_PLANS)(self._lay_out)
-        self._layout: Layout | None = None
-        """With no arguments among the inputs, this one serves every case."""
-        if not any(symbol.arity for symbol in model.with_role("input")):
-            offsets, width = input_offsets(model)
-            keys = ((statement.name, statement) for statement in offsets)
-            self._layout = Layout(model, keys, offsets, blank_inputs(model, offsets, width))
+        self._takes_arguments = any(symbol.arity for symbol in model.with_role("input"))
+        self._usual = cache(usual_answers)
+        self._whole_cases = 0
+        self.run: Callable[[Mapping[str, Any]], Outcome] = self._run
+        """Run a case."""
+
+    def _own_plans(self) -> Plans:
+        """Facts often leave few of the combinations, and then one plan can serve every case after all."""
+        if self._own_key[1] is not None:
+            with suppress(RuleError):
+                most = _MOST_COMBINATIONS * (1 + len(self.model.clauses) // 1000)
+                plans, self._own_key = Plans(self.model, (), None, min(most, MAX_INSTANCES)), ((), None)
+                self._one_plan_serves = True
+                return plans
+        return Plans(self.model, *self._own_key)
 
     def _exceptions(self, brought: Brought, given: Iterable[Statement]) -> tuple[Statement, ...] | None:
-        if not self._combinations:
+        if not self._combinations or (not brought and self._one_plan_serves):
             return None
         added = Counter(domain for domain, _ in brought)
         counts = (math.prod(len(d.constants) + added[d] for d in domains) for domains in self._combinations)
@@ -82,24 +107,47 @@ class Engine(Generic[Outcome]):
         key = brought, None if given is None else self._exceptions(brought, given)
         return self.own if key == self._own_key else self._plans(*key)
 
-    def run(self, given: Mapping[str, Any]) -> Outcome:
-        """Run a case. Plain keys with plain answers are read in place, and any others by `read_case`."""
-        if type(given) is dict:
-            if self._layout is None:
-                layout, plan = self._layouts(tuple(given))
-                if (inputs := layout.read(given)) is not None:
-                    return self._outcome(self, plan, inputs, plan.run(inputs), given.copy())
-            elif (inputs := self._layout.read(given)) is not None:
-                total = sum(inputs)
-                plan = self.own.complete if total == total else self.own.general
-                return self._outcome(self, plan, inputs, plan.run(inputs), given.copy())
-        return self.evaluate(read_case(self.model, given))
+    def _run(self, given: Mapping[str, Any]) -> Outcome:
+        """Plain keys with plain answers are read in place, and any others by `read_case`."""
+        if type(given) is not dict:
+            return self.evaluate(read_case(self.model, given))
+        plans, inputs = self.own, layout.read(given) if (layout := self._own_layout) else None
+        if inputs is None and self._takes_arguments:
+            layout, plans = self._layouts(tuple(given))
+            inputs = layout.read(given)
+        if inputs is None:
+            return self.evaluate(read_case(self.model, given))
+        if (total := sum(inputs)) != total or (self._takes_arguments and not plans.is_reused()):
+            plan = plans.general
+        else:
+            plan = plans.complete
+            self._whole_cases += 1
+            if self._whole_cases == _CASES_BEFORE_ENTRY and len(inputs) <= _MOST_ENTERED and not self._takes_arguments:
+                self.run = generate_entry(self, self._outcome, plan, self._run)
+        return self._outcome(self, plan, inputs, plan.run(inputs), given.copy())
 
-    def _lay_out(self, keys: tuple[str, ...]) -> tuple[Layout, Plan]:
+    @cached_property
+    def _own_layout(self) -> Layout | None:
+        """It serves every case that brings no constants, and spells its keys as they are printed."""
+        model, keys = self.model, dict[str, Statement]()
+        if not self._takes_arguments:
+            offsets, width = input_offsets(model)
+            keys = {statement.name: statement for statement in offsets}
+            return Layout(model, keys.items(), offsets, blank_inputs(model, offsets, width), self._usual)
+        if self._own_key[1] is not None:
+            return None
+        for symbol in model.with_role("input"):
+            rows = product(*(model.domains[symbol.name, index].constants for index in range(symbol.arity)))
+            for row in islice(rows, _MOST_COMBINATIONS):
+                if find_subject(model, str(statement := Statement(symbol.name, row))) == (symbol, row):
+                    keys[str(statement)] = statement
+        return Layout(model, keys.items(), self.own.general.offsets, self.own.general.blank, self._usual)
+
+    def _lay_out(self, keys: tuple[str, ...]) -> tuple[Layout, Plans]:
         with building():
             case = read_case(self.model, dict.fromkeys(keys))
-            plan = self.plans(case.brought, case.answers).general
-            return Layout(self.model, zip(keys, case.answers, strict=True), plan.offsets, plan.blank), plan
+            plans, pairs = self.plans(case.brought, case.answers), zip(keys, case.answers, strict=True)
+            return Layout(self.model, pairs, plans.general.offsets, plans.general.blank, self._usual), plans
 
     def evaluate(self, case: Case, defaults: bool = True, roots: list[Statement] | None = None) -> Outcome:
         """Run a case that has been read. With `roots`, chain back from those instead of the goals."""

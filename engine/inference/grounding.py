@@ -15,7 +15,7 @@ from ..language import syntax as s
 from ..language.model import Clause, DecisionList, Domain, Model, Position
 from .needs import Atom, atom_of, is_listing
 from .statements import Statement, arguments_of, value_of
-from .tabling import Demand, Row, Search, given_part
+from .tabling import MAX_INSTANCES, Demand, Row, Search, given_part
 
 Binding: TypeAlias = Mapping[str, str]
 _MOST_REPORTED = 10_000
@@ -30,7 +30,7 @@ class Instance:
 class Grounding:
     """With `exceptions`, a listing input (see `is_listing`) has its default for every statement but those.
 
-    It serves the goals or, if they are given, the `roots`.
+    It serves the goals or, if they are given, the `roots`. More than `most` instances are a `RuleError`.
     """
 
     def __init__(
@@ -39,8 +39,9 @@ class Grounding:
         brought: Iterable[tuple[Domain, str]],
         exceptions: Sequence[Statement] | None = None,
         roots: Sequence[Statement] | None = None,
+        most: int = MAX_INSTANCES,
     ) -> None:
-        self.model = model
+        self.model, self._most = model, most
         self.constants = {domain: list(domain.constants) for domain in set(model.domains.values())}
         for domain, constant in brought:
             self.constants[domain].append(constant)
@@ -74,7 +75,7 @@ class Grounding:
         ground = [clause for clause in model.clauses if clause not in general]
         stated = [*self._stated(ground), *((given.name, given.arguments) for given in exceptions or ())]
         listed = frozenset(() if exceptions is None else (name for name, x in model.symbols.items() if is_listing(x)))
-        search = Search(model, self.constants, general, stated, listed)
+        search = Search(model, self.constants, general, stated, listed, self._most)
         for atom in self._goals() if roots is None else map(self._atom, roots):
             search.ask(*given_part(atom))
         for clause in ground:

@@ -103,11 +103,16 @@ class Plan:
         with building():
             return self.program.interpreter()
 
+    @cached_property
+    def generated(self) -> Callable[[Sequence[float]], Sequence[float]]:
+        """What `run` becomes once it has been called a few times."""
+        with building():
+            return codegen.generate(self.program, self.outputs)
+
     def _run_slowly(self, inputs: Sequence[float]) -> Sequence[float]:
         self._runs += 1
-        if self._runs > _INTERPRETED_RUNS:
-            with building():
-                self.run = codegen.generate(self.program, self.outputs)
+        if self._runs > _INTERPRETED_RUNS + len(self.program.instructions) // 30_000:
+            self.run = self.generated
             return self.run(inputs)
         values = self.interpret(inputs)
         return [values[slot] for slot in self.outputs]

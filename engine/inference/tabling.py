@@ -19,7 +19,7 @@ from ..language.model import Clause, DecisionList, Domain, Formula, Mention, Mod
 from .needs import Atom, Join, Need, atom_of, need_of, pins_of
 
 MAX_INSTANCES = 1_000_000
-MAX_WORK = 8_000_000
+_WORK_PER_INSTANCE = 8
 """Partial bindings tried, and conditions of the instances found. It bounds joins that end in few instances."""
 
 _USUAL_STAGES = 50  # more come only from many alternatives, and each costs as much as a hundred bindings
@@ -155,8 +155,9 @@ class Search:
         general: Mapping[Clause, Mapping[str, Position]],
         stated: Iterable[tuple[str, Row]],
         listed: frozenset[str],
+        most: int,
     ) -> None:
-        self.model, self.constants = model, constants
+        self.model, self.constants, self._most = model, constants, most
         self.demand = Demand()
         self._tables: dict[str, _Table] = defaultdict(_Table)
         self._ready: deque[_Stage] = deque()
@@ -346,10 +347,10 @@ class Search:
     def _spend(self, rule: _Rule, bindings: int, held: int = 0) -> None:
         """Refuse before some bindings are made, if they would pass a limit with those already held."""
         self._work += bindings
-        if bindings + held > MAX_INSTANCES or self._instances > MAX_INSTANCES:
-            self._refuse(rule, f"{MAX_INSTANCES:,} rule instances")
-        if self._work > MAX_WORK:
-            self._refuse(rule, f"{MAX_WORK:,} matched conditions")
+        if bindings + held > self._most or self._instances > self._most:
+            self._refuse(rule, f"{self._most:,} rule instances")
+        if self._work > self._most * _WORK_PER_INSTANCE:
+            self._refuse(rule, f"{self._most * _WORK_PER_INSTANCE:,} matched conditions")
 
     def _refuse(self, rule: _Rule, limit: str) -> NoReturn:
         advice = "tie its variables together with facts, or use fewer constants"
