@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +43,19 @@ def seconds(work: Callable[[], object], repeats: int = 3, at_least: float = 0.1)
 def rate(work: Callable[[], object], items: int = 1, repeats: int = 3, at_least: float = 0.1) -> float:
     """Items per processor second, where one call of `work` handles `items` of them."""
     return items / seconds(work, repeats, at_least)
+
+
+def rates(works: Sequence[Callable[[], object]], rounds: int = 7, at_least: float = 0.04) -> list[float]:
+    """Calls per processor second of each work. They take turns, so that a busy spell slows them all alike."""
+    turns = [[rate(work, 1, 1, at_least) for work in works] for _ in range(rounds)]
+    return [max(column) for column in zip(*turns, strict=True)]
+
+
+def race(label: str, ours: Callable[[], object], peers: Mapping[str, Callable[[], object]], items: int = 1) -> None:
+    """Print our rate beside that of the fastest peer. One call of each handles `items` cases."""
+    mine, *theirs = rates([ours, *peers.values()])
+    fastest, peer = max(zip(theirs, peers, strict=True))
+    row(label, mine * items, fastest * items, peer)
 
 
 def usage(command: Sequence[str | Path], typed: str = "", cwd: Path | None = None) -> Usage:

@@ -1,0 +1,90 @@
+"""One case through decision lists, choices given as text, missing values and variables. All of it is synthetic.
+
+pip install clipspy zen-engine
+python benchmarks/features.py [--seed N]
+"""
+
+import argparse
+from random import Random
+
+import numpy as np
+from peers import clips_interactions, zen_list
+from timing import hardware, race
+
+import hedgerow
+
+CASES = 200
+NUMBERS = ["age", "pulse", "pressure", "weight"]
+CHOICES = {"ward": ["medical", "surgical", "day case", "acute"], "route": ["oral", "injected", "inhaled"]}
+OUTCOMES = ["low", "raised", "high", "urgent"]
+
+
+def decision_lists(count, random):
+    """Each rule tests one choice and two numbers, narrowly enough that cases reach the later rules."""
+    lines = [f"input {name}: number 0..100" for name in NUMBERS]
+    lines += [f'input {name}: one of "' + '", "'.join(values) + '"' for name, values in CHOICES.items()]
+    lines += [f"goal risk: one of {', '.join(OUTCOMES)}", "first match skipping unknown"]
+    rows, reach = [], int(220 / count**0.5)
+    for index in range(count):
+        (a, b), choice, outcome = random.sample(NUMBERS, 2), random.choice([*CHOICES]), random.choice(OUTCOMES)
+        tests = {a: f"> {100 - random.randint(1, reach)}", b: f"<= {random.randint(1, min(99, 2 * reach))}"}
+        value = f'"{random.choice(CHOICES[choice])}"'
+        lines.append(
+            f"rule {index}: if {choice} is {value} and {a} {tests[a]} and {b} {tests[b]} then risk is {outcome}"
+        )
+        rows.append(({choice: value, **tests}, outcome))
+    book = hedgerow.loads("\n".join([*lines, "otherwise risk is low", "end"]))
+    peer = zen_list([*CHOICES, *NUMBERS], [*rows, ({}, "low")])
+    whole = [
+        {name: random.randint(0, 100) for name in NUMBERS} | {name: random.choice(x) for name, x in CHOICES.items()}
+        for _ in range(CASES)
+    ]
+    spellings = {
+        "text choices": whole,
+        "20% left out": [{name: x for name, x in case.items() if random.random() > 0.2} for case in whole],
+        "numpy numbers": [case | {name: np.float64(case[name]) for name in NUMBERS} for case in whole],
+        "numbers as text": [case | {name: f"{case[name]}.0" for name in NUMBERS} for case in whole],
+    }
+    for label, cases in spellings.items():
+        theirs = cases if label == "20% left out" else whole
+
+        def ours(cases=cases):
+            return [book.run(case).value("risk") for case in cases]
+
+        assert ours() == [*map(peer, theirs)]
+        race(f"{count}-rule list, {label}", ours, {"zen-engine": lambda cases=theirs: [*map(peer, cases)]}, CASES)
+
+
+def interactions(drugs, random):
+    """A case lists the five drugs that are taken, so each has its own keys."""
+    names = [f"drug{index}" for index in range(drugs)]
+    pairs = [(a, b) for a in names for b in random.sample(names, 4)]
+    book = hedgerow.loads(
+        "input takes(?drug): yes/no default no  goal avoid(?drug)\n"
+        "rule interaction: if takes(?a) and interacts(?a, ?b) then avoid(?b)\n"
+        + "\n".join(f"fact interacts({a}, {b}) cf 0.8" for a, b in pairs)
+    )
+    peer, lists = clips_interactions(pairs), [random.sample(names, 5) for _ in range(CASES)]
+    cases = [{f"takes({name})": True for name in taken} for taken in lists]
+    others = [pairs[4 * names.index(random.choice([taken[0], *names[:2]]))][1] for taken in lists]
+    asked = [(case, taken, f"avoid({name})", name) for case, taken, name in zip(cases, lists, others, strict=True)]
+
+    def ours():
+        return [book.run(case).certainty(goal) > 0 for case, _, goal, _ in asked]
+
+    def theirs():
+        return [name in peer(taken) for _, taken, _, name in asked]
+
+    assert ours() == theirs() and any(ours())
+    race(f"variables, 5 of {drugs:,} drugs", ours, {"CLIPS": theirs}, CASES)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--seed", type=int, default=0)
+    random = Random(parser.parse_args().seed)
+    print(hardware())
+    for count in (10, 200):
+        decision_lists(count, random)
+    for drugs in (20, 1000):
+        interactions(drugs, random)
