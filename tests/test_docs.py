@@ -1,6 +1,6 @@
 """Every example in README.md and docs/ runs, page by page, in a folder that holds a copy of examples/.
 
-- A block with `file=NAME` after its language is saved under that name for the blocks below it.
+- A block with `file=NAME` after its language is saved for the blocks below it. `append=NAME` adds to it.
 - `rules` must load.
 - `python` runs in one namespace for the page, as a doctest if it has `>>>`.
 - `console` holds `$ command` lines, each followed by what it prints on both streams. Spacing is free, and `...` stands
@@ -22,7 +22,7 @@ import hedgerow
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^ *(```+)(\w*)(?: +file=(\S+))?[^\n]*\n(.*?)^ *\1$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^ *(```+)(\w*)(?: +(file|append)=(\S+))?[^\n]*\n(.*?)^ *\1$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
 
@@ -57,10 +57,11 @@ def run_python(code, place, namespace):
 def run_page(name, text):
     namespace = {"__name__": "__main__"}
     for block in BLOCK.finditer(text):
-        _, language, file, code = block.groups()
+        _, language, mode, file, code = block.groups()
         code, place = textwrap.dedent(code), f"{name}:{len(text[: block.start()].splitlines()) + 1}"
         if file:
             Path(file).parent.mkdir(parents=True, exist_ok=True)
+            code = Path(file).read_text("utf-8") + "\n" + code if mode == "append" else code
             Path(file).write_text(code, "utf-8")
         if language == "rules":
             hedgerow.loads(code, place, folder=Path(file or "").parent)

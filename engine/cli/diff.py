@@ -2,8 +2,10 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
+from difflib import SequenceMatcher
 
-from ..authoring.edits import Edits
+from ..authoring.edits import Edit, Edits
 from ..errors import printable
 from ..explain.figures import listed
 from ..explain.lines import one_line
@@ -20,6 +22,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--exit-code", action="store_true", help="exit 1 if they differ")
     add("--limit", metavar="N", type=int, help="list only the first N changed rows of --table, and count the rest")
     table_options.configure(parser, "also list the rows of this table whose conclusions changed")
+
+
+def _marked(edit: Edit) -> Iterator[str]:
+    old, new = (text.split("\n") if text else [] for text in (edit.old, edit.new))
+    for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        yield from (f"{' ' if tag == 'equal' else '-'} {line}" for line in old[old_start:old_end])
+        yield from (f"+ {line}" for line in new[new_start:new_end] if tag != "equal")
 
 
 def _show_rows(old: Rulebase, new: Rulebase, edits: Edits, arguments: argparse.Namespace) -> bool:
@@ -49,8 +58,7 @@ def main(arguments: argparse.Namespace) -> int:
         edits = Edits(old.model, new.model)
     for edit in edits.by_key.values():
         print(one_line(f"{edit.verb} {edit.label}"))
-        for sign, text in (("-", edit.old), ("+", edit.new)):
-            sys.stdout.writelines(f"  {sign} {printable(line)}\n" for line in text.split("\n") if text)
+        sys.stdout.writelines(f"  {printable(line)}\n" for line in _marked(edit))
     if not edits.by_key:
         print("no differences")
     compared = arguments.table is None or _show_rows(old, new, edits, arguments)

@@ -93,6 +93,7 @@ class Trials:
         self.roots: list[Statement] = []
         self._brought = _stand_ins(book)
         self._random = random.Random(0)
+        self._usual: Sample = {}
         self._layout: list[tuple[Statement, int | None]] = []
 
     @cached_property
@@ -134,6 +135,16 @@ class Trials:
     def _spans(self, statement: Statement, box: Box) -> sp.Spans:
         return box.get(statement) or self.regions.input_domain(self.model.symbols[statement.name])
 
+    def _likely(self, statement: Statement, spans: sp.Spans) -> float:
+        """A round answer. Past a limit, one near that limit is more like a real case than one near the range's end."""
+        symbol, (low, high) = self.model.symbols[statement.name], spans[0]
+        start, end = symbol.range or sp.EVERYTHING[0]
+        if symbol.kind == "number" and low == start and high != end and sp.tidy(high):
+            low = max(low, high - abs(high) / 4)
+        elif symbol.kind == "number" and high == end and low != start and sp.tidy(low):
+            high = min(high, low + abs(low) / 4)
+        return sp.roundest(((low, high),))
+
     def _choices(self, statement: Statement, box: Box) -> list[float]:
         """An answer from each stretch in which nothing that is written about an input changes, and each end."""
         symbol, spans = self.model.symbols[statement.name], self._spans(statement, box)
@@ -142,7 +153,7 @@ class Trials:
         marks = {0.0, *self.regions.survey.marks.get(symbol.name, ()), *(symbol.range or (1.0,))}
         ends = sorted(marks | {sp.tidy(end) for span in spans for end in span if math.isfinite(end)})
         between = (sp.meet(spans, ((sp.after(a), sp.before(b)),)) for a, b in pairwise([-math.inf, *ends, math.inf]))
-        inner = [sp.roundest(part) for part in between if part and not sp.is_narrow(part[0])]
+        inner = [self._likely(statement, part) for part in between if part and not sp.is_narrow(part[0])]
         return [*inner, *(end for end in ends if sp.has(spans, end))] or [sp.roundest(spans)]
 
     def _pick(self, statement: Statement, box: Box, choices: Sequence[float]) -> float:
@@ -161,7 +172,11 @@ class Trials:
         return plain or symbol.name not in self.regions.survey.smooth
 
     def _start(self, part: Slice, box: Box) -> Sample:
-        sample = {statement: sp.roundest(self._spans(statement, box)) for statement in part.inputs}
+        for statement in (x for x in part.inputs if x not in self._usual):
+            has_marks = self.regions.survey.marks.get(statement.name)
+            spans = self._spans(statement, {})
+            self._usual[statement] = self._choices(statement, {})[0] if has_marks else sp.roundest(spans)
+        sample = {x: self._likely(x, box[x]) if x in box else self._usual[x] for x in part.inputs}
         unknown = (self.regions.unknowns[axis] for axis in box if axis in self.regions.unknowns and box[axis][0][0])
         return sample | dict.fromkeys(unknown, math.nan)
 
