@@ -16,6 +16,7 @@ from ..language.words import number_text
 from ..saving import replacing, save_text
 from .cluster_report import report_of, show
 from .main import WrongCall
+from .run_table import add_dialect_options, dialect
 from .training import tell, whole_number
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--method", choices=("kmeans", "ga", "pso-km", "cmeans"), default="kmeans", help="(default kmeans)")
     add("--raw", action="store_true", help="do not standardise the columns")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result (default 0)")
+    add_dialect_options(parser)
     add = parser.add_argument_group("the rule file").add_argument
     add("--out", metavar="FILE", help="export the clusters as rules")
     add("--form", choices=("crisp", "fuzzy", "centres"), default="crisp", help="thresholds, terms or nearest centre")
@@ -183,7 +185,7 @@ def main(arguments: argparse.Namespace) -> int:
     from ..tables.reading import find_column, read_columns
 
     wanted = [*(arguments.columns or ()), *arguments.outcome, *filter(None, [arguments.reference])]
-    table = read_columns(arguments.data, wanted)
+    table = read_columns(arguments.data, wanted, dialect(arguments))
     counted = list(dict.fromkeys(find_column(table, name) for name in arguments.outcome))
     grouped_by = find_column(table, arguments.reference) if arguments.reference else None
     columns = _chosen(table, arguments, [*counted, grouped_by or ""])

@@ -1,0 +1,73 @@
+"""`RADDClassifier`."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ..classifier import Progress, RuleClassifier
+from ..export import Draft
+from ..intake import ClassWeight, Examples
+from .encoding import FEWEST, Encoding
+from .growth import Grower, Settings
+from .rules import draft_of
+from .units import Units
+
+MAX_UNITS = 2000
+
+
+class RADDClassifier(RuleClassifier):
+    """A radial-basis network, written as one rule for each unit.
+
+    `spread` is the width that a unit starts with, relative to the rows it starts among. Units are added until the share
+    of training rows misjudged is at most `error_goal`, or there are `max_units`. If that is None, growth also ends when
+    it stops paying. `dropout` is the share of inputs hidden in training, in a table of 30 columns or more.
+
+    Once fitted, `stages_` holds the size and error after each round, and `ending_` says why growth ended.
+    `n_units_` and `error_` are those of the exported rules.
+    """
+
+    def __init__(
+        self,
+        spread: float = 0.85,
+        error_goal: float = 0.01,
+        max_units: int | None = None,
+        dropout: float = 0.15,
+        class_weight: ClassWeight = None,
+        random_state: Any = None,
+    ) -> None:
+        self.spread = spread
+        self.error_goal = error_goal
+        self.max_units = max_units
+        self.dropout = dropout
+        self.class_weight = class_weight
+        self.random_state = random_state
+
+    def _settings(self, examples: Examples) -> Settings:
+        for name, low, high in (("spread", 0.05, 20), ("error_goal", 0, 1), ("dropout", 0, 0.8)):
+            if not (isinstance(value := getattr(self, name), Real) and low <= float(value) <= high):
+                raise InputError(f"the {name.replace('_', ' ')} is a number from {low} to {high}, not {value!r}")
+        least, most = len(examples.classes), self.max_units
+        if most is not None and not (isinstance(most, Integral) and least <= most <= MAX_UNITS):
+            raise InputError(
+                f"the most units is a whole number from {least}, one a class, to {MAX_UNITS}, not {most!r}"
+            )
+        return Settings(float(self.spread), float(self.error_goal), most, float(self.dropout))
+
+    def _learn(self, examples: Examples, generator: np.random.Generator, progress: Progress) -> Draft:
+        settings, labels, weights = self._settings(examples), examples.labels, examples.weights
+        grower = Grower(Encoding(examples.features, len(labels)), labels, weights, settings, generator)
+        network = Units(grower.grow(progress), examples.features, labels)
+        self.stages_, self.ending_, self.n_units_ = grower.stages, grower.ending, len(network.units)
+        self.error_ = float(np.mean(network.trained.argmax(1) != labels))
+        remarks = [
+            "Each unit is a product of degrees, and its cf is its output weight.",
+            f"Growth ended because {self.ending_}.",
+            f"Pruned and rounded, the rules misjudge {self.error_:.1%} of the training rows.",
+        ]
+        rare = [name for name, rows in zip(examples.classes, np.bincount(labels), strict=True) if rows < FEWEST]
+        remarks += [
+            f"With fewer than {FEWEST} rows, {name!r} has no unit: it would show their records." for name in rare
+        ]
+        return draft_of(network, examples, remarks)
