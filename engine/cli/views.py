@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ..result import Result
 
 _STYLES = {"guide": "dim", "label": "none", "figure": "bold cyan", "reason": "none", "mark": "yellow", "note": "italic"}
+_MOST_IDLE = 16
 _BAR = 10
 _WIDE = 72
 _NARROWEST = 24
@@ -102,8 +103,12 @@ class Screen:
             self.say("This case has no goals." if result.plan.model.with_role("goal") else "No goal is declared.")
             return
         cells = _BAR if self.console.width >= _WIDE else _BAR // 2
-        body = [row for conclusion in found for row in _rows(result, conclusion, sensitivity or 0, cells)]
-        self.table(("Goal", "Conclusion", "Certainty", "Could be"), body, whole="Certainty")
+        idle = [c.goal for c in found if c.verdict == "not supported"]
+        shown = [c for c in found if c.verdict != "not supported" or len(idle) <= _MOST_IDLE]
+        if body := [row for conclusion in shown for row in _rows(result, conclusion, sensitivity or 0, cells)]:
+            self.table(("Goal", "Conclusion", "Certainty", "Could be"), body, whole="Certainty")
+        if len(shown) < len(found):
+            self.say(f"Not supported: {listed(idle, _MOST_IDLE)}.")
         for title, notes in _notes(result, found).items():
             if notes:
                 self.heading(title)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..inference.cases import Case
 from ..inference.evaluation import Evaluation
 from ..inference.questions import Question
 from ..inference.relevance import Relevance
@@ -39,8 +40,8 @@ def _finished(before: Evaluation, after: Evaluation) -> tuple[list[Step], set[St
 
 def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
     """What the latest answer decided, from the memberships up to the conclusions."""
-    if before.plan is not after.plan:
-        return Explanation([])
+    if before.plan is not after.plan:  # the answer brought constants, or the plan was made again
+        before = after.engine.evaluate(Case(before.case.answers, after.case.brought), defaults=False)
     wording = Wording(after)
     proof = Proof(wording, depth=0)
     done, unused = _finished(before, after)

@@ -74,9 +74,8 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
     order = list(descend(roots, relevance.operands))
     promise = _Stakes(order, relevance).promise(roots)
     # Once every goal above it is settled, a rule that was begun can wait.
-    begun = previous and (
-        not previous[0].is_settled(progress.values) or all(r.is_settled(progress.values) for r in roots)
-    )
+    unsettled = [root for root in roots if not root.is_settled(progress.values)]
+    begun = previous and previous[0] in (unsettled or roots)
     current = {step for step in previous if step.kind == "rule"} if begun else set()
     # For each step with a question below it, the best such question's rank, and the operand on the way to it.
     rank: dict[Step, tuple[bool, float, float]] = {}

@@ -3,6 +3,9 @@ import json
 import pytest
 
 import hedgerow
+from hedgerow.cli.commands import completions
+from hedgerow.cli.sitting import Sitting
+from hedgerow.cli.views import Screen
 
 KNOWN = "takes(warfarin)=no", "takes(aspirin)=no", "takes(lithium)=no", "age=70", "fever=no", "pain=severe"
 
@@ -234,3 +237,27 @@ def test_a_bad_command_is_explained_and_the_consultation_goes_on(consult, line):
     out = consult(line)
     assert "error:" in out
     assert "Conclusions" in out
+
+
+def test_a_long_open_list_shows_what_followed_and_folds_the_rest(consult):
+    rules = "input takes(?drug): yes/no default no open  goal risk(?drug)\n"
+    rules += "rule r: if takes(?a) and takes(?b) and clash(?a, ?b) then risk(?a)\n"
+    out = consult("d1, d2, zinc", rules=rules + " ".join(f"fact clash(d{i}, d{i + 1})" for i in range(50)))
+    assert "so risk(d1) 1.00" in out
+    assert "risk(d1) certain" in out
+    assert "Not supported: risk(d0), risk(d2)," in out
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("why n", ["why not"]),
+        ("why not ward is a", ["ward is acute"]),
+        ("what if age = 3, fe", ["fever"]),
+        ("mild 5%, s", ["severe"]),
+    ],
+)
+def test_completion(ward, typed, offered):
+    sitting = Sitting(Screen(), ward, None, None)
+    sitting.consultation.change("pain")
+    assert [word for word, _ in completions(sitting, typed)] == offered
