@@ -3,7 +3,8 @@
 import argparse
 import sys
 
-from ..errors import HedgerowError, printable
+from ..errors import HedgerowError
+from ..explain.lines import one_line
 from ..result import Result
 from ..saving import save_text
 
@@ -37,13 +38,13 @@ def main(arguments: argparse.Namespace) -> int:
     replayed = replay(arguments.trace)
     reports = [(arguments.html, Result.html), (arguments.markdown, Result.markdown)]
     if replayed.result is None or replayed.differences:
-        fault = f"{arguments.trace} does not recompute: {replayed.differences[0]}"
+        fault = one_line(f"{arguments.trace} does not recompute: {replayed.differences[0]}")
         if any(path is not None for path, _ in reports):
             raise HedgerowError(f"{fault}. No report was written; without that option you can see it as recorded")
         from .views import Screen
 
         Screen().tree(as_recorded(replayed.trace))
-        print(printable(f"error: {fault}"), file=sys.stderr)
+        print(f"error: {fault}", file=sys.stderr)
         return 1
     for path, lay_out in reports:
         if path == "-":

@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import codecs
 import gc
 import io
 import os
@@ -29,6 +30,9 @@ COMMANDS = {
     "evaluate": "score a rulebase or a learner on a labelled table",
     "cluster": "cluster a table, and export the clusters as rules",
 }
+_PLAINER = str.maketrans("−×│├└─█░·▲“”▁▂▃▄▅▆▇", '-*||`-#~.^""__--==#') | str.maketrans(
+    {"←": "<-", "→": "->", "…": "...", "²": "^2", "³": "^3", "√": "sqrt "}
+)
 
 
 class WrongCall(HedgerowError):
@@ -67,15 +71,27 @@ def _dispatch(words: Sequence[str]) -> int:
     return status
 
 
+def _plainer(error: UnicodeError) -> tuple[str, int]:
+    """What an output in a narrow encoding gets for our signs. A minus must never turn into a question mark."""
+    assert isinstance(error, UnicodeEncodeError)
+    text = error.object[error.start : error.end].translate(_PLAINER)
+    return text.encode("ascii", "backslashreplace").decode(), error.end
+
+
+def _own_the_process() -> None:
+    codecs.register_error("plainer", _plainer)
+    for stream, errors in (sys.stdin, "replace"), (sys.stdout, "plainer"), (sys.stderr, "plainer"):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=errors)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, and leave no half-written file
+    gc.set_threshold(50_000)  # imports and plans make many objects that last, and little garbage
+    atexit.register(gc.freeze)  # nor is there any use in a last search for it
+
+
 def main(words: Sequence[str] | None = None) -> int:
     """Exit status: 0 fine, 1 the rules, data or tests have faults, 2 a wrong call."""
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper) and words is None:
-            stream.reconfigure(errors="replace")
-    if words is None:  # unwind when told to stop, so that no half-written file is left
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        gc.set_threshold(50_000)  # imports and plans make many objects that last, and little garbage
-        atexit.register(gc.freeze)  # nor is there any use in a last search for it
+    if words is None:
+        _own_the_process()
     try:
         return _dispatch(sys.argv[1:] if words is None else words)
     except HedgerowError as error:

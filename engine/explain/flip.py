@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -190,38 +190,39 @@ class _Search:
 
     def confirmed(self, trials: Sequence[Trial]) -> Iterator[Flip]:
         case, shown = self.evaluation.case, sorted(trials, key=self.size)[:_SHOWN]
-        for trial, phrases in zip(shown, self._phrases(shown), strict=True):
+        limits = self._limits(shown)
+        for trial in shown:
             inputs = self.plan.inputs({**case.answers, **dict(trial)}, self.evaluation.defaults)
             values = self.plan.interpret(inputs)
             if (code := int(self._outcomes(np.array([[values[slot]] for slot in self.slots]))[0])) != self.now:
                 answers = {str(s): answer[0][0] if isinstance(answer, tuple) else answer for s, answer in trial}
-                yield Flip(answers, self.name(code), f"{phrases} would make it {self.name(code)}")
+                phrases = []
+                for place, (statement, new) in enumerate(trial):
+                    new_text, old_text = (
+                        answer_text(self.symbols[statement.name], a) for a in (new, self.answers[statement])
+                    )
+                    phrases.append(f"{statement} {limits.get((trial, place), f'= {new_text}')} (now {old_text})")
+                yield Flip(answers, self.name(code), f"{' and '.join(phrases)} would make it {self.name(code)}")
 
-    def _phrases(self, trials: Sequence[Trial]) -> list[str]:
-        """Say "above 2.9" where the outcome changes just past a round number; else give the value."""
-        probes: dict[Trial, tuple[float, list[Trial]]] = {}
-        for trial in trials:
-            (statement, new), old = trial[0], self.answers[trial[0][0]]
-            if len(trial) == 1 and isinstance(new, float) and isinstance(old, float) and self._is_gradual(statement):
+    def _limits(self, trials: Sequence[Trial]) -> dict[tuple[Trial, int], str]:
+        """Words such as "above 2.9", for each number that changes the outcome just past a round figure."""
+        edges, probes = {}, []
+        for trial, place in ((trial, place) for trial in trials for place in range(len(trial))):
+            (statement, new), old = trial[place], self.answers[trial[place][0]]
+            if isinstance(new, float) and isinstance(old, float) and self.symbols[statement.name].kind == "number":
                 end = self.bounds(statement)[new > old]
                 passed = (x for x in self.landmarks[statement] if min(old, new) <= x <= max(old, new) and x != new)
                 edge = min(passed, key=lambda x: (abs(x - new) > 2e-3 * abs(end - old), len(repr(x))), default=new)
                 start = edge + math.copysign(1e-9 * max(1.0, abs(edge)), new - old)
-                probes[trial] = edge, [((statement, x),) for x in (edge, *np.linspace(start, end, _GRID).tolist(), new)]
-        codes = iter(self.outcomes([probe for _, row in probes.values() for probe in row]))
-        phrases = []
-        for trial in trials:
-            texts = [(s, *(answer_text(self.symbols[s.name], a) for a in (new, self.answers[s]))) for s, new in trial]
-            phrases.append(" and ".join(f"{statement} = {new} (now {old})" for statement, new, old in texts))
-            if trial in probes:
-                edge, row = probes[trial]
-                at_edge, *beyond = [next(codes) for _ in row]
-                if at_edge == self.now and beyond[0] == beyond[-1] and self.symbols[trial[0][0].name].kind == "number":
-                    side = "above" if isinstance(trial[0][1], float) and trial[0][1] > edge else "below"
-                    side = side if len(set(beyond)) == 1 else f"just {side}"
-                    limit = number(edge, self.symbols[trial[0][0].name].unit, 12)
-                    phrases[-1] = f"{trial[0][0]} {side} {limit} (now {texts[0][2]})"
-        return phrases
+                edges[trial, place] = edge, "above" if new > old else "below"
+                probes += [_with(trial, place, x) for x in (edge, *np.linspace(start, end, _GRID).tolist(), new)]
+        codes, limits = iter(self.outcomes(probes)), {}
+        for (trial, place), (edge, side) in edges.items():
+            at_edge, *beyond = islice(codes, _GRID + 2)
+            if at_edge == self.now and beyond[0] == beyond[-1]:
+                figure = number(edge, self.symbols[trial[place][0].name].unit, 12)
+                limits[trial, place] = f"{'just ' * (len(set(beyond)) > 1)}{side} {figure}"
+        return limits
 
 
 def _with(trial: Trial, place: int, answer: Answer) -> Trial:

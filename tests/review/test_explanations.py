@@ -111,3 +111,9 @@ def test_a_rule_is_followed_through_and_cheap_inputs_come_first():
         asked.append(consultation.question.name)
         consultation.answer("yes")
     assert asked == ["a", "b", "dear", "c"]
+
+
+def test_flip_gives_both_limits_of_a_pair():
+    book = hedgerow.loads("input a: number 0..10 input b: number 0..10 goal g rule r: if a > 5 and b < 3 then g")
+    (found,) = book.run({"a": 1, "b": 8}).flip().flips
+    assert found.text == "a above 5 (now 1) and b below 3 (now 8) would make it supported"
