@@ -10,6 +10,7 @@ from typing import Any, Self, TypeAlias
 import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
@@ -136,7 +137,7 @@ def class_certainties(book: Rulebase, features: Sequence[Feature], rows: int) ->
 
 def _table_of(X: Any, estimator: BaseEstimator) -> tuple[Table, bool]:
     """The columns of X, and whether they have names of their own."""
-    if isinstance(X, Mapping):
+    if isinstance(X, Mapping) and not issparse(X):
         table = Table(
             {str(name): np.asarray(cells, None if hasattr(cells, "dtype") else object) for name, cells in X.items()}
         )

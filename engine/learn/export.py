@@ -32,6 +32,8 @@ class Draft:
     """By the name of their feature."""
     certainties: Callable[[Sequence[Feature], int], Floats] | None = None
     """What the engine would make of some rows of features, as rows × classes. It spares a fit the planning."""
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    """Comments to stand above inputs, by the name of their feature."""
 
 
 class Wording(NamedTuple):
@@ -63,6 +65,7 @@ def export(draft: Draft, examples: Examples, heading: Heading, seed: int) -> str
     features = [feature for feature in examples.features if feature.name in used]
     inputs: list[s.Statement | str] = []
     for feature in features:
+        inputs += filter(None, [draft.remarks.get(feature.name)])
         inputs.append(declare_input(feature, heading.wordings.get(fold(feature.name), Wording())))
         inputs += draft.terms.get(feature.name, ())
     goal = s.Declaration("goal", s.Ref(examples.goal), s.Type("choice", tuple(map(s.Word, examples.classes))))

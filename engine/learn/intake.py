@@ -52,6 +52,12 @@ class Examples:
     def take(self, rows: NDArray[Any]) -> "Examples":
         return replace(self, features=tuple(feature.take(rows) for feature in self.features), labels=self.labels[rows])
 
+    def joined(self, other: "Examples") -> "Examples":
+        """With the rows of another that has the same features."""
+        pairs = zip(self.features, other.features, strict=True)
+        features = tuple(replace(ours, cells=np.concatenate([ours.cells, theirs.cells])) for ours, theirs in pairs)
+        return replace(self, features=features, labels=np.concatenate([self.labels, other.labels]))
+
     def digest(self) -> str:
         """The SHA-256 of the table as it was read."""
         digest = hashlib.sha256(repr([self.classes, *((f.name, f.values) for f in self.features)]).encode())

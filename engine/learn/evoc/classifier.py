@@ -30,6 +30,9 @@ MOST_CLASSES = 100
 SEARCHED_ROWS = 30_000
 """Of a larger table, evolution sees a sample of about this many."""
 BLURRED_ROWS, MOST_COPIES = 8000, 30
+PRIOR_WORTH = 120
+"""Votes weigh blurred rows as a prior: as much as a table of up to this size, and less the larger it is."""
+_PRIOR_ROWS = 1000
 LIST_TOLL = 0.25
 """In rows, for each condition."""
 _BLURRED_CELLS = 5_000_000
@@ -155,7 +158,7 @@ class _Search(NamedTuple):
         return lambda share: self.progress(stage, _POOL_SHARE + (1 - _POOL_SHARE) * share)
 
     def decision_list(self, shown: Examples, blur: bool) -> Draft:
-        copies = _copies(self.lessons) if blur else 1
+        copies = max(1, _copies(self.lessons, BLURRED_ROWS)) if blur else 1
         covers = Covers(
             self.breeder.scales, blurred(self.lessons, copies, self.generator) if copies > 1 else self.lessons
         )
@@ -168,22 +171,28 @@ class _Search(NamedTuple):
     def votes(self, shown: Examples) -> Draft:
         scales = self.breeder.scales
         pool = self._pool(Covers(scales, self.lessons), MOST_CONDITIONS, 30, 6)
-        electorate = Electorate(Softener(scales), self.lessons, self.breeder, [rule.premise for rule in pool])
+        lessons, weights = self.lessons, self.lessons.weights
+        if copies := _copies(lessons, _PRIOR_ROWS):
+            made, rows = blurred(lessons, copies, self.generator), len(weights)
+            worth = min(rows, PRIOR_WORTH**2 / rows) / len(made.labels)
+            lessons, weights = lessons.joined(made), np.concatenate([weights, made.weights * worth])
+        premises = [rule.premise for rule in pool]
+        electorate = Electorate(Softener(scales), lessons, weights, self.breeder, premises)
         population, generations = 80 + 8 * len(shown.classes), 14 * self.effort
         report = self._second_phase("evolving the votes")
         members, weights = evolve_votes(electorate, self.most, population, generations, report)
         return votes_draft(certainty_factors(electorate, members, weights, self.generator), electorate.softener, shown)
 
 
-def _copies(examples: Examples) -> int:
+def _copies(examples: Examples, most_rows: int) -> int:
     rows = len(examples.labels)
-    return max(1, min(MOST_COPIES, BLURRED_ROWS // rows, _BLURRED_CELLS // (rows * len(examples.features) + 1)))
+    return min(MOST_COPIES, most_rows // rows, _BLURRED_CELLS // (rows * len(examples.features) + 1))
 
 
 def _near(examples: Examples, generator: np.random.Generator) -> Examples:
     """Synthetic rows among the real ones, between the classes too. Their labels mean nothing."""
     some = _sample(examples, BLURRED_ROWS // 2, generator)
-    return blurred(some, _copies(some), generator, within_class=False)
+    return blurred(some, max(1, _copies(some, BLURRED_ROWS)), generator, within_class=False)
 
 
 def _searched_for_votes(examples: Examples) -> int:

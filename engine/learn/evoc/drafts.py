@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,8 @@ from .premises import Among, Bound, Gate, Premise, Rule
 from .soft import HEDGES, Ramp, Soft, Softener
 from .voting import Vote
 
+_ON_TOP = "check: ignore counted-twice (its cf was fitted to go on top of a wider rule's)"
+_BARE = "check: ignore uncovered-range (the terms mark only where the evidence lies)"
 _LADDERS = {True: ("above_low", "high", "higher", "highest"), False: ("below_high", "low", "lower", "lowest")}
 
 
@@ -55,12 +58,12 @@ def _holds(premise: Premise, scales: Scales, examples: Examples) -> NDArray[np.b
     return scales.holds(premise, examples.features[premise.feature].cells)
 
 
-def _support(examples: Examples, degrees: Floats, label: int) -> str:
-    """A row counts as far as it meets the premise."""
-    covered, right = float(degrees.sum()), float(degrees[examples.labels == label].sum())
-    overall = (examples.labels == label).mean()
-    precision = f"{right / (covered or 1):.0%} ({overall:.0%} of all are {examples.classes[label]})"
-    return f"support {covered:.0f} of {len(degrees)} rows, precision {precision}"
+def _support(examples: Examples, degrees: Floats, label: int, factor: float = 1.0) -> str:
+    """A row counts as far as it meets the premise. With a negative `factor`, the rule is right on the other classes."""
+    agrees = (examples.labels == label) == (factor > 0)
+    covered, right = float(degrees.sum()), float(degrees[agrees].sum())
+    overall = f"{agrees.mean():.0%} of all are {'not ' * (factor < 0)}{examples.classes[label]}"
+    return f"support {covered:.0f} of {len(degrees)} rows, precision {right / (covered or 1):.0%} ({overall})"
 
 
 def _conclusion(examples: Examples, label: int, factor: float) -> s.Conclusion:
@@ -120,15 +123,32 @@ def votes_draft(factors: Mapping[Vote, float], softener: Softener, examples: Exa
         hedges = (s.Word(HEDGES[part.power]),) if part.power != 1 else ()
         return s.Is(s.Ref(features[part.feature].name), s.Word(names[part._replace(power=1.0)]), hedges)
 
-    def sway(premise: Soft) -> float:
-        return round(float(softener.grade(premise, examples).std()) * sum(map(abs, by_premise[premise].values())), 9)
-
+    degrees = {premise: softener.grade(premise, examples) for premise in by_premise}
+    sway = {premise: degrees[premise].std() * sum(map(abs, votes.values())) for premise, votes in by_premise.items()}
     facts = [s.Rule(None, None, (_conclusion(examples, label, starts[label]),)) for label in sorted(starts)]
     sections: list[Sequence[s.Statement | str]] = [["Before any evidence:", *facts]]
-    for number, premise in enumerate(sorted(by_premise, key=sway, reverse=True), 1):
+    nested = _nested(by_premise, degrees)
+    for number, premise in enumerate(sorted(sway, key=lambda premise: -round(sway[premise], 9)), 1):
         parts, votes = tuple(map(condition, premise)), by_premise[premise]
         conclusions = tuple(_conclusion(examples, label, factor) for label, factor in votes.items())
-        because = _support(examples, softener.grade(premise, examples), next(iter(votes)))
+        because = _support(examples, degrees[premise], *next(iter(votes.items())))
         written = parts[0] if len(parts) == 1 else s.Connective("and", parts)
-        sections.append([s.Rule(s.Word(str(number)), written, conclusions, because)])
-    return Draft("EvoC, as voting rules,", sections, terms)
+        sections.append([*[_ON_TOP] * (premise in nested), s.Rule(s.Word(str(number)), written, conclusions, because)])
+    remarks = {name: _BARE for name, ramps in terms.items() if len(ramps) > 1 and not _cover_all(ramps)}
+    return Draft("EvoC, as voting rules,", sections, terms, remarks=remarks)
+
+
+def _nested(by_premise: Mapping[Soft, Mapping[int, float]], degrees: Mapping[Soft, Floats]) -> set[Soft]:
+    """The premises that hold only where a wider one holds too, with a vote on the same side."""
+    read = {premise: {part.feature for part in premise} for premise in by_premise}
+    sides = {premise: {(label, cf > 0) for label, cf in votes.items()} for premise, votes in by_premise.items()}
+    return {
+        narrow
+        for narrow, wide in permutations(by_premise, 2)
+        if read[wide] <= read[narrow] and sides[wide] & sides[narrow] and degrees[wide][degrees[narrow] > 0].all()
+    }
+
+
+def _cover_all(ramps: Sequence[s.Term]) -> bool:
+    """Whether a rising one begins before a falling one ends."""
+    return any(a < b and c > d and a < c for (a, b), (c, d) in permutations((ramp.parameters for ramp in ramps), 2))

@@ -1,5 +1,6 @@
 """The genome of a voting rule: conditions that hold to a degree, joined by `and`."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
@@ -14,7 +15,7 @@ from .variation import Breeder
 
 HEDGES = {0.5: "somewhat", 2.0: "very"}
 MOST_CONDITIONS = 3
-_TAIL = 0.03  # a ramp ends short of the extremes, which are outliers and single people's values
+_TAIL = 0.03  # a plain ramp ends short of the extremes, which are outliers and single people's values
 _MOST_VALUES = 30
 
 
@@ -46,9 +47,7 @@ class Softener:
 
     def ramp(self, feature: int, zero: float, one: float, power: float = 1.0) -> Ramp:
         levels, places = self.scales.levels[feature], self._places[feature]
-        low, high = sorted(
-            int(places.searchsorted(min(max(end, _TAIL), 1 - _TAIL), "right")) - 1 for end in (zero, one)
-        )
+        low, high = sorted(bisect_right(places, end, 1, len(levels)) - 1 for end in (zero, one))
         if low == high:
             low, high = (low, low + 1) if low + 1 < len(levels) else (low - 1, low)
         tolerance = float(levels[high] - levels[low]) / 20
@@ -79,8 +78,8 @@ class Softener:
         if self.scales.numeric[feature]:
             for width, count in ((1.0, 1), (0.5, 3), (0.25, 4)):
                 for start in np.linspace(0, 1 - width, count).tolist():
-                    yield self.ramp(feature, start, start + width)
-                    yield self.ramp(feature, start + width, start)
+                    low, high = max(start, _TAIL), min(start + width, 1 - _TAIL)
+                    yield from (self.ramp(feature, low, high), self.ramp(feature, high, low))
             return
         counts = np.bincount(self.scales.features[feature].known.astype(np.intp))
         for code in np.argsort(-counts, kind="stable")[: min(_MOST_VALUES, np.count_nonzero(counts))].tolist():
@@ -88,15 +87,16 @@ class Softener:
             yield Among(feature, 1 << code ^ self.scales.all_values[feature])
 
     def softened(self, premise: Premise) -> Iterator[Soft]:
-        """A rule of the pool with narrow ramps in place of its bounds, and with wide ones."""
+        """A rule of the pool with ramps in place of its bounds: upright, narrow and wide."""
         parts = list(conditions(premise))
         whole = isinstance(premise, Gate) and premise.needed == len(parts) <= MOST_CONDITIONS
-        for reach in (0.08, 0.25):
+        for reach in (1e-9, 0.08, 0.25):
             soft = [self._around(part, reach) if isinstance(part, Bound) else part for part in parts]
             yield from [joined(soft)] if whole else ((part,) for part in soft)
 
     def _around(self, bound: Bound, reach: float) -> Ramp:
-        place, step = float(self._places[bound.feature][bound.cut + 1]), reach if bound.above else -reach
+        place = float(self._places[bound.feature][bound.cut + 1])
+        step = min(reach, 0.9 * place, 0.9 * (1 - place)) * (1 if bound.above else -1)
         return self.ramp(bound.feature, place - step, place + step)
 
     def mutated(self, premise: Soft, breeder: Breeder) -> Soft:

@@ -29,8 +29,8 @@ class Votes(NamedTuple):
 
 
 class Tally:
-    def __init__(self, examples: Examples) -> None:
-        self.classes, self.weights = len(examples.classes), examples.weights
+    def __init__(self, examples: Examples, weights: Floats) -> None:
+        self.classes, self.weights = len(examples.classes), weights
         self.truth = (examples.labels == np.arange(self.classes)[:, None]).astype(float)
         self.base = np.log((self.truth @ self.weights + 1e-3) / self.weights.sum())[:, None]
 

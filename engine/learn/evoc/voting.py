@@ -21,7 +21,7 @@ from .soft import MOST_CONDITIONS, Soft, Softener, joined
 from .tally import Tally, Votes
 from .variation import Breeder
 
-RIDGE, BIAS_RIDGE, WIDE = 1.0, 0.5, 3.0
+RIDGE, BIAS_RIDGE, WIDE = 0.8, 0.5, 5.0
 """On a weight and on a starting score, and how much a ramp's width eases the first."""
 # Tolls, in nats.
 CONDITION = 0.05
@@ -47,10 +47,13 @@ class Vote(NamedTuple):
 class Electorate:
     """The candidates for a set of votes, with their degrees and tolls."""
 
-    def __init__(self, softener: Softener, examples: Examples, breeder: Breeder, pool: Iterable[Premise]) -> None:
-        self.softener, self.breeder, self.tally = softener, breeder, Tally(examples)
+    def __init__(
+        self, softener: Softener, examples: Examples, weights: Floats, breeder: Breeder, pool: Iterable[Premise]
+    ) -> None:
+        self.softener, self.breeder, self.tally = softener, breeder, Tally(examples, weights)
         self.labels = np.arange(self.tally.classes) if self.tally.classes > 2 else np.array([1])
         """With two classes only the second is voted on, since a vote for one is a vote against the other."""
+        self.examples = examples
         self._grade, self._rows = partial(softener.grade, examples=examples), len(examples.labels)
         self._known = np.array([~np.isnan(feature.cells) for feature in examples.features])
         self._surprise = self.tally.residuals(np.exp(self.tally.base))
@@ -64,7 +67,7 @@ class Electorate:
             self._degrees[row] = self._grade(premise)
         self._squares = self._degrees**2
         self._prices: dict[Soft, tuple[float, float]] = {(): (0.0, BIAS_RIDGE)}
-        self._stock_prices = np.array([self.price(premise) for premise in self.stock])
+        self._stock_prices = np.array([self.price(premise) for premise in self.stock]).reshape(-1, 2)
 
     def degrees(self, premises: Sequence[Soft]) -> Floats:
         rows = [self._stock_rows.get(premise) for premise in premises]
