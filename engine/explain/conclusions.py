@@ -139,7 +139,8 @@ def conclusions(wording: Wording) -> list[Conclusion]:
 
 def established(wording: Wording) -> list[Line]:
     """Each statement that has a value or some evidence, unless it rests on `x is unknown` and x is yet to be asked."""
-    lines, early = [], set()
+    lines = []
+    early: set[Step] = set()
     for step in descend(wording.evaluation.plan.goals.values()):
         unasked = step.kind == "unknown" and wording.is_unasked(step.operands[0])
         if unasked or not (wording.is_closed(step) or early.isdisjoint(step.operands)):

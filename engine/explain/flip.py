@@ -207,7 +207,7 @@ class _Search:
     def _limits(self, trials: Sequence[Trial]) -> dict[tuple[Trial, int], str]:
         """Words such as "above 2.9", for each number that changes the outcome just past a round figure."""
         edges, probes = {}, []
-        for trial, place in ((trial, place) for trial in trials for place in range(len(trial))):
+        for trial, place in ((each, index) for each in trials for index in range(len(each))):
             (statement, new), old = trial[place], self.answers[trial[place][0]]
             if isinstance(new, float) and isinstance(old, float) and self.symbols[statement.name].kind == "number":
                 end = self.bounds(statement)[new > old]

@@ -122,7 +122,7 @@ class Proof:
         elif idle:
             what = "no support" if step.kind == "choice" else "did not fire"
             names = [part.statement.value if step.kind == "choice" and part.statement else label(part) for part in idle]
-            lines.append(Line("", reason=f"{what}: {listed_rules(names)}"))
+            lines.append(Line("", reason=f"{what}: {listed_rules(list(map(str, names)))}"))
         return lines
 
     def _flattened(self, steps: Iterable[Step]) -> Iterable[Step]:
