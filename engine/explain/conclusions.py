@@ -45,19 +45,28 @@ class Conclusion:
         return text + ", not settled" * (self.kind == "choice" and not self.settled and self.value is not None)
 
     def sentence(self) -> str:
-        grade = self.grade
-        text = f"{self.goal} has no value" if self.verdict == "no value" else f"{self.goal} is {self.verdict}"
-        if self.verdict.startswith("evidence "):
-            text = f"There is {self.verdict} {self.goal}"
+        return "".join(self.sentence_parts())
+
+    def sentence_parts(self) -> tuple[str, str, str]:
+        """What comes before the goal's name, the name, and the rest."""
+        grade, lead = self.grade, ""
+        if self.kind == "yes/no" and self.verdict.startswith("evidence "):
+            lead, text = f"There is {self.verdict} ", ""
+        elif self.values and grade and not self.settled:
+            text = f" leans towards {self.verdict}"
+        else:
+            text = " has no value" if self.verdict == "no value" else f" is {self.verdict}"
         if grade and abs(grade.certainty) > TOLERANCE:
             text += f", with certainty {degree(grade.certainty)}"
         text += f": {self.remark}." if self.remark else "."
         text += f" “{self.because}”" * bool(self.because)
+        rivals = [f"{name} ({degree(g.certainty)})" for name, g in self.values.items() if g.certainty > TOLERANCE][1:]
+        text += f" There is also support for {listed(rivals, 4)}." * bool(rivals)
         if not self.settled:
             reach = f"Its certainty could be {span(grade.low, grade.high)}" if grade else "It is not settled"
             reach += ", and another value could take the lead" * (self.kind == "choice" and grade is not None)
             text += f" {reach}" + (f"; that depends on {listed(self.needs)}." if self.needs else ".")
-        return text
+        return lead, self.goal, text
 
     def as_json(self) -> dict[str, Any]:
         def fields(grade: Grade) -> dict[str, Any]:
