@@ -19,7 +19,7 @@ _MOST_GUARDS = 6
 _FEWEST_TERMS = 2
 _MOST_TERMS = 500  # under one outermost `if`, which cannot be parted
 _LONGEST_INLINED = 300
-_PART_LINES = 3000  # Python's compiler needs some 5 kB for each line of a function
+_PART_LINES = 15_000  # Python's compiler needs some 5 kB for each line of a function
 _SLOT_NAME = re.compile(r"\bs(\d+)")
 
 

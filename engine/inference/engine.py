@@ -53,10 +53,15 @@ class Plans:
         """The leaner plan for cases with no unknown input. It meets the inputs in the same order."""
         return Plan(self.grounding, self.roots, known=True)
 
-    def is_reused(self) -> bool:
-        """Count one use, and tell whether there have been enough for a second plan to pay."""
+    @property
+    def first(self) -> Plan:
+        """The plan that a case is likeliest to need. Plans made for a case's own exceptions may serve only once."""
+        return self.general if self._setting[2] is None else self.complete
+
+    def for_whole_case(self) -> Plan:
+        """A plan for a case with no unknown input. A second plan is made only when it is likely to pay."""
         self._uses += 1
-        return self._uses > _USES_BEFORE_COMPLETE
+        return self.complete if self._uses > _USES_BEFORE_COMPLETE else self.first
 
     def _aside(self, roots: tuple[Statement, ...]) -> Plan:
         with building():
@@ -117,12 +122,14 @@ class Engine(Generic[Outcome]):
             inputs = layout.read(given)
         if inputs is None:
             return self.evaluate(read_case(self.model, given))
-        if (total := sum(inputs)) != total or (self._takes_arguments and not plans.is_reused()):
+        if (total := sum(inputs)) != total:
             plan = plans.general
+        elif self._takes_arguments:
+            plan = plans.for_whole_case()
         else:
             plan = plans.complete
             self._whole_cases += 1
-            if self._whole_cases == _CASES_BEFORE_ENTRY and len(inputs) <= _MOST_ENTERED and not self._takes_arguments:
+            if self._whole_cases == _CASES_BEFORE_ENTRY and len(inputs) <= _MOST_ENTERED:
                 self.run = generate_entry(self, self._outcome, plan, self._run)
         return self._outcome(self, plan, inputs, plan.run(inputs), given.copy())
 
@@ -147,7 +154,7 @@ class Engine(Generic[Outcome]):
         with building():
             case = read_case(self.model, dict.fromkeys(keys))
             plans, pairs = self.plans(case.brought, case.answers), zip(keys, case.answers, strict=True)
-            return Layout(self.model, pairs, plans.general.offsets, plans.general.blank, self._usual), plans
+            return Layout(self.model, pairs, plans.first.offsets, plans.first.blank, self._usual), plans
 
     def evaluate(self, case: Case, defaults: bool = True, roots: list[Statement] | None = None) -> Outcome:
         """Run a case that has been read. With `roots`, chain back from those instead of the goals."""

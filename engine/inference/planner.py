@@ -82,7 +82,8 @@ class Planner(ConditionPlanner):
             yield from self._mentioned(formula.mentions, dict(zip(formula.parameters, vertex.arguments, strict=True)))
         else:
             for instance, conclusion in self.grounding.supports.get(vertex, ()):
-                yield from self._mentioned(instance.clause.mentions, instance.binding)
+                if instance.clause.mentions:
+                    yield from self._mentioned(instance.clause.mentions, instance.binding)
                 if conclusion.formula:
                     yield from self._mentioned(instance.clause.mentions_in(conclusion), instance.binding)
                 if gate := self._gate_before(instance):
@@ -113,7 +114,8 @@ class Planner(ConditionPlanner):
         premise, passed = self._premise(instance)
         earlier = self._gates[gate] if (gate := self._gate_before(instance)) else None
         matched = degrees.join(self.program, "min", (passed, earlier.degree)) if earlier else passed
-        strength = degrees.apply(self.program, "scale", matched, conclusion.cf.value if conclusion.cf else 1.0)
+        cf = conclusion.cf.value if conclusion.cf else 1.0
+        strength = matched if cf == 1.0 else degrees.apply(self.program, "scale", matched, cf)
         formula = self.formula(conclusion.formula, context) if conclusion.formula else None
         cyclic = (clause, statement.name, statement.value) in self.model.cyclic
         firing = Firing(clause, conclusion, premise, passed, earlier, matched, formula, cyclic)
@@ -122,8 +124,10 @@ class Planner(ConditionPlanner):
 
     def _rules(self, statement: Statement) -> list[Step]:
         """A rule counts once for a conclusion, at its strongest binding; a formula, once for each of its own."""
+        if len(supports := self.grounding.supports.get(statement, ())) == 1:
+            return [self._rule(statement, *supports[0])]
         groups: dict[object, list[Step]] = {}
-        for instance, conclusion in self.grounding.supports.get(statement, ()):
+        for instance, conclusion in supports:
             key: object = conclusion.stance, conclusion.value if statement.value is None else None
             if conclusion.formula:
                 key = conclusion.formula, *(instance.binding[name] for name in variables_in(conclusion.formula))
@@ -143,6 +147,11 @@ class Planner(ConditionPlanner):
         return (self._number if symbol.kind == "number" else self._conclusion)(symbol, statement, rules)
 
     def _conclusion(self, symbol: Symbol, statement: Statement, rules: list[Step]) -> Step:
+        if len(rules) == 1 and not (firing := firing_of(rules[0])).cyclic and not firing.conclusion.stance:
+            alone = rules[0].degree  # as most facts are
+            return Step(
+                "conclusion", alone, rules, statement, None, None, certainty.Evidence(alone, FALSE, alone, None)
+            )
         sides: dict[str, list[Degree]] = {"": [], "not": [], "never": [], "cyclic": []}
         for rule in rules:
             firing = firing_of(rule)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..errors import InputError, suggestion
 from ..language import syntax as s
@@ -22,7 +22,7 @@ class Statement(NamedTuple):
     value: str | None = None
 
     def __str__(self) -> str:
-        quoted = (f'"{argument}"' if "," in argument else argument for argument in self.arguments)
+        quoted = [f'"{argument}"' if "," in argument else argument for argument in self.arguments]
         text = f"{self.name}({', '.join(quoted)})" if self.arguments else self.name
         return text if self.value is None else f"{text} is {self.value}"
 
@@ -37,7 +37,8 @@ def constant_of(argument: s.Expression, binding: Mapping[str, str]) -> str:
 
 
 def arguments_of(ref: s.Ref, binding: Mapping[str, str]) -> tuple[str, ...]:
-    return tuple([constant_of(argument, binding) for argument in ref.arguments]) if ref.arguments else ()
+    words: tuple[Any, ...] = ref.arguments
+    return tuple([word.text if type(word) is s.Word else binding[word.name] for word in words]) if words else ()
 
 
 def value_of(symbol: Symbol, value: s.Argument, binding: Mapping[str, str]) -> str | None:

@@ -62,6 +62,17 @@ def test_thousands_of_rules_about_one_constant_each(rule):
     assert [result.certainty(f"rest(c{i})") for i in (0, 1, 2998, 2999)] == [0, 1, 0, 1]
 
 
+def test_lists_of_drugs_among_hundreds():
+    facts = "\n".join(f"fact clash(d{i}, d{i + 1}) cf 0.5 fact clash(d{i + 1}, d{i}) cf 0.5" for i in range(300))
+    rule = "rule clash: if takes(?a) and takes(?b) and clash(?a, ?b) then review(?a)"
+    book = hedgerow.loads(f"input takes(?drug): yes/no default no open goal review(?drug) {rule} {facts}")
+    for i in range(1, 13):
+        case = {f"takes(d{i})": True, f"takes(d{i + 1 + i % 2})": "yes"} | ({"takes(new)": 1} if i % 3 else {})
+        assert book.run(case).range(f"review(d{i})") == ((0, 0) if i % 2 else (0.5, 0.5))
+    assert book.run({"takes(d1)": 1, "takes(d2)": None}).range("review(d1)") == (0, 0.5)
+    assert book.run({"takes(d1)": 1, "takes(d2)": None, "takes(new)": 1}).range("review(d1)") == (0, 0.5)
+
+
 def limit(text, **options):
     with pytest.raises(hedgerow.RuleError) as caught:
         hedgerow.loads(text, **options)

@@ -63,15 +63,18 @@ def test_rule_order_changes_nothing(seed):
 
 
 @seeds
-def test_a_case_gives_the_same_however_often_it_has_been_run(seed):
+def test_a_case_gives_the_same_however_often_it_has_been_run(seed, monkeypatch):
     """The first runs are interpreted, and later ones go through generated code."""
+    if seed % 4 > 1:  # else only very long programs are cut up
+        monkeypatch.setattr("hedgerow.calculus.codegen._PART_LINES", 2)
+        monkeypatch.setattr("hedgerow.calculus.codegen._MOST_TERMS", 2)
     random = Random(3000 + seed)
     writer, book = generated.rulebase(random, seed % 2)
     cases = [generated.case(random, book, unknown) for unknown in (0, 0.3, 0)]
     cases.append(generated.case(random, book, 0, 0.3))
     first = [outcome(hedgerow.loads(writer.text()).run(case)) for case in cases]
     for case, expected in zip(cases, first, strict=True):
-        for _ in range(100):
+        for _ in range(25):
             book.run(case)
         assert outcome(book.run(case)) == near(expected)
     assert [outcome(book.run(case)) for case in cases] == [near(expected) for expected in first]

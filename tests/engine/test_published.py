@@ -115,6 +115,24 @@ def test_the_centroid_is_that_of_a_fine_grid(seed, implication):
     assert book.run_table({f"p{i}": column for i, column in enumerate(zip(*rows, strict=True))})["out"] == expected
 
 
+@pytest.mark.parametrize("implication", ["min", "product"])
+@pytest.mark.parametrize("method", ["centroid", "som", "mom", "lom"])
+def test_a_row_of_neighbouring_terms_against_a_fine_grid(method, implication):
+    corners = [[-1, 0, 0, 3], [0, 2, 3, 5], [3, 5, 5, 8.5], [6, 9, 11, 12]]
+    lines = [f"goal out: number 0..10 implication {implication} defuzzify {method}"]
+    lines += [f"term t{i} = trapezoid{tuple(shape)}" for i, shape in enumerate(corners)]
+    lines += [f"input p{i}: yes/no rule {i}: if p{i} then out is t{i}" for i in range(4)]
+    book, random = hedgerow.loads("\n".join(lines)), np.random.default_rng(0)
+    rows = random.uniform(0.01, 1, (60, 4)) * (random.random((60, 4)) < 0.7)
+    rows = rows[rows.any(axis=1)]
+    imply = np.minimum if implication == "min" else np.multiply
+    joined = imply(rows[:, :, None], [skfuzzy.trapmf(GRID, shape) for shape in corners]).max(axis=1)
+    expected = [skfuzzy.defuzz(GRID, heights, method) for heights in joined]
+    expected = pytest.approx(expected, abs=1e-4 if method == "centroid" else GRID[1])
+    assert [book.run({f"p{i}": float(x) for i, x in enumerate(row)}).value("out") for row in rows] == expected
+    assert book.run_table({f"p{i}": column for i, column in enumerate(rows.T)})["out"] == expected
+
+
 @pytest.mark.parametrize(("method", "expected"), [("som", 1), ("mom", 5), ("lom", 9)])
 def test_the_defuzzifiers_by_maximum(method, expected):
     book = hedgerow.loads(f"""
