@@ -45,7 +45,7 @@ def add_dialect_options(parser: argparse._ActionsContainer) -> None:
 def dialect(arguments: argparse.Namespace) -> Dialect:
     from ..tables.files import Dialect
 
-    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet)
+    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet, _note)
 
 
 def _encoding(name: str) -> str:
@@ -83,7 +83,10 @@ def _scorer(book: Rulebase, arguments: argparse.Namespace) -> Iterator[Scorer]:
     _WithoutPandas().tell_arrow()
     mapping = read_mapping(arguments.column)
     with open_table(arguments.table, [*book.inputs, *mapping.values()], dialect(arguments)) as table:
-        yield Scorer(book, table, mapping, arguments.given)
+        scorer = Scorer(book, table, mapping, arguments.given)
+        for advice in scorer.near_misses():
+            _note(advice)
+        yield scorer
 
 
 def row_case(book: Rulebase, arguments: argparse.Namespace, number: int) -> dict[str, Any]:
@@ -106,21 +109,23 @@ def score(book: Rulebase, arguments: argparse.Namespace) -> int:
         first = next(batches)
         names = free_names(table.names, first.results)
         renamed = [f"`{new}`" for old, new in zip(first.results, names, strict=True) if old != new]
-        told = len(table.notes)
-        notes = [*table.notes, *scorer.near_misses()]
-        notes += [f"the table's own columns keep their names, so results are in {', '.join(renamed)}"] * bool(renamed)
+        if renamed:
+            _note(f"the table's own columns keep their names, so results are in {', '.join(renamed)}")
         visible = sys.stderr.isatty() and not (out is None and sys.stdout.isatty())
-        with _standard_output(inputs[0]) if out is None else replacing(out, inputs) as stream:
-            _tell([f"note: {note}" for note in notes])
-            with _counted(chain([first], batches), summary, table, visible) as counted:
-                write(stream, [*table.names, *names], counted)
-    _tell([*(f"note: {note}" for note in table.notes[told:]), *summary.lines()])
+        output = _standard_output(inputs[0]) if out is None else replacing(out, inputs)
+        with output as stream, _counted(chain([first], batches), summary, table, visible) as counted:
+            write(stream, [*table.names, *names], counted)
+    _tell(summary.lines())
     return 1 if summary.bad else 0
 
 
 def _tell(lines: list[str]) -> None:
     for line in lines:
         print(printable(line).replace("\n", " "), file=sys.stderr)
+
+
+def _note(text: str) -> None:
+    _tell([f"note: {text}"])
 
 
 class _Screen(io.RawIOBase):

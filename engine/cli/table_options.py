@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from ..errors import printable
 from .main import WrongCall
 from .run_table import add_dialect_options, dialect
 
@@ -39,5 +37,3 @@ def opened(arguments: argparse.Namespace, names: Iterable[str]) -> Iterator[tupl
     mapping = read_mapping(arguments.column)
     with open_table(arguments.table, [*names, *mapping.values()], dialect(arguments)) as table:
         yield table, mapping
-    for note in table.notes:
-        print(printable(f"note: {note}"), file=sys.stderr)

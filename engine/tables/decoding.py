@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
 
 from .batches import TableError
@@ -20,15 +20,15 @@ def _encoding_of(block: bytes) -> str:
     return _WINDOWS if 2 * (text.count("\ufffd") - block.count("\ufffd".encode())) > beyond_ascii else encoding
 
 
-def utf8_blocks(stream: IO[bytes], encoding: str | None, notes: list[str]) -> Iterator[bytes]:
-    """Unless the encoding is given, it is that of the first block that is more than ASCII. A guess adds a note."""
+def utf8_blocks(stream: IO[bytes], encoding: str | None, tell: Callable[[str], object]) -> Iterator[bytes]:
+    """Unless the encoding is given, it is that of the first block that is more than ASCII. A guess is told."""
     decoder, offset = None, 0
     while True:
         block = stream.read(BLOCK_BYTES)
         if decoder is None and (encoding or not block.isascii() or b"\0" in block[:2]):
             guessed, encoding = not encoding, encoding or _encoding_of(block)
             if guessed and encoding == _WINDOWS:
-                notes.append("the table is not UTF-8, so it was read as Windows-1252; --encoding names another")
+                tell("the table is not UTF-8, so it was read as Windows-1252; --encoding names another")
             decoder = codecs.getincrementaldecoder(encoding)()
         try:
             text = decoder.decode(block, final=not block).encode() if decoder else block

@@ -32,6 +32,8 @@ class Dialect(NamedTuple):
     decimal: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    tell: Callable[[str], object] = lambda note: None
+    """It is given a note of each thing that was guessed or skipped."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,6 @@ class TableFile:
     """From the positions of the columns that may hold numbers, each column's decimal mark where that is known."""
     batches: Iterator[Batch]
     """At least one, which may have no rows."""
-    notes: Sequence[str]
-    """What was skipped or guessed. Reading on may add to them."""
     progress: Callable[[], float | None]
     """The share of the file read so far, if its size is known."""
 
@@ -58,9 +58,9 @@ def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | N
         with _naming(label):
             stream = sys.stdin.buffer if piped else stack.enter_context(open(path, "rb"))
             size = 0 if piped else os.fstat(stream.fileno()).st_size
-            notes: list[str] = []
-            contents = _read(stream, wanted, dialect, notes)
-            notes += contents.notes
+            contents = _read(stream, wanted, dialect)
+            for note in contents.notes:
+                dialect.tell(note)
             if len(contents.names) > MAX_COLUMNS:
                 raise TableError(f"it has {len(contents.names):,} columns, and the limit is {MAX_COLUMNS:,}")
             first = next(filter(len, contents.batches), None) or Batch(text_columns([], len(contents.names)))
@@ -70,9 +70,7 @@ def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | N
                 yield from chain([first], filter(len, contents.batches))
 
         decimals = partial(decimal_marks, first, given=dialect.decimal, delimited=contents.delimited)
-        yield TableFile(
-            label, contents.names, decimals, batches(), notes, lambda: stream.tell() / size if size else None
-        )
+        yield TableFile(label, contents.names, decimals, batches(), lambda: stream.tell() / size if size else None)
 
 
 @contextmanager
@@ -102,7 +100,7 @@ class _Replayed(io.RawIOBase):
         return len(data)
 
 
-def _read(stream: Any, wanted: Collection[str], dialect: Dialect, notes: list[str]) -> Contents:
+def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
     whole = stream if stream.seekable() and stream.tell() == 0 else None
     start = stream.read(4)
     if start in (b"PK\x03\x04", b"PAR1"):  # both keep their index at the end
@@ -117,7 +115,7 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect, notes: list[st
     stream = io.BufferedReader(_Replayed(start, stream))
     if start.startswith(b"\x1f\x8b"):
         stream = gzip.GzipFile(fileobj=stream, mode="rb")
-    blocks = utf8_blocks(stream, dialect.encoding, notes)
+    blocks = utf8_blocks(stream, dialect.encoding, dialect.tell)
     head = next(blocks, b"")
     if head.lstrip().startswith(b"{"):
         return read_json_lines(chain([head], blocks))
