@@ -80,11 +80,8 @@ def _rule(sitting: Sitting, name: str) -> None:
 
 
 def _facts(sitting: Sitting, _: str) -> None:
-    from ..explain.conclusions import established
-    from ..explain.wording import Wording
-
     sitting.screen.answers(result := sitting.result)
-    if lines := established(Wording(result)):
+    if lines := following.established(result):
         sitting.screen.heading("Concluded so far")
         sitting.screen.tree(Explanation(lines))
 

@@ -1,15 +1,13 @@
 """What a case came to, goal by goal: the data behind the closing table, the JSON and a report's first lines."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..calculus.primitives import TOLERANCE
 from ..inference.relevance import Relevance
-from ..inference.steps import Step, descend, firing_of
+from ..inference.steps import Step, firing_of
 from .figures import degree, graded, listed, span
-from .labels import label
 from .lines import Explanation, Line
 from .wording import Wording
 
@@ -144,19 +142,6 @@ def conclusions(wording: Wording) -> list[Conclusion]:
         because = _because(wording, step.operands[symbol.values.index(str(value))] if grades and grade else step)
         found.append(Conclusion(str(goal), symbol.kind, value, verdict, settled, grade, grades, remark, because, needs))
     return found
-
-
-def established(wording: Wording) -> list[Line]:
-    """Each statement that has a value or some evidence, unless it rests on `x is unknown` and x is yet to be asked."""
-    lines = []
-    early: set[Step] = set()
-    for step in descend(wording.evaluation.plan.goals.values()):
-        unasked = step.kind == "unknown" and wording.is_unasked(step.operands[0])
-        if unasked or not (wording.is_closed(step) or early.isdisjoint(step.operands)):
-            early.add(step)
-        elif abs(wording.value(step)) > {"conclusion": TOLERANCE, "number": -1, "let": -1}.get(step.kind, math.inf):
-            lines.append(Line(label(step), wording.figure(step)))
-    return lines
 
 
 class Change(NamedTuple):

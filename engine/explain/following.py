@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..calculus.primitives import TOLERANCE
 from ..inference.cases import Case
 from ..inference.evaluation import Evaluation
 from ..inference.questions import Question
@@ -20,6 +21,7 @@ from .wording import Wording
 _MOST_BLOCKS = 14
 _MOST_IDLE = 6
 _MOST_LINKS = 12
+_LONGEST_PREMISE = 200
 
 
 def _finished(before: Evaluation, after: Evaluation) -> tuple[list[Step], set[Step]]:
@@ -36,6 +38,24 @@ def _finished(before: Evaluation, after: Evaluation) -> tuple[list[Step], set[St
     unasked = now.unasked(after.case.answers)
     done = [step for step in waiting if not later[step] & unasked]
     return done, set(done) - {operand for step in done for operand in step.operands}
+
+
+def _announceable(wording: Wording) -> Iterator[Step]:
+    """Every step but those that rest on `x is unknown` while x is yet to be asked."""
+    early: set[Step] = set()
+    for step in descend(wording.evaluation.plan.goals.values()):
+        unasked = step.kind == "unknown" and wording.is_unasked(step.operands[0])
+        if unasked or not (early.isdisjoint(step.operands) or wording.is_closed(step)):
+            early.add(step)
+        else:
+            yield step
+
+
+def established(progress: Evaluation) -> list[Line]:
+    """Each statement that has a value or some evidence, after those it rests on."""
+    wording, least = Wording(progress), {"conclusion": TOLERANCE, "number": -1, "let": -1}
+    steps = (step for step in _announceable(wording) if step.kind in least)
+    return [Line(label(s), wording.figure(s)) for s in steps if abs(wording.value(s)) > least[s.kind]]
 
 
 def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
@@ -67,8 +87,14 @@ def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
             if _says_more(wording, step):
                 blocks[step] = wording.line(step)
         elif step in unused and step.kind not in ("input", "positive", "bindings", "unmatched", "earlier"):
-            line = draw(step)
+            # While its rule is still open, an `or` with one live part says no more than that part.
+            live = [part for part in step.operands if wording.value(part)] if step.kind == "or" else []
+            line = draw(live[0] if len(live) == 1 else step)
             blocks.setdefault(str(line), line)
+    if fired := {step for step in done if step.kind in ("rule", "bindings") and wording.fires(step)}:
+        for step in _announceable(wording):
+            if step.kind == "conclusion" and not fired.isdisjoint(step.operands) and _says_more(wording, step):
+                blocks.setdefault(step, wording.line(step))
     lines = list(blocks.values())
     if len(lines) > _MOST_BLOCKS + 1:
         kept = set(sorted(blocks, key=lambda key: isinstance(key, str))[:_MOST_BLOCKS])
@@ -121,13 +147,15 @@ def why(question: Question, progress: Evaluation) -> Explanation:
 
 def _links(path: Sequence[Step]) -> list[Line]:
     lines = []
-    for step in reversed(path):
+    for place, step in reversed(list(enumerate(path))):
         if step.kind == "let":
             lines.append(Line(f"let {step.statement}", reason=f" = {label(step.operands[0])}"))
         elif step.kind in ("rule", "unmatched"):
             clause = step.detail.clause if step.kind == "rule" else step.detail
             binding = step.context.binding if step.context else {}
             premise = f"if {format_expression(clause.premise, binding)} then " if clause.premise else ""
+            if len(premise) > _LONGEST_PREMISE and path[place + 1].kind == "and":
+                premise = f"if … and ({label(path[place + 2])}) and … then "
             conclusions = [step.detail.conclusion] if step.kind == "rule" else clause.conclusions
             plain = (replace(c, cf=None) if c.cf and c.cf.value == 1 else c for c in conclusions)
             text = premise + " and ".join(format_conclusion(conclusion, binding) for conclusion in plain)
