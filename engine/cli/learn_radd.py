@@ -89,6 +89,10 @@ def _units(book: Rulebase) -> Counter[str]:
     return Counter(value.text for value in values if isinstance(value, Word))
 
 
+def _command_of(book: Rulebase) -> str:
+    return book.text.partition("\n# command: ")[2].partition("\n")[0]
+
+
 def _changes(examples: Corrected, before: Rulebase, after: Rulebase) -> Iterator[str]:
     import numpy as np
 
@@ -98,6 +102,8 @@ def _changes(examples: Corrected, before: Rulebase, after: Rulebase) -> Iterator
         yield f"wrong on the {name}: {(was != truth)[part].sum()} -> {(now != truth)[part].sum()} of {len(truth[part])}"
     yield f"earlier rows that a new case replaces: {examples.replaced}"
     yield f"earlier rows whose answer changed: {(was != now)[:first].sum()}"
+    if _command_of(before).startswith("hedgerow") and {*_command_of(before).split()} - {*_command_of(after).split()}:
+        yield f"the earlier rules had other tables or options, which are not carried over: {_command_of(before)}"
     old, new = _units(before), _units(after)
     moved = ", ".join(f"{name} {old[name]} -> {new[name]}" for name in old | new if old[name] != new[name])
     yield f"units: {old.total()} -> {new.total()}" + f" ({moved})" * bool(moved)

@@ -22,8 +22,8 @@ _STEPS = 50
 _BATCH = 128
 _PENALTY = 2.2
 _SMOOTHING = 0.03
-_LEAST_GAIN = 2.0
-"""What a new unit must take off the log loss of the whole table."""
+_UNIT_PRICE, _INPUT_PRICE = 2.0, 0.15
+"""What a new unit, and each input in it, must take off the log loss of the whole table."""
 _SLIGHT = 0.02
 """The share of a unit's distance below which an input is pruned."""
 
@@ -147,7 +147,7 @@ class Grower:
             return "the error goal was met"
         if units >= self.most_units and self.settings.max_units:
             return "it reached the most units allowed"
-        if round_ == _MOST_ROUNDS or (not self.settings.max_units and round_ > 2 and gain < _LEAST_GAIN):
+        if round_ == _MOST_ROUNDS or (not self.settings.max_units and gain < 0):
             return "more units stopped helping"
         if not self.settings.max_units and (units >= self.most_units or round_ == _ROUNDS):
             return "it reached the size that suits the table"
@@ -162,7 +162,10 @@ class Grower:
             progress(f"training {len(network.units)} units", (round_ - 1) / (max(round_, _ROUNDS) + 1))
             descend(network, batches, self.steps, self.penalty)
             network, misses, loss = self._judged(network)
-            if ending := self._reason_to_stop(round_, (earlier - loss) / added):
+            price = _UNIT_PRICE + _INPUT_PRICE * (network.usual_distances() > _SLIGHT).sum() / max(
+                1, len(network.units)
+            )
+            if ending := self._reason_to_stop(round_, earlier - loss - added * price):
                 self.ending = ending
                 break
             units = len(network.units)
