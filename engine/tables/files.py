@@ -24,6 +24,8 @@ from .delimited import read_delimited
 from .json_lines import read_json_lines
 
 STANDARD_INPUT = "-"
+# zipfile raises a RuntimeError for a member that is encrypted, or packed in a way it does not know.
+_DAMAGE = (OSError, EOFError, RuntimeError, UnicodeError, zlib.error, zipfile.BadZipFile, pa.ArrowException)
 
 
 class Dialect(NamedTuple):
@@ -80,7 +82,7 @@ def _naming(label: str) -> Iterator[None]:
         yield
     except TableError as error:
         raise TableError(f"cannot read {label}: {error}") from None
-    except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException, UnicodeError) as error:
+    except _DAMAGE as error:
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({str(error).strip()})"
         raise TableError(f"cannot read {label}: {reason}") from None
 
@@ -131,4 +133,9 @@ def _read_parquet(stream: IO[bytes]) -> Contents:
     if not (names := file.schema_arrow.names):
         raise TableError("it has no columns")
     batches = file.iter_batches(max(1, min(1 << 16, BATCH_CELLS // len(names))), use_threads=False)
-    return Contents(names, (Batch(batch.columns) for batch in batches))
+    return Contents(names, map(_checked, batches))
+
+
+def _checked(batch: Any) -> Batch:
+    batch.validate(full=True)  # Arrow's reader takes it on trust that text is UTF-8
+    return Batch(batch.columns)

@@ -173,6 +173,7 @@ UNREADABLE = [
     (b"\xd0\xcf\x11\xe0\xa1\xb1", "old xls workbook"),
     (gzip.compress(CLEAN.encode())[:-12], "damaged or cut short"),
     (parquet()[:-9], "damaged or cut short"),
+    (parquet().replace("ü".encode(), b"\xc3\0"), "damaged or cut short"),
     (SAVED["xlsx"][:-40], "damaged or cut short"),
     (rezipped(SAVED["xlsx"], lambda xml: xml[:-60]), "damaged workbook"),
     (rezipped(SAVED["xlsx"], lambda xml: xml.replace(b"55.5", b"x")), "damaged workbook"),
