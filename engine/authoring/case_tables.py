@@ -1,11 +1,14 @@
 """Tests from a table: each row is a case, and a column named after a conclusion says what to expect of it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache, partial
+from itertools import repeat
+from typing import Any
 
 from ..errors import InputError
 from ..inference.answers import UNKNOWN_WORDS, parse_number, read_answer, with_point
+from ..inference.columns import Cells, Coded
 from ..inference.statements import Statement, read_statement
 from ..language import syntax as s
 from ..language.model import Model, Symbol
@@ -19,6 +22,7 @@ from .blocks import form_fault
 from .recording import ref_of
 from .testing import Outcome, not_run, outcome_of
 
+_MOST_KEPT = 100_000
 _MARKED = re.compile(r"expect(?:ed)?[\s_:.-]+(.+)|(.+?)[\s_.-]+\(?expected\)?", re.IGNORECASE)
 _CERTAINTY = re.compile(r"(.+?)[\s_.-]+cf", re.IGNORECASE)
 _AMOUNT = re.compile(r"(<=|>=|!=|<|>|=|)\s*(.*?)\s*(%?)", re.DOTALL)
@@ -95,26 +99,62 @@ def _cell_text(cell: object) -> str:
     return "" if cell is None else str(cell).strip()
 
 
-def run_rows(book: Rulebase, table: TableFile, mapping: Mapping[str, str]) -> Iterator[Outcome]:
-    """The outcome of each row that expects something."""
+class _Column:
+    """An expected column. It remembers which results met which cells, so that most rows need not be run alone."""
+
+    def __init__(self, symbol: Symbol, statement: Statement, leading: bool, decimal: str | None) -> None:
+        self._read = lru_cache(_MOST_KEPT)(partial(_expectation, symbol, statement, leading, decimal))
+        endings = ("_cf", "") if leading else ("", "_high", "_settled") if symbol.kind == "yes/no" else ("",)
+        self._names = [f"{statement}{ending}" for ending in endings]
+        self._met: set[tuple[object, ...]] = set()
+
+    def expectation(self, cell: object) -> s.Expectation | None:
+        return self._read(_cell_text(cell))
+
+    def pairings(self, cells: list[object], results: Mapping[str, Cells]) -> list[tuple[object, ...]] | None:
+        """Each cell with all that its verdict depends on. None unless the column is a goal's."""
+        if not all(name in results for name in self._names):
+            return None
+        columns = (results[name] for name in self._names)
+        plain: Iterable[Any] = (column.decode() if isinstance(column, Coded) else column for column in columns)
+        known = ([value if value == value else None for value in column.tolist()] for column in plain)
+        return list(zip(map(_cell_text, cells), *known, strict=True))
+
+    def is_met(self, pairing: tuple[Any, ...]) -> bool:
+        """False if that is not yet known."""
+        text, got = pairing[:2]
+        return not text or pairing in self._met or (type(got) is float and text == number_text(got))
+
+    def remember(self, pairing: tuple[object, ...]) -> None:
+        if len(self._met) < _MOST_KEPT:
+            self._met.add(pairing)
+
+
+def run_rows(book: Rulebase, table: TableFile, mapping: Mapping[str, str], keep_results: bool) -> Iterator[Outcome]:
+    """The outcome of each row that expects something. Without `keep_results`, one that passes may have no result."""
     scorer, model = Scorer(book, table, mapping, {}), book.model
-    columns = _expected_columns(model, table, mapping)
-    inputs = numeric_columns(model, input_columns(model, table.names, mapping))
-    decimals = table.decimals([*inputs, *columns])
-    readers: dict[int, Callable[[str], s.Expectation | None]] = {
-        position: lru_cache(4096)(
-            partial(_expectation, model.symbols[statement.name], statement, leading, decimals[position])
-        )
-        for position, (statement, leading) in columns.items()
-    }
-    row = 0
-    for batch in table.batches:
-        for index, cells in enumerate(zip(*(batch.columns[place].to_pylist() for place in readers), strict=True)):
-            title = f"{table.label}, row {(row := row + 1):,}"
+    expected = _expected_columns(model, table, mapping)
+    decimals = table.decimals([*numeric_columns(model, input_columns(model, table.names, mapping)), *expected])
+    columns = [_Column(model.symbols[x.name], x, leading, decimals[place]) for place, (x, leading) in expected.items()]
+    row, passed = 0, Outcome("", None, (), [])
+    for batch, results in scorer.score(True, None):
+        cells = [batch.columns[place].to_pylist() for place in expected]
+        pairings = [column.pairings(own, results) for column, own in zip(columns, cells, strict=True)]
+        quick = zip(*filter(None, pairings), strict=True) if all(pairings) and not keep_results else repeat(())
+        errors = results["error"]
+        assert isinstance(errors, Coded)
+        for index, (fault, own) in enumerate(zip(errors.codes.tolist(), quick, strict=False)):
+            row += 1
+            if own and fault < 0 and all(map(_Column.is_met, columns, own)):
+                yield from [passed] * any(pairing[0] for pairing in own)
+                continue
+            title = f"{table.label}, row {row:,}"
             try:
                 result = book.run(scorer.case(batch, index))
-                nodes = [read(_cell_text(cell)) for read, cell in zip(readers.values(), cells, strict=True)]
-                if any(nodes):
-                    yield outcome_of(title, result, filter(None, nodes))
+                nodes = [column.expectation(texts[index]) for column, texts in zip(columns, cells, strict=True)]
+                outcome = outcome_of(title, result, filter(None, nodes))
             except InputError as error:
-                yield not_run(title, error)
+                outcome = not_run(title, error)
+            for column, pairing in zip(columns, () if outcome.failures else own, strict=False):
+                column.remember(pairing)
+            yield from [outcome] * bool(outcome.expectations or outcome.failures)

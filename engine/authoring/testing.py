@@ -23,7 +23,7 @@ class Outcome(NamedTuple):
     title: str
     """Which test it is, and where."""
     result: Result | None
-    """None if the case could not be run."""
+    """None if the case could not be run, or passed without being run alone."""
     expectations: tuple[s.Expectation, ...]
     failures: list[Failure]
 

@@ -80,7 +80,7 @@ def main(arguments: argparse.Namespace) -> int:
 
             book = reading.sound()
             with table_options.opened(arguments, book.model.symbols) as (table, mapping):
-                counts += _report(book, run_rows(book, table, mapping), arguments)
+                counts += _report(book, run_rows(book, table, mapping, arguments.coverage), arguments)
     for fault in dict.fromkeys(faults):
         print(fault, file=sys.stderr)
     if not counts and not faults:

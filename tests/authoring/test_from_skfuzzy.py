@@ -16,6 +16,7 @@ def variables(step=0.01, method="centroid"):
     wait["short"] = skfuzzy.zmf(wait.universe, 1, 7)
     wait["usual"] = skfuzzy.gaussmf(wait.universe, 5, 1.5)
     wait["long"] = skfuzzy.sigmf(wait.universe, 7, 2)
+    wait["twofold"] = np.fmax(wait["short"].mf, wait["long"].mf)
     tip["low"] = skfuzzy.trimf(tip.universe, [0, 0, 13])
     tip["fair"] = skfuzzy.trapmf(tip.universe, [2, 10, 14, 22])
     tip["high"] = skfuzzy.gbellmf(tip.universe, 4, 2, 22)
@@ -27,7 +28,7 @@ def tipping(step=0.01, method="centroid", **functions):
     pairs = [
         (food["poor"] | wait["long"], tip["low"]),
         (food["so-so"] & ~wait["long"] & ~(food["poor"] & wait["usual"]), tip["fair"] % 0.8),
-        (food["not bad"] & (wait["short"] | wait["usual"]), [tip["high"], tip["fair"] % 0.3]),
+        (food["not bad"] & (wait["twofold"] | wait["usual"]), [tip["high"], tip["fair"] % 0.3]),
     ]
     return control.ControlSystem([control.Rule(*pair, **functions) for pair in pairs])
 
@@ -75,6 +76,7 @@ def test_the_text_is_plain_and_formatted(cli, write):
     text = hedgerow.from_skfuzzy(control.ControlSystemSimulation(tipping())).text
     for shape in ("ramp(5, 0)", "triangle(0, 5, 10)", "gaussian(5, 1.5)", "sigmoid(7, 2)", "trapezoid(2, 10, 14, 22)"):
         assert shape in text
+    assert "z(1, 7)" in text and "bell(22, 4, 2)" in text
     assert "rule 1: if `food quality` is poor or `end` is long then tip is low\n" in text
     assert cli("fmt", "--check", write(text)).status == 0
 

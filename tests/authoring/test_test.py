@@ -113,6 +113,14 @@ def test_a_table_of_cases(cli, write):
     assert "rule frail" in out and "outside its range" in out and "did you mean `home`?" in out
 
 
+def test_rows_that_look_alike_are_each_judged(cli, write):
+    rows = ["40,no,no,home", "40,,no,home", "40,no,no,acute", "95,no,no,home", "400,no,no,home", "40,no,,"] * 3
+    table = write("age,fever,flu,ward\n" + "\n".join(rows), "cases.csv")
+    for options in ([], ["--coverage"]):
+        out = cli("test", write(RULES.replace("default no", "default yes")), "--table", table, *options).out
+        assert out.endswith("3 passed, 12 failed\n")
+
+
 def test_a_scored_table_passes_as_a_test(cli, write):
     cases = write("age;fever\n40,5;ja\n".replace("ja", "yes") + "70;0,3\n;no\n", "cases.csv")
     assert cli("run", write(RULES), "--table", cases, "--out", "scored.csv").status == 0

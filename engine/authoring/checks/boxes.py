@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import TypeAlias
 
 from ...inference.statements import Statement
@@ -21,7 +22,10 @@ Box: TypeAlias = Mapping[Axis, Spans]
 Region: TypeAlias = Sequence[Box]
 Point: TypeAlias = Mapping[Axis, float]
 
+_Planes: TypeAlias = list[dict[Axis | None, int]]
+
 _MOST_MARKS = 1024
+_MOST_TRIED = 32
 _PLANES = 4
 
 
@@ -128,6 +132,18 @@ class OutOfBudget(Exception):
     """A search stopped before it had been everywhere."""
 
 
+def _filed(planes: _Planes, axes: Iterable[Axis], among: int) -> Iterator[int]:
+    """The boxes that no plane files under another axis."""
+    for plane in planes:
+        if not among & (among - 1):
+            break
+        reachable = plane[None]
+        for axis in axes:
+            reachable |= plane[axis]
+        among &= reachable
+    return members(among)
+
+
 class Cover(Index):
     """Boxes that should leave no case out. `usual` gives an axis's value where a point has none; None is unknown."""
 
@@ -136,30 +152,43 @@ class Cover(Index):
         self._domains = domains
         self._usual = {axis: usual(axis) for axis in self._bounding}
 
-    @cached_property
-    def _planes(self) -> list[dict[Axis | None, int]]:
+    def _file(self, usual: Mapping[Axis, float | None]) -> _Planes:
         """Plane k files each box under the k-th axis that a point must move from its usual value to reach it."""
-        planes: list[dict[Axis | None, int]] = [defaultdict(int) for _ in range(_PLANES)]
+        planes: _Planes = [defaultdict(int) for _ in range(_PLANES)]
         for index, box in enumerate(self.boxes):
-            moved = (axis for axis in box if (usual := self._usual[axis]) is None or not has(box[axis], usual))
+            moved = (axis for axis in box if (value := usual.get(axis)) is None or not has(box[axis], value))
             for plane in planes:
                 plane[next(moved, None)] |= 1 << index
         return planes
 
+    @cached_property
+    def _by_moves(self) -> _Planes:
+        return self._file(self._usual)
+
+    @cached_property
+    def _by_axes(self) -> _Planes:
+        return self._file({})
+
     def holding(self, point: Point, among: int) -> int | None:
         """A box that holds a point."""
         among = self._reaching(((axis, value, value) for axis, value in point.items()), among)
-        for plane in self._planes:
-            if not among & (among - 1):
-                break
-            reachable = plane[None]
-            for axis in point:
-                reachable |= plane[axis]
-            among &= reachable
-        return next((index for index in members(among) if self._holds(self.boxes[index], point)), None)
+        return next((x for x in _filed(self._by_moves, point, among) if self._holds(self.boxes[x], point)), None)
+
+    def enclosing(self, box: Box, among: int) -> int | None:
+        """A box that holds all of another."""
+        among = self._reaching(((axis, spans[-1][1], spans[0][0]) for axis, spans in box.items()), among)
+        candidates = islice(_filed(self._by_axes, box, among), _MOST_TRIED)
+        return next((index for index in candidates if is_inside(box, self.boxes[index])), None)
+
+    def _corner(self, box: Box) -> Point:
+        """The point that goes as far as the box's own limits allow. In a ladder of limits, no earlier box has it."""
+        ends = ((axis, spans[0][0], spans[-1][1]) for axis, spans in box.items())
+        return {axis: low if high == self._domains[axis][-1][1] else high for axis, low, high in ends}
 
     def escape(self, start: Box, among: int, budget: Budget, used: set[int]) -> Point | None:
         """A point of a box that lies in none of `among`. None is proof that they cover it; `used` says which did."""
+        if self.holding(corner := self._corner(start), among) is None:
+            return corner
         return next((point for point, _ in self._escapes([start], among, budget, used)), None)
 
     def holes(self, budget: Budget) -> Iterator[Box]:
@@ -172,7 +201,7 @@ class Cover(Index):
                 found.append(hole := self._hole_around(point, budget))
                 yield hole
             budget.spend(len(found))
-            pending += self._without(box, hole)
+            pending += self._without(box, hole, budget)
 
     def _escapes(self, pending: list[Box], among: int, budget: Budget, used: set[int]) -> Iterator[tuple[Point, Box]]:
         """Pick a point; if a box holds it, cut that box away and go on with the pieces."""
@@ -183,9 +212,10 @@ class Cover(Index):
                 yield point, box
             else:
                 used.add(index)
-                pending += self._without(box, self.boxes[index])
+                pending += self._without(box, self.boxes[index], budget)
 
-    def _without(self, box: Box, other: Box) -> Iterator[Box]:
+    def _without(self, box: Box, other: Box, budget: Budget) -> Iterator[Box]:
+        budget.spend(len(other) * (len(box) + len(other)) // 50)  # each piece is a copy
         rest = dict(box)
         for axis, spans in other.items():
             own = rest.get(axis) or self._domains[axis]

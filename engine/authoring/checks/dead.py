@@ -10,13 +10,13 @@ from ...language.formatter import format_expression
 from ...language.model import Clause, DecisionList
 from ...language.words import number_text
 from .. import spans as sp
-from .boxes import Box, Budget, Cover, OutOfBudget, Region, is_inside
+from .boxes import Box, Budget, Cover, OutOfBudget, Region
 from .extents import factor
 from .findings import Finding, about, cite
-from .regions import CERTAIN, Regions, free, intersection
+from .regions import CERTAIN, Regions, flattened, free, intersection
 
 _MOST_WEIGHED = 12
-_STEPS_FOR_A_RULE = 12
+_STEPS_FOR_A_RULE = 6
 _STEPS_FOR_ANY = 200_000
 
 
@@ -37,7 +37,10 @@ def can_fire(regions: Regions, clause: Clause) -> bool:
 
 def _limits(regions: Regions, node: s.Expression) -> str:
     """Why one condition cannot hold, as far as the things that it names show that."""
-    for ref in (part for part in s.walk(node) if isinstance(part, s.Ref)):
+    while isinstance(node, s.Hedged):
+        node = node.operand
+    refs = [part for part in s.walk(node) if isinstance(part, s.Ref)]
+    for ref in refs if len(refs) == 1 and not isinstance(node, s.Connective | s.AtLeast) else ():
         symbol = regions.model.symbols[ref.name]
         spans = regions.extents.of(ref) if symbol.kind == "number" else None
         if spans and spans != sp.EVERYTHING and len(spans) == 1:
@@ -46,7 +49,8 @@ def _limits(regions: Regions, node: s.Expression) -> str:
             values = (sp.end_text(a) + f" to {sp.end_text(b)}" * (not sp.is_narrow((a, b))) for a, b in spans)
             return f", since `{ref.name}` is {listed(list(values), 10, 'or')}"
         if symbol.role != "input" and symbol.kind != "number" and isinstance(node, s.Ref | s.Is):
-            return ", since no rule can conclude it"
+            denies = isinstance(node, s.Is) and node.negated != (symbol.kind == "yes/no" and node.value == s.Word("no"))
+            return "" if denies else ", since no rule can conclude it"
     return ""
 
 
@@ -56,7 +60,7 @@ def _reason(regions: Regions, clause: Clause) -> str:
         return "its cf is 0"
     if threshold and not _is_empty(regions, regions.where(premise, binding, TOLERANCE)):
         return f"its premise never rises above the threshold of {number_text(threshold)}"
-    parts = list(premise.operands) if isinstance(premise, s.Connective) and premise.operator == "and" else [premise]
+    parts = list(flattened(premise, "and"))
     each = {id(part): regions.where(part, binding, TOLERANCE) for part in parts}
     for part in reversed(parts.copy() if len(parts) <= _MOST_WEIGHED else []):
         others = [other for other in parts if other is not part]
@@ -104,14 +108,12 @@ class _Shadows:
         for box in self._region(clause, 0.0):
             if self.rules.skipping_unknown:  # what holds over an input's whole range holds while it is unknown too
                 box = {axis: spans for axis, spans in box.items() if spans != self.regions.domains[axis]}
-            parts: set[int] = set()
-            if self.cover.escape(box, among, budget, parts) is not None:
-                return ()
-            if whole := [index for index in parts if is_inside(box, self.cover.boxes[index])]:
-                parts = {whole[0]}
+            if (whole := self.cover.enclosing(box, among)) is not None:
+                used.add(whole)
             elif self.rules.skipping_unknown and not all(isinstance(axis, Statement) for axis in box):
                 return ()  # a score may be known to lie in this box, and not in which part of it
-            used |= parts
+            elif self.cover.escape(box, among, budget, used) is not None:
+                return ()
         return sorted({self.owners[index] for index in used}, key=lambda clause: clause.written.at)
 
 

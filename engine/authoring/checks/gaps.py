@@ -171,7 +171,7 @@ class Gaps:
 
     def _holes(self, goal: Statement, budget: Budget) -> Iterator[Box]:
         boxes = sorted(self._covered(goal), key=len, reverse=True)
-        if boxes and not boxes[-1]:
+        if any(all(spans == self.regions.domains[axis] for axis, spans in box.items()) for box in boxes):
             return
         for hole in Cover(boxes, self.regions.domains, self.regions.usual).holes(budget):
             if not any(map(_is_sliver, hole.values())):

@@ -120,7 +120,11 @@ class Regions:
         return [{axis: spans for axis, spans in box.items() if axis not in self.unknowns} for box in kept]
 
     def usual(self, axis: Axis) -> float:
-        return sp.roundest(self.domains[axis])
+        """Where an axis lies if nothing says otherwise. Of a yes/no, that is no."""
+        if not isinstance(axis, Statement):
+            return sp.roundest(self.domains[axis])
+        symbol = self.model.symbols[axis.name]
+        return 0.0 if symbol.kind == "yes/no" else sp.roundest(self.input_domain(symbol))
 
     def is_graded(self, symbol: Symbol) -> bool:
         return symbol.kind == "yes/no" and symbol.name in self.survey.graded
@@ -319,9 +323,9 @@ class Regions:
         return self._join(regions, not above)
 
 
-def _operands(node: s.Expression, operator: str) -> Iterator[s.Expression]:
+def flattened(node: s.Expression, operator: str) -> Iterator[s.Expression]:
     if isinstance(node, s.Connective) and node.operator == operator != "xor":
-        yield from (part for operand in node.operands for part in _operands(operand, operator))
+        yield from (part for operand in node.operands for part in flattened(operand, operator))
     else:
         yield node
 
@@ -333,6 +337,6 @@ def canonical(node: s.Expression, binding: Binding) -> str:
     if not isinstance(node, s.Connective | s.AtLeast):
         return format_expression(node, binding)
     joiner = node.operator if isinstance(node, s.Connective) else str(node.count)
-    parts = [canonical(part, binding) for operand in node.operands for part in _operands(operand, joiner)]
+    parts = [canonical(part, binding) for operand in node.operands for part in flattened(operand, joiner)]
     # A chain of xor is worked from the left, and on degrees its order matters.
     return f"{joiner} [{', '.join(parts if joiner == 'xor' and len(parts) > 2 else sorted(parts))}]"

@@ -174,8 +174,7 @@ class Trials:
     def _start(self, part: Slice, box: Box) -> Sample:
         for statement in (x for x in part.inputs if x not in self._usual):
             has_marks = self.regions.survey.marks.get(statement.name)
-            spans = self._spans(statement, {})
-            self._usual[statement] = self._choices(statement, {})[0] if has_marks else sp.roundest(spans)
+            self._usual[statement] = self._choices(statement, {})[0] if has_marks else self.regions.usual(statement)
         sample = {x: self._likely(x, box[x]) if x in box else self._usual[x] for x in part.inputs}
         unknown = (self.regions.unknowns[axis] for axis in box if axis in self.regions.unknowns and box[axis][0][0])
         return sample | dict.fromkeys(unknown, math.nan)
