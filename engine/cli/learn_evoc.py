@@ -15,7 +15,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("evoc").add_argument
     forms = "`votes`, fuzzy rules for and against (the default), or `list`, a crisp decision list"
     add("--form", choices=["votes", "list"], default="votes", help=forms)
-    most = "in the whole rulebase (default: for each class, 10 for votes and 6 for a list)"
+    most = "in the whole rulebase (default: for each class after the first, 20 for votes and 12 for a list)"
     add("--max-conditions", type=whole_number(1), metavar="N", help=most)
     add("--effort", type=whole_number(1, 100), default=1, metavar="N", help="evolve for N times as many generations")
     add("--teacher", choices=["mlp"], help="learn rules that explain a neural network trained on the table")

@@ -17,7 +17,7 @@ from ..language.words import fold, number_text
 Floats: TypeAlias = NDArray[np.float64]
 Kind: TypeAlias = Literal["number", "choice", "yes/no"]
 
-_YES_NO = frozenset(("yes", "no", "true", "false"))
+_YES_NO = frozenset(("yes", "no", "true", "false", "y", "n"))
 _MISSING_TYPES = ("NoneType", "NAType", "NaTType")
 _LARGEST = 1e150  # beyond this, a variance overflows
 _ID_WORDS = re.compile(r"(^|[\W_])(id|uuid|mrn|identifier|index|key|code|no|nr|number)($|[\W_])|^unnamed", re.I)
@@ -81,7 +81,8 @@ def read_feature(name: str, cells: NDArray[Any], nominal: bool = False) -> tuple
     for text in texts:
         if text is not None and text.lower() not in UNKNOWN_WORDS:
             spellings.setdefault(fold(text), text)
-    if spellings.keys() <= _YES_NO:
+    # Left alone, 0 and 1 stay numbers: they may be counts, and a later 2 must not be refused.
+    if spellings.keys() <= _YES_NO or spellings.keys() == {"t", "f"} or (nominal and spellings.keys() == {"0", "1"}):
         feature = Feature(name, "yes/no", np.empty(0))
         return replace(feature, cells=feature._read_coded(coded)), ""
     if not nominal:

@@ -19,7 +19,7 @@ class Perturbation(NamedTuple):
         return f"{self.kind}={number_text(self.level)}"
 
     def apply(self, cells: NDArray[Any], numeric: bool, generator: np.random.Generator) -> NDArray[Any]:
-        """A column of floats with NaN for missing, or of text with None."""
+        """A column of floats with NaN for missing, or of text with None. Whole numbers stay whole."""
         blank = np.nan if cells.dtype.kind == "f" else None
         present = ~np.isnan(cells) if blank else np.not_equal(cells, np.array(None))
         changed, known = cells.copy(), cells[present]
@@ -31,7 +31,7 @@ class Perturbation(NamedTuple):
             changed[present] = (
                 _banded(known, int(self.level)) if numeric else _suppressed(known, int(self.level), blank)
             )
-        return changed
+        return changed.round() if numeric and (known == known.round()).all() else changed
 
 
 STANDARD = (

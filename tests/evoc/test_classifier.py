@@ -124,6 +124,15 @@ def test_identifiers_and_constants_are_left_out(form, table):
         assert not {"patient_id", "site", "empty"} & set(fit(form, X, y).rulebase_.inputs)
 
 
+@pytest.mark.parametrize("words", [("Y", "N"), ("t", "f"), (True, False), ("1", "0")])
+def test_other_spellings_of_yes_and_no_give_the_same_rules(words):
+    def rules(yes, no):
+        X = pd.DataFrame({"rash": [yes, no] * 10}, dtype="category")
+        return fit("list", X, ["ill", "well"] * 10).rules_
+
+    assert rules(*words) == rules("yes", "no")
+
+
 def test_with_nothing_to_learn_from_it_gives_the_commonest_class(form):
     assert fit(form, np.ones((9, 2)), list("abbbbbcca")).predict(np.ones((1, 2))).tolist() == ["b"]
 

@@ -10,11 +10,12 @@ from ..intake import Examples
 from ..matrix import Encoder
 
 NEIGHBOURS = 30
-SWAPPED = 0.6
+NEAR, FAR = 0.4, 0.2
+"""The shares of cells taken from a neighbour, and from any row of the class."""
 
 
 def blurred(examples: Examples, copies: int, generator: np.random.Generator, within_class: bool = True) -> Examples:
-    """Copies of the rows in which some cells are taken from near neighbours, as in MUNGE (Buciluă et al., 2006).
+    """Copies of the rows in which some cells are taken from other rows, mostly near ones, as in MUNGE (Buciluă et al., 2006).
 
     A crisp rule then gains nothing from fitting one case, or from passing close by one.
     """
@@ -26,9 +27,13 @@ def blurred(examples: Examples, copies: int, generator: np.random.Generator, wit
         members = np.flatnonzero(groups == group)
         neighbours[members] = members[_nearest(matrix[members])]
 
+    order, counts = np.argsort(groups, kind="stable"), np.bincount(groups)
+    first, sizes = (np.cumsum(counts) - counts)[groups[own]], counts[groups[own]]
+
     def mixed(cells: Floats) -> Floats:
-        draws = generator.integers(round(NEIGHBOURS / SWAPPED), size=len(own))
-        return cells[np.where(draws < NEIGHBOURS, neighbours[own, draws % NEIGHBOURS], own)]
+        chance, pick = generator.random((2, len(own)))
+        near, far = neighbours[own, (pick * NEIGHBOURS).astype(np.intp)], order[first + (pick * sizes).astype(np.intp)]
+        return cells[np.where(chance < FAR, far, np.where(chance < FAR + NEAR, near, own))]
 
     features = tuple(replace(feature, cells=mixed(feature.cells)) for feature in examples.features)
     return replace(examples, features=features, labels=examples.labels[own])

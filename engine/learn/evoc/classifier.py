@@ -25,7 +25,8 @@ from .soft import MOST_CONDITIONS, Softener
 from .variation import Breeder
 from .voting import Electorate, evolve_votes
 
-CONDITIONS_PER_CLASS = {"votes": 10, "list": 6}
+CONDITIONS_PER_CLASS = {"votes": 20, "list": 12}
+"""For each class after the first."""
 MOST_CLASSES = 100
 SEARCHED_ROWS = 30_000
 """Of a larger table, evolution sees a sample of about this many."""
@@ -33,7 +34,7 @@ BLURRED_ROWS, MOST_COPIES = 8000, 30
 PRIOR_WORTH = 120
 """Votes weigh blurred rows as a prior: as much as a table of up to this size, and less the larger it is."""
 _PRIOR_ROWS = 1000
-LIST_TOLL = 0.25
+LIST_TOLL = 0.2
 """In rows, for each condition."""
 _BLURRED_CELLS = 5_000_000
 _POOL_SHARE = 0.2  # of the time
@@ -56,7 +57,7 @@ class EvoCClassifier(RuleClassifier):
     form : "votes" or "list"
         A small unordered set of fuzzy rules for and against, or a crisp decision list.
     max_conditions : int, optional
-        In the whole rulebase. By default, for each class, 10 for votes and 6 for a list.
+        In the whole rulebase. By default, for each class after the first, 20 for votes and 12 for a list.
     effort : int
         Multiplies the number of generations.
     teacher : "mlp", optional
@@ -127,7 +128,7 @@ class EvoCClassifier(RuleClassifier):
         lessons = _sample(lessons, SEARCHED_ROWS if self.form == "list" else _searched_for_votes(lessons), generator)
         scales = Scales(lessons.features)
         breeder = Breeder(scales, telling_conditions(scales, lessons), generator)
-        most = int(self.max_conditions or CONDITIONS_PER_CLASS[self.form] * len(examples.classes))
+        most = int(self.max_conditions or CONDITIONS_PER_CLASS[self.form] * (len(examples.classes) - 1))
         search = _Search(lessons, breeder, most, int(self.effort), generator, progress)
         draft = search.decision_list(examples, not self.teacher) if self.form == "list" else search.votes(examples)
         if self.teacher:
@@ -178,7 +179,7 @@ class _Search(NamedTuple):
             lessons, weights = lessons.joined(made), np.concatenate([weights, made.weights * worth])
         premises = [rule.premise for rule in pool]
         electorate = Electorate(Softener(scales), lessons, weights, self.breeder, premises)
-        population, generations = 80 + 8 * len(shown.classes), 14 * self.effort
+        population, generations = 80 + 8 * len(shown.classes), (12 + len(shown.classes) // 2) * self.effort
         report = self._second_phase("evolving the votes")
         members, weights = evolve_votes(electorate, self.most, population, generations, report)
         return votes_draft(certainty_factors(electorate, members, weights, self.generator), electorate.softener, shown)
