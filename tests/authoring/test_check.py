@@ -97,6 +97,12 @@ def test_sound_rules_draw_nothing(text, check):
     assert check(text) == []
 
 
+def test_a_goal_with_too_many_subjects_is_not_passed_in_silence(check):
+    facts = "".join(f"fact near(k{index}, k{index + 1})\n" for index in range(120))
+    (note,) = check(facts + "goal g(?a, ?b): one of u, v\nrule 1: if near(?a, ?b) then g(?a, ?b) is u")
+    assert note.code in ("not-exhaustive", "gap")
+
+
 def test_a_search_that_proves_nothing_says_so(check):
     (note,) = check(X + "input y: number 0..10\n" + either("x * x + y * y >= 2 * x * y", "x > 20 * y"))
     assert (note.severity, note.code) == ("note", "not-exhaustive") and "not exhaustive" in note.message

@@ -286,4 +286,20 @@ class Gaps:
                     with self._steps.share(waiting, 500) as steps, runs.share(waiting, 100_000) as share:
                         found = list(self._search(goal, proof_suffices, steps, share)) or found
                 waiting -= 1
+            if not found and self._has_unlisted(symbol := self.model.symbols[name], len(goals)):
+                message = f"`{name}` has too many subjects for the search for gaps to be exhaustive"
+                found = [Finding(symbol.source, symbol.at, "gap", message, "there may be one", sure=False)]
             yield from found
+
+    def _has_unlisted(self, symbol: Symbol, listed: int) -> bool:
+        """Of a great many subjects, a plan has only those that some rule concludes about."""
+        constants, domains = self.trials.grounding.constants, self.model.domains
+        counts = (
+            {
+                word.name: len(constants[domains[symbol.name, k]])
+                for k, word in enumerate(x)
+                if isinstance(word, s.Variable)
+            }
+            for x in symbol.patterns
+        )
+        return listed < max(math.prod(own.values()) for own in counts)

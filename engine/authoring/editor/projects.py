@@ -21,7 +21,7 @@ def _includers(file: str, buffers: Mapping[str, Source]) -> Iterator[Source]:
     folder = Path(file).parent
     near = [*sorted(folder.glob("*.rules")), *sorted(folder.parent.glob("*.rules"))][:_MOST_NEIGHBOURS]
     sources = []
-    for path in dict.fromkeys([*buffers, *map(os.path.realpath, near)]):
+    for path in dict.fromkeys([*buffers, *map(os.path.realpath, filter(Path.is_file, near))]):
         with suppress(HedgerowError):  # a neighbour that cannot be read includes nothing
             sources.append(buffers.get(path) or read_source(path))
     wanted = [os.path.basename(file)]
