@@ -89,7 +89,7 @@ def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
         elif step in unused and step.kind not in ("input", "positive", "bindings", "unmatched", "earlier"):
             # While its rule is still open, an `or` with one live part says no more than that part.
             live = [part for part in step.operands if wording.value(part)] if step.kind == "or" else []
-            line = draw(live[0] if len(live) == 1 else step)
+            line = draw(live[0] if len(live) == 1 and wording.is_closed(step) else step)
             blocks.setdefault(str(line), line)
     if fired := {step for step in done if step.kind in ("rule", "bindings") and wording.fires(step)}:
         for step in _announceable(wording):

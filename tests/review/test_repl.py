@@ -264,7 +264,7 @@ def test_completion(ward, typed, offered):
 
 
 def test_the_combination_so_far_is_shown_while_other_rules_are_open(consult):
-    rules = "goal g " + " ".join(f"input {x}: yes/no rule {x}: if {x} then g cf 0.5" for x in "abc")
+    rules = "goal g\n" + " ".join(f"input {x}: yes/no rule {x}: if {x} then g cf 0.5" for x in "abc")
     assert "g 0.75 (could be 0.75 to 0.875), from two rules: 0.50 + 0.50" in after(
         consult("y", "yes", rules=rules), "yes"
     )
