@@ -10,6 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from ..errors import RuleError
 from ..language import syntax as s
+from ..language.limits import MAX_INSTANCES
 from ..language.model import Model
 from .cases import Brought, Case, read_case
 from .conditions import input_offsets
@@ -20,10 +21,11 @@ from .layouts import Layout, usual_answers
 from .needs import is_listing
 from .plan import Plan, blank_inputs, building
 from .statements import Statement, find_subject
-from .tabling import MAX_INSTANCES
 
 Outcome = TypeVar("Outcome", bound=Evaluation)
 _KEPT_PLANS = 16
+_LARGE = 20_000
+"""A plan with more instances than this takes the place of all those kept before it."""
 _USES_BEFORE_COMPLETE = 3
 _CASES_BEFORE_ENTRY = 20
 _MOST_ENTERED = 2000  # inputs
@@ -65,7 +67,10 @@ class Plans:
 
     def _aside(self, roots: tuple[Statement, ...]) -> Plan:
         with building():
-            return Plan(self.grounding if self.grounding.serves(roots) else Grounding(*self._setting, roots), roots)
+            plan = Plan(self.grounding if self.grounding.serves(roots) else Grounding(*self._setting, roots), roots)
+        if len(plan.steps) > _LARGE or (plan.grounding is not self.grounding and plan.grounding.size > _LARGE):
+            self.aside.cache_clear()
+        return plan
 
 
 class Engine(Generic[Outcome]):
@@ -78,7 +83,7 @@ class Engine(Generic[Outcome]):
             if clause.premise and any(isinstance(n, s.Ref) and n.name in self._listings for n in s.walk(clause.premise))
         }
         """The domains of the variables of each rule that reads a listing input."""
-        self._plans = lru_cache(_KEPT_PLANS)(lambda brought, exceptions: Plans(model, brought, exceptions))
+        self._plans = lru_cache(_KEPT_PLANS)(self._make_plans)
         self._one_plan_serves = False
         self._own_key = (), self._exceptions((), ())
         self.own = self._own_plans()
@@ -99,6 +104,13 @@ class Engine(Generic[Outcome]):
                 self._one_plan_serves = True
                 return plans
         return Plans(self.model, *self._own_key)
+
+    def _make_plans(self, brought: Brought, exceptions: Sequence[Statement] | None) -> Plans:
+        plans = Plans(self.model, brought, exceptions)
+        if plans.grounding.size > _LARGE:
+            self._plans.cache_clear()
+            self._layouts.cache_clear()
+        return plans
 
     def _exceptions(self, brought: Brought, given: Iterable[Statement]) -> tuple[Statement, ...] | None:
         if not self._combinations or (not brought and self._one_plan_serves):

@@ -68,14 +68,10 @@ class Evaluation:
         arguments = []
         for index, word in enumerate(statement.arguments):
             domain = self.plan.model.domains[statement.name, index]
-            constants = self.plan.grounding.constants[domain]
-            if (
-                word not in domain.members
-                and (word := {fold(c): c for c in constants}.get(fold(word), word)) not in constants
-            ):
-                advice = suggestion(word, constants, "there are")
+            if (spelt := self.plan.grounding.spellings[domain].get(fold(word))) is None:
+                advice = suggestion(word, self.plan.grounding.constants[domain], "there are")
                 raise InputError(f"`{text}`: this case has no {domain.noun} `{word}`" + f"; {advice}" * bool(advice))
-            arguments.append(word)
+            arguments.append(spelt)
         return statement._replace(arguments=tuple(arguments))
 
     def locate(self, text: str) -> tuple[Self, Step]:

@@ -8,14 +8,17 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from typing import TypeAlias
 
 from ..language import syntax as s
+from ..language.limits import MAX_INSTANCES
 from ..language.model import Clause, DecisionList, Domain, Model, Position
+from ..language.words import fold
 from .needs import Atom, atom_of, is_listing
 from .statements import Statement, arguments_of, value_of
-from .tabling import MAX_INSTANCES, Demand, Row, Search, given_part
+from .tabling import Demand, Row, Search, given_part
 
 Binding: TypeAlias = Mapping[str, str]
 _MOST_REPORTED = 10_000
@@ -51,6 +54,8 @@ class Grounding:
         self.listed: dict[tuple[Clause, Row], list[Instance]] = defaultdict(list)
         """The instances of each rule of a decision list, by the list's subjects."""
         self._demand = Demand()
+        self.size = 0
+        """The number of instances."""
         general = {clause: variables for clause in model.clauses if (variables := self._variables(clause))}
         bindings = self._search(general, exceptions, roots) if general else {}
         for clause in model.clauses:
@@ -58,6 +63,11 @@ class Grounding:
                 self._add(Instance(clause, {}))
             for row in bindings.get(clause, ()):
                 self._add(Instance(clause, dict(zip(general[clause], row, strict=False))))
+
+    @cached_property
+    def spellings(self) -> dict[Domain, dict[str, str]]:
+        """For each domain, from each constant, folded, to its spelling."""
+        return {domain: {fold(word): word for word in words} for domain, words in self.constants.items()}
 
     def subjects(self, rules: DecisionList, binding: Binding) -> Row:
         return tuple([binding[name] for name in rules.subjects])
@@ -107,6 +117,7 @@ class Grounding:
 
     def _add(self, instance: Instance) -> None:
         clause, binding = instance.clause, instance.binding
+        self.size += 1
         if clause in self.places:
             self.listed[clause, self.subjects(self.places[clause][0], binding)].append(instance)
         for conclusion in clause.conclusions:

@@ -124,7 +124,7 @@ class Planner(ConditionPlanner):
 
     def _rules(self, statement: Statement) -> list[Step]:
         """A rule counts once for a conclusion, at its strongest binding; a formula, once for each of its own."""
-        if len(supports := self.grounding.supports.get(statement, ())) == 1:
+        if len(supports := self.grounding.supports.get(statement, [])) == 1:
             return [self._rule(statement, *supports[0])]
         groups: dict[object, list[Step]] = {}
         for instance, conclusion in supports:

@@ -18,7 +18,6 @@ from ..language import syntax as s
 from ..language.model import Clause, DecisionList, Domain, Formula, Mention, Model, Position
 from .needs import Atom, Join, Need, atom_of, need_of, pins_of
 
-MAX_INSTANCES = 1_000_000
 _WORK_PER_INSTANCE = 8
 """Partial bindings tried, and conditions of the instances found. It bounds joins that end in few instances."""
 

@@ -12,8 +12,9 @@ from . import syntax as s
 from .clauses import check_number_goal, check_rule, check_scale, variable_positions, variables_in
 from .cycles import find_cycles
 from .domains import DomainBuilder
-from .expressions import MAX_NESTING, Resolver, TooDeep
+from .expressions import Resolver, TooDeep
 from .files import ParsedFile
+from .limits import too_deep
 from .model import Clause, DecisionList, Domain, Formula, Model, Position, Symbol
 from .scope import Scope
 from .words import fold
@@ -94,8 +95,7 @@ class _Body:
                 case s.Let():
                     self._let(statement)
         except TooDeep as error:
-            message = f"this nests deeper than the limit of {MAX_NESTING}"
-            self.scope.report(error.args[0], "limit", message, "give a part of it a rule or a `let` of its own")
+            self.scope.problems.append(too_deep(self.scope.source, error.args[0]))
 
     def _rule(self, rule: s.Rule, in_list: bool) -> Clause:
         scope, resolver = self.scope, Resolver(self.scope)

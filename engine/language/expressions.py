@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from ..calculus.quantities import FUNCTIONS
 from . import syntax as s
 from .formatter import format_expression
+from .limits import MAX_NESTING
 from .model import Mention, Position, Symbol
 from .scope import Scope
 from .words import fold, name_text, number_text, value_text
 
-MAX_NESTING = 100
 _KINDS = {"yes/no": "a yes/no", "choice": "a choice", "number": "a number"}
 
 

@@ -12,6 +12,7 @@ from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput
 from ..calculus.quantities import FUNCTIONS
 from ..errors import Diagnostic, Source
 from . import syntax as s
+from .limits import excess
 from .syntax_errors import explain_syntax_error
 from .words import PIECE, STATEMENT_WORDS, fold, number_text, unquote
 
@@ -220,6 +221,8 @@ def _lark() -> Lark:
 
 def parse(source: Source) -> tuple[list[s.Statement], list[Diagnostic]]:
     """The statements of a file and its syntax errors. A statement with an error comes back as `Broken`."""
+    if refusal := excess(source):
+        return [], [refusal]
     parts: list[Any] = []
     problems: list[Diagnostic] = []
     text, start = source.text, 0

@@ -8,7 +8,7 @@ from lark import UnexpectedInput, UnexpectedToken
 from ..errors import Diagnostic, Source, nearest, suggestion
 from .words import PIECE, RESERVED, STATEMENT_WORDS
 
-_FOUND = re.compile(r'"[^"\n]*"|\??\w+|==|=<|=>|<>|&&|\|\||\S')
+_FOUND = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"|\??\w+|==|=<|=>|<>|&&|\|\||\S')
 _TYPOGRAPHIC = "“”„‟‘’‚«»″"
 _INSTEAD = {
     "'": "text goes in straight double quotes",

@@ -100,6 +100,18 @@ def test_nesting(before, middle, after):
     assert "limit of 100" in limit(text(3000))
 
 
+def test_a_long_text_far_past_a_limit_is_refused_before_it_is_parsed():
+    assert "limit of 100" in limit("rule 1: if " + "(" * 5_000_000)
+    assert "limit of 100" in limit("rule 1: if " + "not " * 5_000_000)
+    assert "limit of 1,000,000" in limit("fact g\n" * 1_000_001)
+    assert hedgerow.loads(f'title "{"(" * 300_000}" # {"not " * 2000}').title
+
+
+def test_a_long_line_of_unclosed_quotes_is_read_once():
+    with pytest.raises(hedgerow.RuleError, match="not closed"):
+        hedgerow.loads('title "' + 'a\\"' * 300_000)
+
+
 def test_the_depth_of_includes(tmp_path):
     for depth in range(33):
         (tmp_path / f"{depth}.rules").write_text(f'include "{depth - 1}.rules"' if depth else "goal g fact g")
