@@ -103,7 +103,7 @@ def _numbers(table: Columns, name: str, path: str) -> Floats:
 
 def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str]) -> list[str]:
     """The columns to cluster by."""
-    from ..learn.features import Feature, is_identifier
+    from ..learn.features import is_identifier, read_feature
     from ..tables.reading import find_column
 
     if arguments.columns:
@@ -111,8 +111,8 @@ def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str]
         if twice := [name for index, name in enumerate(names) if name in names[:index]]:
             raise WrongCall(f"--columns names `{twice[0]}` twice")
         return names
-    numbers = [Feature(name, "number", cells) for name, cells in table.items() if cells.dtype.kind == "f"]
-    names = [f.name for f in numbers if f.name not in others and len(f.known) and not is_identifier(f)]
+    numbers = [read_feature(name, cells)[0] for name, cells in table.items() if name not in others]
+    names = [f.name for f in numbers if f.kind == "number" and len(f.known) and not is_identifier(f)]
     if not names:
         raise InputError(f"{arguments.data} has no column of measurements; name some with --columns")
     if unused := [name for name in table if name not in (*names, *others)]:

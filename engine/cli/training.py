@@ -199,11 +199,11 @@ def learn_and_save(estimator: RuleClassifier, examples: Examples, arguments: arg
     heading = heading_of(arguments, examples)
     with showing_progress() as progress:
         estimator.fit_examples(examples, heading, progress)
+    book, rows = estimator.rulebase_, len(examples.labels)
     if arguments.out:
         save_text(arguments.out, estimator.rules_, filter(None, (arguments.data, arguments.describe)))
     else:
         sys.stdout.write(printable(estimator.rules_))
-    book, rows = estimator.rulebase_, len(examples.labels)
     right = (class_certainties(book, examples.features, rows).argmax(axis=1) == examples.labels).mean()
     rules = sum(clause.premise is not None for clause in book.model.clauses)
     size = f"{rules} rule{'s' * (rules != 1)} on {len(book.inputs)} input{'s' * (len(book.inputs) != 1)}"

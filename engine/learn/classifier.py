@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from numbers import Integral
 from typing import Any, Self, TypeAlias
 
@@ -17,6 +17,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from ..errors import InputError
+from ..inference.plan import building
 from ..inference.statements import Statement
 from ..rulebase import Rulebase, loads
 from .calibration import fit_sharpness, probabilities
@@ -26,6 +27,9 @@ from .intake import ClassWeight, Examples, Table, read_examples
 
 Progress: TypeAlias = Callable[[str, float], None]
 """Told what is being done, and the share of the whole fit that is finished."""
+
+loaded = lru_cache(maxsize=16)(loads)
+"""A rule file's text is loaded when it is first run, and is kept for the next time."""
 
 
 def quietly(stage: str, share: float) -> None:
@@ -70,17 +74,22 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seed = int(given if isinstance(given, Integral) else check_random_state(given).randint(2**31 - 1))
         if seed < 0:
             raise InputError(f"a seed is 0 or more, not {seed}")
-        draft = self._learn(examples, np.random.default_rng(seed), progress)
         heading = heading or Heading()
-        self.rules_ = export(draft, examples, replace(heading, command=heading.command or self._call(seed)), seed)
-        self.rulebase_: Rulebase = loads(self.rules_)
+        with building():
+            draft = self._learn(examples, np.random.default_rng(seed), progress)
+            self.rules_ = export(draft, examples, replace(heading, command=heading.command or self._call(seed)), seed)
         self.classes_ = examples.originals
         # Without their cells, so that a pickled estimator holds no one's record.
-        self._features = [replace(f, cells=np.empty(0)) for f in examples.features if f.name in self.rulebase_.inputs]
+        self._features = [replace(f, cells=np.empty(0)) for f in examples.features if f.name in draft.names]
         certainties = draft.certainties or partial(class_certainties, self.rulebase_)
         trained = certainties(examples.features, len(examples.labels))
         self.sharpness_ = fit_sharpness(trained, examples.labels, examples.weights, self._doubt)
         return self
+
+    @property
+    def rulebase_(self) -> Rulebase:
+        check_is_fitted(self)
+        return loaded(self.rules_)
 
     def _call(self, seed: int) -> str:
         parameters = {**self.get_params(deep=False), "random_state": seed}

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,11 @@ class Draft:
     remarks: Mapping[str, str] = field(default_factory=dict)
     """Comments to stand above inputs, by the name of their feature."""
 
+    @cached_property
+    def names(self) -> set[str]:
+        """All that its rules read."""
+        return {part.name for node in _expressions(self) for part in s.walk(node) if isinstance(part, s.Ref)}
+
 
 class Wording(NamedTuple):
     """How an input is put to a person."""
@@ -61,8 +67,7 @@ class Heading:
 
 def export(draft: Draft, examples: Examples, heading: Heading, seed: int) -> str:
     """The text of the rule file. It declares only the inputs that its rules read."""
-    used = {part.name for node in _expressions(draft) for part in s.walk(node) if isinstance(part, s.Ref)}
-    features = [feature for feature in examples.features if feature.name in used]
+    features = [feature for feature in examples.features if feature.name in draft.names]
     inputs: list[s.Statement | str] = []
     for feature in features:
         inputs += filter(None, [draft.remarks.get(feature.name)])
@@ -106,24 +111,24 @@ def _typical(feature: Feature) -> s.Number | s.Word | None:
     if not len(known := feature.known):
         return None
     if feature.kind == "number":
-        middle = float(np.quantile(known, 0.5, method="lower"))
+        middle = float(np.sort(known)[(len(known) - 1) // 2])
         return s.Number(middle if middle.is_integer() else significant(middle, 4))
     return s.Word((feature.values or ("no", "yes"))[np.bincount(known.astype(np.intp)).argmax()])
 
 
 def _judge(
     draft: Draft, examples: Examples, features: Sequence[Feature], sections: Sequence[Sequence[s.Statement | str]]
-) -> Callable[[dict[str, Any]], object]:
-    """From a case to the goal's value."""
+) -> Callable[[list[dict[str, Any]]], Sequence[object]]:
+    """From some cases to the goal's value on each."""
     if (certainties := draft.certainties) is None:
         book = loads(format_file(sections))
-        return lambda case: book.run(case).value(examples.goal)
+        return lambda cases: [book.run(case).value(examples.goal) for case in cases]
 
-    def value(case: dict[str, Any]) -> str:
-        row = [replace(feature, cells=np.array([_cell(feature, case[feature.name])])) for feature in features]
-        return examples.classes[certainties(row, 1).argmax()]
+    def values(cases: list[dict[str, Any]]) -> list[str]:
+        rows = [replace(f, cells=np.array([_cell(f, case[f.name]) for case in cases])) for f in features]
+        return [examples.classes[label] for label in certainties(rows, len(cases)).argmax(axis=1)]
 
-    return value
+    return values
 
 
 def _cell(feature: Feature, answer: float | str | None) -> float:
@@ -133,16 +138,19 @@ def _cell(feature: Feature, answer: float | str | None) -> float:
 
 
 def _typical_cases(
-    judge: Callable[[dict[str, Any]], object], examples: Examples, features: Sequence[Feature]
+    judge: Callable[[list[dict[str, Any]]], Sequence[object]], examples: Examples, features: Sequence[Feature]
 ) -> Iterator[s.Test]:
     """For the commonest classes, a case made of the class's medians, and what the rules make of it today."""
     counts, goal = np.bincount(examples.labels), s.Ref(examples.goal)
-    for label in np.argsort(-counts, kind="stable")[:_MOST_TESTS]:
-        if counts[label] < _FEWEST_FOR_A_TEST:
-            return
-        given = [s.Given(s.Ref(f.name), _typical(f.take(examples.labels == label))) for f in features]
-        case = {
-            g.subject.name: g.value.value if isinstance(g.value, s.Number) else g.value and g.value.text for g in given
-        }
-        if judge(case) == (name := examples.classes[label]):
+    labels = [
+        label for label in np.argsort(-counts, kind="stable")[:_MOST_TESTS] if counts[label] >= _FEWEST_FOR_A_TEST
+    ]
+    members = [np.flatnonzero(examples.labels == label) for label in labels]
+    givens = [[s.Given(s.Ref(f.name), _typical(f.take(rows))) for f in features] for rows in members]
+    cases = [
+        {g.subject.name: g.value.value if isinstance(g.value, s.Number) else g.value and g.value.text for g in given}
+        for given in givens
+    ]
+    for label, given, value in zip(labels, givens, judge(cases), strict=True):
+        if value == (name := examples.classes[label]):
             yield s.Test(f"a typical case of {name}", tuple(given), (s.Expectation(goal, s.Word(name)),))

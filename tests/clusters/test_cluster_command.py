@@ -82,6 +82,11 @@ def test_missing_values_and_unused_columns_are_reported(cluster, people):
     assert "sex, patient_id" in call.err
 
 
+def test_a_slip_in_a_column_of_numbers_is_not_taken_for_text(cluster, people):
+    call = cluster(table=people.assign(weight=people.weight.astype(object).mask(people.index == 4, "about 70")))
+    assert 'row 5, column `weight`: "about 70" is not a number' in call.err
+
+
 def test_a_rulebase_can_be_the_reference(cluster, people):
     groups = json.loads(cluster("--reference-rules", "tibial", "--json").out)["reference"]["groups"]
     assert groups[0]["size"] == (people.age > 30).sum()

@@ -1,8 +1,11 @@
 """The two methods that are libraries' own: scikit-learn's k-means, and scikit-fuzzy's c-means."""
 
 import numpy as np
+from sklearn.metrics import pairwise_distances_argmin
 
-from .population import Floats, Found, k_means, squared_distances
+from .population import Floats, Found, k_means
+
+_MOST_ROWS = 100_000
 
 
 def restarted_k_means(points: Floats, clusters: int, seed: int, restarts: int) -> Found:
@@ -20,6 +23,9 @@ def c_means(points: Floats, clusters: int, seed: int, fuzziness: float) -> Found
     """Each row goes to the cluster in which its membership is highest, which is the nearest."""
     from skfuzzy.cluster import cmeans
 
+    rows = points
+    if len(rows) > _MOST_ROWS:  # more would hardly move the centres, and each step keeps several memberships of each
+        points = points[np.random.default_rng(seed).choice(len(rows), _MOST_ROWS, replace=False)]
     # `seed=` would reseed numpy for the whole process, so the first memberships are given instead.
     start = (restarted_k_means(points, clusters, seed, 3).labels == np.arange(clusters)[:, None]).astype(float)
     size = float(np.abs(points).max()) or 1.0  # its guard against a distance of 0 is absolute
@@ -27,4 +33,4 @@ def c_means(points: Floats, clusters: int, seed: int, fuzziness: float) -> Found
         points.T / size, clusters, fuzziness, 1e-4 * len(points) ** 0.5, 300, init=start
     )
     centres *= size
-    return Found(centres, squared_distances(points, centres).argmin(0), objective * size**2)
+    return Found(centres, pairwise_distances_argmin(rows, centres), objective * size**2)

@@ -34,13 +34,6 @@ class Found(NamedTuple):
     history: Floats
 
 
-def squared_distances(points: Floats, centres: Floats) -> Floats:
-    """From each centre to each point. The last axis is the points'."""
-    cross = centres @ points.T
-    distances: Floats = (centres**2).sum(-1)[..., None] - 2 * cross + np.einsum("ij,ij->i", points, points)
-    return distances.clip(0.0)
-
-
 class Sample:
     """Weighted rows whose within-cluster error estimates the whole table's."""
 

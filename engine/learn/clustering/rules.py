@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...language import syntax as s
 from ...language.words import fold
-from ...rulebase import Rulebase, loads
+from ...rulebase import Rulebase
+from ..classifier import loaded
 from ..export import Wording
 from ..features import Feature
 from ..rounding import rounded, significant
@@ -23,8 +24,6 @@ from .thresholds import find_regions
 FORMS = ("crisp", "fuzzy", "centres")
 _MOST_VALUES = 20
 _FEWEST_FOR_A_TEST = 5  # the middle of fewer rows could be one person's record
-
-_loaded = functools.lru_cache(maxsize=4)(loads)
 
 
 class Observed(NamedTuple):
@@ -65,7 +64,7 @@ def assigned(book: Rulebase, columns: Mapping[str, Floats], goal: str) -> Labels
 
 def predicted(rules: str, columns: Sequence[str], values: Floats) -> Labels:
     """The cluster that exported rules give each row."""
-    book = _loaded(rules)
+    book = loaded(rules)
     return assigned(book, dict(zip(columns, values.T, strict=True)), next(iter(book.goals)))
 
 

@@ -108,12 +108,14 @@ class Encoding:
     def hiding(self, rows: NDArray[np.intp], dropout: float, rng: np.random.Generator) -> Singles:
         """Some rows of the matrix, with a share of their inputs made unknown. The fewer the inputs, the less.
 
-        In a wide table some are taken from another row instead. Otherwise a unit could rest on the absence of every
-        symptom that its class's few rows happen to lack.
+        Some rows lose most of theirs, as a case does early in a consultation. In a wide table others take theirs from
+        another row, or a unit could rest on the absence of every symptom that its class's few rows happen to lack.
         """
         width, matrix = min(1.0, self.inputs / _WIDE), self.matrix[rows]
         donors = np.where(rng.random(len(rows)) < width**2 / 2, rng.permutation(rows), -1)
-        hidden = rng.random((len(rows), self.inputs + 1), np.float32) < dropout * width
+        scant = (donors < 0) & (rng.random(len(rows)) < 3 * dropout * width**3)
+        shares = np.where(scant, 0.65, dropout * width).astype(np.float32)
+        hidden = rng.random((len(rows), self.inputs + 1), np.float32) < shares[:, None]
         stand_ins = self.matrix[donors]
         stand_ins[donors < 0] = self.means
         np.copyto(matrix, stand_ins, where=hidden.take(np.r_[self.owners, : self.numbers, self.inputs], axis=1))
