@@ -21,7 +21,7 @@ CASES = 10
 
 def compare(count, seed):
     inputs, goals, concluded = network(count, Random(seed))
-    book, rows = hedgerow.loads(network_text(inputs, goals, concluded)), 10_000_000 // count
+    book, rows = hedgerow.loads(network_text(inputs, goals, concluded)), max(10_000, 10_000_000 // count)
     random = np.random.default_rng(seed)
     table = {name: random.random(rows).round(3) for name in inputs}
     holed = {name: np.where(random.random(rows) < 0.2, np.nan, column) for name, column in table.items()}
@@ -41,8 +41,10 @@ def compare(count, seed):
     race(f"{count:,} rules, one case", lambda: [*map(ours, cases)], theirs, CASES)
     race(f"{count:,} rules, one case, 20% missing", lambda: [*map(ours, partial)], theirs, CASES)
     fastest, peer = max(zip(rates([*theirs.values()], 3), theirs, strict=True))
-    for label, columns in (("table", table), ("table, 20% missing", holed)):
-        row(f"{count:,} rules, {label}", rate(lambda c=columns: book.run_table(c), rows), fastest * CASES, peer)
+    short = {name: column[:1000] for name, column in table.items()}
+    for label, columns in (("", short), ("", table), (", 20% missing", holed)):
+        speed = rate(lambda columns=columns: book.run_table(columns), length := len(columns[inputs[0]]))
+        row(f"{count:,} rules, {length:,} rows{label}", speed, fastest * CASES, peer)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,8 @@ class System(NamedTuple):
     shape: str = "triangle"
     implication: str = "min"
     method: str = "centroid"
+    spread: float = 1.0
+    """At 1, a triangle ends at its neighbours' peaks."""
 
 
 SYSTEMS = [
@@ -38,6 +40,8 @@ SYSTEMS = [
     System("Sugeno", 2, 7, method="weighted_average"),
     System("gaussians", 2, 5, "gaussian"),
     System("scaled triangles", 2, 5, implication="product"),
+    System("wide triangles", 2, 5, spread=1.8),
+    System("scaled wide triangles", 2, 5, implication="product", spread=1.8),
     System("scaled gaussians", 2, 5, "gaussian", "product"),
     System("mean of maxima", 2, 5, method="mom"),
 ]
@@ -49,7 +53,7 @@ def partition(system, random):
     peaks = [round(step * (index + random.uniform(-0.2, 0.2)), 1) for index in range(-1, system.terms + 1)]
     return [
         {
-            "triangle": (a, b, c),
+            "triangle": (round(b - (b - a) * system.spread, 1), b, round(b + (c - b) * system.spread, 1)),
             "trapezoid": (a, round(b - step / 5, 1), round(b + step / 5, 1), c),
             "gaussian": (b, round((c - a) / 5, 1)),
         }[system.shape]

@@ -3,15 +3,16 @@
 import math
 import struct
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache, reduce
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from .codegen import define
 from .outlines import Outline, meet, outline, slopes, spans_above
-from .primitives import Routine
+from .primitives import NAMESPACE, Routine
 from .program import ZERO
 from .shapes import STRAIGHT, Shape
 from .sums import Sums
@@ -71,6 +72,7 @@ class ClippedCentroid:
         ]
         self._terms = range(len(shapes))
         self._gain = lru_cache(_MOST_TABLES)(self._make_gain)
+        self._covers = lru_cache(16 * _MOST_TABLES)(self._find_covers)
         self._hides = lru_cache(None)(self._find_hides)
         self._rows: list[dict[int, Any]] = [{} for _ in shapes]
 
@@ -81,11 +83,14 @@ class ClippedCentroid:
         return bool((shared.at(xs) <= self._lines[near].at(xs) * (1 + 1e-9) + 1e-18).all())
 
     def _lookup(self, term: int, higher: int) -> _Gain:
+        return self._gain(term, self._covers(term, higher))
+
+    def _find_covers(self, term: int, higher: int) -> tuple[int, ...]:
         covers = [u for u in self._terms if higher >> u & 1]
         for far in list(covers):
             if any(near != far and self._hides(term, near, far) for near in covers):
                 covers.remove(far)
-        return self._gain(term, tuple(covers))
+        return tuple(covers)
 
     def _make_gain(self, term: int, covers: tuple[int, ...]) -> _Gain:
         line, covered = self._lines[term], None
@@ -164,15 +169,34 @@ def clipped_centroid(shapes: Sequence[Shape], bounds: tuple[float, float]) -> Ro
     straight = all(shape.kind in STRAIGHT and len(shape.parameters) <= 12 for shape in shapes)
     if not straight or (overlaps := _overlaps([outline(shape, bounds) for shape in shapes])) is None:
         return ClippedCentroid(shapes, bounds)
-    sums = Sums(len(shapes), origin := sum(bounds) / 2)
+    origin = sum(bounds) / 2
+    tables = {terms: _Gain(line, None, origin).pieces.tolist() for terms, line in overlaps}
+    sums = Sums(len(shapes), origin)
     program = sums.program
-    for terms, line in overlaps:
+    for terms, pieces in tables.items():
         level, sign = program.fold("min", (sums.levels[term] for term in terms)), 1 if len(terms) % 2 else -1
-        pieces = _Gain(line, None, origin).pieces.tolist()
         for (start, _, w0, w1, _, m0, m1, m2), (end, *_) in pairwise(pieces):
             depth = program.emit("min", level, program.constant(end))
             if start:
-                above = program.emit("greatest", program.emit("sub", depth, program.constant(start)), ZERO)
-                depth = program.emit("min", level, above)  # no smaller, but plainly 0 where the level is
+                depth = program.emit("greatest", program.emit("sub", depth, program.constant(start)), ZERO)
             sums.add(*(sums.polynomial(depth, [sign * c for c in row]) for row in ((w0, w1), (m0, m1, m2))))
-    return sums.centroid()
+    return sums.centroid(_with_branches(tables, len(shapes), origin))
+
+
+def _with_branches(tables: Mapping[tuple[int, ...], Any], count: int, origin: float) -> Callable[..., float]:
+    """The same sum for one case, which need visit only the overlaps that fire, and one piece of each."""
+    lines = [" area = moment = 0.0"]
+    for terms, pieces in sorted(tables.items()):
+        depth, sign, own = len(terms), "+" if len(terms) % 2 else "-", f"x{terms[-1]}"
+        level, outer = (f"least{n}" if n > 1 else f"x{terms[0]}" for n in (depth, depth - 1))
+        block = [f"{level} = {own} if {own} < {outer} else {outer}"] * (depth > 1)
+        for index, (start, a, w0, w1, m, m0, m1, m2) in enumerate(pieces):
+            last = index + 1 == len(pieces)
+            block.append(f"{'el' * bool(index)}if {True if last else f'{level} <= {pieces[index + 1][0]!r}'}:")
+            if not last:
+                block.append(f" d = {level} - {start!r}" if start else f" d = {level}")
+            block.append(f" area {sign}= {a!r}" + f" + d * ({w0!r} + d * {w1!r})" * (not last))
+            block.append(f" moment {sign}= {m!r}" + f" + d * ({m0!r} + d * ({m1!r} + d * {m2!r}))" * (not last))
+        lines += [f"{' ' * depth}if {own}:", *(" " * (depth + 1) + line for line in block)]
+    lines.append(f" return {origin!r} + moment / area if area > 0.0 else nan")
+    return define(", ".join(f"x{term}" for term in range(count)), "\n".join(lines), dict(NAMESPACE))

@@ -24,8 +24,8 @@ _SLOT_NAME = re.compile(r"\bs(\d+)")
 
 
 class _Writer:
-    def __init__(self, program: Program, outputs: Sequence[Slot]) -> None:
-        self.program, self.outputs = program, outputs
+    def __init__(self, program: Program, outputs: Sequence[Slot], input_form: str = "inputs[{:d}]") -> None:
+        self.program, self.outputs, self.input_form = program, outputs, input_form
         self.instructions = program.instructions
         self.order = program.needed(outputs)
         self.namespace = dict(NAMESPACE)
@@ -80,7 +80,7 @@ class _Writer:
         if op == "constant":
             return
         if op in LEAVES:
-            expression = f"inputs[{rest[0]:d}]"
+            expression = self.input_form.format(rest[0])
         elif isinstance(op, str):
             expression = PRIMITIVES[op].scalar.format(*map(self.name, rest))
         else:
@@ -137,8 +137,9 @@ class _Writer:
             for slot in self._missing(term, plain, ready):
                 self.assign(slot, tested + 1)
                 ready.add(slot)
-            form = PRIMITIVES[self.instructions[total][0]].scalar
-            self.lines.append(f"{indent}s{total} = {form.format(f's{total}', self.name(term))}")
+            op, names = self.instructions[total][0], (f"s{total}", self.name(term))
+            form = "if {1} > {0}: {0} = {1}" if op == "max" else "{0} = " + PRIMITIVES[op].scalar
+            self.lines.append(indent + form.format(*names))
         for guard, group in groups.items():
             for first in range(0, len(group), _MOST_TERMS):
                 self.lines.append(f"{indent}if s{guard}:")
@@ -208,8 +209,8 @@ def generate(program: Program, outputs: Sequence[Slot]) -> Callable[[Sequence[fl
     return run
 
 
-def generate_function(program: Program, output: Slot) -> Callable[..., float]:
+def generate_function(program: Program, inputs: int, output: Slot) -> Callable[..., float]:
     """A function of one number for each input, for a program that is short and has one output."""
-    writer = _Writer(program, [output])
+    writer, parameters = _Writer(program, [output], "x{:d}"), ", ".join(f"x{index}" for index in range(inputs))
     writer.write()
-    return define("*inputs", "\n".join([*writer.lines[:-1], f" return {writer.name(output)}"]), writer.namespace)
+    return define(parameters, "\n".join([*writer.lines[:-1], f" return {writer.name(output)}"]), writer.namespace)

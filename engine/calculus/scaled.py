@@ -18,6 +18,7 @@ from .ufuncs import Column
 _MOST_INTERVALS = 200
 _CORNER_ERROR = 2e-4
 _CURVE_ERROR = 2e-7
+_TAIL = 1e-7
 
 
 def scaled_centroid(shapes: Sequence[Shape], bounds: tuple[float, float]) -> Routine:
@@ -84,17 +85,22 @@ class _Quadrature:
         rises, whole = running(np.abs(np.diff(heights))), areas[:, -1:]
         for _ in range(60):
             widths, middles = np.diff(edges), (edges[:-1] + edges[1:]) / 2
-            nodes = np.concatenate([middles - widths / math.sqrt(12), middles + widths / math.sqrt(12)])
-            self._parts = each(heights, nodes) * np.tile(widths / 2, 2)
+            nodes = (middles[:, None] + widths[:, None] * [-1, 1] / math.sqrt(12)).ravel()
+            self._parts = each(heights, nodes) * np.repeat(widths / 2, 2)
             # The area up to an edge is that up to the corner before it, and one trapezoid.
             corner = xs.searchsorted(edges, "right") - 1
             exact = np.diff(areas[:, corner] + (heights[:, corner] + each(heights, edges)) * (edges - xs[corner]) / 2)
-            rough = np.abs(self._parts.reshape(len(heights), 2, -1).sum(axis=1) - exact) > _CURVE_ERROR * whole
+            rough = np.abs(self._parts.reshape(len(heights), -1, 2).sum(axis=2) - exact) > _CURVE_ERROR * whole
             rough |= np.diff(each(rises, edges)) * widths > _CORNER_ERROR * whole
             if not rough.any():
                 break
             edges = np.union1d(edges, middles[rough.any(axis=0)])
         self._weights, self._origin = np.array([np.ones(len(nodes)), nodes]), origin
+        # Each term's far tails are dropped, so that a column need not visit them.
+        shares = self._parts.cumsum(axis=1) / np.maximum(self._parts.sum(axis=1, keepdims=True), 1e-300)
+        self._spans = [slice(row.searchsorted(_TAIL), row.searchsorted(1 - _TAIL) + 1) for row in shares]
+        for parts, span in zip(self._parts, self._spans, strict=True):
+            parts[: span.start] = parts[span.stop :] = 0.0
 
     def scalar(self, *levels: float) -> float:
         area, moment = self._weights.dot(np.maximum.reduce(self._parts * np.array(levels)[:, None])).tolist()
@@ -102,25 +108,50 @@ class _Quadrature:
 
     def column(self, *operands: Any) -> Column:
         levels = np.array(np.broadcast_arrays(*operands))
-        step = max(1, 30_000 // self._parts.shape[1])
+        step = max(64, 60_000 // self._parts.shape[1])
         sums = np.empty((levels.shape[1], 2))
         for start in range(0, len(sums), step):
-            scaled = (
-                np.einsum("i,j->ij", *pair) for pair in zip(levels[:, start : start + step], self._parts, strict=True)
-            )
-            sums[start : start + step] = reduce(lambda a, b: np.maximum(a, b, out=a), scaled) @ self._weights.T
+            chunk = levels[:, start : start + step]
+            joined = np.zeros((self._parts.shape[1], chunk.shape[1]))
+            for level, parts, span in zip(chunk, self._parts, self._spans, strict=True):
+                np.maximum(joined[span], np.dot(parts[span, None], level[None]), out=joined[span])
+            sums[start : start + step] = (self._weights @ joined).T
         return np.where(sums[:, 0] > 0.0, self._origin + sums[:, 1] / sums[:, 0], np.nan)
 
 
 class _Envelope:
-    """Between corners every scaled term is a straight line. Split each interval until one line is on top of it."""
+    """Between corners every scaled term is a straight line. A column splits each interval until one is on top."""
 
     def __init__(self, xs: Column, heights: Column, origin: float) -> None:
         self._xs, self._heights, self._origin = xs, heights, origin
+        ends = zip(heights.T[:-1].tolist(), np.diff(heights).T.tolist(), strict=True)
+        self._intervals = [
+            (
+                left,
+                right - left,
+                [(term, y, rise) for term, (y, rise) in enumerate(zip(*lines, strict=True)) if y or rise],
+            )
+            for (left, right), lines in zip(pairwise(xs.tolist()), ends, strict=True)
+        ]
 
     def scalar(self, *levels: float) -> float:
-        with np.errstate(all="ignore"):
-            return float(self._centroids(np.array(levels)[:, None])[0])
+        """Follow the top line across each interval, until a steeper one overtakes it."""
+        area = moment = 0.0
+        for left, width, terms in self._intervals:
+            if not (lines := [(level * y, level * rise) for term, y, rise in terms if (level := levels[term])]):
+                continue
+            top, start = max(lines), 0.0
+            while start < 1.0:
+                (y, rise), end = top, 1.0
+                for line in lines:
+                    if line[1] > rise and (crossing := (y - line[0]) / (line[1] - rise)) < end:
+                        top, end = line, crossing
+                middle, length = (start + end) / 2, end - start
+                part = (y + rise * middle) * length * width
+                area += part
+                moment += part * (left + middle * width) + rise * length * length * length * width * width / 12
+                start = end
+        return self._origin + moment / area if area > 0.0 else math.nan
 
     def column(self, *operands: Any) -> Column:
         levels = np.array(np.broadcast_arrays(*operands))

@@ -39,7 +39,8 @@ class Sums:
         self._area = self.program.emit("add", self._area, area)
         self._moment = self.program.emit("add", self._moment, moment)
 
-    def centroid(self) -> Routine:
+    def centroid(self, scalar: Callable[..., float] | None = None) -> Routine:
+        """`scalar` is a quicker way to the same number for one case."""
         program = self.program
         place = program.emit("add", program.emit("div", self._moment, self._area), program.constant(self._origin))
-        return _Compiled(generate_function(program, place), VectorProgram(program, [place]))
+        return _Compiled(scalar or generate_function(program, len(self.levels), place), VectorProgram(program, [place]))
