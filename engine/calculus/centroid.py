@@ -121,25 +121,32 @@ class ClippedCentroid:
         levels = np.broadcast_arrays(*operands)
         area, moment = np.zeros((2, len(levels[0])))
         for term, column in enumerate(levels):
-            active = np.flatnonzero(column > 0.0)
-            groups = [(0, active, column[active])]
-            for u in (u for u in self._terms if self._neighbours[term] >> u & 1):
-                groups = [part for group in groups for part in _split(*group, levels[u], u, u < term)]
-            for higher, rows, level in groups:
-                gain = self._lookup(term, higher)
-                pieces = gain.pieces.take(gain.starts.searchsorted(level, "right") - 1, axis=0)
-                start, a, w0, w1, m, m0, m1, m2 = pieces.T
-                d = level - start
-                area[rows] += a + d * (w0 + d * w1)
-                moment[rows] += m + d * (m0 + d * (m1 + d * m2))
+            others = [u for u in self._terms if self._neighbours[term] >> u & 1]
+            rows, groups = _by_pattern(
+                [levels[u] >= column if u < term else levels[u] > column for u in others], column
+            )
+            level, pieces = column.take(rows), np.empty((len(rows), 8))
+            for pattern, span in groups:
+                gain = self._lookup(term, sum(1 << u for bit, u in enumerate(others) if pattern >> bit & 1))
+                gain.pieces.take(gain.starts.searchsorted(level[span], "right") - 1, 0, pieces[span], "clip")
+            start, a, w0, w1, m, m0, m1, m2 = pieces.T
+            d = level - start
+            area[rows] += a + d * (w0 + d * w1)
+            moment[rows] += m + d * (m0 + d * (m1 + d * m2))
         return np.where(area > 0.0, self._origin + moment / area, np.nan)
 
 
-def _split(higher: int, rows: Any, level: Column, other: Column, term: int, wins_ties: bool) -> list[Any]:
-    """Part some rows by whether another term is taken first in them."""
-    first = other.take(rows) >= level if wins_ties else other.take(rows) > level
-    parts = (higher | 1 << term, np.flatnonzero(first)), (higher, np.flatnonzero(~first))
-    return [(mask, rows.take(chosen), level.take(chosen)) for mask, chosen in parts if len(chosen)]
+def _by_pattern(flags: Sequence[Any], levels: Column) -> tuple[Any, list[tuple[int, slice]]]:
+    """The rows with a level above 0, sorted by their flags; and each pattern of flags, as bits, with its rows."""
+    keys = np.zeros((len(flags) // 8 + 1, len(levels)), np.uint8)
+    for bit, flag in enumerate(flags):
+        keys[bit // 8] += flag.view(np.uint8) * np.uint8(1 << bit % 8)
+    rows = np.flatnonzero(levels > 0.0)
+    rows = rows.take(np.lexsort(keys.take(rows, axis=1)))
+    keys = keys.take(rows, axis=1)
+    ends = np.flatnonzero((keys[:, 1:] != keys[:, :-1]).any(axis=0)) + 1
+    spans = pairwise([0, *ends.tolist(), len(rows)] if len(rows) else [])
+    return rows, [(int.from_bytes(keys[:, start].tobytes(), "little"), slice(start, end)) for start, end in spans]
 
 
 def _extent(line: Outline) -> tuple[float, float]:
