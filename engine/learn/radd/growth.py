@@ -4,6 +4,7 @@ On a noisy table the goal is out of reach. So unless a number of units is given,
 paying for themselves, or reach a number that suits the table's size.
 """
 
+import math
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -18,11 +19,12 @@ from .network import Batch, Network, descend
 
 _ROUNDS = 4
 _MOST_ROUNDS = 16
-_STEPS = 50
+_STEPS = 42
 _BATCH = 128
 _PENALTY = 2.2
+_NOISE = 4.0
 _SMOOTHING = 0.03
-_UNIT_PRICE, _INPUT_PRICE = 2.0, 0.15
+_UNIT_PRICE, _INPUT_PRICE = 2.0, 0.12
 """What a new unit, and each input in it, must take off the log loss of the whole table."""
 _SLIGHT = 0.02
 """The share of a unit's distance below which an input is pruned."""
@@ -57,11 +59,17 @@ class Grower:
         self.modelled = np.flatnonzero((counts >= FEWEST) & (encoding.inputs > 0))
         self.places = encoding.matrix[:, encoding.numbers : -1]
         self.effort = max(1.0, self.rows / 400) ** 0.5 * max(1.0, self.classes / 3) ** 0.25
-        self.steps, self.penalty = round(_STEPS * self.effort), _PENALTY / self.rows
+        self.steps = round(_STEPS * (1 + self.effort))
         usual = max(2 * self.classes, min(int(10 * (self.rows * self.classes / 200) ** 0.5), 50 + 20 * self.classes))
         self.most_units = settings.max_units or usual
         self.stages: list[Stage] = []
         self.ending = "the table has too few rows, or no column, to make a unit from"
+
+    @property
+    def penalty(self) -> float:
+        """The noisier the table has proved, the more an input must do to stay in a unit."""
+        noise = self.stages[-1].error if self.stages else 0.0
+        return _PENALTY * (1 / math.log2(self.classes) + _NOISE * noise) / self.rows
 
     def _batches(self) -> list[Batch]:
         """Shuffled rows with some inputs hidden, which teaches the units to share the work and to bear unknowns."""
