@@ -136,9 +136,8 @@ def class_certainties(book: Rulebase, features: Sequence[Feature], rows: int) ->
     inputs = [np.broadcast_to(np.nan, rows)] * len(plan.blank)
     for feature in features:
         if (offset := plan.offsets.get(Statement(feature.name))) is not None:
-            lanes = [
-                np.where(np.isnan(feature.cells), np.nan, feature.cells == code) for code in range(len(feature.values))
-            ]
+            blank = np.isnan(feature.cells) * np.int8(2)  # the engine's code for unknown, in a column of bytes
+            lanes = [blank + (feature.cells == code) for code in range(len(feature.values))]
             inputs[offset : offset + (len(lanes) or 1)] = lanes or [feature.cells]
     goal = next(step for step in plan.goals.values() if step.kind == "choice")
     return np.column_stack(plan.vector([value.degree.value for value in goal.operands]).run(inputs, rows))

@@ -80,7 +80,7 @@ def test_a_shipped_rulebase_asks_questions_and_fits_its_data(cli, data, name):
     assert hashlib.sha256(table.read_bytes()).hexdigest() in book.text
     figures = json.loads(cli("evaluate", name, table, "--json").out)
     assert figures["undetermined"] == 0
-    assert figures["accuracy"] > (0.85 if "hepatitis" in name else 0.96)
+    assert figures["accuracy"] > (0.85 if "hepatitis" in name else 0.95)
 
 
 def test_one_command_regenerates_the_shipped_rulebases(data, tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ NEAR, FAR = 0.4, 0.2
 
 
 def blurred(examples: Examples, copies: int, generator: np.random.Generator, within_class: bool = True) -> Examples:
-    """Copies of the rows in which some cells are taken from other rows, mostly near ones, as in MUNGE (Buciluă et al., 2006).
+    """Copies of the rows with some cells taken from other rows, as in MUNGE (Buciluă et al., 2006).
 
     A crisp rule then gains nothing from fitting one case, or from passing close by one.
     """
@@ -41,5 +41,9 @@ def blurred(examples: Examples, copies: int, generator: np.random.Generator, wit
 
 def _nearest(points: Floats) -> NDArray[np.intp]:
     """Where there are too few points, they repeat."""
-    distances = ((points**2).sum(axis=1) - 2 * points @ points.T).round(6)
-    return np.argsort(distances, axis=1, kind="stable")[:, np.arange(NEIGHBOURS) % len(points)]
+    count, nearest = min(NEIGHBOURS, len(points)), []
+    squares, ties = (points**2).sum(axis=1), np.arange(len(points)) * 1e-10  # of equally near points, the first
+    for block in np.array_split(points, len(points) // 256 + 1):
+        distances = (squares - 2 * block @ points.T).round(6) + ties
+        nearest.append(np.sort(np.argpartition(distances, count - 1, axis=1)[:, :count], axis=1))
+    return np.concatenate(nearest)[:, np.arange(NEIGHBOURS) % count]

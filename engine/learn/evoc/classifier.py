@@ -36,6 +36,8 @@ PRIOR_WORTH = 120
 _PRIOR_ROWS = 1000
 LIST_TOLL = 0.2
 """In rows, for each condition."""
+_DOUBT = {"votes": 5.0, "list": 8.0}  # rows got right by luck, shared among the classes
+_MANY_CLASSES = 24  # effort grows with the number of classes up to here
 _BLURRED_CELLS = 5_000_000
 _POOL_SHARE = 0.2  # of the time
 _threads = cache(ThreadpoolController)
@@ -112,7 +114,7 @@ class EvoCClassifier(RuleClassifier):
         return float((class_certainties(self.rulebase_, *rows).argmax(axis=1) == self.teacher_.predict(*rows)).mean())
 
     def _learn(self, examples: Examples, generator: np.random.Generator, progress: Progress) -> Draft:
-        lessons, self.teacher_ = examples, None
+        lessons, self.teacher_, self._doubt = examples, None, _DOUBT[self.form] / len(examples.classes)
         if self.teacher:
             from ..baselines import Network
 
@@ -165,7 +167,7 @@ class _Search(NamedTuple):
         )
         pool = self._pool(covers, min(LONGEST, self.most), 50, 10)
         lists = Lists(covers, LIST_TOLL * max(copies, covers.rows / 1000), self.most)
-        generations = 30 * len(shown.classes) * self.effort
+        generations = 30 * min(len(shown.classes), _MANY_CLASSES) * self.effort
         rules = evolve_list(lists, self.breeder, pool, 80, generations, self._second_phase("evolving the list"))
         return list_draft(rules, lists.otherwise(rules), self.breeder.scales, shown)
 
@@ -179,7 +181,8 @@ class _Search(NamedTuple):
             lessons, weights = lessons.joined(made), np.concatenate([weights, made.weights * worth])
         premises = [rule.premise for rule in pool]
         electorate = Electorate(Softener(scales), lessons, weights, self.breeder, premises)
-        population, generations = 80 + 8 * len(shown.classes), (12 + len(shown.classes) // 2) * self.effort
+        classes = min(len(shown.classes), _MANY_CLASSES)
+        population, generations = 80 + 8 * classes, (12 + classes // 3) * self.effort
         report = self._second_phase("evolving the votes")
         members, weights = evolve_votes(electorate, self.most, population, generations, report)
         return votes_draft(certainty_factors(electorate, members, weights, self.generator), electorate.softener, shown)

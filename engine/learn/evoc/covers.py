@@ -12,6 +12,7 @@ from .premises import Among, Bound, Gate, Premise
 
 Bits: TypeAlias = int
 _VALUES_PER_SLACK = 150
+_KEPT_BITS = 500_000_000
 
 
 def bits_of(mask: NDArray[Any]) -> Bits:
@@ -84,6 +85,8 @@ class Covers(dict[Premise, Bits]):
                 for count in range(premise.needed, 0, -1):
                     reached[count] |= reached[count - 1] & holds
             cover = reached[-1]
+        if len(self) * (self.rows + 2000) > _KEPT_BITS:
+            self.clear()
         self[premise] = cover
         return cover
 

@@ -63,7 +63,8 @@ def _support(examples: Examples, degrees: Floats, label: int, factor: float = 1.
     agrees = (examples.labels == label) == (factor > 0)
     covered, right = float(degrees.sum()), float(degrees[agrees].sum())
     overall = f"{agrees.mean():.0%} of all are {'not ' * (factor < 0)}{examples.classes[label]}"
-    return f"support {covered:.0f} of {len(degrees)} rows, precision {right / (covered or 1):.0%} ({overall})"
+    precision = f", precision {right / covered:.0%} ({overall})" if covered else ""
+    return f"support {covered:.0f} of {len(degrees)} rows{precision}"
 
 
 def _conclusion(examples: Examples, label: int, factor: float) -> s.Conclusion:
@@ -80,14 +81,15 @@ def list_draft(rules: Sequence[Rule], default: int, scales: Scales, examples: Ex
         factor = 1 - (wrong + 1) / (classes - 1) / (right + 1)
         return _conclusion(examples, label, min(max(round(factor, 2), 0.05), 0.99))
 
-    left, written = np.ones(len(weights), bool), []
-    for number, (premise, label) in enumerate(rules, 1):
-        taken = left & _holds(premise, scales, examples)
-        because = _support(examples, taken.astype(float), label)
-        written.append(s.Rule(s.Word(str(number)), _crisp(premise, scales), (conclusion(taken, label),), because))
-        left &= ~taken
+    left = np.ones(len(weights), bool)
+    written: list[s.Rule] = []
+    for premise, label in rules:
+        if (taken := left & _holds(premise, scales, examples)).any():  # else only blurred rows speak for it
+            name, because = s.Word(str(len(written) + 1)), _support(examples, taken.astype(float), label)
+            written.append(s.Rule(name, _crisp(premise, scales), (conclusion(taken, label),), because))
+            left &= ~taken
     written.append(s.Rule(None, None, (conclusion(left, default),), _support(examples, left.astype(float), default)))
-    return Draft("EvoC, as a decision list,", [[s.FirstMatch(tuple(written), True)] if rules else written])
+    return Draft("EvoC, as a decision list,", [[s.FirstMatch(tuple(written), True)] if written[1:] else written])
 
 
 def _term_names(premises: Sequence[Soft], softener: Softener) -> dict[Ramp, str]:

@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from ..features import Floats
 
+MOST_VOTES = 700
+"""The work of a move grows with the square of their number."""
+
 
 class Costs(NamedTuple):
     """Of each vote. Votes that share a premise pay its toll, and use up its conditions, only once."""
@@ -68,6 +71,8 @@ def _best_move(table: Floats, chosen: NDArray[np.bool_], fixed: int, costs: Cost
     gains[1:] += (tolls[inside] + pulls[inside] ** 2 / (2 * pivots[inside]))[:, None]
     gains[:, 1:][sizes[outside] > room + np.concatenate([[0], sizes[inside]])[:, None]] = -np.inf
     gains[1:, 1:][(costs.premises[inside, None] == costs.premises[outside]) & alone[inside, None]] = -np.inf
+    if len(inside) >= MOST_VOTES:
+        gains[0, 1:] = -np.inf
     rivals = np.vstack([np.zeros(len(outside), bool), costs.rivals[inside][:, outside]])
     gains[:, 1:][rivals.sum(axis=0) > rivals] = -np.inf
     # Rounded, so that the first of equal moves wins whatever the arithmetic's last bits are.

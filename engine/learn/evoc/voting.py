@@ -34,6 +34,7 @@ NARROW = 1.0  # times the logarithm of how many such ramps would cover the numbe
 CONTRARY = 1.5  # a vote that only corrects others, and on its own would point the other way
 ALIKE = 0.9
 """The correlation from which two conditions on one feature say the same."""
+_MANY_ROWS = 1000  # beyond these, a gain of a nat or two is chance, and the toll on a condition rises
 _STOCKED_FEATURES = 100
 _Reals: TypeAlias = NDArray[np.floating[Any]]
 
@@ -54,6 +55,7 @@ class Electorate:
         self.labels = np.arange(self.tally.classes) if self.tally.classes > 2 else np.array([1])
         """With two classes only the second is voted on, since a vote for one is a vote against the other."""
         self.examples = examples
+        self._toll = CONDITION + max(0.0, math.log(weights.sum() / _MANY_ROWS))
         self._grade, self._rows = partial(softener.grade, examples=examples), len(examples.labels)
         self._known = np.array([~np.isnan(feature.cells) for feature in examples.features])
         self._surprise = self.tally.residuals(np.exp(self.tally.base))
@@ -77,7 +79,7 @@ class Electorate:
     def price(self, premise: Soft) -> tuple[float, float]:
         """Its toll, and the ridge on its weight. A wide ramp seldom reaches its ends, so it may weigh more."""
         if premise not in self._prices:
-            toll, width, scales = CONDITION * len(premise) + AND * (len(premise) - 1), 0.0, self.softener.scales
+            toll, width, scales = self._toll * len(premise) + AND * (len(premise) - 1), 0.0, self.softener.scales
             for part in premise:
                 if isinstance(part, Among):
                     toll += VALUE * (scales.named(part) - 1)
@@ -173,7 +175,7 @@ def evolve_votes(
     tally, fixed = electorate.tally, len(electorate.labels)
     members = [Vote((), int(label)) for label in electorate.labels]
     weights, least, shares = tally.fit(electorate.votes(members), np.zeros(fixed))
-    best = members, weights
+    best, moves = (members, weights), min(6 + 2 * fixed, population // 5)
     for generation in range(generations):
         report(generation / generations)
         field = list(dict.fromkeys([*members, *electorate.challengers(members, shares, population)]))
@@ -181,7 +183,7 @@ def evolve_votes(
         costs = electorate.costs(field, votes, most)
         weights = np.concatenate([weights, np.zeros(len(field) - len(members))])
         curvature, slope = tally.quadratic(votes, weights, shares)
-        chosen = survivors(curvature, slope + curvature @ weights, len(members), fixed, costs, 6 + 2 * fixed)
+        chosen = survivors(curvature, slope + curvature @ weights, len(members), fixed, costs, moves)
         members = [vote for vote, kept in zip(field, chosen, strict=True) if kept]
         weights, loss, shares = tally.fit(votes.take(chosen), weights[chosen])
         loss += costs.each * (len(members) - fixed) + costs.tolls[np.unique(costs.premises[chosen])].sum()
