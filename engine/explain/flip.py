@@ -84,12 +84,12 @@ class _Search:
         sign = np.sign(rows[0]) * (np.abs(rows[0]) > TOLERANCE)
         return np.where((sign == 0) & (rows[2] - rows[1] > TOLERANCE), -2, sign)
 
-    def name(self, code: int) -> str:
-        if self.step.kind == "choice":
-            return "undetermined" if code < 0 else self.symbol.values[code]
-        if self.step.kind == "number":
-            return "undetermined" if code < 0 else f"mostly {list(self.symbol.terms)[code]}"
-        return {1: "supported", 0: "not supported", -1: "opposed", -2: "undetermined"}[code]
+    def name(self, code: int, values: Sequence[float]) -> str:
+        if code == -2:
+            return "without a value" if self.step.is_closed(values) else "undetermined"
+        if self.step.kind == "conclusion":
+            return {1: "supported", 0: "not supported", -1: "opposed"}[code]
+        return self.symbol.values[code] if self.step.kind == "choice" else f"mostly {list(self.symbol.terms)[code]}"
 
     def run(self, trials: Sequence[Trial]) -> Any:
         """The slots that decide the outcome, with a column for each trial."""
@@ -202,7 +202,8 @@ class _Search:
                         answer_text(self.symbols[statement.name], a) for a in (new, self.answers[statement])
                     )
                     phrases.append(f"{statement} {limits.get((trial, place), f'= {new_text}')} (now {old_text})")
-                yield Flip(answers, self.name(code), f"{' and '.join(phrases)} would make it {self.name(code)}")
+                outcome, verb = self.name(code, values), "leave" if code == -2 else "make"
+                yield Flip(answers, outcome, f"{' and '.join(phrases)} would {verb} it {outcome}")
 
     def _limits(self, trials: Sequence[Trial]) -> dict[tuple[Trial, int], str]:
         """Words such as "above 2.9", for each number that changes the outcome just past a round figure."""
@@ -264,5 +265,9 @@ def flip(evaluation: Evaluation, goal: str | None) -> Flips:
     flips = tuple(search.confirmed(trials))
     lines = [Line("", reason=found.text) for found in flips]
     none = "the search found no change of one or two answers that would alter that"
-    heading = Line(str(statement), reason=f" is {search.name(search.now)}", children=lines or [Line("", reason=none)])
+    heading = Line(
+        str(statement),
+        reason=f" is {search.name(search.now, holder.values)}",
+        children=lines or [Line("", reason=none)],
+    )
     return Flips([heading], str(statement), flips)

@@ -117,3 +117,9 @@ def test_flip_gives_both_limits_of_a_pair():
     book = hedgerow.loads("input a: number 0..10 input b: number 0..10 goal g rule r: if a > 5 and b < 3 then g")
     (found,) = book.run({"a": 1, "b": 8}).flip().flips
     assert found.text == "a above 5 (now 1) and b below 3 (now 8) would make it supported"
+
+
+def test_flip_tells_no_value_from_undetermined():
+    book = hedgerow.loads("input a: yes/no goal g: one of x, y rule r: if a then g is x")
+    assert book.run({"a": 1}).flip().flips[0].text == "a = no (now yes) would leave it without a value"
+    assert str(book.run().flip()).startswith("g is undetermined")
