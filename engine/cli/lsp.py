@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     if find_spec("pygls") is None:
-        raise HedgerowError('the language server needs pygls: pip install "hedgerow[lsp]"')
+        raise HedgerowError('the language server needs pygls: pip install "pygls>=2"')
     from ..authoring.editor.server import create
 
     create().start_io()
