@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, printable
+from ..errors import InputError, nearest, printable
+from ..language.files import shipped_names
 from ..rulebase import load
 from . import evaluate_report as report
 from .learn import LEARNERS
@@ -97,10 +98,16 @@ def _refuse_strays(arguments: argparse.Namespace, applicable: Sequence[str]) -> 
                 raise WrongCall(f"--{name.replace('_', '-')} is for {group}, not for {arguments.subject}")
 
 
+def _is_rulebase(name: str) -> bool:
+    return "." in name or os.path.exists(name) or name.lower() in shipped_names()
+
+
 def main(arguments: argparse.Namespace) -> int:
     if arguments.subject in LEARNERS:
         _refuse_strays(arguments, ["a learner", arguments.subject])
         figures, lines = _try_learner(arguments), report.trial_lines
+    elif (meant := nearest(arguments.subject, LEARNERS)) and not _is_rulebase(arguments.subject):
+        raise WrongCall(f"there is no rule file or learner `{arguments.subject}`; did you mean `{meant}`?")
     else:
         _refuse_strays(arguments, ["a rule file"])
         figures, lines = _score_file(arguments), report.assessment_lines

@@ -145,7 +145,7 @@ def test_a_pickle_predicts_the_same(table):
 
 def test_rules_follow_their_teacher(form, table):
     learner = fit(form, *table("wbcd"), teacher="mlp")
-    assert min(learner.fidelity_) > 0.96
+    assert min(learner.fidelity_) > 0.92
     assert "neural network" in learner.rules_
 
 

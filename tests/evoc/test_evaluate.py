@@ -89,6 +89,10 @@ def test_mistakes_are_named(evaluate, words, status, message):
     assert message in call.err
 
 
+def test_a_mistyped_learner_is_suggested(cli, data):
+    assert "did you mean `evoc`?" in cli("evaluate", "evco", data / "wbcd.csv").err
+
+
 def test_perturbing_costs_accuracy_and_claims_no_privacy(cli, data):
     words = "evaluate", "wdbc", data / "wdbc.csv", "--perturb", "noise=0,noise=2,coarsen=1"
     figures = json.loads(cli(*words, "--json").out)

@@ -73,6 +73,8 @@ def gate(needed: int, parts: Iterable[Premise]) -> Premise:
             placed[_place(part)] = part
         else:
             placed.update((_place(condition), condition) for condition in conditions(part))
+    if not (every or one):  # a tally in which one number counts both ways would make no sense to a reader
+        placed = {place[:1]: part for place, part in placed.items()}
     ordered = tuple([placed[place] for place in sorted(placed)])
     if len(ordered) == 1:
         return ordered[0]
