@@ -66,7 +66,7 @@ def main():
             compare(name, values, k, arguments.seeds)
     for k in () if arguments.tables else (3, 8):
         small, large = (
-            compare("synthetic blobs", blobs(rows), k, seeds) for rows, seeds in ((100_000, 3), (1_000_000, 1))
+            compare("synthetic blobs", blobs(rows), k, seeds) for rows, seeds in ((100_000, 3), (1_000_000, 3))
         )
         print("  ten times the rows: KMeans {:.1f}x, GA {:.1f}x, PSO-KM {:.1f}x the time".format(*large / small))
 

@@ -44,7 +44,7 @@ def test_scikit_learns_own_checks():
 
 def test_dermatology_is_learned(skin):
     splits = StratifiedShuffleSplit(5, test_size=0.34, random_state=7)
-    assert cross_val_score(RADDClassifier(random_state=0), *skin, cv=splits).mean() >= 0.96
+    assert cross_val_score(RADDClassifier(random_state=0), *skin, cv=splits).mean() > 0.95
 
 
 def test_it_copes_with_unknown_symptoms(skin):

@@ -135,7 +135,7 @@ class PSOKMeans(RuleClustering):
         self,
         n_clusters: int = 3,
         *,
-        particles: int = 16,
+        particles: int = 24,
         iterations: int = 25,
         inertia_weight: float = 0.73,
         cognitive: float = 1.49,

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.metrics import pairwise_distances_argmin_min
 
 Floats: TypeAlias = NDArray[np.float64]
 Labels: TypeAlias = NDArray[np.intp]
@@ -24,6 +25,7 @@ _GROUPS = 32
 _WIDER = 10
 _SEMIFINALISTS = 12
 _FINALISTS = 3
+_CLOSE = 1.002
 
 
 class Found(NamedTuple):
@@ -148,7 +150,10 @@ def settle(points: Floats, sample: Sample, population: Floats, errors: Floats, h
         wider = Sample(points, sample.clusters, sample.rng, _WIDER)
         fresh = sample.refine(sample.first_population(len(population)), 20)
         rivals = [_best_distinct(*heat, _SEMIFINALISTS // 2) for heat in ((population, errors), fresh)]
-        population, errors = wider.refine(np.concatenate(rivals), 12)
+        population = _best_distinct(*wider.refine(np.concatenate(rivals), 12), _FINALISTS)
+        errors = np.array([(pairwise_distances_argmin_min(points, centres)[1] ** 2).sum() for centres in population])
+        close = errors <= _CLOSE * errors.min()
+        population, errors = population[close], errors[close]
     runs = [k_means(points, sample.clusters, start) for start in _best_distinct(population, errors, _FINALISTS)]
     best = min(runs, key=lambda run: run.inertia_)
     return Found(best.cluster_centers_, best.labels_, np.array(history))

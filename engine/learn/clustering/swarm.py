@@ -23,7 +23,8 @@ def fly(
     social: float,
 ) -> Found:
     sample = Sample(points, clusters, rng)
-    positions, errors = sample.refine(sample.first_population(size), _STEPS)
+    # The swarm soon gathers round its best, so each start is first given time to show what it is worth.
+    positions, errors = sample.refine(sample.first_population(size), 5 * _STEPS)
     own_best, velocities = positions.copy(), np.zeros_like(positions)
     history = [errors.min()]
     for _ in range(iterations):

@@ -67,8 +67,8 @@ class Grower:
 
     @property
     def penalty(self) -> float:
-        """The noisier the table has proved, the more an input must do to stay in a unit."""
-        noise = self.stages[-1].error if self.stages else 0.0
+        """The noisier a small table has proved, the more an input must do to stay in a unit."""
+        noise = min(self.stages[-1].error, 0.25) * min(1.0, 1000 / self.rows) if self.stages else 0.0
         return _PENALTY * (1 / math.log2(self.classes) + _NOISE * noise) / self.rows
 
     def _batches(self) -> list[Batch]:
