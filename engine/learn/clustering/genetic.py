@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .population import Floats, Found, Sample, aligned, settle
+from .population import Floats, Found, Sample, aligned, patience, settle, stalled
 
 _STEPS = 3
 _NUDGE = 0.1
@@ -39,7 +39,7 @@ def evolve(
     """
     sample = Sample(points, clusters, rng)
     population, errors = sample.refine(sample.first_population(size), _STEPS)
-    history = [errors.min()]
+    history, rounds = [errors.min()], patience(errors)
     for _ in range(generations):
         one, other = rng.integers(size, size=(2, size))
         fathers = population[np.where(errors[one] <= errors[other], one, other)]
@@ -48,4 +48,6 @@ def evolve(
         fitter = child_errors < errors
         population[fitter], errors[fitter] = children[fitter], child_errors[fitter]
         history.append(errors.min())
+        if stalled(history, rounds):
+            break
     return settle(points, sample, population, errors, history)

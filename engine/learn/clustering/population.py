@@ -25,6 +25,7 @@ _GROUPS = 32
 _WIDER = 10
 _SEMIFINALISTS = 12
 _FINALISTS = 3
+_MANY_ROWS = 50_000
 _CLOSE = 1.002
 
 
@@ -116,10 +117,21 @@ class Sample:
             members = np.equal(scores, least[:, None], out=scores, casting="unsafe")
             sums = (members.reshape(-1, len(self.points)) @ self._weighted).reshape(*population.shape[:2], -1)
             empty = sums[..., -1] == 0
-            population = sums[..., :-1] / (sums[..., -1:] + empty[..., None])
+            before, population = population, sums[..., :-1] / (sums[..., -1:] + empty[..., None])
+            if (population == before).all():
+                break
             if empty.any():
                 population[empty] = self.far_rows(population[empty.nonzero()[0]])
         return population, (least + self._norms).clip(0.0) @ self.weights
+
+
+def patience(errors: Floats) -> int:
+    """How many rounds without progress end a search: few, if independent starts mostly found the same solution."""
+    return 4 if np.mean(errors <= errors.min() * (1 + 1e-6)) >= 0.5 else 18
+
+
+def stalled(history: list[float], rounds: int) -> bool:
+    return len(history) > rounds and history[-1] >= history[-1 - rounds] * (1 - 1e-9)
 
 
 def aligned(population: Floats, partners: Floats) -> Floats:
@@ -150,7 +162,9 @@ def settle(points: Floats, sample: Sample, population: Floats, errors: Floats, h
         wider = Sample(points, sample.clusters, sample.rng, _WIDER)
         fresh = sample.refine(sample.first_population(len(population)), 20)
         rivals = [_best_distinct(*heat, _SEMIFINALISTS // 2) for heat in ((population, errors), fresh)]
-        population = _best_distinct(*wider.refine(np.concatenate(rivals), 12), _FINALISTS)
+        population, errors = wider.refine(np.concatenate(rivals), 12 if len(wider.points) < len(points) else 30)
+    if len(points) > _MANY_ROWS:  # one pass over every row spares running k-means from a member that is behind
+        population = _best_distinct(population, errors, _FINALISTS)
         errors = np.array([(pairwise_distances_argmin_min(points, centres)[1] ** 2).sum() for centres in population])
         close = errors <= _CLOSE * errors.min()
         population, errors = population[close], errors[close]

@@ -6,7 +6,7 @@ X ← X + V
 
 import numpy as np
 
-from .population import Floats, Found, Sample, aligned, settle
+from .population import Floats, Found, Sample, aligned, patience, settle, stalled
 
 _STEPS = 3
 _TURBULENCE = 0.5
@@ -26,7 +26,7 @@ def fly(
     # The swarm soon gathers round its best, so each start is first given time to show what it is worth.
     positions, errors = sample.refine(sample.first_population(size), 5 * _STEPS)
     own_best, velocities = positions.copy(), np.zeros_like(positions)
-    history = [errors.min()]
+    history, rounds = [errors.min()], patience(errors)
     for _ in range(iterations):
         swarm_best = aligned(np.broadcast_to(own_best[errors.argmin()], positions.shape), positions)
         r1, r2 = rng.random((2, *positions.shape))
@@ -40,4 +40,6 @@ def fly(
         better = new_errors < errors
         own_best[better], errors[better] = positions[better], new_errors[better]
         history.append(errors.min())
+        if stalled(history, rounds):
+            break
     return settle(points, sample, own_best, errors, history)
