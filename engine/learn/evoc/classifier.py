@@ -30,10 +30,10 @@ CONDITIONS_PER_CLASS = {"votes": 20, "list": 12}
 MOST_CLASSES = 100
 SEARCHED_ROWS = 30_000
 """Of a larger table, evolution sees a sample of about this many."""
-BLURRED_ROWS, MOST_COPIES = 8000, 30
+BLURRED_ROWS, MOST_COPIES = 8000, 80
 PRIOR_WORTH = 120
 """Votes weigh blurred rows as a prior: as much as a table of up to this size, and less the larger it is."""
-_PRIOR_ROWS = 1000
+_PRIOR_ROWS = 2000
 LIST_TOLL = 0.2
 """In rows, for each condition."""
 _DOUBT = {"votes": 5.0, "list": 8.0}  # rows got right by luck, shared among the classes
