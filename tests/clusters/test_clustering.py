@@ -50,7 +50,7 @@ def test_the_error_rivals_restarted_k_means(bodies, method, k):
 
 @pytest.mark.parametrize("method", SEARCHES)
 def test_the_search_itself_lowers_the_error(bodies, method):
-    history = method(8, random_state=0).fit(bodies).history_
+    history = method(20, random_state=0).fit(bodies).history_
     assert (np.diff(history) <= 0).all()
     assert history[-1] < 0.99 * history[0]
 
