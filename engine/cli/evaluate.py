@@ -92,7 +92,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _refuse_strays(arguments: argparse.Namespace, applicable: Sequence[str]) -> None:
     for group, add_options in _groups().items():
         add_options(parser := argparse.ArgumentParser())
-        shared: dict[str, Any] = {"ignore": [], "nominal": [], "class_weight": None} if group == "a learner" else {}
+        shared: dict[str, Any] = (
+            {"ignore": [], "nominal": [], "numeric": [], "class_weight": None} if group == "a learner" else {}
+        )
         for name, default in (vars(parser.parse_args([])) | shared).items():
             if group not in applicable and getattr(arguments, name) != default:
                 raise WrongCall(f"--{name.replace('_', '-')} is for {group}, not for {arguments.subject}")

@@ -59,6 +59,7 @@ def add_table_options(parser: argparse.ArgumentParser, needs_target: bool = True
     add("--target", required=needs_target, metavar="COLUMN", help="the column that holds each row's class")
     add("--ignore", type=_names, action="extend", default=[], metavar="A,B", help="columns to leave out")
     add("--nominal", type=_names, action="extend", default=[], metavar="A,B", help="columns whose numbers are codes")
+    add("--numeric", type=_names, action="extend", default=[], metavar="A,B", help="columns of 0 and 1 that are counts")
     add("--class-weight", type=_class_weight, metavar="WEIGHTS", help="`balanced`, or such as `die=3,live=1`")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result (default 0)")
     add_dialect_options(parser)
@@ -88,9 +89,15 @@ def read_labelled(arguments: argparse.Namespace, path: str | None = None) -> tup
     path = path or arguments.data
     columns = read_columns(path, [arguments.target], dialect(arguments))
     target = column_named(arguments.target, list(columns), path)
-    ignored, nominal = (
-        [column_named(name, list(columns), path) for name in names] for names in (arguments.ignore, arguments.nominal)
+    ignored, nominal, numeric = (
+        [column_named(name, list(columns), path) for name in names]
+        for names in (arguments.ignore, arguments.nominal, arguments.numeric)
     )
+    if both := set(nominal) & set(numeric):
+        raise InputError(f"`{min(both)}` is named by both --nominal and --numeric; drop one")
+    for name, cells in columns.items():  # in a file, 1 and 0 are one more spelling of yes and no
+        if name not in numeric and cells.dtype.kind == "f" and np.unique(cells[~np.isnan(cells)]).tolist() == [0, 1]:
+            nominal.append(name)
     labelled = np.array([cell_text(label) is not None for label in columns[target].tolist()], bool)
     if not labelled.all():
         tell(f"note: rows with no `{target}` are left out: {(~labelled).sum()} of {len(labelled)}")

@@ -58,6 +58,15 @@ def test_a_bad_table_leaves_the_old_file(cli, tmp_path, text, target, message):
     assert message in call.err
 
 
+def test_zero_and_one_are_no_and_yes_unless_they_are_counts(cli, form, tmp_path):
+    def rules(yes, no, *options):
+        (table := tmp_path / "t.csv").write_text("rash,state\n" + f"{yes},ill\n{no},well\n" * 10 + ",well\n")
+        return cli("learn", "evoc", table, "--target", "state", "--form", form, *options).out.split("\ntitle")[1]
+
+    assert rules(1, 0) == rules("yes", "no")
+    assert "input rash: number" in rules(1, 0, "--numeric", "rash")
+
+
 def test_the_table_is_never_overwritten(cli, tmp_path):
     (table := tmp_path / "t.csv").write_text("x,y\n1,a\n2,b\n")
     assert cli("learn", "evoc", table, "--target", "y", "--out", table).status == 1
