@@ -3,7 +3,8 @@
     python benchmarks/questions.py [RULEBASE ...]
 
 Both ways ask only what can still matter. A cell that is empty is answered "unknown"; a case that never settles
-counts every question asked.
+counts every question asked. For a goal with two values, "with hindsight" knows every answer beforehand, and asks
+first for those that do most for the value that wins.
 """
 
 import csv
@@ -51,17 +52,25 @@ def asked_in_rule_order(book, case):
     return [subject.name for subject in given]
 
 
+def asked_with_hindsight(book, case):
+    (goal,) = book.goals
+    winner = f"{goal} is {book.run(case).value(goal) or book.goals[goal].values[0]}"
+    order = sorted(case, key=lambda key: -book.run({key: case[key]}).range(winner)[0])
+    counts = (n for n in range(len(order)) if book.run({key: case[key] for key in order[:n]}).settled(goal))
+    return order[: next(counts, len(order))]
+
+
 def main():
     print(
-        f"{'rulebase':<16}{'rows':>6}{'inputs':>8}{'asked':>8}{'in rule order':>15}{'ratio':>7}{'ratio of costs':>16}"
+        f"{'rulebase':<16}{'rows':>6}{'inputs':>8}{'asked':>8}{'in rule order':>15}{'ratio':>7}{'with hindsight':>16}"
     )
     for name in sys.argv[1:] or shipped_names():
         book = hedgerow.load(name)
         cases = cases_for(name, book)
-        both = [[way(book, case) for case in cases] for way in (asked_by_hedgerow, asked_in_rule_order)]
-        ours, theirs = (mean(map(len, asked)) for asked in both)
-        spent, other = (sum(book.inputs[key].cost for keys in asked for key in keys) for asked in both)
-        figures = f"{ours:>8.2f}{theirs:>15.2f}{ours / theirs:>7.2f}{spent / other:>16.2f}"
+        is_vote = [len(goal.values) for goal in book.goals.values()] == [2] and not book.model.lists
+        ways = [asked_by_hedgerow, asked_in_rule_order, *[asked_with_hindsight] * is_vote]
+        ours, theirs, *best = (mean(len(way(book, case)) for case in cases) for way in ways)
+        figures = f"{ours:>8.2f}{theirs:>15.2f}{ours / theirs:>7.3f}" + "".join(f"{n / theirs:>16.3f}" for n in best)
         print(f"{name:<16}{len(cases):>6}{len(book.inputs):>8}{figures}", flush=True)
 
 
