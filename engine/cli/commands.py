@@ -119,9 +119,9 @@ def _reload(sitting: Sitting, _: str) -> None:
     if sitting.origin is None:
         raise InputError("these rules came from the trace; to use a file, start with `consult RULES --resume FILE`")
     recorded = record_case(sitting.book.model, sitting.consultation.case)
-    sitting.book = load(sitting.origin)
+    earlier, sitting.book = sitting.book, load(sitting.origin)
     sitting.screen.say(f"Reloaded {sitting.origin}.")
-    sitting.take_over(recorded)
+    sitting.take_over(recorded, earlier)
 
 
 def _path(text: str) -> str:

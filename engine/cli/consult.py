@@ -26,20 +26,20 @@ def _begin(arguments: argparse.Namespace) -> Sitting:
     if arguments.rules is None and arguments.resume is None:
         raise WrongCall("name a rule file or a shipped rulebase, as in `hedgerow consult tibial`")
     book = None if arguments.rules is None else load(arguments.rules)
-    answers, trace = given.as_case(arguments.set), None
+    answers, replayed = given.as_case(arguments.set), None
     if arguments.resume is not None:
         from ..stored import replay
 
         replayed = replay(arguments.resume)
         if replayed.result is None or replayed.differences:
             raise HedgerowError(f"{arguments.resume} was changed after it was saved: {replayed.differences[0]}")
-        book, trace = book or replayed.rules, replayed.trace
+        book = book or replayed.rules
     assert book
     sitting = Sitting(Screen(), book, arguments.rules, arguments.sensitivity)
     sitting.screen.say(book.title or book.model.sources[-1].file, "bold")
     sitting.screen.say("Answer each question, or type `unknown`. `why` explains it; `help` lists the commands.", "dim")
-    if trace:
-        sitting.take_over(trace)
+    if replayed and replayed.rules:
+        sitting.take_over(replayed.trace, replayed.rules)
         sitting.own_files.append(arguments.resume)
     if answers:
         sitting.consultation.update(answers)

@@ -56,11 +56,11 @@ class Sitting:
     def constants(self, domain: Domain) -> list[str]:
         return self.consultation.progress.plan.grounding.constants[domain]
 
-    def take_over(self, recorded: dict[str, Any]) -> None:
+    def take_over(self, recorded: dict[str, Any], earlier: Rulebase) -> None:
         """Begin again from the recorded answers that fit the rulebase."""
         from ..explain.trace import restore_case
 
-        case, faults = restore_case(self.book.model, recorded)
+        case, faults = restore_case(self.book.model, recorded, earlier.model)
         self.consultation, self.proving = Consultation(self.book.engine, case), None
         self.screen.say(f"Kept {counted(len(case.answers), 'answer')}.")
         for fault in faults:
@@ -122,14 +122,16 @@ class Sitting:
         text = symbol.ask or f"For which {noun} does {symbol.name} hold?"
         if re.search(r"\{\??\w+\}", text):
             text = re.sub(r"\{\??\w+\}", f"any {noun}", text) + " Name each."
-        return text, f"{symbol.name}: {others}, separated by commas; Enter for none"
+        blank = "Enter keeps the list" if self.consultation.is_changing else "Enter for none"
+        return text, f"{symbol.name}: {others}, separated by commas; {blank}"
 
     def answer(self, question: Question, line: str) -> None:
         consultation, symbol = self.consultation, question.declaration
         before = consultation.progress
-        if question.statement in consultation.case.answers:
+        if consultation.is_changing and (question.domain or question.statement in consultation.case.answers):
+            give = consultation.answer_list if question.domain else consultation.answer
             with self.comparing():
-                consultation.answer(line) if line else consultation.resume()
+                give(line) if line else consultation.resume()
             return
         if not line and (symbol is None or not (symbol.optional or symbol.default is not None)):
             raise InputError(f"type an answer, or `{'none' if symbol is None else 'unknown'}`")
@@ -137,6 +139,8 @@ class Sitting:
             consultation.answer_list(line)
         else:
             consultation.answer(line or question.default)
+        if symbol and (new := [name for _, name in consultation.case.brought[len(before.case.brought) :]]):
+            self.screen.say(f"  not named in the rules: {listed(new, _MOST_CHOICES)}", "yellow")
         if symbol and question.statement and not question.domain:
             understood = answer_text(symbol, consultation.case.answers[question.statement])
             if fold(line) not in (fold(understood), fold(understood.removesuffix(f" {symbol.unit}"))):

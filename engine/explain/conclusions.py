@@ -40,6 +40,8 @@ class Conclusion:
     def __str__(self) -> str:
         shown = self.grade and (self.kind == "choice" or abs(self.grade.certainty) > TOLERANCE)
         text = f"{self.verdict}, {graded(*self.grade)}" if self.grade and shown else self.verdict
+        ties = sum(g.certainty >= self.grade.certainty - TOLERANCE for g in self.values.values()) if self.grade else 0
+        text += ", in a tie" * (ties > 1)
         return text + ", not settled" * (self.kind == "choice" and not self.settled and self.value is not None)
 
     def sentence(self) -> str:
@@ -54,7 +56,7 @@ class Conclusion:
             text = f" leans towards {self.verdict}"
         else:
             text = " has no value" if self.verdict == "no value" else f" is {self.verdict}"
-        if grade and abs(grade.certainty) > TOLERANCE:
+        if grade and abs(grade.certainty) > TOLERANCE and (self.values or self.verdict != "vetoed"):
             text += f", with certainty {degree(grade.certainty)}"
         text += f": {self.remark}." if self.remark else "."
         text += f" “{self.because}”" * bool(self.because)
@@ -80,7 +82,7 @@ class Conclusion:
         }
 
 
-def _verdict(wording: Wording, step: Step) -> str:
+def verdict_on(wording: Wording, step: Step) -> str:
     certainty, veto = wording.value(step), wording.veto(step)
     if veto and wording.value(veto) >= 1 - TOLERANCE:
         return "vetoed"
@@ -88,9 +90,9 @@ def _verdict(wording: Wording, step: Step) -> str:
         return "contradictory"
     if abs(certainty) <= TOLERANCE:
         return "not supported" if wording.is_closed(step) else "undetermined"
-    if certainty >= 1 - TOLERANCE:
-        return "certain"
-    return "evidence for" if certainty > 0 else "ruled out" if certainty <= TOLERANCE - 1 else "evidence against"
+    if abs(certainty) >= 1 - TOLERANCE and wording.is_closed(step):
+        return "certain" if certainty > 0 else "ruled out"
+    return "evidence for" if certainty > 0 else "evidence against"
 
 
 def _remark(wording: Wording, step: Step) -> str:
@@ -99,7 +101,8 @@ def _remark(wording: Wording, step: Step) -> str:
     parts = step.operands if step.kind == "choice" else [step]
     remarks = []
     for part in parts:
-        if wording.veto(part) or wording.is_contradiction(part):
+        cancels = part is step and abs(wording.value(part)) <= TOLERANCE and wording.sides(part)["not"]
+        if wording.veto(part) or wording.is_contradiction(part) or cancels:
             remarks.append(f"{part.statement}: " * (part is not step) + wording.line(part).reason[2:])
     if step.kind == "choice" and (tied := wording.tied(step)):
         remarks.append(f"a tie with {listed(tied)}")
@@ -114,6 +117,8 @@ def _because(wording: Wording, step: Step) -> str:
     stance = "not" if step.kind == "conclusion" and wording.value(step) < 0 else ""
     if wording.veto(step):
         stance = "never"
+    elif step.kind == "conclusion" and abs(wording.value(step)) <= TOLERANCE:
+        return ""
     rules = [rule for rule in step.operands if firing_of(rule).conclusion.stance == stance and wording.fires(rule)]
     return (firing_of(max(rules, key=wording.value)).clause.written.because or "") if rules else ""
 
@@ -130,7 +135,7 @@ def conclusions(wording: Wording) -> list[Conclusion]:
         grade, grades, verdict = None, {}, wording.figure(step)
         if step.kind == "conclusion":
             grade = Grade(*(values[slot] for slot in step.degree))
-            verdict = _verdict(wording, step)
+            verdict = verdict_on(wording, step)
         elif step.kind == "choice":
             pairs = zip(
                 symbol.values, (Grade(*(values[slot] for slot in v.degree)) for v in step.operands), strict=True

@@ -134,7 +134,11 @@ def why(question: Question, progress: Evaluation) -> Explanation:
     """The chain of rules from a question up to its goal."""
     if not question.path:
         noun = question.domain.noun if question.domain else ""
-        reason = f"The rules are about each {noun} by name." if noun else "You asked to change this answer."
+        reason = (
+            f"The rules are about each {noun} by name."
+            if question.name[0] == "?"
+            else "You asked to change this answer."
+        )
         return Explanation([Line("", reason=reason)])
     lines = _links(question.path)
     if len(lines) > _MOST_LINKS:

@@ -32,7 +32,8 @@ class Line:
 
     def inline(self) -> str:
         """For running text, where spaces alone would not part the label from the figure."""
-        return one_line(" → ".join(filter(None, [self.label.removesuffix(":"), self.figure])) + self.reason)
+        text = one_line(" → ".join(filter(None, [self.label.removesuffix(":"), self.figure])) + self.reason)
+        return text + f" ({'; '.join(child.inline() for child in self.children)})" * bool(self.children)
 
 
 def one_line(text: str) -> str:

@@ -6,19 +6,21 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Any
 
+from ..calculus.primitives import TOLERANCE
 from ..language.words import fold
 from .figures import number
 from .lines import Explanation, Line
 from .trace import Trace, checksum, rules_hash
 
 _RESULTS = ("value", "low", "high")
+_ABSENT = dict.fromkeys(_RESULTS, 0.0)
 _MEANING = ("kind", "label", "concludes", "cf", "binding", "operands", "file", "line", "column")
 
 
 def _same(a: Any, b: Any) -> bool:
     """Numbers may differ in their last digits between machines."""
     if isinstance(a, int | float) and isinstance(b, int | float):
-        return math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9)
+        return math.isclose(a, b, rel_tol=1e-9, abs_tol=TOLERANCE)
     return fold(a) == fold(b) if isinstance(a, str) and isinstance(b, str) else bool(a == b)
 
 
@@ -39,7 +41,7 @@ def _name(trace: Trace, step: dict[str, Any]) -> str:
 def _changed_goals(stored: Trace, fresh: Trace) -> Iterator[str]:
     now = {fold(goal["goal"]): goal for goal in fresh["goals"]}
     for old in stored["goals"]:
-        if (new := now.get(fold(old["goal"]))) is None:
+        if (new := now.pop(fold(old["goal"]), None)) is None:
             yield f"`{old['goal']}` is no longer a goal"
             continue
         steps = stored["steps"][old["step"]], fresh["steps"][new["step"]]
@@ -47,11 +49,8 @@ def _changed_goals(stored: Trace, fresh: Trace) -> Iterator[str]:
             {fold(trace["steps"][i]["label"]): trace["steps"][i] for i in step["operands"] if step["kind"] == "choice"}
             for trace, step in zip((stored, fresh), steps, strict=True)
         ]
-        moved = [
-            (part, parts[1][name])
-            for name, part in parts[0].items()
-            if name in parts[1] and not _agree(part, parts[1][name])
-        ]
+        pairs = ((parts[0].get(name, _ABSENT), parts[1].get(name, _ABSENT)) for name in parts[0] | parts[1])
+        moved = [pair for pair in pairs if not _agree(*pair)]
         if not _agree(old, new, ("value", "settled")) or not _agree(*steps):
             before, after = (
                 f"{goal['value']} at " * isinstance(goal["value"], str)
@@ -61,7 +60,11 @@ def _changed_goals(stored: Trace, fresh: Trace) -> Iterator[str]:
             )
             yield f"`{old['goal']}` was {before}, and is now {after}"
         elif moved:
-            yield f"`{moved[0][0]['label']}` was {_result(moved[0][0])}, and is now {_result(moved[0][1])}"
+            was, became = moved[0]
+            yield f"`{(was | became)['label']}` was {_result(was)}, and is now {_result(became)}"
+    for new in now.values():
+        if new["value"] or (new["value"] is not None and fresh["steps"][new["step"]]["kind"] == "number"):
+            yield f"`{new['goal']}` is a new goal, and is {new['value']}"
 
 
 def edits(stored: Trace, fresh: Trace) -> list[str]:
@@ -93,12 +96,18 @@ def differences(stored: Trace, fresh: Trace) -> tuple[str | None, list[str]]:
     now = defaultdict(list)
     for step in fresh["steps"]:
         now[key(step)].append(step)
+    kept = set(map(key, stored["steps"]))
+    renamed = defaultdict(list)
+    for step in fresh["steps"]:
+        if key(step) not in kept:
+            renamed[step["kind"], *key(step)[2:]].append(step)
     first = gone = None
     for old in stored["steps"]:
         if (twins := now.get(key(old))) and not any(_agree(old, new) for new in twins):
             first = f"{_name(stored, old)} was {_result(old)}, and is now {_result(twins[0])}"
             break
-        if not twins and gone is None and old["kind"] == "rule" and old["value"]:
+        lost = not twins and gone is None and old["kind"] == "rule" and old["value"]
+        if lost and not any(_agree(old, new) for new in renamed["rule", *key(old)[2:]]):
             gone = f"{_name(stored, old)} was {_result(old)}, and is no longer there"
     return gone or first, list(_changed_goals(stored, fresh))
 

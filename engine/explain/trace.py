@@ -121,8 +121,8 @@ def sources(trace: Trace) -> list[Source]:
     return [Source(file["name"], file["text"]) for file in trace["rules"]["files"]]
 
 
-def restore_case(model: Model, recorded: Trace) -> tuple[Case, list[str]]:
-    """The subjects and answers that fit a rulebase, and why each of the others does not."""
+def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, list[str]]:
+    """The subjects and answers, given under an `earlier` rulebase, that fit another; and why the others do not."""
     faults: list[str] = []
     case = Case({}, tuple(dict.fromkeys(_subjects(model, recorded, faults))))
     answers, brought = {}, case.brought
@@ -130,6 +130,9 @@ def restore_case(model: Model, recorded: Trace) -> tuple[Case, list[str]]:
         try:
             key = str(Statement(entry["input"], tuple(entry["arguments"])))
             statement = input_named(model, key)
+            units = [found.unit if (found := m.find(statement.name)) else None for m in (earlier, model)]
+            if entry["answer"] is not None and all(units) and len({fold(unit or "") for unit in units}) > 1:
+                raise InputError(f"`{key}` was given in {units[0]}, and is now in {units[1]}")
             if statement.arguments:
                 (statement,), brought = admit_constants(model, [statement], brought)
             answers[statement] = read_answer(model.symbols[statement.name], entry["answer"], key)

@@ -1,6 +1,6 @@
 """Why a statement was not concluded: for each rule that could have, what blocked it and by how much."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -12,7 +12,7 @@ from ..inference.steps import Firing, Step, descend, firing_of
 from ..language import syntax as s
 from ..language.formatter import format_expression
 from ..language.model import Clause
-from .figures import degree, number
+from .figures import counted, degree, number
 from .labels import concluded, label
 from .lines import Explanation, Line
 from .wording import Wording
@@ -38,21 +38,39 @@ class WhyNot(Explanation):
     blockers: tuple[Blocker, ...]
 
 
-def _culprits(wording: Wording, step: Step) -> list[Step]:
-    """The simplest conditions that keep a premise as low as it is."""
-    value, operands = wording.value(step), step.operands
-    if step.kind in ("and", "chain"):
-        level = min(map(wording.value, operands))
-        ceiling = min(map(wording.high, operands))
+def _culprits(wording: Wording, step: Step, hopeless: bool = False) -> list[Step]:
+    """The simplest conditions that keep a premise as low as it is; if it is `hopeless`, as low as it must stay."""
+    size = wording.high if hopeless else wording.value
+    level, operands = size(step), step.operands
+    if step.kind == "and" and wording.model.conjunction == "product" and level > TOLERANCE:
+        operands = [part for part in operands if size(part) < 1]
+    elif step.kind in ("and", "chain"):
+        least, ceiling = min(map(size, operands)), min(map(wording.high, operands))
         # A condition that is plainly false says more than one that is merely unknown.
-        weakest = [part for part in operands if wording.value(part) == level]
+        weakest = [part for part in operands if size(part) == least]
         operands = [part for part in weakest if wording.high(part) == ceiling] or weakest
-    elif step.kind in ("or", "in", "at least"):
-        operands = [part for part in operands if wording.value(part) <= value]
-        operands = [part for part in operands if wording.is_closed(step) or not wording.is_closed(part)] or operands
-    elif step.kind != "positive" and not (step.kind == "hedge" and value <= TOLERANCE):
+    elif step.kind in ("or", "in"):
+        operands = [part for part in operands if hopeless or not wording.is_closed(part)] or operands
+    elif step.kind != "positive" and not (step.kind == "hedge" and level <= TOLERANCE):
         return [step]
-    return [culprit for part in operands[:_MOST_CONDITIONS] for culprit in _culprits(wording, part)]
+    return [culprit for part in operands for culprit in _culprits(wording, part, hopeless)]
+
+
+def _condition_lines(wording: Wording, steps: Sequence[Step]) -> tuple[Line, ...]:
+    """A line for each of the first few. One that joins or denies others has those under it."""
+    lines = []
+    for step in steps[: _MOST_CONDITIONS + (len(steps) == _MOST_CONDITIONS + 1)]:
+        lines.append(line := wording.line(step))
+        line.reason += _shortfall(wording, step)
+        if step.kind == "at least":
+            assert isinstance(step.node, s.AtLeast)
+            line.label = f"at least {int(step.node.count)} of these:"
+            line.reason = f", with {sum(wording.value(part) > TOLERANCE for part in step.operands)} met"
+        if step.kind in ("xor", "at least"):
+            line.children = list(_condition_lines(wording, step.operands))
+        elif step.kind == "not" and step.operands[0].kind != "input":
+            line.children = list(_condition_lines(wording, _deciding(wording, step.operands[0])))
+    return (*lines, *[Line("", reason=f"and {len(steps) - len(lines):,} more")] * (len(steps) > len(lines)))
 
 
 def _shortfall(wording: Wording, step: Step) -> str:
@@ -72,23 +90,30 @@ def _shortfall(wording: Wording, step: Step) -> str:
 
 
 def blocker(wording: Wording, rule: Step) -> Blocker:
-    """What kept one rule from firing."""
+    """What kept one rule from firing, or from firing in full."""
     if rule.kind == "bindings":
-        rule = max(rule.operands, key=lambda binding: (wording.value(binding), wording.high(binding)))
+
+        def nearness(binding: Step) -> tuple[float, ...]:
+            return wording.value(binding), wording.high(binding), wording.high(binding.detail.premise or binding)
+
+        found = blocker(wording, max(rule.operands, key=nearness))
+        return found._replace(rule=f"{found.rule}, the nearest of {counted(len(rule.operands), 'binding')}")
     firing: Firing = rule.detail
     values, name, premise = wording.values, wording.line(rule).label, firing.premise
-    if wording.fires(rule):
-        return Blocker(name, "fired", (), f", with strength {wording.figure(rule)}")
-    held = firing.earlier and wording.value(firing.earlier) <= TOLERANCE
-    if firing.earlier and held and values[firing.passed.high] > 0:
+    passed, room = values[firing.passed.value], wording.value(firing.earlier) if firing.earlier else 1.0
+    if firing.earlier and (room < passed - TOLERANCE or room <= TOLERANCE < values[firing.passed.high]):
         first = _first_match(wording, firing.earlier)
         state = "matches" if wording.high(first) <= TOLERANCE or wording.is_closed(first) else "may yet match"
-        lines = tuple(wording.line(part) for premise in first.operands[:1] for part in _deciding(wording, premise))
-        return Blocker(name, "held back by an earlier rule", lines, f": {first.detail.label} {state}")
-    if premise is None or values[firing.passed.value] > 0:
+        lines = _condition_lines(wording, [part for p in first.operands[:1] for part in _deciding(wording, p)])
+        part = f" in part, which leaves {degree(room)} of {degree(passed)}" * (room > TOLERANCE)
+        return Blocker(name, "held back by an earlier rule", lines, f": {first.detail.label} {state}{part}")
+    if wording.fires(rule):
+        return Blocker(name, "fired", (), f", with strength {wording.figure(rule)}")
+    if premise is None or passed > 0:
         return Blocker(name, "false", (), ": its strength comes to 0")
-    lines = tuple(_condition_line(wording, step) for step in _culprits(wording, premise)[:_MOST_CONDITIONS])
-    if values[firing.passed.high] > 0:
+    hopeless = not values[firing.passed.high] > 0
+    lines = _condition_lines(wording, _culprits(wording, premise, hopeless))
+    if not hopeless:
         return Blocker(name, "unknown", lines)
     if (reached := wording.high(premise)) > TOLERANCE:
         threshold = wording.model.threshold
@@ -97,28 +122,35 @@ def blocker(wording: Wording, rule: Step) -> Blocker:
     return Blocker(name, "false", lines)
 
 
-def _deciding(wording: Wording, premise: Step) -> list[Step]:
+def _veto(wording: Wording, rule: Step, conclusion: Step) -> Blocker:
+    """A `never` rule that fires, or may."""
+    premises = filter(None, [firing_of(rule).premise] if rule.kind == "rule" else [])
+    conditions = _condition_lines(wording, [part for premise in premises for part in _deciding(wording, premise)])
+    cap = f"caps {rule.statement} at 1 − {degree(wording.high(rule))}"
+    if not wording.fires(rule):
+        return Blocker(label(rule), "unknown", conditions, f": it may veto, and until that is known it {cap}")
+    if wording.veto(conclusion) is None:
+        return Blocker(label(rule), "fired", conditions, f": it {cap}, which takes nothing away")
+    return Blocker(label(rule), "vetoed", conditions, f": it {cap}" + " until known" * (not wording.is_closed(rule)))
+
+
+def _deciding(wording: Wording, premise: Step) -> Sequence[Step]:
+    """The conditions that make a premise hold, or leave it open."""
     if not wording.is_closed(premise):
-        return _culprits(wording, premise)[:_MOST_CONDITIONS]
-    joined = premise.kind in ("and", "or", "in", "at least")
-    return [part for part in premise.operands if wording.value(part) > 0][:_MOST_CONDITIONS] if joined else [premise]
+        return _culprits(wording, premise)
+    joined = premise.kind in ("and", "or", "in")
+    return [part for part in premise.operands if joined and wording.value(part) > 0] or [premise]
 
 
 def _first_match(wording: Wording, gate: Step) -> Step:
-    """The rule that holds back the rest: the first that surely matches, else the first that may."""
-    ceiling = wording.high(gate)
+    """The rule that holds back the rest most: the first that surely does, else the first that may."""
+    room, ceiling = wording.value(gate), wording.high(gate)
     while gate.kind == "earlier":
         before = gate.operands[0]
-        if wording.value(before) > TOLERANCE or (ceiling <= TOLERANCE < wording.high(before)):
+        if wording.value(before) > room + TOLERANCE or (ceiling <= TOLERANCE < wording.high(before)):
             return gate.operands[1]
         gate = before
     return gate
-
-
-def _condition_line(wording: Wording, step: Step) -> Line:
-    line = wording.line(step)
-    line.reason += _shortfall(wording, step)
-    return line
 
 
 def _unbound(wording: Wording, statement: Statement, rules: list[Step]) -> Iterator[Blocker]:
@@ -168,12 +200,7 @@ def why_not(wording: Wording, step: Step) -> WhyNot:
     for rule in rules:
         stance = firing_of(rule).conclusion.stance
         if stance == "never" and wording.high(rule) > TOLERANCE:
-            premises = filter(None, [firing_of(rule).premise])
-            conditions = tuple(wording.line(part) for premise in premises for part in _deciding(wording, premise))
-            detail = f": it caps {rule.statement} at 1 − {degree(wording.high(rule))}"
-            blockers.append(
-                Blocker(label(rule), "vetoed", conditions, detail + " until known" * (not wording.is_closed(rule)))
-            )
+            blockers.append(_veto(wording, rule, next(c for c in conclusions if rule in c.operands)))
         elif not stance or wording.fires(rule):
             blockers.append(blocker(wording, rule))
         else:
@@ -186,8 +213,9 @@ def why_not(wording: Wording, step: Step) -> WhyNot:
         holder, choice = wording.evaluation.locate(str(statement.subject))
         whole = Wording(holder)
         if whole.leader(choice) not in (None, statement.value):
-            lead = degree(whole.value(choice) - wording.value(step))
-            lines.append(Line(f"{statement.subject} is {whole.leader(choice)}", reason=f" leads it, by {lead}"))
+            lead = whole.value(choice) - wording.value(step)
+            reason = f" leads it, by {degree(lead)}" if lead > TOLERANCE else " ties with it, and is declared first"
+            lines.append(Line(f"{statement.subject} is {whole.leader(choice)}", reason=reason))
     heading = wording.line(step)
     heading.children = lines or [Line("", reason="no rule concludes it")]
     return WhyNot([heading], tuple(blockers))

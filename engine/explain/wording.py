@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import pairwise
 
 from ..calculus.primitives import TOLERANCE, scalar_function
 from ..calculus.quantities import Quantity
@@ -49,7 +50,7 @@ class Wording:
             return graded(value, low, high)
         unit = self.symbol(step).unit if step.statement else None
         if value == value:
-            return number(value, unit) + " (provisional)" * (not self.is_closed(step))
+            return self._amount(step, unit=unit) + " (provisional)" * (not self.is_closed(step))
         if low == low and step.kind != "input":
             return f"between {number(low)} and {number(high, unit)}"
         return "no value" if step.kind != "number" or self.is_closed(step) else "undetermined"
@@ -125,8 +126,11 @@ class Wording:
         if x != x:
             return f": {step.statement.subject} has no value"
         shape = symbol.terms[step.statement.value]
-        written = f"{shape.kind}({', '.join(map(number, shape.parameters[:8]))}{', …' * (len(shape.parameters) > 8)})"
-        return f"{_edge(shape, x, self.value(step))}, at {number(x, symbol.unit)} on {written}"
+        parameters = ", ".join(number(parameter, digits=15) for parameter in shape.parameters[:8])
+        written = f"{shape.kind}({parameters}{', …' * (len(shape.parameters) > 8)})"
+        return (
+            f"{_edge(shape, x, self.value(step))}, at {self._amount(step.operands[0], unit=symbol.unit)} on {written}"
+        )
 
     def _join(self, step: Step, line: Line) -> None:
         figures = [degree(self.value(operand)) for operand in step.operands[: _MOST_TERMS + 1]]
@@ -160,12 +164,18 @@ class Wording:
         return {min(level, key=lambda operand: abs(self.high(operand) - self.high(step))): word} if level else {}
 
     def _compared(self, step: Step, sides: Sequence[Step], operators: Sequence[str]) -> str:
-        digits = apart(self.value(sides[0]), self.value(sides[1]))
-        shown = [number(v, None, digits) if (v := self.value(side)) == v else self._absent(side) for side in sides]
+        digits = max(apart(self.value(a), self.value(b)) for a, b in pairwise(sides))
+        shown = [self._amount(side, digits) for side in sides]
         text = shown[0] + "".join(f" {operator} {side}" for operator, side in zip(operators, shown[1:], strict=True))
         if not self.is_closed(step):
             return f": {text} cannot be decided"
         return f": {text} {'holds' if self.value(step) else 'fails'}"
+
+    def _amount(self, step: Step, digits: int = 6, unit: str | None = None) -> str:
+        """Answers and written numbers are given in full. Only what was worked out is rounded."""
+        if math.isnan(value := self.value(step)):
+            return self._absent(step)
+        return number(value, unit, 15 if step.kind in ("input", "constant") else digits)
 
     def _absent(self, step: Step) -> str:
         low, high = self.values[step.lanes[1]], self.high(step)
@@ -178,7 +188,7 @@ class Wording:
     def _substituted(self, step: Step, nested: bool = False) -> str:
         """A formula with a figure in the place of each name and condition."""
         if step.kind != "formula":
-            text = number(value) if (value := self.value(step)) == value else self._absent(step)
+            text = self._amount(step)
             return f"({text})" if nested and text[0] == "−" else text
         node = step.node
         parts = [self._substituted(operand, not isinstance(node, s.Call)) for operand in step.operands]
@@ -189,7 +199,7 @@ class Wording:
                 f" {_SIGNS.get(o, o)} {p}" for o, p in zip(node.operators, parts[1:], strict=True)
             )
             return f"({text})" if nested else text
-        return f"−{parts[0]}"
+        return f"(−{parts[0]})" if nested else f"−{parts[0]}"
 
     def _formula(self, step: Step) -> str:
         if step.kind != "formula":
@@ -258,7 +268,8 @@ class Wording:
             text = f", from the strongest of {counted(count, 'rule')}{' against' * bool(sides['not'])}"
         elif count > 1:
             text = f", from {counted(count, 'rule')}{' against' * bool(sides['not'])}"
-            text += _added([self.value(rule) for rule in rules], ": ")
+            added = _added([self.value(rule) for rule in rules], "")
+            text += f": −({added})" if sides["not"] else f": {added}"
         elif count:
             name = label(rules[0])
             text = ", a fact" if name == "fact" else f", from {name}{' against' * bool(sides['not'])}"
@@ -346,5 +357,5 @@ def _edge(shape: Shape, x: float, grade: float) -> str:
     xs = corners(shape)
     start, end = xs[bisect_right(xs, x) - 1 :][:2]
     rising = shape.parameters[0] < shape.parameters[1] if shape.kind == "ramp" else x < xs[1]
-    a, b, at = (f"({number(v)})" if v < 0 else number(v) for v in (start, end, x))
+    a, b, at = (f"({number(v, digits=10)})" if v < 0 else number(v, digits=10) for v in (start, end, x))
     return f" = ({at} − {a}) / ({b} − {a})" if rising else f" = ({b} − {at}) / ({b} − {a})"

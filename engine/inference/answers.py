@@ -13,6 +13,7 @@ from ..language.words import fold, number_text
 Answer: TypeAlias = float | tuple[tuple[str, float], ...] | None
 """A number or degree, a choice's values with their degrees, or None for unknown."""
 
+_QUOTE = '"'
 UNKNOWN_WORDS = frozenset(("", "unknown", "?", "na", "n/a", "#n/a", "nan", "null"))
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "t"), 1.0) | dict.fromkeys(("no", "n", "false", "f"), 0.0)
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
@@ -37,7 +38,11 @@ def read_answer(
     """
     try:
         value = _plain(raw)
-        if isinstance(value, str) and symbol.kind == "choice" and (spelt := symbol.spelt(value)):
+        if (
+            isinstance(value, str)
+            and symbol.kind == "choice"
+            and (spelt := symbol.spelt(value) or symbol.spelt(value.strip(_QUOTE)))
+        ):
             return ((spelt, 1.0),)
         if isinstance(value, str) and decimal:
             value = with_point(value, decimal)

@@ -11,7 +11,7 @@ from .answers import Answer, read_answer
 from .cases import Case, admit_constants, input_named, read_case
 from .engine import Engine, Outcome
 from .ordering import next_path
-from .questions import Question, domains_to_name, is_list, question_text, split_names
+from .questions import Question, domains_to_name, is_list, question_text, read_names
 from .statements import Statement
 from .steps import Step
 
@@ -27,6 +27,8 @@ class Consultation(Generic[Outcome]):
 
     progress: Outcome
     """What is known so far. Here an input that has not been asked is unknown, even if it has a default."""
+    is_changing: bool
+    """Whether the question comes from `change`."""
 
     def __init__(self, engine: Engine[Outcome], case: Case) -> None:
         self.engine = engine
@@ -58,8 +60,7 @@ class Consultation(Generic[Outcome]):
     @property
     def is_aside(self) -> bool:
         """Whether the question comes from `change` or `prove`."""
-        question = self._question
-        return bool(question and (self.focus or not (question.path or question.domain)))
+        return bool(self._question and (self.focus or self.is_changing))
 
     def _enter(self, state: _State) -> None:
         self.progress = self.engine.evaluate(state.case, defaults=False)
@@ -75,6 +76,7 @@ class Consultation(Generic[Outcome]):
         return [domain for domain in self._domains if domain not in self._state.named]
 
     def _choose(self) -> Question | None:
+        self.is_changing = False
         model = self.engine.model
         for domain in self._unnamed():
             place = self._domains.index(domain)
@@ -127,22 +129,23 @@ class Consultation(Generic[Outcome]):
         question = self._current()
         if (domain := question.domain) is None:
             raise InputError(f"`{question.name}` is not a list")
-        words, symbol, model = split_names(names), question.declaration, self.engine.model
+        symbol, model = question.declaration, self.engine.model
         spellings = {**{fold(word): word for _, word in self.case.brought}, **model.spellings}
         constants = self.progress.plan.grounding.constants[domain]
-        if symbol and domain.constants and not symbol.open:
-            words = words and [_completed(word, constants) for word in words]
-        chosen = {spellings.setdefault(fold(word), word): None for word in words or ()}
+        closed = bool(symbol and domain.constants and not symbol.open)
+        words = read_names(names, domain.constants if symbol else (), closed)
+        # "Unknown" is not "none": there may be one that nobody can name, and it keeps the goals open.
+        unnamed = [f"unnamed {domain.noun.replace('_', ' ')}"] * (words is None and not closed)
+        chosen = {spellings.setdefault(fold(word), word): None for word in words or unnamed}
         if symbol is None:
             brought = (*self.case.brought, *((domain, name) for name in chosen if name not in constants))
             self._advance(Case(self.case.answers, brought), domain)
             return
         named, brought = admit_constants(model, [Statement(symbol.name, (name,)) for name in chosen], self.case.brought)
         others = (Statement(symbol.name, (constant,)) for constant in constants)
-        answers: dict[Statement, Answer] = dict.fromkeys(named, 1.0)
-        answers |= {
-            s: None if words is None else 0.0 for s in others if s not in answers and s not in self.case.answers
-        }
+        answers: dict[Statement, Answer] = dict.fromkeys(named, None if words is None else 1.0)
+        kept = {} if self.is_changing else self.case.answers
+        answers |= {s: None if words is None else 0.0 for s in others if s not in answers and s not in kept}
         self._record(answers, Case(self.case.answers, brought), domain)
 
     def _record(self, answers: Mapping[Statement, Answer], case: Case, named: Domain | None = None) -> None:
@@ -155,8 +158,14 @@ class Consultation(Generic[Outcome]):
 
     def change(self, name: str) -> None:
         """Ask for an input again. Its present answer stands until there is a new one."""
-        statement = self.progress.statement(str(input_named(self.engine.model, name)))
-        self._question = self._question_for(statement)
+        model = self.engine.model
+        if (symbol := model.find(name)) and symbol.role == "input" and is_list(symbol):
+            self._question = Question(
+                symbol.name, f"{symbol.name}?", "none", symbol, domain=model.domains[symbol.name, 0]
+            )
+        else:
+            self._question = self._question_for(self.progress.statement(str(input_named(model, name))))
+        self.is_changing = True
 
     def undo(self) -> bool:
         """Take back the last answer, if there is one."""
@@ -166,7 +175,12 @@ class Consultation(Generic[Outcome]):
         if not self.case.answers:
             return False
         # These answers came with the case, as they do when a saved consultation is resumed.
-        self._enter(self._state._replace(case=Case(dict(list(self.case.answers.items())[:-1]), self.case.brought)))
+        last = next(reversed(list(self.case.answers)))
+        whole = is_list(self.engine.model.symbols[last.name])
+        kept = {
+            s: answer for s, answer in self.case.answers.items() if s != last and not (whole and s.name == last.name)
+        }
+        self._enter(self._state._replace(case=Case(kept, self.case.brought)))
         return True
 
     def restart(self) -> None:
@@ -184,9 +198,3 @@ class Consultation(Generic[Outcome]):
         """Give up a `change` or a `prove`, and go back to the goals."""
         self.focus = None
         self._question = self._choose()
-
-
-def _completed(word: str, constants: list[str]) -> str:
-    """The constant that a word is, or is the start of alone. Failing that, the word."""
-    starting = [constant for constant in constants if fold(constant).startswith(fold(word))]
-    return starting[0] if len(starting) == 1 else word

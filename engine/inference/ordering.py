@@ -6,7 +6,7 @@ accounts for, and an input's promise is all that reaches it.
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from .evaluation import Evaluation
 from .relevance import Relevance
@@ -67,6 +67,17 @@ class _Stakes:
         return [self._leaves[operand] for operand in operands]
 
 
+def _is_hopeless(step: Step, operands: Sequence[Step], askable: Container[Step], progress: Evaluation) -> bool:
+    """Whether an answer of "unknown" has left a number open whatever else is asked."""
+    values = progress.values
+    if step.kind in ("formula", "comparison"):
+        lost = (part for part in step.operands if part not in askable)
+        return any(math.isnan(values[part.lanes[0]]) and math.isnan(values[part.lanes[1]]) for part in lost)
+    if step.kind == "number" and step.statement and not progress.plan.model.symbols[step.statement.name].provisional:
+        return any(part.kind in ("rule", "bindings") and part not in askable for part in operands)
+    return False
+
+
 def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[Step]) -> tuple[Step, ...]:
     """The steps from a root down to the input to ask next, or none if no answer could move a root."""
     model, answers = progress.plan.model, progress.case.answers
@@ -91,6 +102,8 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
                 rank[step] = False, min(stake, 1.0) / (model.symbols[subject.name].cost + 1e-9), stake
             continue
         operands = relevance.operands(step)
+        if _is_hopeless(step, operands, rank, progress):
+            continue
         # A decision list is decided from the top, so the rules before come first.
         in_order = step.kind == "earlier" or (step.kind == "rule" and step.detail.earlier is not None)
         if chosen := next((o for o in operands if o in rank), None) if in_order else best(operands):

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any
 
 from ..errors import InputError
@@ -69,13 +70,39 @@ def domains_to_name(model: Model) -> list[Domain]:
     return list({d: None for symbol, d in positions if symbol.name in needed and (symbol.open or not d.constants)})
 
 
-def split_names(answer: Any) -> list[str] | None:
-    """The names in `a, b`, or in a list. None if the answer is unknown."""
-    if answer is None or (isinstance(answer, str) and answer.strip() and answer.strip().lower() in UNKNOWN_WORDS):
+def read_names(answer: Any, known: Sequence[str], closed: bool) -> list[str] | None:
+    """The names in `a, b and c`, or in a list. None if the answer is unknown.
+
+    A slip that passed for a new name would leave the name that was meant answered no. So a typed name that is like a
+    `known` one is refused, unless it is in quotes. If the names are `closed`, the start of one will do.
+    """
+    text = answer.strip().lower() if isinstance(answer, str) else None
+    if answer is None or (text and text in UNKNOWN_WORDS):
         return None
-    if isinstance(answer, str) and answer.strip().lower() in ("none", "no", "n"):
+    if text is None:
+        if not isinstance(answer, Iterable):
+            raise InputError(f"give names separated by commas, not {type(answer).__name__}")
+        return [name for word in answer if (name := str(word).strip())]
+    spellings = {fold(name): name for name in known}
+    if fold(text) not in spellings and text in ("none", "no", "n", "yes", "y"):
+        if text[0] == "y":
+            raise InputError("give the names, separated by commas")
         return []
-    words = re.split(r"[,;]", answer) if isinstance(answer, str) else answer
-    if not isinstance(words, Iterable):
-        raise InputError(f"give names separated by commas, not {type(answer).__name__}")
-    return [name for word in words if (name := str(word).strip())]
+    pieces = [piece.strip() for piece in re.findall(r'\s*"[^"]+"|[^,;]+', answer)]
+    split = ([p] if fold(p) in spellings or p[:1] == '"' else re.split(r"(?i)(?:^|\s)(?:and|&)\s", p) for p in pieces)
+    return [_typed_name(name, spellings, closed) for words in split for word in words if (name := word.strip())]
+
+
+def _typed_name(word: str, spellings: Mapping[str, str], closed: bool) -> str:
+    if len(word) > 2 and word[0] == word[-1] == '"':
+        return word[1:-1].strip() or word
+    if fold(word) in spellings:
+        return word
+    starting = [name for folded, name in spellings.items() if folded.startswith(fold(word))]
+    if closed:
+        return starting[0] if len(starting) == 1 else word
+    inside = [spellings[part] for part in re.split(r"[\s/+.:]+", fold(word)) if part in spellings]
+    close = get_close_matches(fold(word)[:100], spellings, 1, 0.75)
+    if meant := [*inside, *starting, *map(spellings.__getitem__, close)]:
+        raise InputError(f'did `{word[:60]}` mean `{meant[0]}`? Separate names by commas; put a new one in "quotes"')
+    return word
