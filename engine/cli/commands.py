@@ -257,7 +257,8 @@ def obey(sitting: Sitting, name: str, rest: str) -> None:
     command = COMMANDS[name]
     if not rest and command.takes[:1].isalpha():
         raise InputError(f"type `{name} {command.takes}`")
-    command.act(sitting, rest.removesuffix("?").rstrip() if "STATEMENT" in command.takes else rest)
+    is_question = "STATEMENT" in command.takes and not sitting.book.model.find(rest)
+    command.act(sitting, rest.removesuffix("?").rstrip() if is_question else rest)
 
 
 def completions(sitting: Sitting, typed: str) -> list[tuple[str, int]]:

@@ -7,6 +7,7 @@ from ..errors import HedgerowError
 from ..explain.lines import one_line
 from ..result import Result
 from ..saving import save_text
+from .main import WrongCall
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +36,8 @@ def main(arguments: argparse.Namespace) -> int:
     from ..explain.replay import as_recorded
     from ..stored import replay
 
+    if arguments.html is not None and arguments.html == arguments.markdown:
+        raise WrongCall("--html and --markdown need a file each")
     replayed = replay(arguments.trace)
     reports = [(arguments.html, Result.html), (arguments.markdown, Result.markdown)]
     if replayed.result is None or replayed.differences:

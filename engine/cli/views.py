@@ -127,7 +127,7 @@ class Screen:
         if changed:
             self.table(("Goal", "Before", "After"), changed)
         if same := [change.goal for change in comparison.changes if not change.changed]:
-            self.say(f"Unchanged: {listed(same, 16)}." if changed else "No conclusion would change.")
+            self.say(f"Unchanged: {listed(same, 16)}." if changed else "No conclusion changes.")
 
 
 def _shortened(guide: str, most: int) -> str:

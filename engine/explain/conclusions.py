@@ -44,6 +44,16 @@ class Conclusion:
         text += ", in a tie" * (ties > 1)
         return text + ", not settled" * (self.kind == "choice" and not self.settled and self.value is not None)
 
+    def _rivals(self) -> list[str]:
+        return [f"{name} ({degree(g.certainty)})" for name, g in self.values.items() if g.certainty > TOLERANCE][1:]
+
+    def in_full(self) -> str:
+        """With the other supported values of a choice, and the range of what is undetermined."""
+        if self.kind == "yes/no" and self.grade and self.verdict == "undetermined":
+            return graded(*self.grade)
+        rivals = self._rivals()
+        return str(self) + f"; then {listed(rivals, len(rivals))}" * bool(rivals)
+
     def sentence(self) -> str:
         return "".join(self.sentence_parts())
 
@@ -60,10 +70,12 @@ class Conclusion:
             text += f", with certainty {degree(grade.certainty)}"
         text += f": {self.remark}." if self.remark else "."
         text += f" “{self.because}”" * bool(self.because)
-        rivals = [f"{name} ({degree(g.certainty)})" for name, g in self.values.items() if g.certainty > TOLERANCE][1:]
+        rivals = self._rivals()
         text += f" There is also support for {listed(rivals, 4)}." * bool(rivals)
         if not self.settled:
-            reach = f"Its certainty could be {span(grade.low, grade.high)}" if grade else "It is not settled"
+            reach = "It is not settled"
+            if grade and grade.high - grade.low > TOLERANCE:
+                reach = f"Its certainty could be {span(grade.low, grade.high)}"
             reach += ", and another value could take the lead" * (self.kind == "choice" and grade is not None)
             text += f" {reach}" + (f"; that depends on {listed(self.needs)}." if self.needs else ".")
         return lead, self.goal, text
@@ -120,7 +132,7 @@ def _because(wording: Wording, step: Step) -> str:
     elif step.kind == "conclusion" and abs(wording.value(step)) <= TOLERANCE:
         return ""
     rules = [rule for rule in step.operands if firing_of(rule).conclusion.stance == stance and wording.fires(rule)]
-    return (firing_of(max(rules, key=wording.value)).clause.written.because or "") if rules else ""
+    return (firing_of(wording.strongest(rules)).clause.written.because or "") if rules else ""
 
 
 def conclusions(wording: Wording) -> list[Conclusion]:
@@ -167,8 +179,8 @@ class Comparison(Explanation):
 
 
 def compare(before: Sequence[Conclusion], after: Sequence[Conclusion], result: Any) -> Comparison:
-    earlier = {conclusion.goal: str(conclusion) for conclusion in before}
-    changes = tuple(Change(new.goal, earlier.get(new.goal, "not in the case"), str(new)) for new in after)
+    earlier = {conclusion.goal: conclusion.in_full() for conclusion in before}
+    changes = tuple(Change(new.goal, earlier.get(new.goal, "not in the case"), new.in_full()) for new in after)
     lines = [
         Line(change.goal, change.before, f" → {change.after}" if change.changed else ", unchanged")
         for change in changes

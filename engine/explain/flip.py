@@ -13,14 +13,18 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from ..calculus.primitives import TOLERANCE
+from ..calculus.program import ZERO
 from ..calculus.shapes import corners
 from ..errors import InputError
 from ..inference.answers import Answer, answer_text, read_answer, spread
 from ..inference.evaluation import Evaluation
 from ..inference.statements import Statement
 from ..inference.steps import Step, descend
+from .conclusions import verdict_on
+from .crossings import Gap, crossings
 from .figures import number
 from .lines import Explanation, Line
+from .wording import Wording
 
 Trial: TypeAlias = tuple[tuple[Statement, Answer], ...]
 _SHOWN = 5
@@ -28,6 +32,8 @@ _GRID = 16
 _MOST_LANDMARKS = 24
 _MOST_PAIRED = 24
 _MOST_TRIALS = 4000
+_MOST_SOLVED = 100
+_ANYWHERE = sorted({0.0, *(sign * 3.0**power for sign in (-1, 1) for power in range(-6, 26))})
 
 
 class Flip(NamedTuple):
@@ -57,8 +63,27 @@ class _Search:
         self.now = int(self._outcomes(np.array([[evaluation.values[slot]] for slot in self.slots]))[0])
         self.landmarks: dict[Statement, set[float]] = defaultdict(set)
         self.answers: dict[Statement, Answer] = {}
+        self.exact: dict[Statement, set[float]] = defaultdict(set)
+        """The landmarks that are limits of comparisons."""
+        self._gaps: dict[Gap, None] = {}
         for part in descend([step]):
             self._survey(part)
+        numbers = [s for s in self.answers if symbols[s.name].kind == "number"][:_MOST_SOLVED]
+        if self._gaps and numbers:
+            grids = {
+                s: np.linspace(*limits, 2 * _GRID + 1).tolist() if (limits := symbols[s.name].range) else _ANYWHERE
+                for s in numbers
+            }
+            for statement, limit in crossings(self._slots_after, list(self._gaps)[:_MOST_SOLVED], grids):
+                self._mark(statement, limit)
+
+    def _slots_after(self, answers: Sequence[tuple[Statement, float]], slots: Sequence[int]) -> Any:
+        return self.run([(answer,) for answer in answers], slots)
+
+    def _mark(self, statement: Statement, limit: float) -> None:
+        nudge = 1e-6 * max(1.0, abs(limit))
+        self.landmarks[statement].update((limit - nudge, limit, limit + nudge))
+        self.exact[statement].add(limit)
 
     def _survey(self, step: Step) -> None:
         """Note an input's answer, or the numbers at which a condition on one changes."""
@@ -69,11 +94,14 @@ class _Search:
         elif step.kind == "term" and step.statement and step.statement.value:
             shape = self.symbols[step.statement.name].terms[step.statement.value]
             self.landmarks[step.statement.subject].update(corners(shape))
+            if step.operands[0].kind != "input":
+                self._gaps |= {Gap(step.operands[0].lanes[0], ZERO, corner): None for corner in corners(shape)}
         elif step.kind == "comparison":
             for side, other in step.operands, step.operands[::-1]:
                 if side.statement and math.isfinite(bound := self.evaluation.values[other.lanes[0]]):
-                    nudge = 1e-6 * max(1.0, abs(bound))
-                    self.landmarks[side.statement].update((bound - nudge, bound, bound + nudge))
+                    self._mark(side.statement, bound)
+            if any(side.kind not in ("input", "constant") for side in step.operands):
+                self._gaps[Gap(step.operands[0].lanes[0], step.operands[1].lanes[0])] = None
 
     def _outcomes(self, rows: Any) -> Any:
         """A code for the leading conclusion of each case: a value's or term's index, a sign, or −2 for none."""
@@ -91,8 +119,8 @@ class _Search:
             return {1: "supported", 0: "not supported", -1: "opposed"}[code]
         return self.symbol.values[code] if self.step.kind == "choice" else f"mostly {list(self.symbol.terms)[code]}"
 
-    def run(self, trials: Sequence[Trial]) -> Any:
-        """The slots that decide the outcome, with a column for each trial."""
+    def run(self, trials: Sequence[Trial], slots: Sequence[int] = ()) -> Any:
+        """Some slots, or else those that decide the outcome, with a column for each trial."""
         inputs: list[Any] = [np.broadcast_to(value, len(trials)) for value in self.evaluation.inputs]
         for row, trial in enumerate(trials):
             for statement, answer in trial:
@@ -101,7 +129,7 @@ class _Search:
                     if not inputs[index].flags.writeable:
                         inputs[index] = inputs[index].copy()
                     inputs[index][row] = value
-        return np.array(self.plan.vector(self.slots).run(inputs, len(trials)))
+        return np.array(self.plan.vector(slots or self.slots).run(inputs, len(trials)))
 
     def outcomes(self, trials: Sequence[Trial]) -> list[int]:
         return [int(code) for code in self._outcomes(self.run(trials))] if trials else []
@@ -127,7 +155,8 @@ class _Search:
             )
             others = [*sorted({*np.linspace(low, high, grid + 1).tolist(), *marks[:landmarks]})]
         return sorted(
-            (other for other in others if other != answer), key=lambda other: self.size(((statement, other),))
+            (other for other in others if other != answer),
+            key=lambda other: (self.size(((statement, other),)), len(repr(other))),
         )
 
     def size(self, trial: Trial) -> float:
@@ -156,10 +185,24 @@ class _Search:
                 changed = [next(codes) != self.now for _ in points[i]]
                 first = max(1, changed.index(True)) if any(changed) else 200
                 ends[i] = points[i][first - 1], points[i][first]
-        options = {i: [*_round_numbers(*ends[i], self.bounds(trials[i][place][0])), ends[i][1]] for i in moving}
+        options = {i: self._simplest(trials[i][place][0], *ends[i]) for i in moving}
         codes = iter(self.outcomes([_with(trials[i], place, x) for i in moving for x in options[i]]))
         chosen = {i: [x for x in options[i] if next(codes) != self.now] for i in moving}
         return [_with(trial, place, chosen[i][0]) if chosen.get(i) else trial for i, trial in enumerate(trials)]
+
+    def _simplest(self, statement: Statement, unchanged: float, changed: float) -> list[float]:
+        """What to offer at a boundary: a limit that lies on it, else round numbers just past it, the roundest first."""
+        (low, high), old = self.bounds(statement), self.answers[statement]
+        assert isinstance(old, float)
+        found = [x for x in self.exact[statement] if abs(x - changed) <= 1e-7 * (high - low) and low <= x <= high]
+        magnitude = min(high - low, max(abs(changed), 1e-3 * (high - low)))
+        magnitude = min(magnitude, max(10 * abs(changed - old), magnitude / 100))
+        for digits in range(coarsest := 2 - math.floor(math.log10(magnitude)), coarsest + 5):
+            step = 10.0**-digits
+            first = (math.ceil if changed > unchanged else math.floor)(round(unchanged / step, 4))
+            near = (round(count * step, digits) for count in (first, first + (1 if changed > unchanged else -1)))
+            found += [x for x in near if low <= x <= high]
+        return [*found, changed]
 
     def singles(self, statements: Sequence[Statement]) -> tuple[list[Trial], list[Statement]]:
         """The nearest change of each answer that flips the goal; and the inputs, those that move it most first."""
@@ -169,11 +212,11 @@ class _Search:
         rows = self.run([(), *trials])
         moved = np.nan_to_num(np.abs(rows[1:] - rows[1:, :1])).max(axis=0)
         effect: dict[Statement, float] = dict.fromkeys(statements, 0.0)
-        nearest: dict[Statement, Trial] = {}
+        nearest: dict[tuple[Statement, int | None], Trial] = {}
         for trial, code, change in zip(trials, self._outcomes(rows)[1:], moved[1:], strict=True):
             effect[trial[0][0]] = max(effect[trial[0][0]], change)
             if code != self.now:
-                nearest.setdefault(trial[0][0], trial)
+                nearest.setdefault((trial[0][0], code if self.answers[trial[0][0]] is None else None), trial)
         found = self.narrowed(sorted(nearest.values(), key=self.size)[: 2 * _SHOWN], 0)
         return found, sorted(statements, key=lambda statement: -effect[statement])
 
@@ -230,18 +273,6 @@ def _with(trial: Trial, place: int, answer: Answer) -> Trial:
     return (*trial[:place], (trial[place][0], answer), *trial[place + 1 :])
 
 
-def _round_numbers(unchanged: float, changed: float, bounds: tuple[float, float]) -> Iterator[float]:
-    """Round numbers at or just past a boundary, the roundest first."""
-    magnitude = min(bounds[1] - bounds[0], max(abs(changed), 1e-3 * (bounds[1] - bounds[0])))
-    outward = math.ceil if changed > unchanged else math.floor
-    for digits in range(coarsest := 2 - math.floor(math.log10(magnitude)), coarsest + 5):
-        step = 10.0**-digits
-        first = outward(round(unchanged / step, 4))
-        for count in first, first + (1 if changed > unchanged else -1):
-            if bounds[0] <= (x := round(count * step, digits)) <= bounds[1]:
-                yield x
-
-
 def can_flip(step: Step) -> bool:
     return step.kind in ("choice", "conclusion") or (step.kind == "number" and bool(step.detail.levels))
 
@@ -260,14 +291,19 @@ def flip(evaluation: Evaluation, goal: str | None) -> Flips:
     answered = [name for name, answer in search.answers.items() if answer is not None]
     trials, ranked = search.singles(answered)
     trials = trials or search.pairs(ranked[:_MOST_PAIRED])
-    if not trials:
-        trials = search.singles([name for name in search.answers if name not in answered])[0]
+    unknown = [name for name, answer in search.answers.items() if answer is None]
+    if unknown and set(search.outcomes(trials)) <= {-2}:
+        more, others = search.singles(unknown)
+        more = more or search.pairs([*ranked[: _MOST_PAIRED // 2], *others][:_MOST_PAIRED])
+        trials += [trial for trial, code in zip(more, search.outcomes(more), strict=True) if code != -2 or not trials]
     flips = tuple(search.confirmed(trials))
     lines = [Line("", reason=found.text) for found in flips]
+    is_nil = step.kind == "conclusion" and search.now == 0
+    now = verdict_on(Wording(holder), step) if is_nil else search.name(search.now, holder.values)
     none = "the search found no change of one or two answers that would alter that"
     heading = Line(
         str(statement),
-        reason=f" is {search.name(search.now, holder.values)}",
+        reason=f" is {now}",
         children=lines or [Line("", reason=none)],
     )
     return Flips([heading], str(statement), flips)

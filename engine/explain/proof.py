@@ -121,7 +121,10 @@ class Proof:
             lines.append(Line("", reason=f"did not fire: {counted(len(idle), 'binding')}"))
         elif idle:
             what = "no support" if step.kind == "choice" else "did not fire"
-            names = [part.statement.value if step.kind == "choice" and part.statement else label(part) for part in idle]
+            names = [
+                part.statement.value if step.kind == "choice" and part.statement else wording.line(part).label
+                for part in idle
+            ]
             lines.append(Line("", reason=f"{what}: {listed_rules(list(map(str, names)))}"))
         return lines
 

@@ -94,7 +94,9 @@ def blocker(wording: Wording, rule: Step) -> Blocker:
     if rule.kind == "bindings":
 
         def nearness(binding: Step) -> tuple[float, ...]:
-            return wording.value(binding), wording.high(binding), wording.high(binding.detail.premise or binding)
+            premise = binding.detail.premise or binding
+            is_apt = all(part.kind != "same" for part in _culprits(wording, premise))  # `x != x` explains nothing
+            return wording.value(binding), wording.high(binding), wording.high(premise), is_apt
 
         found = blocker(wording, max(rule.operands, key=nearness))
         return found._replace(rule=f"{found.rule}, the nearest of {counted(len(rule.operands), 'binding')}")

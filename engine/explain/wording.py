@@ -3,7 +3,8 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, permutations
 
 from ..calculus.primitives import TOLERANCE, scalar_function
 from ..calculus.quantities import Quantity
@@ -13,6 +14,7 @@ from ..inference.steps import Firing, Step, firing_of
 from ..language import syntax as s
 from ..language.model import Symbol
 from .figures import apart, counted, degree, graded, listed, number
+from .founding import founding_order
 from .labels import concluded, label
 from .lines import Line
 
@@ -37,6 +39,20 @@ class Wording:
 
     def fires(self, rule: Step) -> bool:
         return self.value(rule) > TOLERANCE
+
+    def strongest(self, steps: Sequence[Step]) -> Step:
+        """Of equals on a cycle, one that does not owe its strength to the very conclusion that it supports."""
+        best = max(map(self.value, steps))
+        level = [step for step in steps if self.value(step) >= best - TOLERANCE]
+        return (
+            min(level, key=lambda step: self._founded.get(step, 0))
+            if len(level) > 1 and self.model.cyclic
+            else level[0]
+        )
+
+    @cached_property
+    def _founded(self) -> dict[Step, int]:
+        return founding_order(self.evaluation.plan.goals.values(), self.values)
 
     def symbol(self, step: Step) -> Symbol:
         assert step.statement
@@ -143,6 +159,11 @@ class Wording:
             sides = [step.operands[0].operands[0], *(link.operands[1] for link in step.operands)]
             assert isinstance(step.node, s.Compare)
             line.reason = self._compared(step, sides, step.node.operators)
+        elif step.kind == "xor" and len(step.operands) == 2:
+            both = "{} × (1 − {})" if self.model.conjunction == "product" else "min({}, 1 − {})"
+            ways = (both.format(degree(self.value(a)), degree(self.high(b))) for a, b in permutations(step.operands))
+            either = " = max({}, {})" if self.model.disjunction == "max" else ", from {} and {}, added up"
+            line.label, line.reason = "one of these and not the other:", either.format(*ways)
         elif step.kind == "at least":
             assert isinstance(step.node, s.AtLeast)
             line.label = f"at least {(count := int(step.node.count))} of these, so number {count} from the top counts:"
@@ -161,6 +182,8 @@ class Wording:
         if not word or setting in ("product", "probsum") or len({self.value(operand) for operand in operands}) < 2:
             return {}
         level = [operand for operand in operands if self.value(operand) == self.value(step)]
+        if word == "strongest" and level and self.model.cyclic:
+            return {self.strongest(level): word}
         return {min(level, key=lambda operand: abs(self.high(operand) - self.high(step))): word} if level else {}
 
     def _compared(self, step: Step, sides: Sequence[Step], operators: Sequence[str]) -> str:
@@ -276,7 +299,7 @@ class Wording:
         else:
             text = ": no rule supports it" if self.is_closed(step) else ": no rule supports it yet"
         if sides["cyclic"]:
-            best = max(sides["cyclic"], key=self.value)
+            best = self.strongest(sides["cyclic"])
             if self.value(best) > net:
                 text = f", from {label(best)}"
             text += "; rules on a cycle do not add up" * (count + len(sides["cyclic"]) > 1)

@@ -37,7 +37,8 @@ class Consultation(Generic[Outcome]):
         self._domains = domains_to_name(engine.model)
         self._question: Question | None = None
         self._history: list[_State] = []
-        self._enter(_State(case, frozenset(domain for domain, _ in case.brought)))
+        listed = (engine.model.domains[s.name, 0] for s in case.answers if is_list(engine.model.symbols[s.name]))
+        self._enter(_State(case, frozenset([*listed, *(domain for domain, _ in case.brought)])))
 
     @property
     def question(self) -> Question | None:

@@ -91,6 +91,11 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
     # For each step with a question below it, the best such question's rank, and the operand on the way to it.
     rank: dict[Step, tuple[bool, float, float]] = {}
     way: dict[Step, Step] = {}
+    askable: Container[Step] = rank
+    if model.cyclic:  # one pass does not reach a question that lies round a cycle
+        unknowns = relevance.unknowns(roots)
+        unasked = relevance.unasked(answers)
+        askable = {step for step, bits in unknowns.items() if bits & unasked}
 
     def best(steps: Sequence[Step]) -> Step | None:
         return max((step for step in steps if step in rank), key=rank.__getitem__, default=None)
@@ -102,7 +107,7 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
                 rank[step] = False, min(stake, 1.0) / (model.symbols[subject.name].cost + 1e-9), stake
             continue
         operands = relevance.operands(step)
-        if _is_hopeless(step, operands, rank, progress):
+        if _is_hopeless(step, operands, askable, progress):
             continue
         # A decision list is decided from the top, so the rules before come first.
         in_order = step.kind == "earlier" or (step.kind == "rule" and step.detail.earlier is not None)

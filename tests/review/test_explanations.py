@@ -123,3 +123,93 @@ def test_flip_tells_no_value_from_undetermined():
     book = hedgerow.loads("input a: yes/no goal g: one of x, y rule r: if a then g is x")
     assert book.run({"a": 1}).flip().flips[0].text == "a = no (now yes) would leave it without a value"
     assert str(book.run().flip()).startswith("g is undetermined")
+
+
+ABC = "input a: yes/no input b: yes/no input c: yes/no input x: number goal g\n"
+LIST = "goal w: one of p, q first match rule 1: if a then w is p rule 2: if b then w is q end"
+KNOWN = "input t(?d): yes/no fact k(m) fact k(n) "
+
+
+@pytest.mark.parametrize(
+    ("rules", "case", "statement", "cause", "shown"),
+    [
+        ("rule r: if a then g rule v: if b then never g", {"a": 0}, "g", "unknown", "it may veto"),
+        ("rule r: if a then g cf 0.3 rule v: if a then never g cf 0.2", {"a": 1}, "g", "fired", "takes nothing away"),
+        ("set threshold = 0.3 rule r: if a and b then g", {"a": 0.2}, "g", "below the threshold", "a  0.20"),
+        ("rule r: if a xor b then g", {"a": 1, "b": 1}, "g", "false", "b  1.00, as answered"),
+        ("rule r: if not (a or b) then g", {"a": 1, "b": 0}, "g", "false", "└─ a  1.00"),
+        ("rule r: if at least 2 of (a, b, c) then g", {"a": 1, "b": 0, "c": 0}, "g", "false", "with 1 met"),
+        (LIST, {"a": 0.7, "b": 1}, "w is q", "held back by an earlier rule", "leaves 0.30 of 1.00"),
+        ("goal w: one of p, q rule r: if a then w is p and w is q", {"a": 1}, "w is q", "fired", "ties with it"),
+        (
+            KNOWN + "set threshold = 0.3 rule r: if t(?d) and k(?d) then g",
+            {"t(m)": 0, "t(n)": 0.2},
+            "g",
+            "below the threshold",
+            "?d = n",
+        ),
+    ],
+)
+def test_why_not_names_the_condition_that_matters(rules, case, statement, cause, shown):
+    found = hedgerow.loads(ABC + rules).run(case).why_not(statement)
+    assert found.blockers[-1].cause == cause
+    assert shown in str(found)
+
+
+@pytest.mark.parametrize(
+    ("rules", "case", "shown"),
+    [
+        ("let y = (-x) ^ 2 rule r: if y > 1 then g", {"x": 3}, "= (−3) ^ 2"),
+        ("rule r: if 0 < x <= 65 then g", {"x": 65.00001}, "0 < 65.00001 <= 65 fails"),
+        ("rule r: if a then not g cf 0.2 rule s: if a then not g cf 0.5", {"a": 1}, "−(0.20 + 0.50 − 0.20 × 0.50)"),
+        ("rule r: if a xor b then g", {"a": 0.7, "b": 0.4}, "0.60 = max(min(0.70, 1 − 0.40), min(0.40, 1 − 0.70))"),
+        (
+            "rule 1: if h then g rule 2: if g then h rule 3: if a or g then k rule 4: if k then g",
+            {"a": 1},
+            "g  1.00, from rule 4",
+        ),
+    ],
+)
+def test_a_proof_can_be_checked_as_written(rules, case, shown):
+    assert shown in str(hedgerow.loads(ABC + rules).run(case).how("g"))
+
+
+@pytest.mark.parametrize(
+    ("rules", "case", "first"),
+    [
+        (
+            "input w: number 1..400 input h: number 0.5..2.5 rule r: if 18.5 <= w / h ^ 2 < 25 then g",
+            {"w": 110, "h": 1.7},
+            "w just below 72.25",
+        ),
+        ("input z: number rule r: if x + z > 140 then g", {"x": 10, "z": 20}, "above 1"),
+        ("rule r: if x >= 123456 then g", {"x": 123000}, "x = 123456 "),
+        ("let y = 2 * x term t = triangle(40, 41, 42) rule r: if y is t then g", {"x": 1}, "x just above 20 "),
+        ("rule r: if a xor b then g", {}, " and b = "),
+    ],
+)
+def test_flip_sees_through_formulas_and_tries_unknown_inputs(rules, case, first):
+    assert first in hedgerow.loads(ABC + rules).run(case).flip().flips[0].text
+
+
+def test_what_if_sees_a_rival_rise():
+    book = hedgerow.loads(ABC + "goal w: one of p, q rule 1: if a then w is p rule 2: if b then w is q cf 0.9")
+    assert book.run({"a": 1, "b": 0}).what_if(b=1).changes[-1].after == "p, 1.00; then q (0.90)"
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "input y: number rule r: if x * y > 3 then g",
+        "goal n: number combine mean rule 1: if x > 0 then n = 1 rule 2: if b then n = 2",
+    ],
+)
+def test_nothing_is_asked_for_a_number_that_an_unknown_has_left_open(rules):
+    assert hedgerow.loads(ABC + rules).consult({"x": None}).question is None
+    assert hedgerow.loads(ABC + rules).consult({"x": 1}).question is not None
+
+
+def test_a_number_that_rests_on_a_cycle_still_gets_its_questions():
+    rules = """input a: yes/no goal n: number combine sum rule 1: if q then p rule 2: if p then q rule 3: if a then p
+    rule 4: if p then n = 1 rule 5: if q then n = 2"""
+    assert hedgerow.loads(rules).consult().question.name == "a"

@@ -268,3 +268,29 @@ def test_the_combination_so_far_is_shown_while_other_rules_are_open(consult):
     assert "g 0.75 (could be 0.75 to 0.875), from two rules: 0.50 + 0.50" in after(
         consult("y", "yes", rules=rules), "yes"
     )
+
+
+OPEN_LIST = """input takes(?drug): yes/no default no open  goal bleeds  fact risky(warfarin) fact risky(aspirin)
+rule r: if takes(?d) and risky(?d) then bleeds"""
+
+
+def test_an_unknown_list_is_not_an_empty_one(consult):
+    rules = (
+        "input takes(?drug): yes/no default no goal safe\nrule 1: if takes(?d) then any rule 2: if not any then safe"
+    )
+    assert "safe undetermined" in consult("unknown", rules=rules)
+    assert "safe certain" in consult("none", rules=rules)
+
+
+@pytest.mark.parametrize("slip", ["warf", "warfrin", "warfarin aspirin", "warfarin 70%", "yes"])
+def test_a_slip_does_not_pass_for_a_new_name_on_an_open_list(consult, slip):
+    out = consult(slip, 'zinc, "warf" and Aspirin', rules=OPEN_LIST)
+    assert "error:" in after(out, slip)
+    assert "not named in the rules: zinc and warf" in out
+    assert "bleeds certain" in out
+
+
+def test_a_list_survives_a_reload_and_can_be_answered_again(consult):
+    out = consult("warfarin", "reload", "change takes", "none", rules=OPEN_LIST)
+    assert "bleeds certain" in after(out, "reload")
+    assert "bleeds certain, 1.00 not supported" in after(out, "none")

@@ -151,3 +151,28 @@ def test_fuzzed_traces_raise_only_our_own_errors(cli, folder, data):
     rewrite(trace)
     untouched = trace == json.loads(STORED.read_text())
     assert cli("explain", "case.json").status == (0 if untouched else 1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("p, q\n", "p, q, z rule s: if a then w is z cf 0.9\n", "`w is z` was 0, and is now 0.9"),
+        ("goal g", "goal g goal danger rule s: if a then danger", "`danger` is a new goal"),
+        ('"mg"', '"g"', "`d` was 5 mg, and is now 5 g"),
+        ('"kg"', '"lb"', "`x` was given in kg, and is now in lb"),
+        ("goal g", "goal g rule v: if a then never g", "is now vetoed"),
+        (
+            "r: if a then w is p and d = 5 rule t: if x > 1 then h cf 0.5",
+            "r2: if a then w is p and d = 5 rule t: if x > 1 then h cf 0.7",
+            "rule t, for h",
+        ),
+    ],
+)
+def test_replay_sees_every_kind_of_changed_result(cli, folder, old, new, named):
+    rules = """input a: yes/no input x: number unit "kg" goal h goal d: number unit "mg" goal w: one of p, q
+    goal g rule r: if a then w is p and d = 5 rule t: if x > 1 then h cf 0.5"""
+    hedgerow.loads(rules).run({"a": 1, "x": 90}).save("case.json")
+    (folder / "new.rules").write_text(rules.replace(old, new))
+    status, out, _ = cli("replay", "case.json", "--rules", "new.rules")
+    assert status == 1
+    assert named in out
