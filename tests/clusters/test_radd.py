@@ -21,6 +21,15 @@ def skin(data):
     return table.drop(columns="disease"), table.disease
 
 
+def signs_table(seed, rows, classes, columns):
+    """Synthetic: each class has its own odds for some categories, and a tenth of the cells are missing."""
+    rng = np.random.default_rng(seed)
+    labels = rng.integers(classes, size=rows)
+    odds = rng.dirichlet([0.6] * 3, (classes, columns)).cumsum(axis=2)[labels, :, :2]
+    table = pd.DataFrame(np.array(list("abc"))[(rng.random((rows, columns, 1)) > odds).sum(axis=2)])
+    return table.mask(rng.random(table.shape) < 0.1).add_prefix("sign_"), labels
+
+
 def mixed_table(seed, rows, missing=0.1):
     """Synthetic: a plain number, a long-tailed one, a grade, a choice and a yes/no, with gaps."""
     rng = np.random.default_rng(seed)
@@ -96,6 +105,8 @@ def test_units_are_added_until_the_goal_is_met():
 @given(seed=st.integers(0, 999), rows=st.integers(12, 60), spread=st.sampled_from([0.1, 0.85]))
 def test_no_unit_is_one_persons_record(seed, rows, spread):
     table, _ = mixed_table(seed, rows, missing=0)
+    if seed % 2:
+        table = signs_table(seed, rows, 3, 8)[0]
     labels = np.r_[["lone"], np.random.default_rng(seed).choice(["a", "b", "c"], rows - 1)]
     rules = RADDClassifier(spread, error_goal=0, max_units=12, random_state=seed).fit(table, labels).rules_
     assert "then label is lone" not in rules
@@ -108,6 +119,12 @@ def test_no_unit_is_one_persons_record(seed, rows, spread):
         fits = degrees[f"fits_{unit}"]
         assert (fits > 1 - 1e-9).sum() not in (1, 2)
         assert (fits > fits.max() / 2).sum() >= 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_keeping_records_out_of_units_costs_no_accuracy(seed):
+    network = RADDClassifier(random_state=0).fit(*signs_table(seed, 260, 20, 50))
+    assert network.error_ <= network.stages_[-1].error + 0.004
 
 
 def test_a_table_with_nothing_to_learn_gives_the_commonest_class():

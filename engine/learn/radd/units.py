@@ -38,6 +38,9 @@ class Bell:
         degrees[np.isnan(degrees)] = self.unknown / 100
         return degrees
 
+    def nudged(self) -> "Bell":
+        return replace(self, centre=rounded(self.centre + 0.04 * self.width, 0.01 * self.width))
+
 
 @dataclass(frozen=True, eq=False)
 class Grades:
@@ -51,6 +54,12 @@ class Grades:
         codes = np.fmin(table[self.feature.name], len(self.percents)).astype(np.intp)
         degrees: Floats = (np.append(self.percents, self.unknown) / 100)[codes]
         return degrees
+
+    def admitting(self, row: int) -> "Grades":
+        """With a degree of 100 for a training row's value."""
+        if np.isnan(code := self.feature.cells[row]):
+            return replace(self, unknown=100)
+        return replace(self, percents=np.where(np.arange(len(self.percents)) == code, 100, self.percents))
 
 
 Factor: TypeAlias = Bell | Grades
@@ -99,17 +108,22 @@ def _rounded_units(network: Network) -> Iterator[Unit]:
 
 
 def _anonymous(unit: Unit, table: Cells) -> tuple[Unit, Floats] | None:
-    """The unit, changed until its peak is not the record of one or two people, and its degree on each row."""
-    factors, nudged = list(unit.factors), False
-    while factors and unit.cf:
-        degrees = (unit := unit._replace(factors=tuple(factors))).degrees(table)
-        if not 0 < (degrees > 1 - 1e-9).sum() < FEWEST:
+    """The unit, changed until its peak is not the record of one or two people, and its degree on each row.
+
+    Nothing is trained after this, so the change is the least that will do: the faintest bell moves a little or, if
+    there is none, the peak widens to take in the nearest other row.
+    """
+    while unit.factors and unit.cf:
+        degrees = unit.degrees(table)
+        if not 0 < (peak := degrees > 1 - 1e-9).sum() < FEWEST:
             return (unit, degrees) if (degrees > degrees.max() / 2).sum() >= FEWEST else None
-        if isinstance(last := factors[-1], Bell) and not nudged:
-            factors[-1] = replace(last, centre=rounded(last.centre + 0.04 * last.width, 0.01 * last.width))
+        if bells := [factor for factor in unit.factors if isinstance(factor, Bell)]:
+            factors: list[Factor] = [bells[-1].nudged() if f is bells[-1] else f for f in unit.factors]
         else:
-            factors.pop()
-        nudged = not nudged
+            row = int(np.where(peak, -1, degrees).argmax())
+            widened = (factor.admitting(row) for factor in unit.factors if isinstance(factor, Grades))
+            factors = [factor for factor in widened if factor.percents.min() < 100]
+        unit = unit._replace(factors=tuple(factors))
     return None
 
 
