@@ -37,7 +37,7 @@ _PRIOR_ROWS = 2000
 LIST_TOLL = 0.2
 """In rows, for each condition."""
 _DOUBT = {"votes": 5.0, "list": 8.0}  # rows got right by luck, shared among the classes
-_MANY_CLASSES = 24  # effort grows with the number of classes up to here
+_MANY_CLASSES = 24  # effort grows with the number of classes up to here, and a list's to a third of it
 _BLURRED_CELLS = 5_000_000
 _POOL_SHARE = 0.2  # of the time
 _threads = cache(ThreadpoolController)
@@ -167,7 +167,7 @@ class _Search(NamedTuple):
         )
         pool = self._pool(covers, min(LONGEST, self.most), 50, 10)
         lists = Lists(covers, LIST_TOLL * max(copies, covers.rows / 1000), self.most)
-        generations = 30 * min(len(shown.classes), _MANY_CLASSES) * self.effort
+        generations = 30 * min(len(shown.classes), _MANY_CLASSES // 3) * self.effort
         rules = evolve_list(lists, self.breeder, pool, 80, generations, self._second_phase("evolving the list"))
         return list_draft(rules, lists.otherwise(rules), self.breeder.scales, shown)
 

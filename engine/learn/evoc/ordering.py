@@ -13,6 +13,8 @@ Rules: TypeAlias = tuple[Rule, ...]
 LONGEST = 6
 """Conditions in one rule."""
 _UNFIT = -1e18
+_MOST_CLIMBERS, _CLIMB = 7, 300
+"""The rules that adapt at each step of a first list, and the mutations that each tries."""
 
 
 class _Facts(NamedTuple):
@@ -57,9 +59,14 @@ class Lists:
         shares = self._shares(left or self.covers.everything)
         return shares.index(max(shares))
 
-    def greedy(self, pool: Sequence[Rule]) -> Rules:
-        """Append the rule that is purest on the rows still left, until the conditions run out; then prune."""
+    def greedy(self, pool: Sequence[Rule], breeder: Breeder, report: Callable[[float], None]) -> Rules:
+        """Append the rule that is purest on the rows still left, until the conditions run out; then prune.
+
+        The pool was bred on all the rows, and serves a long list badly. So with more than two classes, at each step
+        the purest rule and a few others first adapt to the rows that are left.
+        """
         covers, left, room = self.covers, self.covers.everything, self.most
+        climbers = min(len(self._classes) - 2, _MOST_CLIMBERS)
         rules: list[Rule] = []
 
         def purity(rule: Rule) -> float:
@@ -67,9 +74,20 @@ class Lists:
             right = weight * (hits & left).bit_count() - toll
             return right / (covers.weigh(covers[rule.premise] & left) + 10 * self.toll) * (count <= room)
 
+        def adapted(rule: Rule) -> Rule:
+            best = purity(rule)
+            for _ in range(_CLIMB):
+                if (share := purity(mutant := Rule(breeder.mutated(*rule), rule.label))) > best:
+                    rule, best = mutant, share
+            return rule
+
         while standing := {rule: share for rule in pool if (share := purity(rule)) > 0.1}:
+            report(1 - room / self.most)
             pool = list(standing)
-            rules.append(best := max(pool, key=standing.__getitem__))
+            best = max(pool, key=standing.__getitem__)
+            fresh = [adapted(breeder.pick(pool) if other else best) for other in range(climbers)]
+            rules.append(best := max([best, *fresh], key=purity))
+            pool += fresh
             left, room = left & self._facts(best).rest, room - self._facts(best).conditions
         return self.pruned(tuple(rules))
 
@@ -113,9 +131,9 @@ def evolve_list(
 ) -> Rules:
     if not pool:
         return ()
-    ranked = [lists.greedy(pool), (), *((rule,) for rule in pool)]
+    ranked = [lists.greedy(pool, breeder, lambda share: report(share / 2)), (), *((rule,) for rule in pool)]
     for generation in range(generations):
-        report(generation / generations)
+        report((1 + generation / generations) / 2)
         parents = sorted(dict.fromkeys(ranked), key=lists.fitness, reverse=True)[: population // 6]
         ranked = parents + [_child(parents, breeder, pool) for _ in range(population)]
     best = max(ranked, key=lists.fitness)
