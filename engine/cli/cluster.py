@@ -182,6 +182,7 @@ def main(arguments: argparse.Namespace) -> int:
 
     from ..learn.clustering.estimators import METHODS
     from ..learn.clustering.rules import Description
+    from ..learn.features import TOO_FINE, too_fine
     from ..tables.reading import find_column, read_columns
 
     wanted = [*(arguments.columns or ()), *arguments.outcome, *filter(None, [arguments.reference])]
@@ -195,6 +196,9 @@ def main(arguments: argparse.Namespace) -> int:
 
     estimator = METHODS[arguments.method](arguments.clusters, standardize=not arguments.raw)
     grouping = estimator.grouping(values, columns, arguments.seed)
+    for name, cells in zip(columns, values.T, strict=True):
+        if (arguments.out or outcomes) and too_fine(cells[grouping.complete]):
+            raise InputError(f"`{name}` {TOO_FINE}")
     described = (
         Description(grouping, arguments.form, arguments.max_rules, outcomes) if arguments.out or outcomes else None
     )

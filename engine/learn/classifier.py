@@ -153,9 +153,9 @@ def _table_of(X: Any, estimator: BaseEstimator) -> tuple[Table, bool]:
     elif isinstance(frame := nw.from_native(X, eager_only=True, pass_through=True), nw.DataFrame):
         named = all(isinstance(name, str) for name in frame.columns)
         names = frame.columns if named else [f"x{index}" for index in range(len(frame.columns))]
-        series = dict(zip(names, frame.iter_columns(), strict=True))
-        nominal = [name for name, column in series.items() if column.dtype in (nw.Categorical, nw.Enum)]
-        table = Table({name: column.to_numpy() for name, column in series.items()}, nominal)
+        types = frame.schema.dtypes()
+        nominal = [name for name, type_ in zip(names, types, strict=True) if type_ in (nw.Categorical, nw.Enum)]
+        table = Table(dict(zip(names, _arrays_of(frame, types), strict=True)), nominal)
     else:
         mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US"
         array = check_array(X, dtype=object if mixed else None, ensure_all_finite=False, estimator=estimator)
@@ -163,6 +163,15 @@ def _table_of(X: Any, estimator: BaseEstimator) -> tuple[Table, bool]:
     if len(shapes := {cells.shape for cells in table.columns.values()}) != 1 or len(shapes.pop()) != 1:
         raise InputError("a table needs one or more columns, all of the same length")
     return table, named
+
+
+def _arrays_of(frame: nw.DataFrame[Any], types: Sequence[object]) -> list[NDArray[Any]]:
+    """Plain numbers are fetched a block at a time: column by column, a wide table takes as long to read as to fit."""
+    arrays: dict[int, NDArray[Any]] = {}
+    for plain in (nw.Float64, nw.Int64):
+        if places := [place for place, type_ in enumerate(types) if type_ == plain]:
+            arrays.update(zip(places, np.ascontiguousarray(frame[:, places].to_numpy().T), strict=True))
+    return [arrays[at] if at in arrays else frame.get_column(name).to_numpy() for at, name in enumerate(frame.columns)]
 
 
 def _labels_of(y: Any, estimator: BaseEstimator, rows: int) -> NDArray[Any]:

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from ..calculus.primitives import TOLERANCE
 from ..errors import InputError, Source
 from ..inference.answers import UNKNOWN_WORDS, read_answer
 from ..inference.columns import Coded, encode
@@ -17,6 +18,7 @@ from ..language.words import fold, number_text
 Floats: TypeAlias = NDArray[np.float64]
 Kind: TypeAlias = Literal["number", "choice", "yes/no"]
 
+TOO_FINE = "varies too little for rules to tell its values apart; give it another unit or origin"
 _YES_NO = frozenset(("yes", "no", "true", "false", "y", "n"))
 _MISSING_TYPES = ("NoneType", "NAType", "NaTType")
 _LARGEST = 1e150  # beyond this, a variance overflows
@@ -101,16 +103,22 @@ def _finite(feature: Feature) -> Feature:
     return feature
 
 
+def too_fine(known: Floats) -> bool:
+    """Whether some numbers differ, but by so little that the engine, which forgives rounding, would confuse them."""
+    low, high = (known.min(), known.max()) if len(known) else (0, 0)
+    return bool(0 < high - low < 100 * TOLERANCE * max(1.0, abs(high)))
+
+
 def is_identifier(feature: Feature) -> bool:
     """Whether a column names its rows instead of describing them."""
     known = feature.known
+    if (known != known.round()).any():
+        return False
     rows, distinct = len(known), len(np.unique(known))
     if rows < 10 or distinct <= 0.8 * rows:
         return False
     if feature.kind == "choice":
         return True
-    if (known != np.round(known)).any():
-        return False
     # Measurements packed this densely would repeat: n draws from a span collide about n² / (2 span) times.
     dense = distinct == rows and rows * rows > 20 * (float(np.ptp(known)) + 1)
     return dense or bool(_ID_WORDS.search(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", feature.name)))

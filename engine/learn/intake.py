@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..errors import InputError, suggestion
 from ..inference.columns import encode
 from ..language.words import fold
-from .features import Feature, Floats, cell_text, is_identifier, read_feature
+from .features import TOO_FINE, Feature, Floats, cell_text, is_identifier, read_feature, too_fine
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 DEFAULT_GOAL = "label"
@@ -111,7 +111,9 @@ def _read_features(table: Table) -> tuple[tuple[Feature, ...], tuple[str, ...]]:
         else:
             feature, note = read_feature(name.strip(), cells, name in table.nominal)
             notes += [note] * bool(note)
-            if len(known := feature.known) and known.min() < known.max():
+            if too_fine(known := feature.known):
+                notes.append(f"`{feature.name}` {TOO_FINE}. It is left out")
+            elif len(known) and known.min() < known.max():
                 features.append(feature)
     # A lone column of counting numbers is what the user means to learn from.
     lone = len(features) == 1 and features[0].kind == "number"

@@ -87,6 +87,12 @@ def test_a_slip_in_a_column_of_numbers_is_not_taken_for_text(cluster, people):
     assert 'row 5, column `weight`: "about 70" is not a number' in call.err
 
 
+def test_no_rules_are_written_on_a_column_finer_than_they_can_compare(cluster, people, in_tmp):
+    result = cluster("--columns", "age,weight", "--out", "x.rules", table=people.assign(weight=people.weight * 1e-14))
+    assert "`weight` varies too little" in result.err
+    assert not (in_tmp / "x.rules").exists()
+
+
 def test_a_rulebase_can_be_the_reference(cluster, people):
     groups = json.loads(cluster("--reference-rules", "tibial", "--json").out)["reference"]["groups"]
     assert groups[0]["size"] == (people.age > 30).sum()

@@ -137,6 +137,15 @@ def test_with_nothing_to_learn_from_it_gives_the_commonest_class(form):
     assert fit(form, np.ones((9, 2)), list("abbbbbcca")).predict(np.ones((1, 2))).tolist() == ["b"]
 
 
+@pytest.mark.parametrize(("scale", "origin"), [(1e-14, 0), (1e-3, 1e12)])
+def test_a_column_finer_than_rules_can_compare_is_left_out(form, scale, origin):
+    labels = np.arange(60) % 2
+    dose = labels + np.random.default_rng(0).normal(0, 0.3, 60)
+    with pytest.warns(UserWarning, match="`fine` varies too little"):
+        learner = fit(form, columns := {"fine": origin + scale * labels, "dose": dose}, labels)
+    assert learner.score(columns, labels) > 0.9
+
+
 def test_a_pickle_predicts_the_same(table):
     X, y = table("hepatitis")
     learner = fit("votes", X, y, teacher="mlp")
