@@ -87,7 +87,7 @@ def _cells(symbol: Symbol, column: Any) -> Cells:
         if hasattr(column.array, "__arrow_array__"):
             column = column.array.__arrow_array__()
     elif _is(column, "polars", "Series") and not column.dtype.is_object():
-        column = column.to_arrow()
+        column = (column.cast(str) if str(column.dtype).endswith("Int128") else column).to_arrow()  # Arrow has none
     if _is(column, "pyarrow", "Array", "ChunkedArray"):
         from .inference.arrow import input_cells
 

@@ -132,7 +132,7 @@ class _Column:
 
 def run_rows(book: Rulebase, table: TableFile, mapping: Mapping[str, str], keep_results: bool) -> Iterator[Outcome]:
     """The outcome of each row that expects something. Without `keep_results`, one that passes may have no result."""
-    scorer, model = Scorer(book, table, mapping, {}), book.model
+    scorer, model = Scorer(book, table, mapping), book.model
     expected = _expected_columns(model, table, mapping)
     decimals = table.decimals([*numeric_columns(model, input_columns(model, table.names, mapping)), *expected])
     columns = [_Column(model.symbols[x.name], x, leading, decimals[place]) for place, (x, leading) in expected.items()]

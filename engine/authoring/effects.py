@@ -64,7 +64,7 @@ class _Side:
         self._cones: dict[tuple[Plan, Statement], dict[tuple[Key, str], list[Step]]] = {}
 
     def score(self, table: TableFile, batch: Batch) -> tuple[Scorer, dict[str, NDArray[Any]]]:
-        scorer = Scorer(self.book, replace(table, batches=iter([batch])), self.mapping, {})
+        scorer = Scorer(self.book, replace(table, batches=iter([batch])), self.mapping)
         parts = [scored.results for scored in scorer.score(False, None)]
 
         def plain(cells: Any) -> Any:

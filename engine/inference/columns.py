@@ -53,6 +53,9 @@ def encode(cells: NDArray[Any]) -> Coded:
     if cells.dtype.kind in "biuf":
         distinct = np.unique(cells)
         return Coded(distinct.searchsorted(cells), list(distinct))
+    if cells.dtype.kind in "mM":  # as Python objects, dates and durations in nanoseconds would be plain numbers
+        cells = cells.astype(str)
+        cells[cells == "NaT"] = ""
     listed = cells.tolist()
     try:
         codes, labels = _numbered(listed)

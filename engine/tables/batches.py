@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from ..errors import InputError
+from ..language.model import Symbol
 from .names import loose
 
 MAX_COLUMNS = 20_000
@@ -36,9 +37,16 @@ class Batch:
     """The lines of JSON Lines, whose values may differ in type within a column."""
     cells: Sequence[Sequence[Any]] = ()
     """The rows of a workbook, with each cell's own type and format."""
+    stored: Mapping[int, Any] = field(default_factory=dict)
+    """The columns in which a workbook shows percentages, with the fractions that it stores in their place."""
 
     def __len__(self) -> int:
         return len(self.columns[0])
+
+    def column(self, position: int, symbol: Symbol | None) -> Any:
+        """A column as an input reads it. A workbook's 95% is 0.95, unless the input's unit or range says otherwise."""
+        shown = symbol and (symbol.kind == "choice" or symbol.unit or (symbol.range and symbol.range[1] > 1))
+        return self.columns[position] if shown else self.stored.get(position, self.columns[position])
 
     def split(self, most: int) -> Iterator["Batch"]:
         """Into batches of about the same length, none with more than `most` rows."""
@@ -50,7 +58,8 @@ class Batch:
             rows = slice(start, start + size)
             faults = {index - start: fault for index, fault in self.faults.items() if start <= index < rows.stop}
             columns = [column[rows] for column in self.columns]
-            yield Batch(columns, faults, self.pointed, self.objects[rows], self.cells[rows])
+            stored = {position: column[rows] for position, column in self.stored.items()}
+            yield Batch(columns, faults, self.pointed, self.objects[rows], self.cells[rows], stored)
 
 
 class Contents(NamedTuple):

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..inference.arrow import text_bytes
@@ -50,6 +51,7 @@ def read_delimited(blocks: Iterator[bytes], wanted: Collection[str]) -> Contents
     start = len("".join(lines[:above]).encode())
     if (opening := _open_quote(head, start, separator)) is not None:
         raise _unclosed(head[:opening].count(b"\n") + 1)
+    _with_plain_quotes(head[:start], separator, 1)
     # Some programs end every row with a separator, or only the header.
     widths = Counter(len(row) for row in rows[header.position + 1 :] if filled(row) and not fit(row, names)[1])
     usual = max(widths, key=lambda width: (widths[width], -width), default=len(names))
@@ -88,6 +90,33 @@ def _open_quote(text: bytes, end: int, separator: str) -> int | None:
     return reached.end() if reached and reached.end() < end else None
 
 
+def _quotes_pair(text: bytes, separator: str) -> bool:
+    """Whether every second quote can end a cell, and the others begin one, as in a file that a program wrote."""
+    data, allowed = np.frombuffer(text, np.uint8), np.zeros(256, bool)
+    allowed[list(b'"\r\n' + separator.encode())] = True
+    quotes = np.flatnonzero(data == ord('"'))
+    return all(allowed.take(data.take(beside, mode="clip")).all() for beside in (quotes[::2] - 1, quotes[1::2] + 1))
+
+
+def _with_plain_quotes(text: bytes, separator: str, line: int) -> bytes:
+    """Whole rows in which a cell such as `"Bob" Smith`, which goes on past its quotes, is spelt so as to keep them.
+
+    If such a cell spans lines, its first quote was left open and has swallowed the rows up to the next one.
+    """
+    if b'"' not in text or _quotes_pair(text, separator):
+        return text
+
+    def respelt(cell: re.Match[bytes]) -> bytes:
+        if not cell[2].strip():
+            return cell[0]
+        if b"\n" in cell[1] or b"\r" in cell[1]:
+            raise _unclosed(line + text.count(b"\n", 0, cell.start()))
+        return b'"%b"' % cell[0].replace(b'"', b'""')
+
+    edge = re.escape(separator.encode()) + rb"\r\n"
+    return re.sub(rb'"(?<![^%b]")((?:[^"]++|"")*+)"([^%b]*+)' % (edge, edge), respelt, text)
+
+
 def _whole_rows(blocks: Iterator[bytes], separator: str, line: int) -> Iterator[bytes]:
     rest = b""
     for block in blocks:
@@ -97,7 +126,7 @@ def _whole_rows(blocks: Iterator[bytes], separator: str, line: int) -> Iterator[
             cut = (text.rfind(b"\n", 0, end) + 1) or (text.rfind(b"\r", 0, end) + 1)
             end = _open_quote(text, cut, separator)
         if cut:
-            yield text[:cut]
+            yield _with_plain_quotes(text[:cut], separator, line)
         line += int(np.count_nonzero(np.frombuffer(text, np.uint8, cut) == ord("\n")))
         if len(rest := text[cut:]) > MAX_ROW_BYTES:
             break
@@ -106,7 +135,7 @@ def _whole_rows(blocks: Iterator[bytes], separator: str, line: int) -> Iterator[
     if len(rest) > MAX_ROW_BYTES:
         raise TableError(f"line {line:,} is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
     if rest:
-        yield rest
+        yield _with_plain_quotes(rest, separator, line)
 
 
 def _parse(text: bytes, names: Sequence[str], width: int, separator: str, usual: int) -> Batch:
@@ -148,8 +177,12 @@ def _parse(text: bytes, names: Sequence[str], width: int, separator: str, usual:
 def _blank_rows(columns: Sequence[Any]) -> Any:
     rows = np.arange(len(columns[0]))
     for column in columns:
-        ends, _ = text_bytes(column)
-        rows = rows[ends[1:] == ends[:-1]] if column is columns[0] else rows[ends[rows + 1] == ends[rows]]
+        ends, data = text_bytes(column)
+        if len(data):
+            starts, stops = (ends[:-1], ends[1:]) if len(rows) == len(column) else (ends[rows], ends[rows + 1])
+            rows = rows[(starts == stops) | (data.take(starts, mode="clip") <= ord(" "))]
         if not len(rows):
-            break
+            return rows
+    for column in columns:
+        rows = rows[pc.binary_length(pc.ascii_trim_whitespace(column.take(rows))).to_numpy() == 0]
     return rows

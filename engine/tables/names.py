@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..errors import InputError
 from ..inference.cases import find_input, input_named
 from ..inference.columns import column_advice
-from ..language.model import Model
+from ..language.model import Model, Symbol
 from ..language.words import fold
 
 _SPACING = re.compile(r"[\s_.\-\u200b\ufeff]+")
@@ -62,9 +62,13 @@ def input_columns(model: Model, names: Sequence[str], mapping: Mapping[str, str]
     return found
 
 
+def input_symbols(model: Model, keys: Iterable[str]) -> dict[str, Symbol]:
+    return {key: model.symbols[input_named(model, key).name] for key in keys}
+
+
 def numeric_columns(model: Model, positions: Mapping[str, int]) -> list[int]:
     """Of the positions that `input_columns` gives, those that hold numbers or degrees."""
-    return [at for key, at in positions.items() if model.symbols[input_named(model, key).name].kind != "choice"]
+    return [positions[key] for key, symbol in input_symbols(model, positions).items() if symbol.kind != "choice"]
 
 
 def _input_key(model: Model, spellings: Mapping[str, Sequence[str]], name: str) -> str | None:

@@ -16,11 +16,12 @@ from ..errors import InputError
 from ..inference.answers import UNKNOWN_WORDS, parse_number, with_point
 from ..inference.arrow import arrow_cells, coded, is_text
 from ..inference.columns import Coded, Mixed, match_columns
+from ..language.model import Symbol
 from ..rulebase import Rulebase
 from ..saving import StrPath
 from .batches import TableError
 from .files import Dialect, TableFile, open_table
-from .names import find_column, input_columns, numeric_columns, read_mapping
+from .names import find_column, input_columns, input_symbols, numeric_columns, read_mapping
 
 __all__ = ["Cases", "Dialect", "find_column", "read_cases", "read_columns", "read_mapping"]
 
@@ -61,7 +62,8 @@ def read_columns(
 
     `wanted` are names, in any spelling, that help to find the header row and the separator.
     """
-    table, arrays = _read_whole(path, wanted, dialect)
+    with open_table(path, wanted, dialect) as table:
+        arrays = _read_whole(table, {})
     return {name: _typed(column) for name, column in _named(_columns(table, arrays, range(len(arrays)))).items()}
 
 
@@ -77,8 +79,10 @@ def read_cases(
     `wanted` are other columns that the caller expects, such as the labels.
     """
     mapping = mapping or {}
-    table, arrays = _read_whole(path, [*book.inputs, *mapping.values(), *wanted], dialect)
-    positions = input_columns(book.model, table.names, mapping)
+    with open_table(path, [*book.inputs, *mapping.values(), *wanted], dialect) as table:
+        positions = input_columns(book.model, table.names, mapping)
+        symbols = input_symbols(book.model, positions)
+        arrays = _read_whole(table, {position: symbols[key] for key, position in positions.items()})
     columns = _columns(table, arrays, numeric_columns(book.model, positions))
     others = _named(column for position, column in enumerate(columns) if position not in positions.values())
     statements, _ = match_columns(book.engine, positions, others)
@@ -89,19 +93,18 @@ def read_cases(
     return Cases(inputs, {name: _text(column) for name, column in others.items()}, len(columns[0].cells))
 
 
-def _read_whole(path: StrPath, wanted: Collection[str], dialect: Dialect | None) -> tuple[TableFile, list[Any]]:
-    with open_table(path, wanted, dialect) as table:
-        parts: list[Sequence[Any]] = []
-        rows = 0
-        for batch in table.batches:
-            if batch.faults:
-                index = min(batch.faults)
-                raise TableError(f"{table.label}, row {rows + index + 1:,}: {batch.faults[index][:200]}")
-            rows += len(batch)
-            if rows * len(table.names) > MAX_CELLS:
-                raise TableError(f"{table.label} has more than {MAX_CELLS:,} cells, the limit for reading it whole")
-            parts.append(batch.columns)
-    return table, [pa.concat_arrays(chunks) for chunks in zip(*parts, strict=True)]
+def _read_whole(table: TableFile, inputs: Mapping[int, Symbol]) -> list[Any]:
+    parts: list[Sequence[Any]] = []
+    rows = 0
+    for batch in table.batches:
+        if batch.faults:
+            index = min(batch.faults)
+            raise TableError(f"{table.label}, row {rows + index + 1:,}: {batch.faults[index][:200]}")
+        rows += len(batch)
+        if rows * len(table.names) > MAX_CELLS:
+            raise TableError(f"{table.label} has more than {MAX_CELLS:,} cells, the limit for reading it whole")
+        parts.append([batch.column(position, inputs.get(position)) for position in range(len(table.names))])
+    return [pa.concat_arrays(chunks) for chunks in zip(*parts, strict=True)]
 
 
 def _columns(table: TableFile, arrays: Sequence[Any], numeric: Collection[int]) -> list[_Column]:

@@ -14,7 +14,7 @@ from ..language.words import fold
 from ..rulebase import Rulebase
 from .batches import Batch, TableError
 from .files import TableFile
-from .names import input_columns, numeric_columns
+from .names import input_columns, input_symbols, numeric_columns
 
 _CELLS_AT_ONCE = 4_000_000
 _MOST_ADVICE = 20
@@ -27,11 +27,15 @@ class Scored(NamedTuple):
 
 
 class Scorer:
-    """A table's columns matched to a rulebase's inputs. The `given` answers hold for every row."""
+    """A table's columns matched to a rulebase's inputs. The `given` answers, if any can be, hold for every row."""
 
-    def __init__(self, book: Rulebase, table: TableFile, mapping: Mapping[str, str], given: Mapping[str, Any]) -> None:
+    def __init__(
+        self, book: Rulebase, table: TableFile, mapping: Mapping[str, str], given: Mapping[str, Any] | None = None
+    ) -> None:
+        can_set, given = given is not None, given or {}
         self.book, self.table = book, table
         self._positions = input_columns(book.model, table.names, mapping)
+        self._symbols = input_symbols(book.model, self._positions)
         read_case(book.model, given)
         self._given = {str(input_named(book.model, key)): answer for key, answer in given.items()}
         fixed = {fold(key) for key in self._given}
@@ -44,7 +48,8 @@ class Scorer:
         try:
             self._keys, self._brought = match_columns(book.engine, [*self._positions, *self._given], self._others)
         except InputError as error:
-            remedy = ". Name a column with --column INPUT=COLUMN, or give every row an answer with --set INPUT=ANSWER"
+            remedy = ". Name a column with --column INPUT=COLUMN"
+            remedy += ", or give every row an answer with --set INPUT=ANSWER" * can_set
             raise InputError(f"{table.label}: {error}{remedy * ('has no column' in str(error))}") from None
         self.plans = book.engine.plans(self._brought)
         self.plan = self.plans.complete
@@ -60,15 +65,15 @@ class Scorer:
         most = max(256, _CELLS_AT_ONCE // (len(self.plan.outputs) + len(self.plan.blank) + 1))
         for whole in self.table.batches:
             for batch in whole.split(most):
-                columns = {statement: self._cells(batch, statement.name, key) for statement, key in self._keys.items()}
+                columns = {statement: self._cells(batch, key) for statement, key in self._keys.items()}
                 arguments = self._brought, len(batch), ranges, sensitivity, batch.faults
                 yield Scored(batch, run_columns(self.book.engine, columns, *arguments))
 
-    def _cells(self, batch: Batch, name: str, key: str) -> Cells:
+    def _cells(self, batch: Batch, key: str) -> Cells:
         if key in self._given:
             return Coded(np.zeros(len(batch), np.intp), [self._given[key]])
-        position = self._positions[key]
-        return input_cells(self.book.inputs[name], batch.columns[position], self._decimals[position])
+        position, symbol = self._positions[key], self._symbols[key]
+        return input_cells(symbol, batch.column(position, symbol), self._decimals[position])
 
     def case(self, batch: Batch, index: int) -> dict[str, Any]:
         """One row, ready for `run`."""
@@ -76,7 +81,7 @@ class Scorer:
             raise InputError(batch.faults[index][:200])
         case = {}
         for key, position in self._positions.items():
-            cell = batch.columns[position][index]
+            cell = batch.column(position, self._symbols[key])[index]
             value = np.float32(cell.as_py()) if cell.is_valid and cell.type == "float" else cell.as_py()
             case[key] = with_point(value.strip(), self._decimals[position]) if isinstance(value, str) else value
         return case | self._given

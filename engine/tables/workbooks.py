@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from decimal import Decimal
 from itertools import chain, islice, repeat
 from typing import IO, Any, NamedTuple
 
@@ -33,6 +34,8 @@ MAX_UNPACKED_BYTES = 1 << 30
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_575, 16_384, 32_767
 _NUMBER = re.compile(r"0|-?([1-9][0-9]*|(0|[1-9][0-9]*)\.[0-9]*[1-9])")
 _BARE_FORMULA = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')
+"""What a number format shows as it stands, so that a % there does not scale the number."""
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -109,12 +112,29 @@ def _rows(sheet: Any, formulas: Any) -> Iterator[_Row]:
             yield _Row(texts, row)
 
 
+def _is_percentage(cell: Any) -> bool:
+    return type(cell.value) in (int, float) and "%" in (form := cell.number_format) and "%" in _LITERAL.sub("", form)
+
+
+def _stored(rows: Sequence[_Row], texts: Sequence[Sequence[str]]) -> dict[int, Any]:
+    columns: dict[int, list[str]] = {}
+    for index, (row, own) in enumerate(zip(rows, texts, strict=True)):
+        for at, text in enumerate(own):
+            if text.endswith("%") and _is_percentage(row.cells[at]):
+                if at not in columns:
+                    columns[at] = [other[at] for other in texts]
+                columns[at][index] = number_text(row.cells[at].value)
+    return {at: pa.array(cells, pa.string()) for at, cells in columns.items()}
+
+
 def _text(cell: Any) -> str:
     value = cell.value
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
+    if _is_percentage(cell):
+        return f"{Decimal(repr(value)).scaleb(2).normalize():f}%"
     if isinstance(value, int):  # the format 000 shows 7 as 007
         return str(value).zfill(0 if cell.number_format.strip("0") else len(cell.number_format))
     if isinstance(value, datetime.datetime):
@@ -132,9 +152,8 @@ def _batches(rows: Iterator[_Row], names: Sequence[str]) -> Iterator[Batch]:
         fitted = [fit(texts + [""] * (width - len(texts)), names) for texts, _ in some]
         faults = {index: fault for index, (_, fault) in enumerate(fitted) if fault}
         pointed = {at for _, cells in some for at, cell in enumerate(cells) if type(cell.value) is float}
-        yield Batch(
-            text_columns([texts for texts, _ in fitted], width), faults, pointed, cells=[row.cells for row in some]
-        )
+        texts, cells = [texts for texts, _ in fitted], [row.cells for row in some]
+        yield Batch(text_columns(texts, width), faults, pointed, cells=cells, stored=_stored(some, texts))
 
 
 def write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[tuple[Batch, Sequence[Any]]]) -> None:

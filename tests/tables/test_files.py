@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow import InputError
+from hedgerow import InputError, load, loads
 from hedgerow.tables import decoding, delimited
 from hedgerow.tables.reading import read_cases, read_columns
 
@@ -234,3 +234,57 @@ def test_damage_raises_only_our_own_error(book, tmp_path_factory, contents, chan
         assert str(error)
     else:
         assert len(book.run_table(cases.inputs)["error"]) == cases.rows
+
+
+def percentages(path, number_format="0%"):
+    workbook = openpyxl.Workbook()
+    for row in (["x"], [0.57], [1], [0.01234], [0.5]):
+        workbook.active.append(row)
+    for place in ("A2", "A3", "A4"):
+        workbook.active[place].number_format = number_format
+    workbook.save(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("kind", "values"),
+    [
+        ('number 0..100 unit "%"', [57, 100, 1.234, 0.5]),
+        ("number 0..1", [0.57, 1, 0.01234, 0.5]),
+        ("number", [0.57, 1, 0.01234, 0.5]),
+        ("yes/no", [0.57, 1, 0.01234, 0.5]),
+        ("number 0..100", [np.nan, np.nan, np.nan, 0.5]),
+    ],
+)
+def test_a_percentage_in_a_workbook_is_read_on_the_input_s_scale(kind, values, cli, tmp_path):
+    (rules := tmp_path / "x.rules").write_text(f"input x: {kind} goal y: number fact y = x")
+    table = percentages(tmp_path / "in.xlsx")
+    rows = list(csv.DictReader(io.StringIO(cli("run", rules, "--table", table).out)))
+    assert [row["x"] for row in rows] == ["57%", "100%", "1.234%", "0.5"]
+    np.testing.assert_equal([float(row["y"] or "nan") for row in rows], values)
+    book = load(rules)
+    np.testing.assert_equal(book.run_table(read_cases(book, table).inputs)["y"], values)
+    assert read_columns(table)["x"].tolist() == [0.57, 1, 0.01234, 0.5]
+
+
+@pytest.mark.parametrize("number_format", ['0.00"%"', "0.00\\%"])
+def test_a_percent_sign_that_is_only_a_label_scales_nothing(number_format, tmp_path):
+    table = percentages(tmp_path / "in.xlsx", number_format)
+    assert read_cases(loads('input x: number unit "%"'), table).inputs["x"].tolist() == [0.57, 1, 0.01234, 0.5]
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_a_quote_left_open_does_not_swallow_the_rows_up_to_the_next(ending, score):
+    status, _, err = score(HEADER + 'a,1,1,y,medical\n"Jo,50,18,y,medical\nb,6,2,n,medical\n"c",7,2,n,medical' + ending)
+    assert status == 1 and "line 3 opens a quote" in err
+
+
+def test_a_cell_that_goes_on_past_its_quotes_keeps_them(score):
+    cells = ['"Bob" Smith', '6" tall', '"a ""b"",\n""c"" d"', '"Al" or "Jo"']
+    status, rows, _ = score(HEADER + "\n".join(f"{cell},50,18,y,medical" for cell in cells))
+    assert status == 0 and [row["name"] for row in rows] == [*cells[:2], 'a "b",\n"c" d', cells[3]]
+
+
+def test_a_row_of_spaces_is_blank(score):
+    _, rows, _ = score(HEADER + " , ,,\t, \n , 50,,,\n,,,, \n")
+    assert [row["weight"] for row in rows] == [" 50"]

@@ -187,3 +187,15 @@ def test_a_table_agrees_with_its_cases(seed):
         np.testing.assert_allclose(got, numbers, atol=1e-12)
         assert table["k"][row] == result.value("k")
         assert [table[f"{goal}_settled"][row] for goal in "gkn"] == [result.settled(goal) for goal in "gkn"]
+
+
+@pytest.mark.parametrize("kind", ["timedelta64[ns]", "datetime64[ns]"])
+@pytest.mark.parametrize("frame", [dict, pd.DataFrame])
+def test_a_time_is_not_read_as_its_nanoseconds(kind, frame):
+    result = hedgerow.loads("input stay: number goal long").run_table(frame({"stay": np.array([5, "NaT"], kind)}))
+    assert "is not a number" in result["error"][0] and result["error"][1] is None
+
+
+def test_the_widest_polars_integers():
+    table = pl.DataFrame({"x": pl.Series([95, None], dtype=pl.Int128)})
+    np.testing.assert_equal(hedgerow.loads("input x: number goal y: number fact y = x").run_table(table)["y"][0], 95)
