@@ -1,12 +1,13 @@
 """Tests from a table: each row is a case, and a column named after a conclusion says what to expect of it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
-from itertools import repeat
+from itertools import chain, repeat
 from typing import Any
 
 from ..errors import InputError
+from ..explain.figures import listed
 from ..inference.answers import UNKNOWN_WORDS, parse_number, read_answer, with_point
 from ..inference.columns import Cells, Coded
 from ..inference.statements import Statement, read_statement
@@ -20,6 +21,7 @@ from ..tables.names import input_columns, loose, numeric_columns
 from ..tables.scoring import Scorer
 from .blocks import form_fault
 from .recording import ref_of
+from .saved_results import SavedResults, cell_text, values_of
 from .testing import Outcome, not_run, outcome_of
 
 _MOST_KEPT = 100_000
@@ -41,26 +43,25 @@ def _statement(model: Model, spellings: Mapping[str, str], name: str) -> Stateme
     return None
 
 
-def _expected_columns(model: Model, table: TableFile, mapping: Mapping[str, str]) -> dict[int, tuple[Statement, bool]]:
+def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dict[int, tuple[Statement, bool]]:
     """By position: the statement, and whether the column holds the certainty of a choice's leading value."""
-    spellings = {loose(name): name for name in model.symbols}
-    taken = set(input_columns(model, table.names, mapping).values())
+    goals = [symbol.name for symbol in model.with_role("goal")]
+    spellings = {"expected": goals[0]} if len(goals) == 1 else {}
+    spellings |= {mark + loose(name): name for mark in ("expected", "") for name in model.symbols}
     columns = {}
-    for position, name in enumerate(name.strip() for name in table.names):
+    for position, name in names.items():
         marked = _MARKED.fullmatch(name)
         bare = marked[1] or marked[2] if marked else name
         stem = _CERTAINTY.fullmatch(bare)
-        if position in taken:
-            continue
         if statement := _statement(model, spellings, name) or _statement(model, spellings, bare):
             columns[position] = statement, False
         elif stem and (statement := _statement(model, spellings, stem[1])):
             columns[position] = statement, model.symbols[statement.name].kind == "choice" and not statement.value
         elif marked:
-            raise TableError(f"{table.label}: the column `{name}` expects `{bare}`, which no rule concludes")
+            raise TableError(f"{label}: the column `{name}` expects `{bare}`, which no rule concludes")
     if not columns:
-        goal = next((symbol.name for symbol in model.with_role("goal")), "GOAL")
-        raise TableError(f"{table.label} has no expected column; name one after a goal, as in `expected {goal}`")
+        goal = next(iter(goals), "GOAL")
+        raise TableError(f"{label} has no expected column; name one after a goal, as in `expected {goal}`")
     return columns
 
 
@@ -93,12 +94,6 @@ def _expectation(
     return node
 
 
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return number_text(cell) if cell == cell else ""
-    return "" if cell is None else str(cell).strip()
-
-
 class _Column:
     """An expected column. It remembers which results met which cells, so that most rows need not be run alone."""
 
@@ -109,16 +104,14 @@ class _Column:
         self._met: set[tuple[object, ...]] = set()
 
     def expectation(self, cell: object) -> s.Expectation | None:
-        return self._read(_cell_text(cell))
+        return self._read(cell_text(cell))
 
     def pairings(self, cells: list[object], results: Mapping[str, Cells]) -> list[tuple[object, ...]] | None:
         """Each cell with all that its verdict depends on. None unless the column is a goal's."""
         if not all(name in results for name in self._names):
             return None
-        columns = (results[name] for name in self._names)
-        plain: Iterable[Any] = (column.decode() if isinstance(column, Coded) else column for column in columns)
-        known = ([value if value == value else None for value in column.tolist()] for column in plain)
-        return list(zip(map(_cell_text, cells), *known, strict=True))
+        known = (values_of(results[name]) for name in self._names)
+        return list(zip(map(cell_text, cells), *known, strict=True))
 
     def is_met(self, pairing: tuple[Any, ...]) -> bool:
         """False if that is not yet known."""
@@ -130,23 +123,34 @@ class _Column:
             self._met.add(pairing)
 
 
-def run_rows(book: Rulebase, table: TableFile, mapping: Mapping[str, str], keep_results: bool) -> Iterator[Outcome]:
+def run_rows(
+    book: Rulebase, table: TableFile, mapping: Mapping[str, str], keep_results: bool, tell: Callable[[str], object]
+) -> Iterator[Outcome]:
     """The outcome of each row that expects something. Without `keep_results`, one that passes may have no result."""
     scorer, model = Scorer(book, table, mapping), book.model
-    expected = _expected_columns(model, table, mapping)
-    decimals = table.decimals([*numeric_columns(model, input_columns(model, table.names, mapping)), *expected])
+    inputs, batches = input_columns(model, table.names, mapping), scorer.score(True, None)
+    first, taken = next(batches), set(inputs.values())
+    saved = SavedResults(scorer.plan, table.names, taken, first.results)
+    rest = {at: name.strip() for at, name in enumerate(saved.names) if at not in taken and at not in saved.positions}
+    expected = _expected_columns(model, table.label, rest)
+    if unread := [f"`{name}`" for at, name in rest.items() if name and at not in expected]:
+        tell(f"not tested, being named after no input or conclusion: {listed(unread)}")
+    decimals = table.decimals([*numeric_columns(model, inputs), *expected])
     columns = [_Column(model.symbols[x.name], x, leading, decimals[place]) for place, (x, leading) in expected.items()]
     row, passed = 0, Outcome("", None, (), [])
-    for batch, results in scorer.score(True, None):
+    for batch, results in chain([first], batches):
         cells = [batch.columns[place].to_pylist() for place in expected]
         pairings = [column.pairings(own, results) for column, own in zip(columns, cells, strict=True)]
         quick = zip(*filter(None, pairings), strict=True) if all(pairings) and not keep_results else repeat(())
-        errors = results["error"]
+        errors, verdicts, were_bad = results["error"], saved.verdicts(batch, results), saved.faults(batch)
         assert isinstance(errors, Coded)
         for index, (fault, own) in enumerate(zip(errors.codes.tolist(), quick, strict=False)):
             row += 1
-            if own and fault < 0 and all(map(_Column.is_met, columns, own)):
-                yield from [passed] * any(pairing[0] for pairing in own)
+            if fault >= 0 and index in were_bad:
+                yield passed
+                continue
+            if own and fault < 0 and not verdicts.get(index) and all(map(_Column.is_met, columns, own)):
+                yield from [passed] * (index in verdicts or any(pairing[0] for pairing in own))
                 continue
             title = f"{table.label}, row {row:,}"
             try:
@@ -155,6 +159,8 @@ def run_rows(book: Rulebase, table: TableFile, mapping: Mapping[str, str], keep_
                 outcome = outcome_of(title, result, filter(None, nodes))
             except InputError as error:
                 outcome = not_run(title, error)
+            if not outcome.failures:
+                outcome.failures.extend(verdicts.get(index, ()))
             for column, pairing in zip(columns, () if outcome.failures else own, strict=False):
                 column.remember(pairing)
-            yield from [outcome] * bool(outcome.expectations or outcome.failures)
+            yield from [outcome] * bool(outcome.expectations or outcome.failures or index in verdicts)

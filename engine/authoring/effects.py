@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..calculus.primitives import TOLERANCE
 from ..errors import InputError
 from ..explain.figures import apart, number
 from ..inference.cases import find_input
@@ -26,6 +27,8 @@ from .edits import Edits, Inventory, Key
 _NOISE = 1e-9
 """The same rules in another order may round differently."""
 _MOST_CAUSES = 6
+_Pair = tuple[Statement | None, Statement | None]
+"""A goal in each rulebase that has it."""
 
 
 class Effect(NamedTuple):
@@ -38,15 +41,25 @@ class Effect(NamedTuple):
 def _differ(old: NDArray[Any], new: NDArray[Any]) -> NDArray[np.bool_]:
     if old.dtype == object or new.dtype == object:
         return np.asarray(old != new)
-    return np.asarray(~np.isclose(old, new, rtol=_NOISE, atol=_NOISE, equal_nan=True))
+    return np.asarray(~np.isclose(old, new, rtol=_NOISE, atol=TOLERANCE, equal_nan=True))
 
 
 def _same(old: Sequence[float], new: Sequence[float]) -> bool:
     pairs = zip(old, new, strict=True)
-    return all(a == b or (a != a and b != b) or abs(a - b) <= _NOISE * max(1.0, abs(b)) for a, b in pairs)
+    return all(a == b or (a != a and b != b) or abs(a - b) <= TOLERANCE + _NOISE * abs(b) for a, b in pairs)
 
 
-def _outcome(result: Result, goal: str, digits: int) -> str:
+def _concludes(results: Mapping[str, NDArray[Any]], goal: str, kind: str) -> NDArray[np.bool_]:
+    """The rows for which a goal is anything but a settled 0, or settled with no value."""
+    values = results[goal]
+    given = values.astype(bool) if kind == "choice" else np.abs(values) > (TOLERANCE if kind == "yes/no" else -1)
+    return np.asarray(given | ~results[f"{goal}_settled"])
+
+
+def _outcome(result: Result, statement: Statement | None, digits: int) -> str:
+    if statement is None:
+        return "not a goal"
+    goal = str(statement)
     value, unsettled = result.value(goal), ", not settled" * (not result.settled(goal))
     if isinstance(value, str):
         return f"{value} ({number(result.certainty(goal), digits=digits)}){unsettled}"
@@ -91,7 +104,9 @@ class _Side:
             return ("term", fold(statement.name), fold(statement.value or "")), f"gives `{statement}`"
         return (("name", fold(statement.name)), f"gives `{statement}`") if step.kind != "positive" else None
 
-    def cone(self, result: Result, goal: Statement) -> dict[tuple[Key, str], list[Step]]:
+    def cone(self, result: Result, goal: Statement | None) -> dict[tuple[Key, str], list[Step]]:
+        if goal is None:
+            return {}
         if (steps := self._cones.get((result.plan, goal))) is None:
             steps = self._cones[result.plan, goal] = {}
             for step in descend([result.plan.goals[goal]]):
@@ -133,13 +148,23 @@ class Effects:
             changed = faulty[0] != faulty[1]
             for name in old.keys() & new.keys():
                 changed |= _differ(old[name], new[name])
+            goals = [{fold(str(goal)): goal for goal in scorer.plan.goals} for scorer in (first, second)]
+            alone = {}
+            for scorer, results, own, other in zip((first, second), (old, new), goals, goals[::-1], strict=True):
+                for name in own.keys() - other:
+                    alone[name] = _concludes(results, name, scorer.book.model.symbols[own[name].name].kind)
+                    changed |= alone[name] & ~(faulty[0] & faulty[1])
             self.unfit += (np.flatnonzero(faulty[0] & faulty[1]) + self.rows + 1).tolist()
             indexes = np.flatnonzero(changed).tolist()
             for index in indexes[: None if most is None else max(0, most - self.changed)]:
-                yield self.rows + index + 1, list(self._effects(first, second, batch, index))
+                names = (name for name in goals[1] | goals[0] if name not in alone or alone[name][index])
+                pairs = [(goals[0].get(name), goals[1].get(name)) for name in names]
+                yield self.rows + index + 1, list(self._effects(first, second, batch, index, pairs))
             self.rows, self.changed = self.rows + len(batch), self.changed + len(indexes)
 
-    def _effects(self, first: Scorer, second: Scorer, batch: Batch, index: int) -> Iterator[Effect]:
+    def _effects(
+        self, first: Scorer, second: Scorer, batch: Batch, index: int, goals: Sequence[_Pair]
+    ) -> Iterator[Effect]:
         results: list[Result] = []
         for scorer in (first, second):
             try:
@@ -149,17 +174,14 @@ class Effects:
                 yield Effect("the case", states[scorer is first], states[scorer is second], ())
                 return
         old, new = results
-        earlier = {fold(str(goal)): goal for goal in old.plan.goals}
-        for goal in new.plan.goals:
-            if (was := earlier.get(fold(name := str(goal)))) is None:
-                continue
-            a, b = (x.values[x.plan.goals[g].lanes[0]] for x, g in ((old, was), (new, goal)))
+        for was, goal in goals:
+            a, b = (x.values[x.plan.goals[g].lanes[0]] if g else 0.0 for x, g in ((old, was), (new, goal)))
             digits = 4 if _same([a], [b]) or f"{a:.4g}" != f"{b:.4g}" else apart(a, b)
-            before, after = _outcome(old, name, digits), _outcome(new, name, digits)
+            before, after = _outcome(old, was, digits), _outcome(new, goal, digits)
             if fold(before) != fold(after):
-                yield Effect(name, before, after, self._causes(old, new, was, goal))
+                yield Effect(str(goal or was), before, after, self._causes(old, new, was, goal))
 
-    def _causes(self, old: Result, new: Result, was: Statement, goal: Statement) -> list[str]:
+    def _causes(self, old: Result, new: Result, was: Statement | None, goal: Statement | None) -> list[str]:
         """The edits below a goal that gave something else. Where none is a rule, the rules that carried them follow."""
         cones = self.sides[0].cone(old, was), self.sides[1].cone(new, goal)
         places, weighty = list(cones[0] | cones[1]), self.edits.weighty
@@ -181,6 +203,8 @@ class Effects:
         # What has no step of its own: a setting, or the shape of a term that a firing rule concludes.
         edited |= {key: "" for key in sorted(weighty) if key[0] == "set"}
         edited |= dict.fromkeys(self._concluded_terms(new, cones[1]), "")
+        # Failing all else, a declaration: the order of a choice's values decides a tie.
+        edited = edited or {key: "" for key, _ in places if key in weighty and key[0] == "name"}
         lines = [f"{self._name(key)} ({self.edits.by_key[key].verb}) {said}".rstrip() for key, said in edited.items()]
         if not any(key[0] == "rule" for key in edited):
             carried = moves(place for place in places if place[0][0] == "rule")

@@ -1,9 +1,11 @@
 """`hedgerow fmt`: lay rule files out in the one canonical style."""
 
 import argparse
+import codecs
 import difflib
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -27,8 +29,11 @@ def _rewrite(path: str, text: str) -> None:
         raise HedgerowError(f"{path} is not a file, so it cannot be rewritten; try `hedgerow fmt - < FILE`")
     data = Path(path).read_bytes()
     encoding = json.detect_encoding(data)
+    breaks = {*re.findall("\r\n?|\n", data.decode(encoding))}
+    if data.startswith(codecs.BOM_UTF16_BE):  # Python would write its own byte order
+        text, encoding = "\ufeff" + text, "utf-16-be"
     with replacing(path) as stream:
-        stream.write(text.replace("\n", "\r\n" if "\r\n" in data.decode(encoding) else "\n").encode(encoding))
+        stream.write(text.replace("\n", "\r\n" if "\r\n" in breaks else min(breaks, default="\n")).encode(encoding))
 
 
 def main(arguments: argparse.Namespace) -> int:

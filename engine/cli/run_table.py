@@ -45,7 +45,7 @@ def add_dialect_options(parser: argparse._ActionsContainer) -> None:
 def dialect(arguments: argparse.Namespace) -> Dialect:
     from ..tables.files import Dialect
 
-    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet, _note)
+    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet, note)
 
 
 def _encoding(name: str) -> str:
@@ -85,7 +85,7 @@ def _scorer(book: Rulebase, arguments: argparse.Namespace) -> Iterator[Scorer]:
     with open_table(arguments.table, [*book.inputs, *mapping.values()], dialect(arguments)) as table:
         scorer = Scorer(book, table, mapping, arguments.given)
         for advice in scorer.near_misses():
-            _note(advice)
+            note(advice)
         yield scorer
 
 
@@ -110,7 +110,7 @@ def score(book: Rulebase, arguments: argparse.Namespace) -> int:
         names = free_names(table.names, first.results)
         renamed = [f"`{new}`" for old, new in zip(first.results, names, strict=True) if old != new]
         if renamed:
-            _note(f"the table's own columns keep their names, so results are in {', '.join(renamed)}")
+            note(f"the table's own columns keep their names, so results are in {', '.join(renamed)}")
         visible = sys.stderr.isatty() and not (out is None and sys.stdout.isatty())
         output = _standard_output(inputs[0]) if out is None else replacing(out, inputs)
         with output as stream, _counted(chain([first], batches), summary, table, visible) as counted:
@@ -124,7 +124,7 @@ def _tell(lines: list[str]) -> None:
         print(printable(line).replace("\n", " "), file=sys.stderr)
 
 
-def _note(text: str) -> None:
+def note(text: str) -> None:
     _tell([f"note: {text}"])
 
 

@@ -14,6 +14,7 @@ from ..explain.lines import one_line
 from ..rulebase import Rulebase
 from . import rule_files, table_options
 from .main import WrongCall
+from .run_table import note
 
 _MOST_EXPLAINED = 20
 
@@ -80,7 +81,7 @@ def main(arguments: argparse.Namespace) -> int:
 
             book = reading.sound()
             with table_options.opened(arguments, book.model.symbols) as (table, mapping):
-                counts += _report(book, run_rows(book, table, mapping, arguments.coverage), arguments)
+                counts += _report(book, run_rows(book, table, mapping, arguments.coverage, note), arguments)
     for fault in dict.fromkeys(faults):
         print(fault, file=sys.stderr)
     if not counts and not faults:

@@ -99,3 +99,32 @@ def test_limit_and_unreadable_rows(diff):
     call = diff("cf 70%", "cf 60%", "--limit", "1", cases=CASES + "old,no\n")
     assert len(rows(call)) == 3 and rows(call)[-1] == "2 of 4 cases changed"
     assert call.status == 1 and "row 4" in call.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "lines"),
+    [
+        (
+            "goal r(?x) rule u: if a then r(u) fact r(v)",
+            "goal r(?x) fact r(v)",
+            ["row 1: r(u): 1 → not a goal", "  rule u (removed) for `r(u)` 1 → 0"],
+        ),
+        ("goal p", "goal p goal n: number rule n: if a then n = 0", ["row 1: n: not a goal → 0"]),
+        ("goal p", "goal p goal g: one of u, v rule g: if a then g is u", ["row 1: g: not a goal → u (1)"]),
+        ("goal n: number rule n: if a then n = 2e-10", "goal n: number rule n: if a then n = 8e-10", ["row 1: n: 2"]),
+        (
+            "goal g: one of u, v rule g: if a then g is u and g is v",
+            "goal g: one of v, u rule g: if a then g is u and g is v",
+            ["row 1: g: u (1) → v (1)", "  goal g (changed)"],
+        ),
+    ],
+)
+def test_changes_that_are_easy_to_miss(old, new, lines, cli, write):
+    files = [write(f"input a: yes/no {text}", name) for text, name in ((old, "old.rules"), (new, "new.rules"))]
+    shown = rows(cli("diff", *files, "--table", write("a\nyes\nno\n", "cases.csv")))
+    assert all(map(str.startswith, shown, lines)) and shown[-1] == "1 of 2 cases changed", shown
+
+
+def test_a_missing_column_suggests_only_options_that_diff_has(diff):
+    err = diff("cf 70%", "cf 60%", cases="age\n20\n").err
+    assert "--column" in err and "--set" not in err

@@ -121,3 +121,9 @@ def test_an_included_file_is_formatted_along_with_its_includer(cli, write):
     part = write("rule 1:if a then p", "set/part.rules")
     write('include "part.rules"\ninput a: yes/no\ngoal p\n', "set/main.rules")
     assert cli("fmt", "set").status == 0 and Path(part).read_text() == "rule 1: if a then p\n"
+
+
+def test_a_file_keeps_its_byte_order_and_bare_carriage_returns(cli, write):
+    name = write("\ufeff# größe\rgoal   p\r".encode("utf-16-be"))
+    assert cli("fmt", name).status == 0
+    assert Path(name).read_bytes() == "\ufeff# größe\rgoal p\r".encode("utf-16-be")

@@ -142,3 +142,45 @@ def test_a_recorded_result_passes(age, fever, cough):
     text = recording.test_text(hedgerow.loads(RULES).run({"age": age, "fever": fever, "cough": cough}), 'a "title"')
     (outcome,) = run_blocks(hedgerow.loads(RULES + text))
     assert len(outcome.expectations) >= 3 and not outcome.failures
+
+
+@pytest.mark.parametrize("out", ["scored.csv", "scored.xlsx", "scored.parquet", "scored.jsonl"])
+@pytest.mark.parametrize(
+    ("old", "new", "failure"),
+    [
+        ("cf 0.8", "cf 0.84", "expected: ward_cf = 0.8\n  got:      0.84"),
+        ("age >= 18", "age >= 5", "expected: no value for dose\n  got:      3"),
+        ("fever and cough", "fever and cough and age > 30", "expected: flu_settled = false"),
+        ("0..120", "0..500", "expected: a bad row"),
+    ],
+)
+def test_a_saved_run_fails_on_any_change(old, new, failure, out, cli, write):
+    cases = write("age,fever,cough,ward,error\n40,yes,yes,bay 2,\n9,,yes,bay 3,typo\n400,no,no,,\n", "cases.csv")
+    cli("run", write(RULES), "--table", cases, "--out", out)
+    assert cli("test", "my.rules", "--table", out)[:2] == (0, "my.rules: 3 passed\n")
+    call = cli("test", write(RULES.replace(old, new)), "--table", out)
+    assert call.status == 1 and failure in call.out.lower()
+
+
+@pytest.mark.parametrize(("column", "cell"), [("flu_settled", "no"), ("Flu High", "0.5"), ("ExpectedDose", "1")])
+def test_no_column_that_expects_something_is_passed_over(column, cell, cli, write):
+    table = write(f"age,fever,ward,{column}\n40,yes,home,{cell}\n40,yes,home,\n", "cases.csv")
+    assert cli("test", write(RULES), "--table", table).out.endswith("1 passed, 1 failed\n")
+
+
+def test_expected_alone_is_the_only_goal(cli, write):
+    table = write("a,Expected\nyes,yes\nno,yes\n", "cases.csv")
+    out = cli("test", write("input a: yes/no goal p rule 1: if a then p"), "--table", table).out
+    assert out.endswith("1 passed, 1 failed\n")
+
+
+def test_columns_that_are_not_tested_are_named(cli, write):
+    call = cli("test", write(RULES), "--table", write("age,fever,ward,dos\n40,yes,home,1\n", "cases.csv"))
+    assert call.status == 0 and "not tested" in call.err and "`dos`" in call.err
+
+
+def test_names_that_resemble_result_columns(cli, write):
+    rules = write("input a: yes/no goal p goal g: one of -1, 1 rule 1: if a then g is -1 and p_high")
+    assert cli("test", rules, "--table", write("a,p_high\nyes,yes\n", "cases.csv")).status == 0
+    cli("run", rules, "--table", write("a\nyes\n", "cases.csv"), "--ranges", "--out", "scored.csv")
+    assert cli("test", rules, "--table", "scored.csv") == (0, "my.rules: 1 passed\n", "")
