@@ -21,6 +21,7 @@ _ROUNDS = 4
 _MOST_ROUNDS = 16
 _STEPS = 42
 _BATCH = 128
+_MANY_CLASSES = 10  # effort grows with the number of classes up to here
 _PENALTY = 2.2
 _NOISE = 4.0
 _SMOOTHING = 0.03
@@ -58,7 +59,7 @@ class Grower:
         self.classes = len(counts)
         self.modelled = np.flatnonzero((counts >= FEWEST) & (encoding.inputs > 0))
         self.places = encoding.matrix[:, encoding.numbers : -1]
-        self.effort = max(1.0, self.rows / 400) ** 0.5 * max(1.0, self.classes / 3) ** 0.25
+        self.effort = max(1.0, self.rows / 400) ** 0.5 * max(1.0, min(self.classes, _MANY_CLASSES) / 3) ** 0.25
         self.steps = round(_STEPS * (1 + self.effort))
         usual = max(2 * self.classes, min(int(10 * (self.rows * self.classes / 200) ** 0.5), 50 + 20 * self.classes))
         self.most_units = settings.max_units or usual
