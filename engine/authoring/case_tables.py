@@ -138,7 +138,7 @@ def run_rows(
     decimals = table.decimals([*numeric_columns(model, inputs), *expected])
     columns = [_Column(model.symbols[x.name], x, leading, decimals[place]) for place, (x, leading) in expected.items()]
     row, passed = 0, Outcome("", None, (), [])
-    for batch, results in chain([first], batches):
+    for batch, results, _ in chain([first], batches):
         cells = [batch.columns[place].to_pylist() for place in expected]
         pairings = [column.pairings(own, results) for column, own in zip(columns, cells, strict=True)]
         quick = zip(*filter(None, pairings), strict=True) if all(pairings) and not keep_results else repeat(())
@@ -146,7 +146,9 @@ def run_rows(
         assert isinstance(errors, Coded)
         for index, (fault, own) in enumerate(zip(errors.codes.tolist(), quick, strict=False)):
             row += 1
-            if fault >= 0 and index in were_bad:
+            if index in were_bad and not were_bad[index].startswith("`"):
+                continue  # the fault names no input: the row was ragged, and what was saved is not the row
+            if index in were_bad and fault >= 0:
                 yield passed
                 continue
             if own and fault < 0 and not verdicts.get(index) and all(map(_Column.is_met, columns, own)):

@@ -24,6 +24,8 @@ class Scored(NamedTuple):
     batch: Batch
     results: Mapping[str, Cells]
     """As `run_columns` names them."""
+    commas: bool
+    """Whether the table has decimal commas, so that the point in `1.234` may group digits."""
 
 
 class Scorer:
@@ -63,11 +65,12 @@ class Scorer:
 
     def score(self, ranges: bool, sensitivity: float | None) -> Iterator[Scored]:
         most = max(256, _CELLS_AT_ONCE // (len(self.plan.outputs) + len(self.plan.blank) + 1))
+        commas = any(mark and "," in mark for mark in self._decimals)
         for whole in self.table.batches:
             for batch in whole.split(most):
                 columns = {statement: self._cells(batch, key) for statement, key in self._keys.items()}
                 arguments = self._brought, len(batch), ranges, sensitivity, batch.faults
-                yield Scored(batch, run_columns(self.book.engine, columns, *arguments))
+                yield Scored(batch, run_columns(self.book.engine, columns, *arguments), commas)
 
     def _cells(self, batch: Batch, key: str) -> Cells:
         if key in self._given:

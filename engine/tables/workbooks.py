@@ -36,7 +36,10 @@ _NUMBER = re.compile(r"0|-?([1-9][0-9]*|(0|[1-9][0-9]*)\.[0-9]*[1-9])")
 _BARE_FORMULA = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 """What a number format shows as it stands, so that a % there does not scale the number."""
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
+_ESCAPED = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
+"""How a workbook spells the characters that XML cannot hold. openpyxl leaves that to its caller."""
+_UNGROUPED = re.compile(rf"(?!-?[1-9][0-9]{{0,2}}\.[0-9]{{3}}$)(?:{_NUMBER.pattern})")
 
 
 class _Row(NamedTuple):
@@ -129,8 +132,10 @@ def _stored(rows: Sequence[_Row], texts: Sequence[Sequence[str]]) -> dict[int, A
 
 def _text(cell: Any) -> str:
     value = cell.value
-    if value is None or isinstance(value, str):
-        return value or ""
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if _is_percentage(cell):
@@ -156,28 +161,30 @@ def _batches(rows: Iterator[_Row], names: Sequence[str]) -> Iterator[Batch]:
         yield Batch(text_columns(texts, width), faults, pointed, cells=cells, stored=_stored(some, texts))
 
 
-def write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[tuple[Batch, Sequence[Any]]]) -> None:
-    """Each batch comes with the columns to put beside it."""
+def write_workbook(
+    stream: IO[bytes], names: Sequence[str], batches: Iterable[tuple[Batch, Sequence[Any], bool]]
+) -> None:
+    """Each batch comes with the columns to put beside it, and whether its table has decimal commas."""
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("scored")
     sheet.freeze_panes = "A2"
     with closing(sheet):
         sheet.append([_text_cell(sheet, name) for name in names])
         count = 0
-        for batch, results in batches:
+        for batch, results, commas in batches:
             count += len(batch)
             if count > _MOST_ROWS or len(names) > _MOST_COLUMNS:
                 raise CannotWrite(f"xlsx holds at most {_MOST_ROWS:,} rows and {_MOST_COLUMNS:,} columns; use CSV")
             added = zip(*(_values(sheet, column) for column in results), strict=True)
-            for own, row in zip(_own_rows(sheet, batch), added, strict=True):
+            for own, row in zip(_own_rows(sheet, batch, commas), added, strict=True):
                 sheet.append([*own, *row])
     workbook.save(stream)
 
 
-def _own_rows(sheet: Any, batch: Batch) -> Iterable[Sequence[Any]]:
+def _own_rows(sheet: Any, batch: Batch, commas: bool) -> Iterable[Sequence[Any]]:
     """Cells that came from a workbook keep their type and number format."""
     if not batch.cells:
-        return zip(*(_values(sheet, column) for column in batch.columns), strict=True)
+        return zip(*(_values(sheet, column, commas) for column in batch.columns), strict=True)
     width = len(batch.columns)
     return ([_copy(sheet, cell) for cell in row[:width]] + [None] * (width - len(row)) for row in batch.cells)
 
@@ -192,24 +199,29 @@ def _copy(sheet: Any, cell: Any) -> Any:
     return copy
 
 
-def _values(sheet: Any, column: Any) -> list[Any]:
-    """Text that is a number's own spelling becomes that number, so `7.5` does and `007` does not."""
+def _values(sheet: Any, column: Any, commas: bool = False) -> list[Any]:
+    """Text that is a number's own spelling becomes that number, so `7.5` does and `007` does not.
+
+    Nor does `1.234` among decimal commas.
+    """
     if pa.types.is_boolean(column.type):
         return list(column.to_pylist())
     fractional = pa.types.is_floating(column.type)
+    number = _UNGROUPED if commas else _NUMBER
     return [
         None
         if not text
         else float(text)
-        if (text[-1].isdigit() if fractional else len(text) < 16 and _NUMBER.fullmatch(text))
+        if (text[-1].isdigit() if fractional else len(text) < 16 and number.fullmatch(text))
         else _text_cell(sheet, text)
         for text in as_text(column).to_pylist()
     ]
 
 
 def _text_cell(sheet: Any, text: str) -> Any:
+    text = _NOT_XML.sub(lambda mark: f"_x{ord(mark[0]):04X}_", text)
     if len(text) > _LONGEST_CELL:
         raise CannotWrite(f"a cell has {len(text):,} characters, and xlsx holds {_LONGEST_CELL:,}; use CSV")
-    cell = WriteOnlyCell(sheet, _NOT_XML.sub("\ufffd", text))
+    cell = WriteOnlyCell(sheet, text)
     cell.data_type = "s"  # never a formula or an error value
     return cell

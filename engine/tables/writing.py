@@ -37,6 +37,8 @@ def writer_for(path: str | None) -> Writer:
     """By the file's extension. Any other than those of a format means CSV."""
     stem, extension = os.path.splitext((path or "").lower())
     if extension == ".gz":
+        if stem.endswith((".xlsx", ".parquet", ".gz")):
+            raise CannotWrite(f"{os.path.splitext(stem)[1]} files are compressed already; leave out the last .gz")
         return partial(_write_gzip, writer_for(stem))
     if extension in (".xls", ".xlsm", ".ods", ".json", ".zip", ".feather", ".arrow"):
         raise CannotWrite(f"cannot write {extension} files; use .csv, .tsv, .xlsx, .parquet or .jsonl")
@@ -70,7 +72,7 @@ def _write_delimited(stream: IO[bytes], names: Sequence[str], batches: Iterable[
 def _write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[Scored]) -> None:
     from .workbooks import write_workbook
 
-    write_workbook(stream, names, ((scored.batch, _results(scored)) for scored in batches))
+    write_workbook(stream, names, ((scored.batch, _results(scored), scored.commas) for scored in batches))
 
 
 def _write_parquet(stream: IO[bytes], names: Sequence[str], batches: Iterable[Scored]) -> None:

@@ -155,7 +155,7 @@ def test_a_recorded_result_passes(age, fever, cough):
     ],
 )
 def test_a_saved_run_fails_on_any_change(old, new, failure, out, cli, write):
-    cases = write("age,fever,cough,ward,error\n40,yes,yes,bay 2,\n9,,yes,bay 3,typo\n400,no,no,,\n", "cases.csv")
+    cases = write("age,fever,cough,ward,error\n40,yes,yes,2,\n9,,yes,3,typo\n400,no,no,,\n5,no\n", "cases.csv")
     cli("run", write(RULES), "--table", cases, "--out", out)
     assert cli("test", "my.rules", "--table", out)[:2] == (0, "my.rules: 3 passed\n")
     call = cli("test", write(RULES.replace(old, new)), "--table", out)

@@ -288,3 +288,20 @@ def test_a_cell_that_goes_on_past_its_quotes_keeps_them(score):
 def test_a_row_of_spaces_is_blank(score):
     _, rows, _ = score(HEADER + " , ,,\t, \n , 50,,,\n,,,, \n")
     assert [row["weight"] for row in rows] == [" 50"]
+
+
+@pytest.mark.parametrize("name", ["out.xlsx.gz", "out.parquet.gz"])
+def test_a_compressed_format_is_not_compressed_again(name, score, tmp_path):
+    status, _, err = score(CLEAN, "--out", tmp_path / name)
+    assert status == 1 and "compressed already" in err and not (tmp_path / name).exists()
+
+
+def test_control_characters_survive_a_workbook(score, tmp_path):
+    score(HEADER + '"a\r\nb\x01",50,18,y,medical\n', "--out", tmp_path / "out.xlsx")
+    assert read_columns(tmp_path / "out.xlsx")["name"].tolist() == ["a\r\nb\x01"]
+
+
+@pytest.mark.parametrize(("weight", "cost"), [("55,5", "1.234"), ("55.5", 1.234)])
+def test_a_point_among_decimal_commas_stays_text_in_a_workbook(weight, cost, score, tmp_path):
+    score(HEADER.replace(",", ";") + f"1.234;{weight};18;y;medical\n", "--out", tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == cost
