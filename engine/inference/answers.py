@@ -62,6 +62,8 @@ def _plain(raw: Any) -> Any:
     kind = type(raw).__name__
     if kind in ("float32", "float16"):
         raw = float(str(raw))  # the decimal that was meant: 1.7, not 1.7000000477
+    elif kind in ("datetime64", "timedelta64"):  # `item` would make a plain number of one in nanoseconds
+        raw = None if raw != raw else str(raw)
     elif type(raw).__module__ == "numpy" and getattr(raw, "ndim", 1) == 0:
         raw = None if kind == "MaskedConstant" else raw.item()
     elif kind in ("Decimal", "Fraction"):

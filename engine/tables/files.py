@@ -119,7 +119,7 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
         stream = gzip.GzipFile(fileobj=stream, mode="rb")
     blocks = utf8_blocks(stream, dialect.encoding, dialect.tell)
     head = next(blocks, b"")
-    if head.lstrip().startswith(b"{"):
+    if re.match(rb"\s*\{\s*[\"'}]", head):
         return read_json_lines(chain([head], blocks))
     if re.match(rb"\s*\[\s*\{", head):
         raise TableError("it is one JSON list, not JSON Lines; put each object on a line of its own, with no brackets")

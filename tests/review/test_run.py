@@ -3,7 +3,10 @@ import os
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+import hedgerow
 
 
 def test_json_gives_values_ranges_and_what_is_needed(cli):
@@ -54,3 +57,13 @@ def test_an_output_in_a_narrow_encoding_keeps_its_signs(folder):
     out = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "ascii"}).decode("ascii")
     assert "painkiller  -0.125" in out
     assert "0.25 = 0.50^2" in out
+
+
+def test_a_header_may_begin_with_a_brace(cli, folder):
+    (folder / "cases.csv").write_text("{id},age,fever,pain\n1,30,no,mild\n")
+    assert ",home," in cli("run", "ward.rules", "--table", "cases.csv").out
+
+
+def test_a_duration_is_not_a_number(ward):
+    with pytest.raises(hedgerow.InputError, match="not a number"):
+        ward.run({"age": np.timedelta64(5, "ns")})
