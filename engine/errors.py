@@ -16,10 +16,10 @@ def printable(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
-def nearest(word: str, candidates: Iterable[str]) -> str | None:
+def nearest(word: str, candidates: Iterable[str], likeness: float = 0.6) -> str | None:
     """The candidate that `word` is most likely a slip for, if any is close."""
     folded = {candidate.casefold(): candidate for candidate in candidates}
-    close = get_close_matches(word.casefold()[:_EXCERPT], folded, n=1)
+    close = get_close_matches(word.casefold()[:_EXCERPT], folded, n=1, cutoff=likeness)
     return folded[close[0]] if close else None
 
 

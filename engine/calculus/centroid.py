@@ -64,7 +64,6 @@ class ClippedCentroid:
     def __init__(self, shapes: Sequence[Shape], bounds: tuple[float, float]) -> None:
         self._lines = [outline(shape, bounds) for shape in shapes]
         self._origin = sum(bounds) / 2
-        self._bounds = bounds
         extents = [_extent(line) for line in self._lines]
         self._neighbours = [
             sum(1 << u for u, (start, end) in enumerate(extents) if u != t and start < stop and begin < end)

@@ -16,7 +16,7 @@ from ..language.words import number_text
 from ..saving import replacing, save_text
 from .cluster_report import report_of, show
 from .main import WrongCall
-from .run_table import add_dialect_options, dialect
+from .table_options import add_dialect_options, dialect
 from .training import tell, whole_number
 
 if TYPE_CHECKING:

@@ -6,9 +6,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
-
 from ..explain.lines import one_line
+from .aligning import aligned
 
 if TYPE_CHECKING:
     from ..learn.clustering.grouping import Grouping
@@ -94,13 +93,8 @@ def _figures(numbers: Sequence[float]) -> list[str]:
 
 
 def _table(columns: Sequence[Sequence[Any]]) -> Iterator[str]:
-    """Each column begins with its heading. The first is set to the left, and the others to the right."""
-    texts = [[one_line(str(cell)) for cell in column] for column in columns]
-    widths = [max(map(cell_len, column)) for column in texts]
-    yield ""
-    for row in zip(*texts, strict=True):
-        first, *gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-        yield "  ".join([row[0] + first, *(gap + cell for gap, cell in zip(gaps, row[1:], strict=True))])
+    """Each column begins with its heading."""
+    return aligned([[one_line(str(cell)) for cell in row] for row in zip(*columns, strict=True)])
 
 
 def _rules_lines(rules: Report, rows: int) -> Iterator[str]:

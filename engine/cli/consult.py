@@ -1,9 +1,8 @@
 """`hedgerow consult`: ask, show what followed, and obey commands, until the user leaves."""
 
 import argparse
-from difflib import get_close_matches
 
-from ..errors import HedgerowError, InputError
+from ..errors import HedgerowError, InputError, nearest
 from ..inference.answers import read_answer
 from ..inference.questions import Question
 from ..language.words import fold
@@ -66,9 +65,7 @@ def _obey(sitting: Sitting, line: str) -> None:
     if found and (line.startswith("/") or not _is_answer(sitting, question, line)):
         obey(sitting, *found)
         return
-    meant = next(
-        iter(get_close_matches(line.removeprefix("/").partition(" ")[0][:20].lower(), COMMANDS, 1, 0.75)), None
-    )
+    meant = nearest(line.removeprefix("/").partition(" ")[0][:20], COMMANDS, likeness=0.75)
     if question is None or line.startswith("/"):
         if line:
             advice = f"did you mean `{meant}`?" if meant else "`help` lists them"

@@ -16,7 +16,7 @@ from ..rulebase import load
 from . import evaluate_report as report
 from .learn import LEARNERS
 from .main import WrongCall
-from .run_table import dialect
+from .table_options import dialect
 from .training import (
     add_table_options,
     column_named,

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
+from .aligning import aligned
+
 if TYPE_CHECKING:
     from ..learn.assessment import Assessment
     from ..learn.scores import Confusion
@@ -77,15 +79,7 @@ def _shown(number: float | None, form: str = ".1%") -> str:
 
 
 def _table(*rows: Sequence[object]) -> Iterator[str]:
-    """After a blank line. The first column is set to the left, and the others to the right."""
-    from rich.cells import cell_len
-
-    texts = [[" ".join(str(cell).split()) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
-    yield ""
-    for row in texts:
-        gaps = [" " * (width - cell_len(text)) for text, width in zip(row, widths, strict=True)]
-        yield "  ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])]).rstrip()
+    return aligned([[" ".join(str(cell).split()) for cell in row] for row in rows])
 
 
 def _perturbed_lines(figures: dict[str, Any]) -> Iterator[str]:

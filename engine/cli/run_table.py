@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import codecs
 import io
 import os
 import sys
@@ -14,14 +13,13 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import printable
 from ..saving import CannotWrite, replacing
+from .table_options import add_dialect_options, note, opened, tell_line
 
 if TYPE_CHECKING:
     from ..rulebase import Rulebase
-    from ..tables.files import Dialect, TableFile
+    from ..tables.files import TableFile
     from ..tables.scoring import Scored, Scorer
     from ..tables.summary import Summary
-
-_MARKS = {"point": ".", "comma": ",", None: None}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,28 +30,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--column", metavar="INPUT=COLUMN", action="append", default=[], help="the column that holds an input")
     add("--ranges", action="store_true", help="add the low and high end of each certainty")
     add_dialect_options(group)
-
-
-def add_dialect_options(parser: argparse._ActionsContainer) -> None:
-    """The options that say how a table was saved, for every command that reads one."""
-    add = parser.add_argument
-    add("--decimal", choices=["point", "comma"], help="the decimal mark, which settles numbers such as 1,234")
-    add("--encoding", metavar="NAME", type=_encoding, help="for text that is not UTF-8, UTF-16 or Windows-1252")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the most names sought)")
-
-
-def dialect(arguments: argparse.Namespace) -> Dialect:
-    from ..tables.files import Dialect
-
-    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet, note)
-
-
-def _encoding(name: str) -> str:
-    try:
-        "".encode(name)
-    except (LookupError, ValueError):
-        raise argparse.ArgumentTypeError(f"there is no encoding `{printable(name)}`") from None
-    return codecs.lookup(name).name
 
 
 class _WithoutPandas:
@@ -76,13 +52,10 @@ class _WithoutPandas:
 
 @contextmanager
 def _scorer(book: Rulebase, arguments: argparse.Namespace) -> Iterator[Scorer]:
-    from ..tables.files import open_table
-    from ..tables.names import read_mapping
     from ..tables.scoring import Scorer
 
     _WithoutPandas().tell_arrow()
-    mapping = read_mapping(arguments.column)
-    with open_table(arguments.table, [*book.inputs, *mapping.values()], dialect(arguments)) as table:
+    with opened(arguments, book.inputs) as (table, mapping):
         scorer = Scorer(book, table, mapping, arguments.given)
         for advice in scorer.near_misses():
             note(advice)
@@ -115,17 +88,9 @@ def score(book: Rulebase, arguments: argparse.Namespace) -> int:
         output = _standard_output(inputs[0]) if out is None else replacing(out, inputs)
         with output as stream, _counted(chain([first], batches), summary, table, visible) as counted:
             write(stream, [*table.names, *names], counted)
-    _tell(summary.lines())
+    for line in summary.lines():
+        tell_line(line)
     return 1 if summary.bad else 0
-
-
-def _tell(lines: list[str]) -> None:
-    for line in lines:
-        print(printable(line).replace("\n", " "), file=sys.stderr)
-
-
-def note(text: str) -> None:
-    _tell([f"note: {text}"])
 
 
 class _Screen(io.RawIOBase):

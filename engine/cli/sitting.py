@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -13,11 +12,11 @@ from ..explain.figures import counted, listed, number
 from ..explain.following import steps_that_followed
 from ..inference.answers import answer_text, read_answer
 from ..inference.consultation import Consultation
+from ..inference.questions import PLACEHOLDER, Question
 from ..language.words import fold
 from .views import Screen
 
 if TYPE_CHECKING:
-    from ..inference.questions import Question
     from ..language.model import Domain, Symbol
     from ..result import Result
     from ..rulebase import Rulebase
@@ -119,9 +118,8 @@ class Sitting:
         known = listed(self.constants(question.domain), _MOST_CHOICES, "or")
         is_open = symbol.open or not question.domain.constants
         others = f"any of {known}" + ", or others" * is_open if known else "names"
-        text = symbol.ask or f"For which {noun} does {symbol.name} hold?"
-        if re.search(r"\{\??\w+\}", text):
-            text = re.sub(r"\{\??\w+\}", f"any {noun}", text) + " Name each."
+        text, count = PLACEHOLDER.subn(f"any {noun}", symbol.ask or f"For which {noun} does {symbol.name} hold?")
+        text += " Name each." * bool(count)
         blank = "Enter keeps the list" if self.consultation.is_changing else "Enter for none"
         return text, f"{symbol.name}: {others}, separated by commas; {blank}"
 
@@ -153,7 +151,8 @@ class Sitting:
         """Show what a changed answer does to the conclusions."""
         before = self.result.conclusions()
         yield
-        self.screen.comparison(compare(before, self.result.conclusions(), self.result))
+        after = self.result
+        self.screen.comparison(compare(before, after.conclusions(), after))
 
     def answer_words(self) -> list[str]:
         if (question := self.question) is None:

@@ -1,17 +1,21 @@
-"""`--table`, and the options that say how to read it, for `test` and `diff`."""
+"""`--table`, and the options that say how to read it, for every command that reads a table."""
 
 from __future__ import annotations
 
 import argparse
+import codecs
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from ..errors import printable
 from .main import WrongCall
-from .run_table import add_dialect_options, dialect
 
 if TYPE_CHECKING:
-    from ..tables.files import TableFile
+    from ..tables.files import Dialect, TableFile
+
+_MARKS = {"point": ".", "comma": ",", None: None}
 
 
 def configure(parser: argparse.ArgumentParser, purpose: str) -> None:
@@ -20,6 +24,36 @@ def configure(parser: argparse.ArgumentParser, purpose: str) -> None:
     add("--table", metavar="CASES", help=purpose)
     add("--column", metavar="INPUT=COLUMN", action="append", help="the column that holds an input")
     add_dialect_options(group)
+
+
+def add_dialect_options(parser: argparse._ActionsContainer) -> None:
+    """The options that say how a table was saved, for every command that reads one."""
+    add = parser.add_argument
+    add("--decimal", choices=["point", "comma"], help="the decimal mark, which settles numbers such as 1,234")
+    add("--encoding", metavar="NAME", type=_encoding, help="for text that is not UTF-8, UTF-16 or Windows-1252")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the most names sought)")
+
+
+def dialect(arguments: argparse.Namespace) -> Dialect:
+    from ..tables.files import Dialect
+
+    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet, note)
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(f"there is no encoding `{printable(name)}`") from None
+    return codecs.lookup(name).name
+
+
+def tell_line(text: str) -> None:
+    print(printable(text).replace("\n", " "), file=sys.stderr)
+
+
+def note(text: str) -> None:
+    tell_line(f"note: {text}")
 
 
 def refuse_strays(arguments: argparse.Namespace) -> None:

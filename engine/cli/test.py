@@ -14,7 +14,7 @@ from ..explain.lines import one_line
 from ..rulebase import Rulebase
 from . import rule_files, table_options
 from .main import WrongCall
-from .run_table import note
+from .table_options import note
 
 _MOST_EXPLAINED = 20
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import InputError, printable
 from ..language.words import fold, number_text
 from ..saving import save_text
-from .run_table import add_dialect_options, dialect
+from .table_options import add_dialect_options, dialect
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -60,7 +60,7 @@ class _Search:
             self.slots = [step.detail.position, *(value.lanes[0] for value in step.operands)]
         elif step.kind == "number":
             self.slots = [step.lanes[0], *step.detail.levels]
-        self.now = int(self._outcomes(np.array([[evaluation.values[slot]] for slot in self.slots]))[0])
+        self.now = self._outcome(evaluation.values)
         self.landmarks: dict[Statement, set[float]] = defaultdict(set)
         self.answers: dict[Statement, Answer] = {}
         self.exact: dict[Statement, set[float]] = defaultdict(set)
@@ -111,6 +111,9 @@ class _Search:
             return np.where(np.isnan(rows[0]) | ~rows[1:].any(axis=0), -2, rows[1:].argmax(axis=0))
         sign = np.sign(rows[0]) * (np.abs(rows[0]) > TOLERANCE)
         return np.where((sign == 0) & (rows[2] - rows[1] > TOLERANCE), -2, sign)
+
+    def _outcome(self, values: Sequence[float]) -> int:
+        return int(self._outcomes(np.array([[values[slot]] for slot in self.slots]))[0])
 
     def name(self, code: int, values: Sequence[float]) -> str:
         if code == -2:
@@ -237,7 +240,7 @@ class _Search:
         for trial in shown:
             inputs = self.plan.inputs({**case.answers, **dict(trial)}, self.evaluation.defaults)
             values = self.plan.interpret(inputs)
-            if (code := int(self._outcomes(np.array([[values[slot]] for slot in self.slots]))[0])) != self.now:
+            if (code := self._outcome(values)) != self.now:
                 answers = {str(s): answer[0][0] if isinstance(answer, tuple) else answer for s, answer in trial}
                 phrases = []
                 for place, (statement, new) in enumerate(trial):

@@ -7,23 +7,26 @@ from ..calculus.primitives import TOLERANCE
 from ..inference.steps import Step, descend
 
 
+def _grounds(step: Step, values: Sequence[float]) -> tuple[set[Step], int]:
+    """The operands that could give a step its value, and how many of them it takes. None, if no cycle can."""
+    enough = values[step.lanes[0]] - TOLERANCE
+    if enough <= (values[step.detail.net.value] if step.kind == "conclusion" else 0):
+        return set(), 0
+    if step.kind in ("rule", "and", "positive"):
+        return set(step.operands), len(set(step.operands))
+    if step.kind in ("conclusion", "or", "in", "bindings"):
+        strong = {part for part in step.operands if values[part.lanes[0]] >= enough}
+        return strong, min(1, len(strong))
+    return set(), 0
+
+
 def founding_order(roots: Iterable[Step], values: Sequence[float]) -> dict[Step, int]:
     """A number for each step, such that steps with lower numbers are enough to give it its value."""
     users: dict[Step, list[Step]] = defaultdict(list)
     waiting: dict[Step, int] = {}
     founded: list[Step] = []
     for step in descend(roots):
-        needs: set[Step] = set()
-        enough, count = values[step.lanes[0]] - TOLERANCE, 0
-        if enough > 0 and step.kind in ("rule", "and", "positive"):
-            count = len(needs := set(step.operands))
-        elif enough > (values[step.detail.net.value] if step.kind == "conclusion" else 0) and step.kind in (
-            "conclusion",
-            "or",
-            "in",
-            "bindings",
-        ):
-            count = min(1, len(needs := {part for part in step.operands if values[part.lanes[0]] >= enough}))
+        needs, count = _grounds(step, values)
         waiting[step] = count
         founded += [step] * (not count)
         for part in needs:

@@ -4,16 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, nearest
 from ..language import syntax as s
 from ..language.model import Domain, Model, Symbol
 from ..language.words import fold
 from .answers import UNKNOWN_WORDS
 from .statements import Statement
 from .steps import Step
+
+PLACEHOLDER = re.compile(r"\{\??(\w+)\}")
+"""Where an `ask` names its subject: `{organism}`."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def question_text(symbol: Symbol, statement: Statement) -> str:
         return f"{statement}?"
     pairs = zip(symbol.patterns[0], statement.arguments, strict=True)
     subjects = {fold(word.name): constant for word, constant in pairs if isinstance(word, s.Variable)}
-    text, count = re.subn(r"\{\??(\w+)\}", lambda match: subjects.get(fold(match[1]), match[0]), symbol.ask)
+    text, count = PLACEHOLDER.subn(lambda match: subjects.get(fold(match[1]), match[0]), symbol.ask)
     return text if count or not statement.arguments else f"{text} ({', '.join(statement.arguments)})"
 
 
@@ -102,7 +104,7 @@ def _typed_name(word: str, spellings: Mapping[str, str], closed: bool) -> str:
     if closed:
         return starting[0] if len(starting) == 1 else word
     inside = [spellings[part] for part in re.split(r"[\s/+.:]+", fold(word)) if part in spellings]
-    close = get_close_matches(fold(word)[:100], spellings, 1, 0.75)
-    if meant := [*inside, *starting, *map(spellings.__getitem__, close)]:
+    close = nearest(fold(word), spellings, likeness=0.75)
+    if meant := [*inside, *starting] or (close and [spellings[close]]):
         raise InputError(f'did `{word[:60]}` mean `{meant[0]}`? Separate names by commas; put a new one in "quotes"')
     return word
