@@ -68,6 +68,7 @@ class Contents(NamedTuple):
     delimited: bool = False
     notes: Sequence[str] = ()
     """What was passed over on the way to the header."""
+    nominal: frozenset[int] = frozenset()
 
 
 class Header(NamedTuple):

@@ -49,6 +49,8 @@ class TableFile:
     """At least one, which may have no rows."""
     progress: Callable[[], float | None]
     """The share of the file read so far, if its size is known."""
+    nominal: frozenset[int] = frozenset()
+    """The positions of the columns that the file declares to be categories, even if they look like numbers."""
 
 
 @contextmanager
@@ -72,7 +74,11 @@ def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | N
                 yield from chain([first], filter(len, contents.batches))
 
         decimals = partial(decimal_marks, first, given=dialect.decimal, delimited=contents.delimited)
-        yield TableFile(label, contents.names, decimals, batches(), lambda: stream.tell() / size if size else None)
+
+        def progress() -> float | None:
+            return stream.tell() / size if size else None
+
+        yield TableFile(label, contents.names, decimals, batches(), progress, contents.nominal)
 
 
 @contextmanager
