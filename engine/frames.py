@@ -4,7 +4,7 @@ No such library is imported here before the user has imported it.
 """
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any
@@ -14,10 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError, Source
-from .inference.columns import Cells, Coded, match_columns, run_columns
+from .inference.cases import Brought
+from .inference.columns import Cells, Coded, run_columns
 from .inference.engine import Engine
 from .inference.evaluation import Evaluation
+from .inference.headers import input_positions
+from .inference.matching import NOTHING_FIXED, Fixed, MissingColumns, match_columns, read_fixed
 from .inference.plan import building
+from .inference.statements import Statement
 from .language.checker import check
 from .language.files import parse_file
 from .language.model import Symbol
@@ -28,20 +32,27 @@ _LAST_MATCH: WeakKeyDictionary[Engine[Any], tuple[Any, ...]] = WeakKeyDictionary
 """Each rulebase's latest column names and what they matched, since small tables tend to come in streams."""
 
 
-def run_table(engine: Engine[Any], table: Any, ranges: bool) -> Any:
+def run_table(engine: Engine[Any], table: Any, ranges: bool, answers: Mapping[str, Any] | None = None) -> Any:
+    fixed = NOTHING_FIXED if answers is None else read_fixed(engine.model, answers)
+    return _run(engine, ranges, fixed, table)
+
+
+def _run(engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any) -> Any:
+    results = partial(_results, engine, ranges, fixed)
     if isinstance(table, Mapping):
-        return {name: _decoded(cells) for name, cells in _results(engine, table, list(table), None, ranges).items()}
+        return {name: _decoded(cells) for name, cells in results(table, list(table), None).items()}
     if _is(table, "pandas", "DataFrame"):
-        return _pandas_frame(_results(engine, table, list(table.columns), len(table), ranges), table.index)
+        whole = _with_index(engine, table, table.index.names)
+        return _pandas_frame(results(whole, list(whole.columns), len(table)), table.index)
     if _is(table, "polars", "DataFrame"):
-        return _polars_frame(_results(engine, table, table.columns, len(table), ranges))
+        return _polars_frame(results(table, table.columns, len(table)))
     if _is(table, "pyarrow", "Table", "RecordBatch"):
         from .inference.arrow import plain_array
 
-        results = _results(engine, table, table.column_names, len(table), ranges)
-        return table.from_arrays([*map(plain_array, results.values())], list(results))
+        columns = results(table, table.column_names, len(table))
+        return table.from_arrays([*map(plain_array, columns.values())], list(columns))
     if _is(table, "dask.dataframe", "DataFrame"):
-        return _dask_frame(engine, table, ranges)
+        return _dask_frame(engine, ranges, fixed, table)
     advice = "; call its collect() first" if _is(table, "polars", "LazyFrame") else ""
     kinds = "a dict of columns, or a pandas, polars, Arrow or Dask table"
     raise InputError(f"a table is {kinds}, not {type(table).__name__}{advice}")
@@ -51,15 +62,42 @@ def _is(thing: object, module: str, *classes: str) -> bool:
     return any(isinstance(thing, getattr(sys.modules.get(module), name, ())) for name in classes)
 
 
-def _results(engine: Engine[Any], table: Any, names: list[Any], rows: int | None, ranges: bool) -> dict[str, Cells]:
-    last = _LAST_MATCH.get(engine)
-    if last is None or last[0] != names:
-        last = _LAST_MATCH[engine] = names, *match_columns(engine, names)
-    _, found, brought = last
-    columns = {name: table[name] for name in found.values()}
+def _with_index(engine: Engine[Any], frame: Any, levels: Sequence[Any]) -> Any:
+    """A pandas frame in which each level of the index that is named after an input is a column too."""
+    if not (named := [name for name in levels if isinstance(name, str)]):
+        return frame
+    inputs = input_positions(engine.model, named, {})
+    columns = input_positions(engine.model, [*map(str, frame.columns)], {}) if inputs else {}
+    wanted = [named[position] for key, position in inputs.items() if key not in columns]
+    return frame.reset_index(wanted) if wanted else frame
+
+
+def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> tuple[dict[Statement, Any], Brought]:
+    asked = names, list(fixed.answers), fixed.whole
+    if (last := _LAST_MATCH.get(engine)) is None or last[0] != asked:
+        try:
+            last = _LAST_MATCH[engine] = asked, *match_columns(engine, names, (), fixed)
+        except MissingColumns as error:
+            name, answer = error.default or ("INPUT", "ANSWER")
+            ways = f"Rename a column, or give every row an answer with answers={{{name!r}: {answer!r}}}"
+            more = ", or pass only the inputs' columns" if error.default else ""
+            raise InputError(f"{error}. {ways}{more}") from None
+    return last[1], last[2]
+
+
+def _results(
+    engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any, names: list[Any], rows: int | None
+) -> dict[str, Cells]:
+    found, brought = _match(engine, names, fixed)
+    columns = {name: table[name] for name in found.values() if name not in fixed.answers}
     if rows is None:
         rows = _length(columns or table)
-    cells = {key: _cells(engine.model.symbols[key.name], columns[name]) for key, name in found.items()}
+    cells = {
+        key: _cells(engine.model.symbols[key.name], columns[name])
+        if name in columns
+        else Coded(np.zeros(rows, np.intp), [fixed.answers[name]])
+        for key, name in found.items()
+    }
     return run_columns(engine, cells, brought, rows, ranges)
 
 
@@ -145,17 +183,17 @@ def _polars_frame(results: Mapping[str, Cells]) -> Any:
     )
 
 
-def _dask_frame(engine: Engine[Any], table: Any, ranges: bool) -> Any:
+def _dask_frame(engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any) -> Any:
     """Nothing is computed yet, but a missing column is an error at once. Only the inputs' columns are ever read."""
-    found, _ = match_columns(engine, table.columns)
-    inputs = table[list(found.values())]
+    meta = _with_strings(_run(engine, ranges, fixed, table._meta))
+    positions = input_positions(engine.model, [*map(str, table.columns)], {})
+    inputs = table[[table.columns[position] for position in positions.values()]]
     sources = tuple((source.file, source.text) for source in engine.model.sources)
-    meta = _with_strings(run_table(engine, inputs._meta, ranges))
-    return inputs.map_partitions(partial(_run_partition, sources, ranges), meta=meta, enforce_metadata=False)
+    return inputs.map_partitions(partial(_run_partition, sources, ranges, fixed), meta=meta, enforce_metadata=False)
 
 
-def _run_partition(sources: tuple[tuple[str, str], ...], ranges: bool, partition: Any) -> Any:
-    return _with_strings(run_table(_engine_of(sources), partition, ranges))
+def _run_partition(sources: tuple[tuple[str, str], ...], ranges: bool, fixed: Fixed, partition: Any) -> Any:
+    return _with_strings(_run(_engine_of(sources), ranges, fixed, partition))
 
 
 def _with_strings(frame: Any) -> Any:

@@ -52,15 +52,17 @@ class Rulebase:
         """The conclusions for one case. An input that is left out takes its default, else is unknown."""
         return self.engine.run({} if case is None else case)
 
-    def run_table(self, table: Any, ranges: bool = False) -> Any:
+    def run_table(self, table: Any, ranges: bool = False, answers: Mapping[str, Any] | None = None) -> Any:
         """The conclusions for every row of a dict of arrays, or a pandas, polars, Arrow or Dask table, in kind.
 
         A goal `g` gives `g`, `g_cf` for a choice, and `g_settled`; with `ranges`, low and high ends too.
-        `error` names the fault of a bad row.
+        `error` names the fault of a bad row. `answers` hold for every row.
+
+        An input with no column takes its default only if it is `optional`, or every column is an input's.
         """
         from .frames import run_table  # only tables pay for importing numpy
 
-        return run_table(self.engine, table, ranges)
+        return run_table(self.engine, table, ranges, answers)
 
     def consult(self, answers: Mapping[str, Any] | None = None) -> Consultation[Result]:
         """Begin a consultation, with any answers that are known beforehand."""

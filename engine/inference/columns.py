@@ -1,10 +1,9 @@
 """Running a plan on columns: many cases at once."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from itertools import chain, count, islice
+from itertools import count, islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,11 +11,12 @@ from numpy.typing import NDArray
 
 from ..calculus.ufuncs import Column
 from ..calculus.vector import Lookup
-from ..errors import InputError, suggestion
+from ..errors import InputError
 from ..language.model import Symbol
 from .answers import read_answer, spread
-from .cases import Brought, admit_constants, find_input
+from .cases import Brought
 from .engine import Engine
+from .matching import match_columns as match_columns
 from .plan import Plan
 from .ranking import keeps
 from .statements import Statement
@@ -137,45 +137,6 @@ class _Reader:
             return column
         table = column.table == 1.0 if self.complete else np.fmin(column.table, 2.0).astype(np.int8)
         return Lookup(table, column.codes)
-
-
-def column_advice(name: str, names: Iterable[str], listing: str = "") -> str:
-    """Suggest a column that has a name among its words, as `Weight (kg)` has `weight`, else the nearest."""
-    names = [other for other in names if other]
-    words = re.compile(r"(?<![^\W_])" + r"[\W_]*".join(map(re.escape, re.split(r"[\s_]+", name))) + r"(?![^\W_])", re.I)
-    longer = [other for other in names if words.search(other)]
-    return f"did you mean `{longer[0]}`?" if longer else suggestion(name, names, listing)
-
-
-def match_columns(
-    engine: Engine[Any], names: Iterable[Any], others: Iterable[str] = ()
-) -> tuple[dict[Statement, Any], Brought]:
-    """The column of each input, and the constants that the columns' names bring.
-
-    A missing column is an error, which suggests one of the unused names or of the `others`.
-    """
-    model, names = engine.model, list(names)
-    found = [(statement, name) for name in names if (statement := find_input(model, name))]
-    statements, brought = admit_constants(model, [statement for statement, _ in found])
-    columns: dict[Statement, Any] = {}
-    for statement, (_, name) in zip(statements, found, strict=True):
-        if statement in columns:
-            raise InputError(f"the columns `{columns[statement]}` and `{name}` are both the input `{statement}`")
-        columns[statement] = name
-    faults: list[str] = []
-    used = set(columns.values())
-    for statement in engine.plans(brought).complete.offsets:
-        symbol = model.symbols[statement.name]
-        if statement not in columns and not symbol.optional and symbol.default is None:
-            spare = chain((str(name) for name in names if name not in used), others)
-            advice = column_advice(str(statement), spare) if len(faults) < 10 else ""
-            faults.append(f"`{statement}`" + f" ({advice})" * bool(advice))
-    if faults:
-        more = f" and {len(faults) - 10} more" * (len(faults) > 10)
-        raise InputError(
-            f"the table has no column for the input{'s' * (len(faults) > 1)} {', '.join(faults[:10])}{more}"
-        )
-    return columns, brought
 
 
 def run_columns(

@@ -1,21 +1,12 @@
-"""Matching column names as people spell them: `Breathing Rate` is `breathing_rate`."""
+"""The columns of a table file, by their loosely spelt names and by `--column`."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..errors import InputError
-from ..inference.cases import find_input, input_named
-from ..inference.columns import column_advice
+from ..inference.cases import input_named
+from ..inference.headers import column_advice, input_positions
+from ..inference.headers import loose as loose
 from ..language.model import Model, Symbol
-from ..language.words import fold
-
-_SPACING = re.compile(r"[\s_.\-\u200b\ufeff]+")
-
-
-def loose(name: str) -> str:
-    """A name without its letter case, spaces, underscores, hyphens and dots."""
-    return _SPACING.sub("", fold(unicodedata.normalize("NFKC", name)))
 
 
 def find_column(names: Iterable[str], name: str) -> str:
@@ -43,23 +34,8 @@ def read_mapping(pairs: Iterable[str] | None) -> dict[str, str]:
 
 def input_columns(model: Model, names: Sequence[str], mapping: Mapping[str, str]) -> dict[str, int]:
     """For each input that has a column, the column's position. The keys are as `run_table` takes them."""
-    found = {str(input_named(model, key)): names.index(find_column(names, name)) for key, name in mapping.items()}
-    mapped, taken = {fold(key) for key in found}, set(found.values())
-    spellings: dict[str, list[str]] = {}
-    for symbol in model.with_role("input"):
-        spellings.setdefault(loose(symbol.name), []).append(symbol.name)
-    seen: dict[str, str] = {}
-    for position, name in enumerate(names):
-        key = None if position in taken else _input_key(model, spellings, name)
-        if key is None or fold(key) in mapped:
-            continue
-        if fold(key) in seen:
-            raise InputError(
-                f"the columns `{seen[fold(key)]}` and `{name}` are both the input `{key}`;"
-                " rename one, or choose with --column"
-            )
-        seen[fold(key)], found[key] = name, position
-    return found
+    chosen = {key: names.index(find_column(names, name)) for key, name in mapping.items()}
+    return input_positions(model, names, chosen, "rename one, or choose with --column")
 
 
 def input_symbols(model: Model, keys: Iterable[str]) -> dict[str, Symbol]:
@@ -69,15 +45,3 @@ def input_symbols(model: Model, keys: Iterable[str]) -> dict[str, Symbol]:
 def numeric_columns(model: Model, positions: Mapping[str, int]) -> list[int]:
     """Of the positions that `input_columns` gives, those that hold numbers or degrees."""
     return [positions[key] for key, symbol in input_symbols(model, positions).items() if symbol.kind != "choice"]
-
-
-def _input_key(model: Model, spellings: Mapping[str, Sequence[str]], name: str) -> str | None:
-    if statement := find_input(model, name):
-        return str(statement)
-    head, bracket, arguments = name.partition("(")
-    for stem, rest in ((name, ""), (head, bracket + arguments)):
-        if len(alike := spellings.get(loose(stem), ())) > 1:
-            raise InputError(f"the column `{name}` could be `{alike[0]}` or `{alike[1]}`; choose with --column")
-        if alike and (statement := find_input(model, alike[0] + rest)):
-            return str(statement)
-    return None

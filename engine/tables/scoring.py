@@ -1,6 +1,7 @@
 """Running a rulebase on a table file, one batch at a time."""
 
-from collections.abc import Iterator, Mapping
+import shlex
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,9 @@ from ..errors import InputError
 from ..inference.answers import with_point
 from ..inference.arrow import input_cells
 from ..inference.cases import input_named, read_case
-from ..inference.columns import Cells, Coded, column_advice, match_columns, run_columns
+from ..inference.columns import Cells, Coded, run_columns
+from ..inference.headers import column_advice, unread_columns
+from ..inference.matching import MissingColumns, column_notes, match_columns, read_fixed
 from ..language.words import fold
 from ..rulebase import Rulebase
 from .batches import Batch, TableError
@@ -28,33 +31,55 @@ class Scored(NamedTuple):
     """Whether the table has decimal commas, so that the point in `1.234` may group digits."""
 
 
+def remedies(error: MissingColumns, can_set: bool = False) -> str:
+    """What a command's user can do about missing columns, as a sentence."""
+    ways = ["Name a column with --column INPUT=COLUMN"]
+    if can_set:
+        example = shlex.quote("=".join(error.default or ("INPUT", "ANSWER")))
+        ways.append(f"give every row an answer with --set {example}")
+    if error.default:
+        ways.append("declare the input `optional`")
+    return ", or ".join(ways)
+
+
 class Scorer:
-    """A table's columns matched to a rulebase's inputs. The `given` answers, if any can be, hold for every row."""
+    """A table's columns matched to a rulebase's inputs. The `given` answers, if any can be, hold for every row.
+
+    `read` are the positions of the columns that the caller reads itself, such as expectations.
+    """
 
     def __init__(
-        self, book: Rulebase, table: TableFile, mapping: Mapping[str, str], given: Mapping[str, Any] | None = None
+        self,
+        book: Rulebase,
+        table: TableFile,
+        mapping: Mapping[str, str],
+        given: Mapping[str, Any] | None = None,
+        *,
+        read: Collection[int] = (),
     ) -> None:
-        can_set, given = given is not None, given or {}
         self.book, self.table = book, table
         self._positions = input_columns(book.model, table.names, mapping)
         self._symbols = input_symbols(book.model, self._positions)
-        read_case(book.model, given)
-        self._given = {str(input_named(book.model, key)): answer for key, answer in given.items()}
-        fixed = {fold(key) for key in self._given}
+        fixed = read_fixed(book.model, given or {})
+        self._given = dict(fixed.answers)
+        answered = {fold(str(input_named(book.model, key))) for key in self._given}
         for key, position in self._positions.items():
-            if fold(key) in fixed:
+            if answered and fold(str(input_named(book.model, key))) in answered:
                 raise InputError(f"`{key}` is given by both --set and the column `{table.names[position]}`; drop one")
         self._decimals = table.decimals(numeric_columns(book.model, self._positions))
-        used = set(self._positions.values())
-        self._others = [name for position, name in enumerate(table.names) if position not in used]
+        self._others = unread_columns(table.names, {*self._positions.values(), *read})
         try:
-            self._keys, self._brought = match_columns(book.engine, [*self._positions, *self._given], self._others)
+            self._keys, self._brought = match_columns(book.engine, self._positions, self._others, fixed)
+        except MissingColumns as error:
+            raise InputError(f"{table.label}: {error}. {remedies(error, given is not None)}") from None
         except InputError as error:
-            remedy = ". Name a column with --column INPUT=COLUMN"
-            remedy += ", or give every row an answer with --set INPUT=ANSWER" * can_set
-            raise InputError(f"{table.label}: {error}{remedy * ('has no column' in str(error))}") from None
+            raise InputError(f"{table.label}: {error}") from None
         self.plans = book.engine.plans(self._brought)
         self.plan = self.plans.complete
+
+    def notes(self) -> list[str]:
+        """For a summary: the inputs taken by default, and the names that no rule knows."""
+        return column_notes(self.book.engine, self._keys, self._brought)
 
     def near_misses(self) -> Iterator[str]:
         """Inputs that may do without a column and have none, although one has much the same name."""

@@ -103,6 +103,7 @@ class Summary:
         settled = self.rows - self.unsettled - self.bad
         counts = f"{settled:,} settled, {self.unsettled:,} unsettled, {self.bad:,} bad"
         lines = [f"{self.rows:,} row{'s' * (self.rows != 1)}: {counts}"]
+        lines += self._scorer.notes()
         if self.unsettled and len(closed := [goal for goal, count in self._open_goals.items() if not count]) > 0:
             lines.append(f"settled in every scored row: {_first(closed)}")
         if needs := self._needs():
