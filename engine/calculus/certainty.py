@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .degrees import Degree, above_zero, apply, closed, join, negate
+from .degrees import Degree, above_zero, apply, closed, first_to_reach, join, negate, reaches
 from .primitives import TOLERANCE
 from .program import ONE, ZERO, Program, Slot
 
 
 def cut(program: Program, premise: Degree, threshold: float) -> Degree:
     """A premise, or 0 where it is at or below the threshold."""
-    return apply(program, "cut", premise, threshold + TOLERANCE)
+    return apply(program, "cut", premise, threshold + TOLERANCE) if threshold else premise
 
 
 class Evidence(NamedTuple):
@@ -54,11 +54,13 @@ def in_premise(program: Program, certainty: Degree) -> Degree:
 
 
 class Leader(NamedTuple):
-    """The leading value of a choice: its index (−1 for none), its certainty, and whether the choice is settled."""
+    """The leading value of a choice: its index (−1 for none), its certainty, and how the choice stands."""
 
     position: Slot
     certainty: Slot
     settled: Slot
+    tied: Slot
+    """Whether another value has the same certainty, so that this one leads only by being declared first."""
 
 
 def leader(program: Program, values: Sequence[Degree]) -> Leader:
@@ -68,20 +70,20 @@ def leader(program: Program, values: Sequence[Degree]) -> Leader:
             best = program.emit("greatest", best, slot)
         return best
 
-    def reaches(slot: Slot, best: Slot) -> Slot:
-        return program.emit("le", program.emit("sub", best, program.constant(TOLERANCE)), slot)
+    def count_reaching(slots: Sequence[Slot], best: Slot) -> Slot:
+        return program.fold("add", (reaches(program, slot, best) for slot in slots))
 
-    best = highest([degree.value for degree in values])
-    position = program.constant(len(values) - 1)
-    for index in reversed(range(len(values) - 1)):
-        position = program.emit("select", reaches(values[index].value, best), program.constant(index), position)
-    position = program.emit("select", above_zero(program, best), position, program.constant(-1))
+    certainties = [degree.value for degree in values]
+    best = highest(certainties)
+    positions = [(slot, program.constant(index)) for index, slot in enumerate(certainties)]
+    position = first_to_reach(program, best, positions, program.constant(-1))
+    tied = program.emit("min", above_zero(program, best), program.emit("lt", ONE, count_reaching(certainties, best)))
 
     settled = program.fold("min", (closed(program, degree) for degree in values))
     if settled != ONE:
         # The leader's low end is above every other high end just when only one high end reaches it.
         floor = highest([degree.low for degree in values])
-        rivals = program.fold("add", (reaches(degree.high, floor) for degree in values))
+        rivals = count_reaching([degree.high for degree in values], floor)
         alone = program.emit("min", above_zero(program, floor), program.emit("le", rivals, ONE))
         settled = program.emit("max", settled, alone)
-    return Leader(position, best, settled)
+    return Leader(position, best, settled, tied)

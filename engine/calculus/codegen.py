@@ -33,7 +33,7 @@ class _Writer:
         self.guards: dict[Slot, tuple[Slot, ...]] = {}
         for slot in self.order:
             op, *rest = self.instructions[slot]
-            if op in _OFTEN_ZERO or (op == "fmax" and rest[0] in self.guards):
+            if op in _OFTEN_ZERO or (op in ("fmax", "cut") and self.guards.get(rest[0]) == (rest[0],)):
                 self.guards[slot] = (slot,)
             elif found := [guard for operand in rest[: _ZERO_IF.get(op, 0)] for guard in self.guards.get(operand, ())]:
                 self.guards[slot] = tuple(dict.fromkeys(found))[:_MOST_GUARDS]

@@ -1,10 +1,14 @@
-"""Connectives and hedges, on a certainty and its range together."""
+"""Connectives and hedges, on a certainty and its range together.
+
+Rounding noise is removed where it can arise: in answers, straight edges and subtractions. So a degree above 0 is real,
+however small it is.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .primitives import TOLERANCE
+from .primitives import SMALL_TOLERANCE, TOLERANCE
 from .program import ONE, ZERO, Program, Slot
 
 HEDGES = {
@@ -54,6 +58,11 @@ def apply(program: Program, primitive: str, degree: Degree, parameter: float) ->
     return Degree(value, low, high)
 
 
+def without_noise(program: Program, degree: Degree, noise: float = TOLERANCE) -> Degree:
+    """A degree, or exactly 0 where it is no more than rounding could leave of a 0."""
+    return apply(program, "cut", degree, noise)
+
+
 def if_known(program: Program, slot: Slot) -> Degree:
     """A degree that may be NaN: (0, 0, 1) if it is."""
     low = program.emit("fmax", slot, ZERO)
@@ -64,7 +73,7 @@ def negate(program: Program, degree: Degree, skipping_unknown: bool = False) -> 
     """(1 − h, 1 − h, 1 − l), so that `not` of an unknown is never true. Skipping unknown, the certainty is 1 − c."""
     low = program.emit("sub", ONE, degree.high)
     value = program.emit("sub", ONE, degree.value) if skipping_unknown else low
-    return Degree(value, low, program.emit("sub", ONE, degree.low))
+    return without_noise(program, Degree(value, low, program.emit("sub", ONE, degree.low)))
 
 
 def exclusive(program: Program, a: Degree, b: Degree, conjunction: str, disjunction: str) -> Degree:
@@ -100,11 +109,34 @@ def at_least(program: Program, count: int, degrees: Sequence[Degree]) -> Degree:
 
 
 def above_zero(program: Program, slot: Slot) -> Slot:
-    return program.emit("lt", program.constant(TOLERANCE), slot)
+    return program.emit("lt", ZERO, slot)
+
+
+def reaches(program: Program, slot: Slot, best: Slot) -> Slot:
+    """Whether a degree is above another or ties with it, as `least_equal` has it."""
+    share = program.emit("scale", best, program.constant(SMALL_TOLERANCE))
+    least = program.emit("sub", best, program.emit("min", share, program.constant(TOLERANCE)))
+    return program.emit("le", least, slot)
+
+
+def first_to_reach(program: Program, best: Slot, pairs: Sequence[tuple[Slot, Slot]], otherwise: Slot) -> Slot:
+    """Of some degrees, each with a result: the result of the first that reaches `best`, if that is above 0."""
+    if not pairs:
+        return otherwise
+    result = pairs[-1][1]
+    for degree, own in reversed(pairs[:-1]):
+        result = result if own == result else program.emit("select", reaches(program, degree, best), own, result)
+    return result if result == otherwise else program.emit("select", above_zero(program, best), result, otherwise)
 
 
 def closed(program: Program, degree: Degree) -> Slot:
     """Whether a range is a single point."""
     if degree.low == degree.high:
         return ONE
-    return program.emit("le", program.emit("sub", degree.high, degree.low), program.constant(TOLERANCE))
+    noise = program.emit("scale", program.emit("abs", degree.high), program.constant(TOLERANCE))
+    return program.emit("le", program.emit("sub", degree.high, degree.low), noise)
+
+
+def is_point(low: float, high: float) -> bool:
+    """As `closed`, for the ends of a range that have been computed."""
+    return high - low <= abs(high) * TOLERANCE

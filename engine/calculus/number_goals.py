@@ -1,14 +1,13 @@
 """A number goal's value, from the terms or the formulas that its rules conclude."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from .degrees import Degree, above_zero, closed
-from .primitives import TOLERANCE, Routine
+from .degrees import Degree, closed, first_to_reach
+from .primitives import Routine
 from .program import NONE, ONE, ZERO, Program, Slot
 from .quantities import Quantity, at_most, is_closed, point
 from .shapes import Shape
@@ -52,45 +51,33 @@ class Draft(NamedTuple):
     """What the rules give, before a default and the declared range have their say."""
 
     value: Slot
-    fired: Slot
+    certainty: Slot
+    """The strength of the strongest rule, so 0 if none fires."""
     settled: Slot
     levels: tuple[Slot, ...] = ()
     """For term conclusions, the level of each term."""
 
 
-def _firing(program: Program, strength: Slot) -> Slot:
-    """A strength, or exactly 0 if it is not above 0."""
-    tolerance = program.constant(TOLERANCE)
-    if program.instructions[strength][0] == "cut":
-        return strength
-    return program.emit("cut", strength, tolerance)
-
-
-def _level(program: Program, strengths: Sequence[Degree]) -> Slot:
-    """The strongest of some rules. Cutting the largest premise once gives the same as cutting each."""
-    uncut: dict[Slot, list[Slot]] = defaultdict(list)
-    for strength in strengths:
-        op, *rest = program.instructions[strength.value]
-        premise, threshold = rest if op == "cut" else (strength.value, program.constant(TOLERANCE))
-        uncut[threshold].append(premise)
-    return program.fold("max", (program.emit("cut", program.fold("max", x), limit) for limit, x in uncut.items()))
-
-
 def from_terms(program: Program, defuzzifier: Defuzzifier, strengths: Sequence[Sequence[Degree]]) -> Draft:
     """`strengths` holds, for each term, those of the rules that conclude it."""
-    levels = [_level(program, rules) for rules in strengths]
+    levels = [program.fold("max", (rule.value for rule in rules)) for rules in strengths]
     settled = program.fold("min", (closed(program, rule) for rules in strengths for rule in rules))
-    fired = above_zero(program, program.fold("max", levels))
-    return Draft(program.call(defuzzifier, *levels), fired, settled, tuple(levels))
+    return Draft(program.call(defuzzifier, *levels), program.fold("max", levels), settled, tuple(levels))
 
 
-def from_formulas(program: Program, combination: str, rules: Sequence[tuple[Degree, Quantity]]) -> Draft:
-    settled = ONE
+def from_formulas(program: Program, combination: str | None, rules: Sequence[tuple[Degree, Quantity]]) -> Draft:
+    """With no `combination`, the value is that of the strongest rule, and the earliest of equals."""
+    certainty = program.fold("max", (strength.value for strength, _ in rules))
+    settled = program.fold("min", (closed(program, strength) for strength, _ in rules))
+    if combination is None:
+        values = [(strength.value, formula.value) for strength, formula in rules]
+        closures = [(strength.value, is_closed(program, formula)) for strength, formula in rules]
+        settled = program.emit("min", settled, first_to_reach(program, certainty, closures, ONE))
+        return Draft(first_to_reach(program, certainty, values, NONE), certainty, settled)
+
     weights: dict[Quantity, Slot] = {}  # rules with the same formula share one product
     for strength, formula in rules:
-        weight = _firing(program, strength.value)
-        weights[formula] = program.emit("add", weights.get(formula, ZERO), weight)
-        settled = program.emit("min", settled, closed(program, strength))
+        weights[formula] = program.emit("add", weights.get(formula, ZERO), strength.value)
     for formula, weight in weights.items():
         if not formula.is_sure:
             settled = program.emit("min", settled, program.emit("select", weight, is_closed(program, formula), ONE))
@@ -114,7 +101,7 @@ def from_formulas(program: Program, combination: str, rules: Sequence[tuple[Degr
         )
         value = program.fold("add", products)
         value = program.emit("finite", program.emit("div", value, total) if combination == "mean" else value)
-    return Draft(value, program.emit("lt", ZERO, total), settled)
+    return Draft(value, certainty, settled)
 
 
 def conclude(
@@ -123,7 +110,7 @@ def conclude(
     """An unsettled goal has no value unless it is provisional. Either way its interval is unbounded."""
     value = draft.value
     if default is not None:
-        value = program.emit("select", draft.fired, value, program.constant(default))
+        value = program.emit("select", draft.certainty, value, program.constant(default))
     if bounds and not draft.levels:
         low, high = map(program.constant, bounds)
         inside = program.emit("min", at_most(program, low, value), at_most(program, value, high))

@@ -12,6 +12,7 @@ from .ufuncs import Column
 from .vector import VectorProgram
 
 _CURVE_ERROR = 1e-5
+_FAINTEST = 1e-300
 
 
 class Outline(NamedTuple):
@@ -23,8 +24,8 @@ class Outline(NamedTuple):
         return heights
 
 
-def outline(shape: Shape, bounds: tuple[float, float], floor: float = 1e-12) -> Outline:
-    """A shape within a range. Heights below `floor` times the highest are followed no closer than that one is."""
+def outline(shape: Shape, bounds: tuple[float, float], clipped: bool = True) -> Outline:
+    """A shape within a range. If it may be `clipped` at any level, its tails are followed to their ends."""
     program = Program()
     vector = VectorProgram(program, [grade(program, shape, program.leaf("input", 0))])
 
@@ -37,7 +38,10 @@ def outline(shape: Shape, bounds: tuple[float, float], floor: float = 1e-12) -> 
         for _ in range(45):
             ys, thirds = heights(xs), xs[:-1] + np.diff(xs) / 3  # not halves: an S-curve's middle lies on its chord
             truth = heights(thirds)
-            allowed = _CURVE_ERROR * np.maximum(truth, floor * ys.max())
+            # In a tail, what matters to a clipped term is where it has each height: the error is measured sideways.
+            sideways = np.abs(np.diff(ys)) / np.diff(xs) * (bounds[1] - bounds[0]) + _FAINTEST
+            tail = np.minimum(1e-12 * ys.max(), sideways) if clipped else 1e-3 * ys.max()
+            allowed = _CURVE_ERROR * np.maximum(truth, tail)
             rough = np.abs(truth - (2 * ys[:-1] + ys[1:]) / 3) > allowed
             if not rough.any():
                 break

@@ -11,6 +11,13 @@ from typing import Any, NamedTuple, Protocol
 
 TOLERANCE = 1e-12
 """Numbers this close (relative; absolute below 1) are equal wherever something is decided."""
+SMALL_TOLERANCE = 1e-9
+"""Degrees so small that `TOLERANCE` would be more than this part of them are equal only within this part."""
+
+
+def least_equal(degree: float) -> float:
+    """The least degree that ties with this one. The tolerance shrinks with small degrees, so that tails stay apart."""
+    return degree - min(TOLERANCE, degree * SMALL_TOLERANCE)
 
 
 class Primitive(NamedTuple):
@@ -27,7 +34,11 @@ PRIMITIVES = {
     "cut": Primitive("{0} if {0} > {1} else 0.0", "cut"),
     "hedge": Primitive("{0} ** {1}", "hedge"),
     "weight": Primitive(f"inf if {{0}} >= {1 - TOLERANCE!r} else -log1p(-{{0}})", "weight"),
-    "balance": Primitive("-expm1({1} - {0}) if {0} > {1} else expm1({0} - {1}) if {0} < {1} else 0.0", "balance"),
+    "balance": Primitive(  # weights that tie cancel exactly
+        f"-expm1({{1}} - {{0}}) if {{0}} - {{1}} > {TOLERANCE!r} or {{0}} * {1 - SMALL_TOLERANCE!r} > {{1}} else "
+        f"expm1({{0}} - {{1}}) if {{1}} - {{0}} > {TOLERANCE!r} or {{1}} * {1 - SMALL_TOLERANCE!r} > {{0}} else 0.0",
+        "balance",
+    ),
     # On numbers.
     "add": Primitive("{0} + {1}", "add"),
     "sub": Primitive("{0} - {1}", "subtract"),

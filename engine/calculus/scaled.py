@@ -22,7 +22,7 @@ _TAIL = 1e-7
 
 
 def scaled_centroid(shapes: Sequence[Shape], bounds: tuple[float, float]) -> Routine:
-    lines, origin = [outline(shape, bounds, floor=1e-3) for shape in shapes], sum(bounds) / 2
+    lines, origin = [outline(shape, bounds, clipped=False) for shape in shapes], sum(bounds) / 2
     xs = reduce(np.union1d, (line.xs for line in lines))
     heights = np.array([line.at(xs) for line in lines])
     if any(shape.kind not in STRAIGHT for shape in shapes):

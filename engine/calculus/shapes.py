@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from .degrees import Degree, exact, if_known
+from .degrees import Degree, exact, if_known, without_noise
 from .primitives import TOLERANCE
 from .program import ONE, ZERO, Program, Slot
 from .quantities import Quantity, is_closed
@@ -41,6 +41,8 @@ SHAPES = {
     "pi": _Signature("a, b, c, d", lambda a, b, c, d: a <= b <= c <= d and a < d, "a <= b <= c <= d and a < d"),
 }
 STRAIGHT = ("triangle", "trapezoid", "ramp", "points")
+_NOISE = dict.fromkeys(STRAIGHT, TOLERANCE) | dict.fromkeys(("s", "z", "pi"), 2 * TOLERANCE**2)
+"""What a shape that comes down to 0 gives within rounding of its foot. The others have tails, which always count."""
 
 
 def fault(shape: Shape) -> str | None:
@@ -120,11 +122,17 @@ def grade(program: Program, shape: Shape, x: Slot) -> Slot:
 
 def membership(program: Program, shape: Shape, number: Quantity) -> Degree:
     """(0, 0, 1) if the number has no value, and (its degree, 0, 1) if the value is provisional."""
-    degree = grade(program, shape, number.value)
-    if number.is_sure:
-        return exact(degree)
-    value, low, high = if_known(program, degree)
-    if number.provisional:
-        firm = is_closed(program, number)
-        low, high = program.emit("select", firm, low, ZERO), program.emit("select", firm, high, ONE)
-    return Degree(value, low, high)
+    graded = grade(program, shape, number.value)
+    degree = exact(graded) if number.is_sure else if_known(program, graded)
+    if shape.kind in _NOISE:
+        degree = without_noise(program, degree, _NOISE[shape.kind])
+    if not number.provisional:
+        return degree
+    firm = is_closed(program, number)
+    low, high = program.emit("select", firm, degree.low, ZERO), program.emit("select", firm, degree.high, ONE)
+    return Degree(degree.value, low, high)
+
+
+def complement(shape: Shape) -> Shape | None:
+    """The shape of `not` a term, if that has a tail which a subtraction from 1 would round away."""
+    return Shape("sigmoid", (shape.parameters[0], -shape.parameters[1])) if shape.kind == "sigmoid" else None

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy import isnan, minimum, multiply, subtract
+from numpy import minimum, multiply, subtract
 from numpy.typing import NDArray
 
-from .primitives import PRIMITIVES, TOLERANCE
+from .primitives import PRIMITIVES, SMALL_TOLERANCE, TOLERANCE
 
 Column: TypeAlias = NDArray[np.float64]
 Operand: TypeAlias = Any  # a column or a float
@@ -46,7 +46,8 @@ def weight(strength: Column, out: Column) -> None:
 
 def balance(favour: Operand, against: Operand, out: Column) -> None:
     net = subtract(favour, against)
-    np.copyto(net, 0.0, where=isnan(net))
+    apart = np.abs(net) > minimum(np.maximum(favour, against) * SMALL_TOLERANCE, TOLERANCE)
+    np.copyto(net, 0.0, where=~apart)
     np.expm1(np.copysign(net, -1.0, out=out), out=out)
     np.copysign(out, net, out=out)
 

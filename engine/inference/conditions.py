@@ -61,7 +61,8 @@ class ConditionPlanner:
             if symbol.kind == "number":
                 step = Step("input", quantities.supplied(program, slot, symbol.range, self.known))
             else:
-                step = Step("input", exact(slot) if self.known else degrees.if_known(program, slot))
+                degree = exact(slot) if self.known else degrees.if_known(program, slot)
+                step = Step("input", degrees.without_noise(program, degree))
         step.statement = statement
         self.steps[statement] = step
         return step
@@ -80,7 +81,13 @@ class ConditionPlanner:
         return degrees.join(self.program, primitive, cast("list[Degree]", [operand.lanes for operand in operands]))
 
     def _not(self, operand: Step, node: s.Expression, context: Context) -> Step:
-        return Step("not", degrees.negate(self.program, operand.degree), (operand,), None, node, context)
+        lanes = degrees.negate(self.program, operand.degree)
+        if operand.kind == "term" and operand.statement and operand.statement.value:
+            shape = self.model.symbols[operand.statement.name].terms[operand.statement.value]
+            if mirrored := shapes.complement(shape):
+                _, low, high = shapes.membership(self.program, mirrored, operand.operands[0].quantity)
+                lanes = Degree(low, low, high)
+        return Step("not", lanes, (operand,), None, node, context)
 
     def _hedge(self, hedge: str, operand: Step, node: s.Expression, context: Context) -> Step:
         lanes = degrees.apply(self.program, "hedge", operand.degree, self.model.hedges[hedge])

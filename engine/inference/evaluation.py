@@ -6,7 +6,6 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from ..calculus.quantities import Quantity
 from ..errors import InputError, suggestion
 from ..language.words import fold
 from .cases import Case, read_case
@@ -83,13 +82,13 @@ class Evaluation:
         return other, other.plan.goals[statement]
 
     def certainty(self, statement: str) -> float:
-        """From −1 to 1. That of a choice as a whole is its leading value's."""
+        """From −1 to 1. A choice has that of its leading value, and a number goal that of its strongest rule."""
         if (place := self.plan.certainty_at.get(statement)) is not None:
             return self._outputs[place]
         holder, step = self.locate(statement)
-        if isinstance(step.lanes, Quantity):
-            raise InputError(f"`{statement}` is a number, so it has a value and no certainty")
-        return float(holder.values[step.lanes.value])
+        if step.certainty is None:
+            raise InputError(f"`{statement}` is a number that no rule concludes, so it has a value and no certainty")
+        return float(holder.values[step.certainty])
 
     def range(self, statement: str) -> tuple[float, float]:
         """What the certainty could be, whatever the unknown inputs are. For a number, its interval."""

@@ -58,6 +58,10 @@ class Plan:
             for goal, step in self.goals.items()
             if step.kind in ("choice", "number", "conclusion")
         }
+        self.certainties = {goal: slot for goal, step in self.goals.items() if (slot := step.certainty) is not None}
+        self.ties: dict[Statement, Slot] = {
+            goal: step.detail.tied for goal, step in self.goals.items() if step.kind == "choice"
+        }
         self.blank = blank_inputs(self.model, self.offsets, planner.width)
         self._lay_out_outputs()
         self._runs = 0
@@ -80,6 +84,7 @@ class Plan:
         for goal, step in self.goals.items():
             if step.kind == "number":
                 self.number_at[str(goal)] = place(step.lanes[0])
+                self.certainty_at[str(goal)] = place(step.detail.certainty)
             elif step.kind == "choice":
                 self.choice_at[str(goal)] = place(step.detail.position), (*self.model.symbols[goal.name].values, None)
             for part in step.operands if step.kind == "choice" else [step] if step.kind == "conclusion" else []:

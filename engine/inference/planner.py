@@ -176,7 +176,7 @@ class Planner(ConditionPlanner):
             defuzzifier = number_goals.Defuzzifier(tuple(symbol.terms.values()), symbol.range, scaled, symbol.defuzzify)
             draft = number_goals.from_terms(self.program, defuzzifier, list(terms.values()))
         else:
-            draft = number_goals.from_formulas(self.program, symbol.combine or "mean", formulas)
+            draft = number_goals.from_formulas(self.program, symbol.combine, formulas)
         default = symbol.default if isinstance(symbol.default, float) else None
         lanes = number_goals.conclude(self.program, draft, default, symbol.range, symbol.provisional)
         return Step("number", lanes, rules, statement, detail=draft)

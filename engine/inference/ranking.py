@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..calculus.primitives import TOLERANCE
+from ..calculus.primitives import SMALL_TOLERANCE
 
 
 def keeps(certainty: Any, best: Any, sensitivity: float) -> Any:
@@ -10,4 +10,4 @@ def keeps(certainty: Any, best: Any, sensitivity: float) -> Any:
 
     It takes numbers or arrays.
     """
-    return (certainty > TOLERANCE) & (certainty >= best * (sensitivity / 100) - TOLERANCE)
+    return (certainty > 0) & (certainty >= best * (sensitivity / 100) * (1 - SMALL_TOLERANCE))

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Iterable, Sequence
 
-from ..calculus.primitives import TOLERANCE
+from ..calculus.primitives import TOLERANCE, least_equal
 from ..language.graph import components
 from ..language.model import Model
 from .statements import Statement
@@ -45,10 +45,18 @@ class Relevance:
         elif kind == "conclusion":
             operands = self._conclusion_operands(step)
         elif kind == "number":
-            # A rule of closed strength still matters through its formula, unless it cannot fire.
-            firing = (firing_of(rule).formula for rule in operands if self._high(rule) > TOLERANCE)
-            operands = [*operands, *filter(None, firing)]
+            # A rule of closed strength still matters through its formula, if that could count.
+            operands = [*operands, *filter(None, (firing_of(rule).formula for rule in self._counting(step)))]
         return [operand for operand in operands if not operand.is_closed(self.values)]
+
+    def _counting(self, number: Step) -> list[Step]:
+        """The rules of a number goal that could fire and, without `combine`, be the first of the strongest."""
+        rules = [rule for rule in number.operands if self._high(rule) > 0]
+        if number.statement and self.model.symbols[number.statement.name].combine is None and rules:
+            least = least_equal(max(map(self._low, rules)))
+            rules = [rule for rule in rules if self._high(rule) >= least]
+            return rules[:1] if all(rule.is_closed(self.values) for rule in rules) else rules
+        return rules
 
     def _rule_operands(self, firing: Firing) -> list[Step]:
         values, ceiling = self.values, self.values[firing.matched.high]

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ..calculus.degrees import Degree
+from ..calculus.degrees import Degree, is_point
 from ..calculus.primitives import TOLERANCE
+from ..calculus.program import Slot
 from ..calculus.quantities import Quantity
 from ..errors import Source
 from ..language import syntax as s
@@ -65,6 +66,14 @@ class Step:
         assert isinstance(self.lanes, Quantity)
         return self.lanes
 
+    @property
+    def certainty(self) -> Slot | None:
+        """That of a number goal is its strongest rule's. Other numbers have none."""
+        if self.kind == "number":
+            slot: Slot = self.detail.certainty
+            return slot
+        return self.lanes.value if isinstance(self.lanes, Degree) else None
+
     def is_closed(self, values: Sequence[float]) -> bool:
         """Whether no unknown input can change it."""
         if self.kind == "number":
@@ -72,7 +81,7 @@ class Step:
         if self.kind == "choice":
             return all(value.is_closed(values) for value in self.operands)
         low, high = values[self.lanes[1]], values[self.lanes[2]]
-        return high - low <= TOLERANCE * max(1.0, abs(high))
+        return is_point(low, high) if isinstance(self.lanes, Degree) else high - low <= TOLERANCE * max(1.0, abs(high))
 
     def is_settled(self, values: Sequence[float]) -> bool:
         """As `is_closed`, except that a choice needs only its leader to be beyond doubt."""
