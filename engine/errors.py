@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _EXCERPT = 100
+_NEIGHBOURS = 12
 
 
 def printable(text: str) -> str:
@@ -23,10 +24,29 @@ def nearest(word: str, candidates: Iterable[str], likeness: float = 0.6) -> str 
     return folded[close[0]] if close else None
 
 
+@lru_cache(maxsize=32)
+def _alphabetical(names: tuple[str, ...], step: int) -> list[str]:
+    """In order of their first letters or, with a `step` of −1, of their last."""
+    return sorted(names, key=lambda name: name.casefold()[::step])
+
+
+def _shortlist(word: str, names: tuple[str, ...]) -> Sequence[str]:
+    """Of many names, those that begin or end most like a word, since a slip leaves one end of it whole."""
+    if len(names) <= 4 * _NEIGHBOURS:
+        return names
+
+    def neighbours(step: int) -> list[str]:
+        ordered = _alphabetical(names, step)
+        place = bisect_right(ordered, word.casefold()[::step], key=lambda name: name.casefold()[::step])
+        return ordered[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS]
+
+    return neighbours(1) + neighbours(-1)
+
+
 def suggestion(word: str, candidates: Iterable[str], listing: str = "") -> str:
     """Ask "did you mean …?"; failing that, list the first few candidates after `listing`."""
-    names = list(candidates)
-    if match := nearest(word, names):
+    names = tuple(candidates)
+    if match := nearest(word, _shortlist(word, names)):
         return f"did you mean `{match}`?"
     if listing and names:
         return f"{listing} {', '.join(names[:8])}{', …' * (len(names) > 8)}"

@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
 from ..calculus.primitives import TOLERANCE
 from ..errors import InputError, suggestion
@@ -14,7 +16,11 @@ Answer: TypeAlias = float | tuple[tuple[str, float], ...] | None
 """A number or degree, a choice's values with their degrees, or None for unknown."""
 
 _QUOTE = '"'
-UNKNOWN_WORDS = frozenset(("", "unknown", "?", "na", "n/a", "#n/a", "nan", "null"))
+_SPREADSHEET_ERRORS = (
+    *("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!", "#error!"),
+    *("#nv", "#wert!", "#bezug!", "#zahl!", "#valeur!", "#nom?", "#nombre!", "#nul!", "#n/d", "#¡valor!", "#¡div/0!"),
+)
+UNKNOWN_WORDS = frozenset(("", "unknown", "?", ".", "na", "n/a", "<na>", "nan", "null", *_SPREADSHEET_ERRORS))
 _TRUTHS = dict.fromkeys(("yes", "y", "true", "t"), 1.0) | dict.fromkeys(("no", "n", "false", "f"), 0.0)
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -52,7 +58,12 @@ def read_answer(
             return None
         if symbol.kind == "number":
             return _number(symbol, value)
-        return _degree(value) if symbol.kind == "yes/no" else _choice(symbol, value, prefixes)
+        if symbol.kind == "yes/no":
+            return _degree(value)
+        # Someone who is typing can put a slip right, and so is told of it.
+        if symbol.open and not symbol.arity and not prefixes and isinstance(value, str | int | float):
+            return _open_choice(symbol, value)
+        return _choice(symbol, value, prefixes)
     except _Unfit as error:
         raise InputError(f"`{label or symbol.name}`: {error}") from None
 
@@ -162,18 +173,68 @@ def _value(symbol: Symbol, word: Any, prefixes: bool) -> str:
         word = word.strip('"')
         if spelt := symbol.spelt(_complete(symbol, word) if prefixes else word):
             return spelt
+    if alike := _alike(symbol, word):
+        return alike
+    advice = suggestion(str(word), symbol.values, "they are")
+    if symbol.open and not symbol.arity:
+        advice += " (answer unknown for one that is not listed)"
+    raise _Unfit(f"{_shown(word)} is not one of its values; {advice}")
+
+
+class _Numerals(NamedTuple):
+    """Those of a choice's values that stand for numbers, by their numbers."""
+
+    digits: Mapping[float | None, list[str]]
+    truths: Mapping[float | None, list[str]]
+    whole: bool
+    """Whether none of the values in `digits` has a fraction."""
+
+
+@lru_cache(maxsize=256)
+def _numerals(symbol: Symbol) -> _Numerals:
+    digits: dict[float | None, list[str]] = {}
+    truths: dict[float | None, list[str]] = {}
+    for value in symbol.values:
+        if _PLAIN.fullmatch(value):
+            digits.setdefault(float(value), []).append(value)
+        elif len(value) > 1 and value.lower() in _TRUTHS:
+            truths.setdefault(_TRUTHS[value.lower()], []).append(value)
+    return _Numerals(digits, truths, not any(_fraction(value) for values in digits.values() for value in values))
+
+
+def _fraction(numeral: str) -> str:
+    """The digits after the decimal mark. A lone 0 does not count."""
+    digits = numeral.replace(",", ".").partition(".")[2]
+    return "" if digits == "0" else digits
+
+
+def _alike(symbol: Symbol, word: Any) -> str | None:
+    """The one value that a word is another spelling of: spreadsheets turn 1 into 1.0, and yes into TRUE.
+
+    Among values with fractions every written digit counts, since `250.1` and `250.10` are two codes.
+    """
     truth = float(word) if isinstance(word, bool) else _TRUTHS.get(word.lower()) if isinstance(word, str) else None
-    number = truth if truth is not None else _float(word)
-    # Spreadsheets and data frames turn 1 into 1.0, and yes into TRUE.
-    alike = [value for value in symbol.values if _PLAIN.fullmatch(value) and float(value) == number]
+    number, numerals = truth if truth is not None else _float(word), _numerals(symbol)
+    alike = numerals.digits.get(number, [])
+    if isinstance(word, str) and truth is None and not numerals.whole:
+        alike = [value for value in alike if _fraction(value) == _fraction(word)]
     if truth is not None and not isinstance(word, bool) and len(word) == 1:
         alike = []
     if truth is not None or all(value.lower() in _TRUTHS for value in symbol.values):
-        words = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
-        alike = [value for value in symbol.values if number is not None and words.get(value.lower()) == number] or alike
+        alike = numerals.truths.get(number, alike)
     if len(alike) == 1 and (truth is None or isinstance(word, bool) or len(symbol.values) == 2):
         return alike[0]
-    raise _Unfit(f"{_shown(word)} is not one of its values; {suggestion(str(word), symbol.values, 'they are')}")
+    return None
+
+
+def _open_choice(symbol: Symbol, word: str | float) -> Answer:
+    """A choice that does not list all its values. Any other may as well be a slip, so it is unknown, and never "no"."""
+    with suppress(_Unfit):
+        if isinstance(word, str) and word.endswith("%"):
+            return _choice(symbol, word, False)
+        if alike := _alike(symbol, word):
+            return ((alike, 1.0),)
+    return None
 
 
 def _choice(symbol: Symbol, value: Any, prefixes: bool) -> Answer:
