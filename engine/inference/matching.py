@@ -88,7 +88,7 @@ def read_fixed(model: Model, given: Mapping[str, Any]) -> Fixed:
         symbol = model.find(key) if isinstance(key, str) else None
         if not (symbol and symbol.role == "input" and symbol.arity and symbol.default is not None):
             answers[key] = answer
-        elif _is_default(symbol, answer):
+        elif is_default(symbol, answer):
             whole.add(symbol.name)
         else:
             one = Gap(symbol, None).name
@@ -97,7 +97,7 @@ def read_fixed(model: Model, given: Mapping[str, Any]) -> Fixed:
     return Fixed({input_key(input_named(model, key), key): answer for key, answer in answers.items()}, frozenset(whole))
 
 
-def _is_default(symbol: Symbol, answer: Any) -> bool:
+def is_default(symbol: Symbol, answer: Any) -> bool:
     try:
         return read_answer(symbol, answer) == read_answer(symbol, symbol.default)
     except InputError:
@@ -151,12 +151,12 @@ def find_gaps(
             gaps.append(Gap(symbol, None))
         elif not symbol.arity or symbol.default is None:
             gaps += [Gap(symbol, statement) for statement in absent[symbol.name]]
-        elif gap := _misnamed(model, symbol, absent[symbol.name], unread):
+        elif gap := misnamed(model, symbol, absent[symbol.name], unread):
             gaps.append(gap)
     return gaps
 
 
-def _misnamed(model: Model, symbol: Symbol, absent: Sequence[Statement], unread: Sequence[str]) -> Gap | None:
+def misnamed(model: Model, symbol: Symbol, absent: Sequence[Statement], unread: Sequence[str]) -> Gap | None:
     """The first column that names the input, or a constant that it has no column for, or nearly does."""
     sought: dict[str, Statement | None] = {loose(word): x for x in reversed(absent) for word in x.arguments}
     sought[loose(symbol.name)] = None
