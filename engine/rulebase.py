@@ -55,8 +55,8 @@ class Rulebase:
     def run_table(self, table: Any, ranges: bool = False, answers: Mapping[str, Any] | None = None) -> Any:
         """The conclusions for every row of a dict of arrays, or a pandas, polars, Arrow or Dask table, in kind.
 
-        A goal `g` gives `g`, `g_cf` for a choice, and `g_settled`; with `ranges`, low and high ends too.
-        `error` names the fault of a bad row. `answers` hold for every row.
+        A goal `g` gives `g`, `g_cf` for a choice or number, `g_tie` for a choice, and `g_settled`; with `ranges`,
+        low and high ends too. `error` names the fault of a bad row. `answers` hold for every row.
 
         An input with no column takes its default only if it is `optional`, or every column is an input's.
         """

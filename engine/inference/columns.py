@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..calculus.ufuncs import Column
 from ..calculus.vector import Lookup
 from ..errors import InputError
-from ..language.model import Symbol
+from ..language.model import Model, Symbol
 from .answers import read_answer, spread
 from .cases import Brought
 from .engine import Engine
@@ -193,6 +193,10 @@ def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_O
         if step.kind == "choice":
             yield _Output(str(goal), [step.detail.position], np.intp, partial(Coded, labels=values))
         yield _Output(f"{goal}{'_cf' * (step.kind == 'choice')}", [step.lanes[0]])
+        if step.kind == "choice":
+            yield _Output(_free_name(plan.model, f"{goal}_tie"), [plan.ties[goal]], bool)
+        elif step.kind == "number":
+            yield _Output(_free_name(plan.model, f"{goal}_cf"), [plan.certainties[goal]])
         if step.kind == "choice" and sensitivity is not None:
             slots = [step.detail.position, *(part.degree.value for part in step.operands)]
             yield _Output(f"{goal}_ranked", slots, float, partial(_rankings, values, sensitivity))
@@ -202,6 +206,13 @@ def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_O
                 yield _Output(f"{name}_low", [part.degree.low])
                 yield _Output(f"{name}_high", [part.degree.high])
         yield _Output(f"{goal}_settled", [plan.settled[goal]], bool)
+
+
+def _free_name(model: Model, name: str) -> str:
+    """A declared goal keeps its name: beside the goal `dose_cf`, the certainty of `dose` is `dose_cf_result`."""
+    while (symbol := model.find(name)) and symbol.role == "goal":
+        name += "_result"
+    return name
 
 
 def _rankings(values: Sequence[str], sensitivity: float, leaders: Column, *columns: Column) -> Coded:

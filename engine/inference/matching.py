@@ -166,7 +166,7 @@ def misnamed(model: Model, symbol: Symbol, absent: Sequence[Statement], unread: 
         phrases = _phrases(name)
         found = [phrase for phrase in phrases if phrase in sought]
         if not found and index * len(sought) < _MOST_COMPARISONS:
-            found = [near for phrase in phrases if len(phrase) > 3 and (near := nearest(phrase, sought, _SLIP))]
+            found = [near for phrase in phrases if len(phrase) > 2 and (near := nearest(phrase, sought, _SLIP))]
         if found:
             return Gap(symbol, next(filter(None, map(sought.get, found)), None), name)
     return None

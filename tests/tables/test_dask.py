@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import hedgerow
 from hedgerow import InputError
 
 dd = pytest.importorskip("dask.dataframe")
@@ -54,3 +55,27 @@ def test_from_parquet_to_parquet_beside_the_own_columns(client, book, people, tm
 def test_a_missing_column_is_an_error_before_anything_runs(book, people):
     with pytest.raises(InputError, match="no column for the input `ward`"):
         book.run_table(dd.from_pandas(people.drop(columns="ward"), npartitions=2))
+
+
+def test_a_file_read_as_the_docs_advise_keeps_the_answer_none(client, tmp_path):
+    book = hedgerow.loads(
+        "input pain: one of none, mild, NA  goal calm  rule 1: if pain is none then calm"
+        " rule 2: if pain is NA then calm cf 0.5"
+    )
+    (path := tmp_path / "in.csv").write_text("id,Pain\n007,None\n008,NA\n009,\n010,mild\n")
+    scored = book.run_table(dd.read_csv(path, dtype=str, keep_default_na=False)).compute()
+    assert list(scored["calm"]) == [1, 0.5, 0, 0] and list(scored["calm_settled"]) == [True, True, False, True]
+
+
+def test_defaults_and_names_are_as_for_pandas(client):
+    book = hedgerow.loads(
+        "input heart_rate: number  input paced: yes/no default no  input takes(?drug): yes/no default no open"
+        " goal alarm  rule 1: if heart_rate < 45 then alarm  rule 2: if paced or takes(atenolol) then never alarm"
+    )
+    frame = pd.DataFrame({"bed": [1, 2], "Heart Rate": [40, 80]})
+    with pytest.raises(InputError, match=r"`paced`.*unread: `bed`"):
+        book.run_table(dd.from_pandas(frame, npartitions=2))
+    scored = book.run_table(dd.from_pandas(frame, npartitions=2), answers={"paced": "no", "takes": "no"})
+    assert list(scored.compute()["alarm"]) == [1, 0]
+    indexed = frame.drop(columns="bed").assign(paced=[1, 0]).set_index("paced")
+    assert list(book.run_table(dd.from_pandas(indexed, npartitions=2)).compute()["alarm"]) == [0, 0]

@@ -23,11 +23,13 @@ TABLE = {
 }
 EXPECTED = {
     "total": [73.5, np.nan, np.nan, np.nan],
+    "total_cf": [1, 1, 1, np.nan],
     "total_settled": [True, False, False, False],
     "review": [0.75, 0, 0, np.nan],
     "review_settled": [True, True, False, False],
     "team": ["blue", "green", None, None],
     "team_cf": [1, 0.5, 0, np.nan],
+    "team_tie": [False] * 4,
     "team_settled": [True, True, False, False],
     "error": [None, None, None, "`weight`: 900 is outside its range, 1 to 400 kg"],
 }
@@ -186,6 +188,9 @@ def test_a_table_agrees_with_its_cases(seed):
         got = [table[name][row] for name in ("g", "g_low", "g_high", "k_v_low", "k_v_high", "n")]
         np.testing.assert_allclose(got, numbers, atol=1e-12)
         assert table["k"][row] == result.value("k")
+        assert table["n_cf"][row] == pytest.approx(result.certainty("n"))
+        best = [value for value in "uvw" if result.certainty(f"k is {value}") == pytest.approx(table["k_cf"][row])]
+        assert table["k_tie"][row] == (result.value("k") is not None and len(best) > 1)
         assert [table[f"{goal}_settled"][row] for goal in "gkn"] == [result.settled(goal) for goal in "gkn"]
 
 
