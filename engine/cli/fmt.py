@@ -1,19 +1,15 @@
 """`hedgerow fmt`: lay rule files out in the one canonical style."""
 
 import argparse
-import codecs
 import difflib
-import json
 import os
-import re
 import sys
-from pathlib import Path
 
 from ..authoring.layout import lay_out
 from ..authoring.reading import roots
 from ..errors import HedgerowError, printable
 from ..inference.plan import building
-from ..saving import replacing
+from ..saving import rewrite_text
 from . import rule_files
 
 
@@ -21,19 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     rule_files.configure(parser)
     parser.add_argument("--check", action="store_true", help="change nothing; exit 1 if a file would change")
     parser.add_argument("--diff", action="store_true", help="as --check, and show the changes")
-
-
-def _rewrite(path: str, text: str) -> None:
-    """The file keeps its encoding and its kind of line break."""
-    if not os.path.isfile(path):
-        raise HedgerowError(f"{path} is not a file, so it cannot be rewritten; try `hedgerow fmt - < FILE`")
-    data = Path(path).read_bytes()
-    encoding = json.detect_encoding(data)
-    breaks = {*re.findall("\r\n?|\n", data.decode(encoding))}
-    if data.startswith(codecs.BOM_UTF16_BE):  # Python would write its own byte order
-        text, encoding = "\ufeff" + text, "utf-16-be"
-    with replacing(path) as stream:
-        stream.write(text.replace("\n", "\r\n" if "\r\n" in breaks else min(breaks, default="\n")).encode(encoding))
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -61,6 +44,8 @@ def main(arguments: argparse.Namespace) -> int:
         elif name == rule_files.STANDARD_INPUT:
             sys.stdout.buffer.write(new.encode())
         elif old != new:
-            _rewrite(name, new)
+            if not os.path.isfile(name):
+                raise HedgerowError(f"{name} is not a file, so it cannot be rewritten; try `hedgerow fmt - < FILE`")
+            rewrite_text(name, new)
             print(printable(f"formatted {name}"), file=sys.stderr)
     return status

@@ -1,12 +1,6 @@
 """The `hedgerow` command. Each subcommand is a module with `configure(parser)` and `main(arguments)`."""
 
 import argparse
-import atexit
-import codecs
-import gc
-import io
-import os
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -14,6 +8,7 @@ from importlib import import_module
 from ..errors import HedgerowError, printable, suggestion
 from ..language.files import shipped_names
 from ..version import VERSION
+from .process import discard_output, own_the_process
 
 # Only the module of the command that is called is imported, so that none pays for another's libraries.
 COMMANDS = {
@@ -30,9 +25,6 @@ COMMANDS = {
     "evaluate": "score a rulebase or a learner on a labelled table",
     "cluster": "cluster a table, and export the clusters as rules",
 }
-_PLAINER = str.maketrans("−×│├└─█░·▲“”▁▂▃▄▅▆▇", '-*||`-#~.^""__--==#') | str.maketrans(
-    {"←": "<-", "→": "->", "…": "...", "²": "^2", "³": "^3", "√": "sqrt "}
-)
 
 
 class WrongCall(HedgerowError):
@@ -67,38 +59,23 @@ def _dispatch(words: Sequence[str]) -> int:
         status: int = command.main(parser.parse_args(words[1:]))
     except WrongCall as error:
         parser.error(printable(str(error)))
-    sys.stdout.flush()
     return status
-
-
-def _plainer(error: UnicodeError) -> tuple[str, int]:
-    """What an output in a narrow encoding gets for our signs. A minus must never turn into a question mark."""
-    assert isinstance(error, UnicodeEncodeError)
-    text = error.object[error.start : error.end].translate(_PLAINER)
-    return text.encode("ascii", "backslashreplace").decode(), error.end
-
-
-def _own_the_process() -> None:
-    codecs.register_error("plainer", _plainer)
-    for stream, errors in (sys.stdin, "replace"), (sys.stdout, "plainer"), (sys.stderr, "plainer"):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors=errors)
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwind, and leave no half-written file
-    gc.set_threshold(50_000)  # imports and plans make many objects that last, and little garbage
-    atexit.register(gc.freeze)  # nor is there any use in a last search for it
 
 
 def main(words: Sequence[str] | None = None) -> int:
     """Exit status: 0 fine, 1 the rules, data or tests have faults, 2 a wrong call."""
     if words is None:
-        _own_the_process()
+        own_the_process()
     try:
-        return _dispatch(sys.argv[1:] if words is None else words)
+        try:
+            return _dispatch(sys.argv[1:] if words is None else words)
+        finally:
+            sys.stdout.flush()
     except HedgerowError as error:
         print(printable(str(error) if hasattr(error, "diagnostics") else f"error: {error}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         return 141

@@ -8,14 +8,15 @@ from ..language.files import read_source
 from ..language.words import quote
 from ..result import Result
 from ..rulebase import loads
-from ..saving import save_text
+from ..saving import rewrite_text, save_text
 
 
 def add_test(result: Result, path: str, title: str) -> None:
     """A new file includes the rule file, or holds a copy of rules that have none."""
     sources, folder = result.plan.model.sources, os.path.dirname(path)
     main = sources[-1]
-    if os.path.isfile(path) and os.path.getsize(path):
+    exists = os.path.isfile(path) and os.path.getsize(path) > 0
+    if exists:
         text = read_source(path).text
     elif os.path.isfile(main.file):
         text = f"include {quote(os.path.relpath(main.file, folder or '.'))}"
@@ -26,4 +27,7 @@ def add_test(result: Result, path: str, title: str) -> None:
     title = title or f"consultation {len(loads(text, path, folder).model.tests) + 1}"
     text = f"{text.rstrip()}\n\n{test_text(result, title)}\n"
     loads(text, path, folder)
-    save_text(path, text)
+    if exists:
+        rewrite_text(path, text)
+    else:
+        save_text(path, text)
