@@ -9,6 +9,7 @@ from ..result import Result
 from ..rulebase import load
 from . import given, run_table
 from .main import WrongCall
+from .table_options import refuse_strays
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,11 +27,12 @@ def _refuse_mixed_options(arguments: argparse.Namespace) -> None:
     def used(*names: str) -> str:
         return next((f"--{n.replace('_', '-')}" for n in names if getattr(arguments, n) not in (None, False, [])), "")
 
+    refuse_strays(arguments)
     row = arguments.explain_row
     if row is not None and row < 1:
         raise WrongCall("--explain-row counts data rows from 1")
     if arguments.table is None:
-        if option := used("explain_row", "out", "column", "ranges", "decimal", "encoding", "sheet"):
+        if option := used("explain_row", "out", "ranges"):
             raise WrongCall(f"{option} needs --table")
     elif row is None:
         if option := used("json", "explain", "trace"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import codecs
+import csv
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -32,12 +33,20 @@ def add_dialect_options(parser: argparse._ActionsContainer) -> None:
     add("--decimal", choices=["point", "comma"], help="the decimal mark, which settles numbers such as 1,234")
     add("--encoding", metavar="NAME", type=_encoding, help="for text that is not UTF-8, UTF-16 or Windows-1252")
     add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the most names sought)")
+    add("--names", metavar="A,B,...", type=_names, help="the columns' names in order, for a table with no header")
 
 
 def dialect(arguments: argparse.Namespace) -> Dialect:
     from ..tables.files import Dialect
 
-    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet, note)
+    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet, note, arguments.names)
+
+
+def _names(text: str) -> list[str]:
+    names = [name.strip() for name in next(csv.reader(text.splitlines(), skipinitialspace=True), [])]
+    if not any(names):
+        raise argparse.ArgumentTypeError("give the columns' names, as in age,weight,outcome")
+    return names
 
 
 def _encoding(name: str) -> str:
@@ -57,8 +66,8 @@ def note(text: str) -> None:
 
 
 def refuse_strays(arguments: argparse.Namespace) -> None:
-    for name in ("column", "decimal", "encoding", "sheet"):
-        if arguments.table is None and getattr(arguments, name) is not None:
+    for name in ("column", "decimal", "encoding", "sheet", "names"):
+        if arguments.table is None and getattr(arguments, name):
             raise WrongCall(f"--{name} needs --table")
 
 

@@ -1,6 +1,7 @@
 """Arrow arrays as the cells that `run_columns` reads, with no Python object for each row."""
 
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,36 @@ def is_text(array: Any) -> bool:
     return array.type in (pa.string(), pa.large_string(), pa.string_view())
 
 
+def readable(array: Any) -> Any:
+    """An array in a type that Arrow can compute with, and whose values Python can hold without pandas."""
+    if getattr(array.type, "extension_name", None) == "arrow.uuid":
+        return uuid_text(array)
+    kind = _readable_type(array.type)
+    return array if kind == array.type else array.cast(kind, safe=False)
+
+
+def uuid_text(array: Any) -> Any:
+    values = getattr(array, "storage", array).to_pylist()
+    return pa.array([None if value is None else str(UUID(bytes=value)) for value in values], pa.string())
+
+
+def _readable_type(kind: Any) -> Any:
+    if kind == pa.string_view():
+        return pa.large_string()
+    if getattr(kind, "unit", None) == "ns":  # as text, a duration would be a plain number
+        return pa.duration("us") if pa.types.is_duration(kind) else pa.string()
+    if pa.types.is_dictionary(kind):
+        return pa.dictionary(kind.index_type, _readable_type(kind.value_type), kind.ordered)
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_readable_type(field.type)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(_readable_type(kind.key_type), _readable_type(kind.item_type))
+    is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind)
+    if is_list and (item := _readable_type(kind.value_type)) != kind.value_type:
+        return pa.large_list(item)
+    return kind
+
+
 def arrow_array(cells: Cells) -> Any:
     """A result column. Having no value is null, and a choice is a dictionary array."""
     if isinstance(cells, Coded):
@@ -53,19 +84,20 @@ def arrow_cells(array: Any, numeric: bool, decimal: str | None = None) -> Cells:
         return Coded(np.full(len(array), -1), [])
     if pa.types.is_floating(array.type) or (pa.types.is_integer(array.type) and numeric):
         return np.asarray(array.to_numpy(zero_copy_only=False))
+    array = readable(array)
     if pa.types.is_boolean(array.type):
         return Coded(array.cast(pa.int8()).fill_null(-1).to_numpy(), [False, True])
     if numeric and pa.types.is_decimal(array.type):
         array, decimal = array.cast(pa.string()), None
     if numeric and is_text(array):
-        return _spelt_numbers(array.cast(pa.large_string()) if array.type == pa.string_view() else array, decimal)
+        return _spelt_numbers(array, decimal)
     if is_text(array) or pa.types.is_integer(array.type) or pa.types.is_dictionary(array.type):
         return coded(array, decimal)
     return Coded(np.arange(len(array)), array.to_pylist())
 
 
 def coded(array: Any, decimal: str | None = None) -> Coded:
-    array = array.dictionary_encode()
+    array = readable(array).dictionary_encode()
     codes = array.indices.cast(pa.int32()).fill_null(-1) if array.null_count else array.indices
     return Coded(codes.to_numpy(), array.dictionary.to_pylist(), decimal)
 

@@ -1,7 +1,6 @@
 """What every format is read into: column names, and batches of rows."""
 
 import math
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,12 +9,9 @@ import pyarrow as pa
 
 from ..errors import InputError
 from ..language.model import Symbol
-from .names import loose
 
 MAX_COLUMNS = 20_000
 MAX_ROW_BYTES = 16 << 20
-HEADER_ROWS = 100
-"""The header is looked for in this many rows."""
 BATCH_CELLS = 400_000
 
 
@@ -39,6 +35,8 @@ class Batch:
     """The rows of a workbook, with each cell's own type and format."""
     stored: Mapping[int, Any] = field(default_factory=dict)
     """The columns in which a workbook shows percentages, with the fractions that it stores in their place."""
+    typed: Sequence[Any] = ()
+    """The columns of Parquet in their own types, some of which `columns` holds as text."""
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -59,53 +57,22 @@ class Batch:
             faults = {index - start: fault for index, fault in self.faults.items() if start <= index < rows.stop}
             columns = [column[rows] for column in self.columns]
             stored = {position: column[rows] for position, column in self.stored.items()}
-            yield Batch(columns, faults, self.pointed, self.objects[rows], self.cells[rows], stored)
+            typed = [column[rows] for column in self.typed]
+            yield Batch(columns, faults, self.pointed, self.objects[rows], self.cells[rows], stored, typed)
 
 
 class Contents(NamedTuple):
     names: Sequence[str]
     batches: Iterator[Batch]
-    delimited: bool = False
+    separator: str | None = None
+    """Of CSV and its relatives."""
     notes: Sequence[str] = ()
     """What was passed over on the way to the header."""
     nominal: frozenset[int] = frozenset()
 
 
-class Header(NamedTuple):
-    """A candidate for the header row. The greatest is the best."""
-
-    matches: int
-    regular: float
-    """The share of the rows below that are as wide as it, or 0 if it is a single cell."""
-    width: int
-    position: int
-
-
 def filled(cells: Iterable[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
-
-
-def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> Header | None:
-    """The row with the most wanted names, else the first that is about as full as most rows are."""
-    counts = [filled(row) for row in rows]
-    if not any(counts):
-        return None
-    usual = max(Counter(filter(None, counts)).items(), key=lambda item: (item[1], item[0]))[0]
-    names = {loose(name) for name in wanted} - {""}
-
-    def merit(position: int) -> tuple[int, bool, int]:
-        matches = sum(bool({cell, cell.partition("(")[0]} & names) for cell in map(loose, rows[position]))
-        return matches, 2 * counts[position] > usual, -position
-
-    position = max((position for position, count in enumerate(counts) if count), key=merit)
-    width = len(rows[position])
-    widths = [len(row) for row, count in zip(rows[position:], counts[position:], strict=True) if count]
-    return Header(merit(position)[0], (width > 1) * widths.count(width) / len(widths), width, position)
-
-
-def skipped_note(rows: Iterable[Sequence[str]]) -> list[str]:
-    count = sum(bool(filled(row)) for row in rows)
-    return [f"skipped {count} line{'s' * (count > 1)} above the header"] * bool(count)
 
 
 def fit(cells: Sequence[str], names: Sequence[str], usual: int | None = None) -> tuple[list[str], str | None]:

@@ -4,6 +4,7 @@ Arrow's own writer puts every text cell in quotes, and spells a repeated number 
 """
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -14,22 +15,38 @@ import pyarrow.compute as pc
 from ..inference.arrow import text_bytes
 
 _OPENS_FORMULA = np.zeros(256, bool)
-_OPENS_FORMULA[list(b"=+-@\t\r\n ")] = True
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"
-_HARMLESS = r"^\s*[+-]?[\d.,' ]*([eE][+-]?\d+)?%?$"
+_OPENS_FORMULA[list(b"=+-@\t\r\n '")] = True
+_FORMULA = r"^'*(\s*[=+\-@]|[\t\r])"
+_HARMLESS = r"^'*\s*[+-]?[\d.,' ]*([eE][+-]?\d+)?%?$"
 """A signed number, or a dash alone."""
+_STRING_OR_CONSTANT = re.compile(r'"(?:[^"\\]++|\\.)*+"|NaN|-?Infinity')
+_CONSTANTS = {"NaN": "null", "Infinity": '"inf"', "-Infinity": '"-inf"'}
 _PEEK = 512
 _LEAST_REPEATS = 32
 
 
 def as_text(column: Any) -> Any:
-    """Any Arrow array as `string`. Lists and structures become JSON."""
+    """Any Arrow array as `string`. Lists and structures become JSON, and bytes that are not text hexadecimal."""
     try:
         return column.cast(pa.string())
     except pa.ArrowException:
-        values = column.to_pylist()
-        texts = [None if value is None else json.dumps(value, ensure_ascii=False, default=str) for value in values]
-        return pa.array(texts, pa.string())
+        spelt = _json if pa.types.is_nested(column.type) else _plain
+        return pa.array([None if value is None else spelt(value) for value in column.to_pylist()], pa.string())
+
+
+def _plain(value: object) -> str:
+    return value.hex() if isinstance(value, bytes) else str(value)
+
+
+def _json(value: object) -> str:
+    return strict_json(json.dumps(value, ensure_ascii=False, default=_plain))
+
+
+def strict_json(text: str) -> str:
+    """JSON as Python writes it, without the NaN and Infinity that other readers refuse."""
+    if "NaN" not in text and "Infinity" not in text:
+        return text
+    return _STRING_OR_CONSTANT.sub(lambda found: _CONSTANTS.get(found[0], found[0]), text)
 
 
 class _Piece(NamedTuple):
@@ -85,13 +102,27 @@ def _spelt(column: Any, separator: str) -> Any:
     return _quoted(_defused(as_text(column)), separator)
 
 
-def _defused(text: Any) -> Any:
-    """An apostrophe goes before whatever a spreadsheet would run as a formula."""
+def _formulas(text: Any) -> Any:
+    """Which cells a spreadsheet would run, once any apostrophes before them are gone. None if there are none."""
     ends, data = text_bytes(text)
     if not len(data) or not _OPENS_FORMULA.take(data.take(ends[:-1], mode="clip")).any():
+        return None
+    found = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS))
+    return found if found.true_count else None
+
+
+def _defused(text: Any) -> Any:
+    """An apostrophe goes before whatever a spreadsheet would run as a formula."""
+    formulas = _formulas(text)
+    return text if formulas is None else pc.if_else(formulas, joined(["'", text], ""), text)
+
+
+def without_apostrophes(text: Any) -> Any:
+    """Cells as they were before they were written, so that `'+ve` is `+ve` again."""
+    marked = pc.starts_with(text, "'")
+    if not marked.true_count or (formulas := _formulas(text)) is None:
         return text
-    formula = pc.and_not(pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _HARMLESS))
-    return pc.if_else(formula, joined(["'", text], ""), text) if formula.true_count else text
+    return pc.if_else(pc.and_(marked, formulas), pc.utf8_slice_codeunits(text, 1), text)
 
 
 def _quoted(text: Any, separator: str) -> Any:

@@ -1,14 +1,15 @@
-"""Telling from a table's other numbers whether `1,583` has a decimal comma."""
+"""Telling from a table's other numbers whether the mark in `1,583` or `250.000` is a decimal mark."""
 
 import re
 from collections.abc import Collection
+from functools import cache
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..inference.arrow import is_text, text_bytes
-from .batches import Batch
+from .batches import Batch, Contents
 
 # Numbers in which M must be the decimal mark, or G cannot be.
 _FORMS = r"\d*M(\d\d?|\d{4,})", r"(0|\d{4,})M\d{3}", r"\d{1,3}([G ]\d{3})+M\d+", r"\d{1,3}([G]\d{3}){2,}"
@@ -25,17 +26,43 @@ def _shows(column: Any, mark: str, other: str) -> bool:
     return any(pc.any(pc.match_substring_regex(cells, pattern)).as_py() for cells in (column[:100], column))
 
 
-def decimal_marks(first: Batch, numeric: Collection[int], given: str | None, delimited: bool) -> list[str | None]:
+def _has_doubtful_comma(column: Any) -> bool:
+    return is_text(column) and bool(pc.any(pc.match_substring_regex(column, r"\d,\d{3}")).as_py())
+
+
+def decimal_marks(contents: Contents, first: Batch, given: str | None, numeric: Collection[int]) -> list[str | None]:
     """Each column's decimal mark, as `with_point` takes it, from the `numeric` columns of the first rows.
 
     A column has a comma if it shows commas and no points. One that shows neither follows the others, if they agree.
     """
-    commas = {position for position in numeric if not given and _shows(first.columns[position], ",", ".")}
-    points = set(first.pointed)
-    if commas:
-        points |= {position for position in numeric if _shows(first.columns[position], ".", ",")}
-    if given == "." or (given and delimited):  # elsewhere 1.234 may be a stored number, whose point groups nothing
-        return [",." if given == "," else "."] * len(first.columns)
-    if given or (commas and points <= set(first.pointed)):
-        commas = set(numeric)
-    return ["," if position in commas and position not in points else None for position in range(len(first.columns))]
+    positions, names = range(len(first.columns)), set(contents.names)
+    results = {position for position, name in enumerate(contents.names) if f"{name}_settled" in names}
+    pointed = {*first.pointed, *results}  # our own results have points, whatever the columns beside them have
+    if given == ".":
+        return ["."] * len(positions)
+    if given and contents.separator:  # elsewhere 1.234 may be a stored number, whose point groups nothing
+        return [None if position in pointed else ",." for position in positions]
+
+    @cache
+    def has_commas(position: int) -> bool:
+        return _shows(first.columns[position], ",", ".")
+
+    @cache
+    def has_points(position: int) -> bool:
+        return _shows(first.columns[position], ".", ",")
+
+    def expects_commas() -> bool:
+        """Semicolons separate cells where commas are decimal marks. Other columns may show them too."""
+        if contents.separator == ";":
+            return any(map(has_commas, positions)) or not any(map(has_points, positions))
+        return any(map(has_commas, positions)) and not any(map(has_points, set(positions) - pointed))
+
+    written = set(numeric) - pointed
+    if given or (any(map(has_commas, numeric)) and not any(map(has_points, written))):
+        commas = written
+    else:
+        commas = {position for position in written if has_commas(position) and not has_points(position)}
+        if expects_commas():  # enough to put `250.000` in doubt, but not to settle `1,583`
+            unmarked = (position for position in written if not has_points(position))
+            commas |= {position for position in unmarked if not _has_doubtful_comma(first.columns[position])}
+    return ["," if position in commas else None for position in positions]

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import IO
 
-from .batches import TableError
+from .batches import MAX_ROW_BYTES, TableError
 
 BLOCK_BYTES = 1 << 20
 _WINDOWS = "windows-1252"
@@ -41,3 +41,14 @@ def utf8_blocks(stream: IO[bytes], encoding: str | None, tell: Callable[[str], o
             raise TableError("it is not text, xlsx or Parquet; save the table as UTF-8 CSV or xlsx")
         yield text if offset else text.removeprefix(codecs.BOM_UTF8)
         offset += len(block)
+
+
+def text_lines(blocks: Iterator[bytes]) -> Iterator[str]:
+    """The lines of blocks of UTF-8. A CRLF gives a blank line too."""
+    rest = b""
+    for block in blocks:
+        whole, _, rest = (rest + block).replace(b"\r", b"\n").rpartition(b"\n")
+        if len(rest) > MAX_ROW_BYTES:
+            raise TableError(f"a line is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
+        yield from whole.decode().split("\n")
+    yield rest.decode()

@@ -18,124 +18,86 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from ..inference.arrow import text_bytes
-from .batches import (
-    HEADER_ROWS,
-    MAX_ROW_BYTES,
-    Batch,
-    Contents,
-    TableError,
-    filled,
-    find_header,
-    fit,
-    skipped_note,
-    text_columns,
-)
+from .batches import MAX_ROW_BYTES, Batch, Contents, TableError, filled, fit, text_columns
+from .csv_text import without_apostrophes
+from .headers import HEADER_ROWS, check_names, find_header, require_header, skipped_note
+from .quotes import line_breaks, open_quote, unclosed, with_standard_quotes
 
 _SEPARATORS = ",;\t|"
-_LOOK_BACK = 4096
 _COLUMNS_PER_BLOCK, _MOST_BLOCKS = 100, 12
 
 
-def read_delimited(blocks: Iterator[bytes], wanted: Collection[str]) -> Contents:
+def read_delimited(blocks: Iterator[bytes], wanted: Collection[str], names: Sequence[str] | None = None) -> Contents:
+    """With `names`, the table has no header."""
     head = b"".join(islice(blocks, 2))
     lines = [line.decode() for line in islice(_lines(head), HEADER_ROWS)]
     candidates = []
     for separator in _SEPARATORS:
-        rows, ends = _split(lines, separator)
-        if header := find_header(rows, wanted):
+        rows, ends = _split(lines, separator, skip_spaces=True)
+        if header := find_header(rows, () if names else wanted):
             candidates.append((header, separator, rows, ends))
     if not candidates:
         raise TableError("it is empty; a table needs a header row")
     header, separator, rows, ends = max(candidates, key=lambda candidate: candidate[0][:3])
-    names, above = rows[header.position], ends[header.position]
+    if names:
+        check_names(names, rows)
+        skipped, above, below = [], 0, rows
+    else:
+        require_header(rows, header)
+        skipped, above, below = rows[: header.position], ends[header.position], rows[header.position + 1 :]
+        names = without_apostrophes(pa.array(rows[header.position], pa.string())).to_pylist()
+    assert names is not None
     start = len("".join(lines[:above]).encode())
-    if (opening := _open_quote(head, start, separator)) is not None:
-        raise _unclosed(head[:opening].count(b"\n") + 1)
-    _with_plain_quotes(head[:start], separator, 1)
+    if (opening := open_quote(head, start, separator)) is not None:
+        raise unclosed(line_breaks(head[:opening]) + 1)
+    with_standard_quotes(head[:start], separator, len(names), 1)
     # Some programs end every row with a separator, or only the header.
-    widths = Counter(len(row) for row in rows[header.position + 1 :] if filled(row) and not fit(row, names)[1])
+    widths = Counter(len(row) for row in below if filled(row) and not fit(row, names)[1])
     usual = max(widths, key=lambda width: (widths[width], -width), default=len(names))
     blocks = chain([head[start:]], blocks)
     at_once = min(_MOST_BLOCKS, 1 + len(names) // _COLUMNS_PER_BLOCK)  # each column of a batch has a fixed cost
-    pieces = _whole_rows((b"".join([block, *islice(blocks, at_once - 1)]) for block in blocks), separator, above + 1)
-    batches = (_parse(piece, names, usual, separator, usual) for piece in pieces)
-    return Contents(names, batches, True, skipped_note(rows[: header.position]))
+    joined = (b"".join([block, *islice(blocks, at_once - 1)]) for block in blocks)
+    pieces = _whole_rows(joined, separator, min(usual, len(names)), above + 1)
+    batches = (_batch(piece, names, usual, separator) for piece in pieces)
+    return Contents(names, batches, separator, skipped_note(skipped))
 
 
 def _lines(text: bytes) -> Iterator[bytes]:
     return (line[0] for line in re.finditer(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++", text))
 
 
-def _split(lines: Any, separator: str) -> tuple[list[list[str]], list[int]]:
+def _split(lines: Any, separator: str, skip_spaces: bool = False) -> tuple[list[list[str]], list[int]]:
     """Rows of cells, and how many lines have been used up after each."""
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_BYTES))
-    reader = csv.reader(lines, delimiter=separator)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=skip_spaces)
     rows = [(row, reader.line_num) for row in reader]
     return [row for row, _ in rows], [end for _, end in rows]
 
 
-def _unclosed(line: int) -> TableError:
-    return TableError(f'line {line:,} opens a quote (") that is never closed; close it or remove it')
-
-
-def _open_quote(text: bytes, end: int, separator: str) -> int | None:
-    """Where the quoted cell that is still open at `end` begins, if there is one."""
-    if (last := text.rfind(b'"', 0, end)) < 0:
-        return None
-    edge = re.escape(separator.encode()) + rb"\r\n"
-    # A lone quote that does not begin a cell either closes one or is plain text, so no quote is open after it.
-    outside = re.compile(rb'[^"%b]"(?!")' % edge).search(text, max(0, last - _LOOK_BACK), end)
-    closed = re.compile(rb'(?:[^"]++|(?<=[^%b])"|"(?:[^"]++|"")*+")*+' % edge)
-    reached = closed.match(text, outside.end() if outside else 0, end)
-    return reached.end() if reached and reached.end() < end else None
-
-
-def _quotes_pair(text: bytes, separator: str) -> bool:
-    """Whether every second quote can end a cell, and the others begin one, as in a file that a program wrote."""
-    data, allowed = np.frombuffer(text, np.uint8), np.zeros(256, bool)
-    allowed[list(b'"\r\n' + separator.encode())] = True
-    quotes = np.flatnonzero(data == ord('"'))
-    return all(allowed.take(data.take(beside, mode="clip")).all() for beside in (quotes[::2] - 1, quotes[1::2] + 1))
-
-
-def _with_plain_quotes(text: bytes, separator: str, line: int) -> bytes:
-    """Whole rows in which a cell such as `"Bob" Smith`, which goes on past its quotes, is spelt so as to keep them.
-
-    If such a cell spans lines, its first quote was left open and has swallowed the rows up to the next one.
-    """
-    if b'"' not in text or _quotes_pair(text, separator):
-        return text
-
-    def respelt(cell: re.Match[bytes]) -> bytes:
-        if not cell[2].strip():
-            return cell[0]
-        if b"\n" in cell[1] or b"\r" in cell[1]:
-            raise _unclosed(line + text.count(b"\n", 0, cell.start()))
-        return b'"%b"' % cell[0].replace(b'"', b'""')
-
-    edge = re.escape(separator.encode()) + rb"\r\n"
-    return re.sub(rb'"(?<![^%b]")((?:[^"]++|"")*+)"([^%b]*+)' % (edge, edge), respelt, text)
-
-
-def _whole_rows(blocks: Iterator[bytes], separator: str, line: int) -> Iterator[bytes]:
+def _whole_rows(blocks: Iterator[bytes], separator: str, width: int, line: int) -> Iterator[bytes]:
     rest = b""
     for block in blocks:
         text = rest + block
         end: int | None = len(text)
         while end is not None:
             cut = (text.rfind(b"\n", 0, end) + 1) or (text.rfind(b"\r", 0, end) + 1)
-            end = _open_quote(text, cut, separator)
+            end = open_quote(text, cut, separator)
         if cut:
-            yield _with_plain_quotes(text[:cut], separator, line)
-        line += int(np.count_nonzero(np.frombuffer(text, np.uint8, cut) == ord("\n")))
+            yield with_standard_quotes(text[:cut], separator, width, line)
+        line += line_breaks(text[:cut])
         if len(rest := text[cut:]) > MAX_ROW_BYTES:
             break
-    if (opening := _open_quote(rest, len(rest), separator)) is not None:
-        raise _unclosed(line + rest[:opening].count(b"\n"))
+    if (opening := open_quote(rest, len(rest), separator)) is not None:
+        raise unclosed(line + line_breaks(rest[:opening]))
     if len(rest) > MAX_ROW_BYTES:
         raise TableError(f"line {line:,} is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
     if rest:
-        yield _with_plain_quotes(rest, separator, line)
+        yield with_standard_quotes(rest, separator, width, line)
+
+
+def _batch(text: bytes, names: Sequence[str], usual: int, separator: str) -> Batch:
+    batch = _parse(text, names, usual, separator, usual)
+    return Batch([*map(without_apostrophes, batch.columns)], batch.faults) if b"'" in text else batch
 
 
 def _parse(text: bytes, names: Sequence[str], width: int, separator: str, usual: int) -> Batch:

@@ -17,7 +17,8 @@ from typing import IO, Any, NamedTuple
 import pyarrow as pa
 
 from ..saving import StrPath
-from .batches import BATCH_CELLS, MAX_COLUMNS, Batch, Contents, TableError, text_columns
+from .arff import is_arff, read_arff
+from .batches import MAX_COLUMNS, Batch, Contents, TableError, text_columns
 from .decimals import decimal_marks
 from .decoding import utf8_blocks
 from .delimited import read_delimited
@@ -36,6 +37,8 @@ class Dialect(NamedTuple):
     sheet: str | None = None
     tell: Callable[[str], object] = lambda note: None
     """It is given a note of each thing that was guessed or skipped."""
+    names: Sequence[str] | None = None
+    """The columns' names, for a table with no header."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | N
             with _naming(label):
                 yield from chain([first], filter(len, contents.batches))
 
-        decimals = partial(decimal_marks, first, given=dialect.decimal, delimited=contents.delimited)
+        decimals = partial(decimal_marks, contents, first, dialect.decimal)
 
         def progress() -> float | None:
             return stream.tell() / size if size else None
@@ -114,10 +117,12 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
     if start in (b"PK\x03\x04", b"PAR1"):  # both keep their index at the end
         whole = whole or io.BytesIO(start + stream.read())
         if start == b"PAR1":
-            return _read_parquet(whole)
+            from .parquet import read_parquet
+
+            return _self_named(read_parquet(whole), "Parquet", dialect)
         from .workbooks import read_workbook
 
-        return read_workbook(whole, wanted, dialect.sheet)
+        return read_workbook(whole, wanted, dialect.sheet, dialect.names)
     if start == b"\xd0\xcf\x11\xe0":
         raise TableError("it is an old xls workbook, or has a password; save it as xlsx or CSV")
     stream = io.BufferedReader(_Replayed(start, stream))
@@ -126,22 +131,15 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
     blocks = utf8_blocks(stream, dialect.encoding, dialect.tell)
     head = next(blocks, b"")
     if re.match(rb"\s*\{\s*[\"'}]", head):
-        return read_json_lines(chain([head], blocks))
+        return _self_named(read_json_lines(chain([head], blocks)), "JSON Lines", dialect)
+    if is_arff(head):
+        return _self_named(read_arff(chain([head], blocks)), "ARFF", dialect)
     if re.match(rb"\s*\[\s*\{", head):
         raise TableError("it is one JSON list, not JSON Lines; put each object on a line of its own, with no brackets")
-    return read_delimited(chain([head], blocks), wanted)
+    return read_delimited(chain([head], blocks), wanted, dialect.names)
 
 
-def _read_parquet(stream: IO[bytes]) -> Contents:
-    import pyarrow.parquet
-
-    file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 16, pre_buffer=False)
-    if not (names := file.schema_arrow.names):
-        raise TableError("it has no columns")
-    batches = file.iter_batches(max(1, min(1 << 16, BATCH_CELLS // len(names))), use_threads=False)
-    return Contents(names, map(_checked, batches))
-
-
-def _checked(batch: Any) -> Batch:
-    batch.validate(full=True)  # Arrow's reader takes it on trust that text is UTF-8
-    return Batch(batch.columns)
+def _self_named(contents: Contents, kind: str, dialect: Dialect) -> Contents:
+    if dialect.names:
+        raise TableError(f"it is {kind}, which names its own columns; leave out --names")
+    return contents

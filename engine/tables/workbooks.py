@@ -4,36 +4,31 @@ import datetime
 import re
 import warnings
 import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from decimal import Decimal
-from itertools import chain, islice, repeat
+from functools import cache
+from itertools import chain, islice, zip_longest
 from typing import IO, Any, NamedTuple
 
 import openpyxl
 import pyarrow as pa
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
 
 from ..errors import suggestion
 from ..language.words import fold, number_text
 from ..saving import CannotWrite
-from .batches import (
-    BATCH_CELLS,
-    HEADER_ROWS,
-    Batch,
-    Contents,
-    TableError,
-    find_header,
-    fit,
-    skipped_note,
-    text_columns,
-)
+from .batches import BATCH_CELLS, Batch, Contents, TableError, fit, text_columns
 from .csv_text import as_text
+from .headers import HEADER_ROWS, check_names, find_header, require_header, skipped_note
+from .workbook_parts import Area, as_transitional, awaits_calculation, is_strict, survey
 
 MAX_UNPACKED_BYTES = 1 << 30
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_575, 16_384, 32_767
 _NUMBER = re.compile(r"0|-?([1-9][0-9]*|(0|[1-9][0-9]*)\.[0-9]*[1-9])")
-_BARE_FORMULA = re.compile(rb"</f>(<v ?/>|<v></v>)?</c>")
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 """What a number format shows as it stands, so that a % there does not scale the number."""
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
@@ -45,37 +40,65 @@ _UNGROUPED = re.compile(rf"(?!-?[1-9][0-9]{{0,2}}\.[0-9]{{3}}$)(?:{_NUMBER.patte
 class _Row(NamedTuple):
     texts: list[str]
     cells: Sequence[Any]
+    number: int
+    """Its place in the sheet, counting from 0."""
+    merged: Sequence[Area]
+    """The merged areas that it crosses. Each has its value in its first column."""
 
 
-def read_workbook(stream: IO[bytes], wanted: Collection[str], sheet_name: str | None) -> Contents:
-    """The named sheet, else the first of those whose header has the most wanted names."""
+def read_workbook(
+    stream: IO[bytes], wanted: Collection[str], sheet_name: str | None, names: Sequence[str] | None
+) -> Contents:
+    """The named sheet, else the first visible one of those whose header has the most wanted names.
+
+    With `names`, the table has no header.
+    """
     with zipfile.ZipFile(stream) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise TableError("it is a zip archive, not an xlsx workbook; unpack it, or save it as xlsx or CSV")
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
             raise TableError(f"it unpacks to more than the limit for xlsx, {MAX_UNPACKED_BYTES >> 30} GB; use CSV")
-        uncalculated = _has_bare_formulas(archive)
+        doubt_zeros = awaits_calculation(archive)
+        if is_strict(archive):
+            stream = as_transitional(archive)
     with _parsing():
         workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
-        formulas = openpyxl.load_workbook(stream, read_only=True, keep_links=False) if uncalculated else None
+    with_formulas = cache(lambda: openpyxl.load_workbook(stream, read_only=True, keep_links=False))
     sheets = [sheet for sheet in workbook.worksheets if sheet_name is None or fold(sheet.title) == fold(sheet_name)]
     if sheet_name is not None and not sheets:
         raise TableError(f"it has no sheet `{sheet_name}`; {suggestion(sheet_name, workbook.sheetnames, 'it has')}")
     candidates = []
     for sheet in sheets:
-        rows = _rows(sheet, formulas and formulas[sheet.title])
+        rows = _rows(sheet, with_formulas, doubt_zeros)
         with _parsing():
             top = list(islice(rows, HEADER_ROWS))
-        if header := find_header([row.texts for row in top], wanted):
+        if header := find_header([row.texts for row in top], () if names else wanted):
             candidates.append((header, sheet, top, rows))
     if not candidates:
         raise TableError("it is empty; a table needs a header row")
-    header, sheet, top, rows = max(candidates, key=lambda found: (found[0].matches, found[1].sheet_state == "visible"))
-    names, below = top[header.position].texts, top[header.position + 1 :]
-    names = names + [""] * (max((len(row.texts) for row in below), default=0) - len(names))
-    notes = [f"read the sheet `{sheet.title}`, one of {len(candidates)}"] * (len(candidates) > 1)
+    header, sheet, top, rows = max(candidates, key=lambda found: (found[1].sheet_state == "visible", found[0].matches))
+    notes = []
+    if sheet.sheet_state != "visible" and sheet_name is None:
+        raise TableError(f"only a hidden sheet holds anything; to read it, give --sheet {sheet.title}")
+    if len(candidates) > 1:
+        notes.append(f"read the sheet `{sheet.title}`, one of {len(candidates)}; --sheet names another")
+    if names:
+        check_names(names, [row.texts + [""] * (len(names) - len(row.texts)) for row in top])
+        return Contents(names, _batches(chain(top, rows), names), notes=notes)
+    require_header([row.texts for row in top], header)
     notes += skipped_note(row.texts for row in top[: header.position])
+    names, below = _names(top[header.position], top[header.position + 1 :])
     return Contents(names, _batches(chain(below, rows), names), notes=notes)
+
+
+def _names(header: _Row, below: Sequence[_Row]) -> tuple[list[str], Sequence[_Row]]:
+    """The columns' names, and the rows of data. Cells merged downwards make a header of several rows."""
+    names = header.texts
+    bottom = max((area.bottom for area in header.merged), default=header.number)
+    while below and below[0].number <= bottom:
+        names = [lower or upper for upper, lower in zip_longest(names, below[0].texts, fillvalue="")]
+        below = below[1:]
+    return names + [""] * (max((len(row.texts) for row in below), default=0) - len(names)), below
 
 
 @contextmanager
@@ -88,31 +111,66 @@ def _parsing() -> Iterator[None]:
         raise TableError(f"it is a damaged workbook ({str(error).splitlines()[0][:100]})") from None
 
 
-def _has_bare_formulas(archive: zipfile.ZipFile) -> bool:
-    """Whether some formula may have no stored result, as in a workbook that a script wrote."""
-    for name in archive.namelist():
-        if name.startswith("xl/worksheets/"):
-            with archive.open(name) as member:
-                text = b""
-                while block := member.read(1 << 20):
-                    if _BARE_FORMULA.search(text := text[-20:] + block):
-                        return True
-    return False
-
-
-def _rows(sheet: Any, formulas: Any) -> Iterator[_Row]:
-    """The rows that are not blank, each without its trailing blanks. A formula with no result is its own text."""
-    for each in filter(None, (sheet, formulas)):
-        each.reset_dimensions()  # some programs write a wrong size, and rows beyond it would be lost
-    for row, written in zip(sheet.iter_rows(), formulas.iter_rows() if formulas else repeat(()), strict=False):
-        if written:
-            pairs = zip(row, written, strict=True)
-            row = [other if cell.value is None and cell.data_type == "n" else cell for cell, other in pairs]
+def _rows(sheet: Any, with_formulas: Callable[[], Any], doubt_zeros: bool) -> Iterator[_Row]:
+    """The rows that are not blank, each without its trailing blanks."""
+    with sheet._get_source() as source:  # a streamed sheet has no public way to its merged cells
+        merged, uncalculated = survey(source, doubt_zeros)
+    rows = _cells(sheet)
+    if uncalculated:
+        rows = _with_uncalculated(rows, _cells(with_formulas()[sheet.title]), doubt_zeros)
+    waiting = deque(merged)
+    values: dict[Area, Any] = {}
+    for number, row in enumerate(rows):
         texts = [_text(cell) for cell in row]
+        values = {area: cell for area, cell in values.items() if area.bottom >= number}
+        while waiting and waiting[0].top <= number:
+            area = waiting.popleft()
+            values[area] = row[area.left] if area.left < len(row) else EMPTY_CELL
+        if not any(map(str.strip, texts)):
+            continue
+        if values:
+            row = _placed(row, {area.left: cell for area, cell in values.items()})
+            texts = [_text(cell) for cell in row]
         while texts and not texts[-1]:
             texts.pop()
-        if any(map(str.strip, texts)):
-            yield _Row(texts, row)
+        yield _Row(texts, row, number, list(values))
+
+
+def _cells(sheet: Any) -> Iterator[Sequence[Any]]:
+    sheet.reset_dimensions()  # some programs write a wrong size, and rows beyond it would be lost
+    yield from sheet.iter_rows()
+
+
+def _placed(row: Sequence[Any], cells: Mapping[int, Any]) -> list[Any]:
+    """A row with other cells at some positions, which may lie beyond its end."""
+    padded = [*row, *[EMPTY_CELL] * (max(cells, default=0) + 1 - len(row))]
+    return [cells.get(position, cell) for position, cell in enumerate(padded)]
+
+
+def _with_uncalculated(
+    results: Iterator[Sequence[Any]], formulas: Iterator[Sequence[Any]], doubt_zeros: bool
+) -> Iterator[Sequence[Any]]:
+    """Rows of results, in which a formula with no result stands for itself."""
+
+    def is_missing(result: Any) -> bool:
+        return result.data_type == "n" and (result.value is None or (doubt_zeros and result.value == 0))
+
+    arrays: dict[Area, Any] = {}  # an array formula is written in only the first cell of its area
+    for number, (row, written) in enumerate(zip(results, formulas, strict=True)):
+        missing = {at: cell for at, cell in enumerate(written) if cell.data_type == "f" and is_missing(row[at])}
+        arrays = {area: cell for area, cell in arrays.items() if area.bottom >= number}
+        arrays |= {Area.named(cell.value.ref): cell for cell in missing.values() if not isinstance(cell.value, str)}
+        missing |= {at: cell for area, cell in arrays.items() for at in range(area.left, area.right + 1)}
+        yield _placed(row, missing)
+
+
+def _spread(row: _Row, width: int) -> _Row:
+    """A row of data, with each merged value in all its columns. A title is not spread, or it would seem a header."""
+    if not row.merged:
+        return row
+    columns = ((area.left, range(area.left, min(area.right + 1, width))) for area in row.merged)
+    cells = _placed(row.cells, {at: row.cells[left] for left, covered in columns for at in covered})
+    return row._replace(texts=[_text(cell) for cell in cells], cells=cells)
 
 
 def _is_percentage(cell: Any) -> bool:
@@ -136,6 +194,8 @@ def _text(cell: Any) -> str:
         return ""
     if isinstance(value, str):
         return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
+    if isinstance(value, ArrayFormula | DataTableFormula):
+        return getattr(value, "text", "=TABLE()")
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if _is_percentage(cell):
@@ -151,12 +211,12 @@ def _batches(rows: Iterator[_Row], names: Sequence[str]) -> Iterator[Batch]:
     width = len(names)
     while True:
         with _parsing():
-            some = list(islice(rows, max(1, BATCH_CELLS // 4 // width)))
+            some = [_spread(row, width) for row in islice(rows, max(1, BATCH_CELLS // 4 // width))]
         if not some:
             return
-        fitted = [fit(texts + [""] * (width - len(texts)), names) for texts, _ in some]
+        fitted = [fit(row.texts + [""] * (width - len(row.texts)), names) for row in some]
         faults = {index: fault for index, (_, fault) in enumerate(fitted) if fault}
-        pointed = {at for _, cells in some for at, cell in enumerate(cells) if type(cell.value) is float}
+        pointed = {at for row in some for at, cell in enumerate(row.cells) if type(cell.value) is float}
         texts, cells = [texts for texts, _ in fitted], [row.cells for row in some]
         yield Batch(text_columns(texts, width), faults, pointed, cells=cells, stored=_stored(some, texts))
 

@@ -3,6 +3,7 @@
 import gzip
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import IO, Any, TypeAlias
@@ -12,7 +13,7 @@ import pyarrow as pa
 from ..inference.arrow import arrow_array
 from ..language.words import fold
 from ..saving import CannotWrite
-from .csv_text import csv_rows
+from .csv_text import csv_rows, strict_json
 from .json_lines import json_rows
 from .scoring import Scored
 
@@ -84,7 +85,7 @@ def _write_parquet(stream: IO[bytes], names: Sequence[str], batches: Iterable[Sc
         results = [
             cells.dictionary_decode() if pa.types.is_dictionary(cells.type) else cells for cells in _results(scored)
         ]
-        return pa.record_batch([*scored.batch.columns, *results], names)
+        return pa.record_batch([*(scored.batch.typed or scored.batch.columns), *results], names)
 
     tables = _row_groups(map(record_batch, batches))
     first = next(tables)
@@ -107,4 +108,5 @@ def _row_groups(batches: Iterable[Any]) -> Iterator[Any]:
 def _write_json_lines(stream: IO[bytes], names: Sequence[str], batches: Iterable[Scored]) -> None:
     names = free_names((), names, "_")
     for scored in batches:
-        stream.write(json_rows(scored.batch, names, _results(scored)))
+        batch = replace(scored.batch, objects=[strict_json(line) for line in scored.batch.objects])
+        stream.write(json_rows(batch, names, _results(scored)))
