@@ -17,7 +17,7 @@ SMALL_TOLERANCE = 1e-9
 
 def least_equal(degree: float) -> float:
     """The least degree that ties with this one. The tolerance shrinks with small degrees, so that tails stay apart."""
-    return degree - min(TOLERANCE, degree * SMALL_TOLERANCE)
+    return degree - min(TOLERANCE, abs(degree) * SMALL_TOLERANCE)
 
 
 class Primitive(NamedTuple):

@@ -169,5 +169,5 @@ def _accepted(symbol: Symbol) -> str:
     if symbol.kind == "choice":
         return listed(symbol.values, _MOST_CHOICES, "or")
     if symbol.range:
-        return f"{number(symbol.range[0], digits=12)} to {number(symbol.range[1], symbol.unit, 12)}"
+        return f"{number(symbol.range[0], whole=True)} to {number(symbol.range[1], symbol.unit, whole=True)}"
     return "a number" + f", in {symbol.unit}" * bool(symbol.unit)

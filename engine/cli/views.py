@@ -138,16 +138,16 @@ def _bar(grade: Grade, cells: int) -> Text:
     """Solid up to the certainty, and shaded as far as unknown inputs could take it."""
     certainty, low, high = grade
     size = abs(certainty)
-    solid = max(1, min(cells - 1, round(size * cells))) if TOLERANCE < size < 1 - TOLERANCE else round(size * cells)
-    reach = high if certainty > TOLERANCE else -low if certainty < -TOLERANCE else max(high, -low)
-    shaded = max(0, round(reach * cells) - solid) if high - low > TOLERANCE else 0
+    solid = max(1, min(cells - 1, round(size * cells))) if 0 < size < 1 - TOLERANCE else round(size * cells)
+    reach = high if certainty > 0 else -low if certainty < 0 else max(high, -low)
+    shaded = max(0, round(reach * cells) - solid) if grade.is_open else 0
     rest = "░" * shaded + "·" * (cells - solid - shaded)
-    figure = "" if size <= TOLERANCE < high - low else f" {degree(certainty)}"
+    figure = "" if grade.is_open and not size else f" {degree(certainty)}"
     return Text.assemble(("█" * solid, "green" if certainty > 0 else "red"), (rest, "dim"), figure)
 
 
 def _rows(result: Result, conclusion: Conclusion, sensitivity: float, cells: int) -> list[tuple[str | Text, ...]]:
-    grades = [(conclusion.verdict, conclusion.grade)]
+    grades = [(conclusion.verdict, conclusion.shown_grade)]
     if conclusion.values and conclusion.grade:
         grades = [(value, conclusion.values[value]) for value, _ in result.ranked(conclusion.goal, sensitivity)]
     return [
@@ -155,7 +155,7 @@ def _rows(result: Result, conclusion: Conclusion, sensitivity: float, cells: int
             "" if place else conclusion.goal,
             Text(one_line(verdict), "" if place else "bold" if conclusion.settled else "yellow"),
             _bar(grade, cells) if grade else "",
-            span(grade.low, grade.high) if grade and grade.high - grade.low > TOLERANCE else "",
+            span(grade.low, grade.high) if grade and grade.is_open else "",
         )
         for place, (verdict, grade) in enumerate(grades)
     ]

@@ -1,29 +1,48 @@
 """How numbers and lists are written in explanations."""
 
+import math
 from collections.abc import Sequence
+from decimal import Decimal
 
+from ..calculus.degrees import is_point
 from ..calculus.primitives import TOLERANCE
 
+_SHORT = 12
+"""A result that ends within this many digits was typed, rounded or added up from such, and is shown whole."""
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
-def degree(value: float) -> str:
-    """Two to four decimals, and more only where those would pass for exactly 0 or 1."""
+def degree(value: float, whole: bool = False) -> str:
+    """Two to four decimals, and more only where those would pass for exactly 0 or 1, or if it is wanted `whole`."""
     size = abs(value)
-    if TOLERANCE < size < 0.0001:
+    if whole and round(size, 4) != float(f"{size:.15g}"):
+        return number(value, whole=True)
+    if 0 < size < 0.0001:
         text = f"{size:.1e}"
     elif 0.9999 < size < 1 - TOLERANCE:
         text = next(text for digits in range(4, 14) if (text := f"{size:.{digits}f}")[0] == "0")
     else:
         text = f"{size:.4f}".removesuffix("0").removesuffix("0")
-    return "−" * (value < -TOLERANCE) + text
+    return f"−{text}" if value < 0 else text
 
 
-def number(value: float, unit: str | None = None, digits: int = 6) -> str:
+def number(value: float, unit: str | None = None, digits: int = 6, whole: bool = False) -> str:
+    """Unless it is wanted `whole`, a number that does not end is cut to `digits`, or to its hundredths if longer."""
     if value != value:
         return "unknown"
-    text = f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value + 0.0:.{digits}g}"
-    return text.replace("-", "−", 1 if value < 0 else 0) + (f" {unit}" if unit else "")
+    short = f"{value:.{_SHORT}g}"
+    if whole:
+        text = repr(float(value))
+    elif math.isclose(float(short), value, rel_tol=2e-15):
+        text = short
+    elif 10 ** (digits - 2) <= abs(value) < 1e15:
+        text = f"{value:.2f}"
+    else:
+        text = f"{value:.{digits}g}"
+    if value == 0 or 1e-9 <= abs(value) < 1e18:
+        text = f"{Decimal(text).normalize() + 0:f}"
+    text = f"−{text[1:]}" if value < 0 else text
+    return f"{text} {unit}" if unit else text
 
 
 def apart(a: float, b: float) -> int:
@@ -37,9 +56,9 @@ def span(low: float, high: float) -> str:
 
 def graded(value: float, low: float, high: float) -> str:
     """A certainty with its range. An open 0 is not a "no"."""
-    if high - low <= TOLERANCE:
+    if is_point(low, high):
         return degree(value)
-    return f"{degree(value) if abs(value) > TOLERANCE else 'undetermined'} (could be {span(low, high)})"
+    return f"{degree(value) if value else 'undetermined'} (could be {span(low, high)})"
 
 
 def counted(count: int, noun: str) -> str:

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from ..calculus.primitives import TOLERANCE
+from ..calculus.primitives import least_equal
 from ..inference.steps import Step, descend
 
 
 def _grounds(step: Step, values: Sequence[float]) -> tuple[set[Step], int]:
     """The operands that could give a step its value, and how many of them it takes. None, if no cycle can."""
-    enough = values[step.lanes[0]] - TOLERANCE
+    enough = least_equal(values[step.lanes[0]])
     if enough <= (values[step.detail.net.value] if step.kind == "conclusion" else 0):
         return set(), 0
     if step.kind in ("rule", "and", "positive"):

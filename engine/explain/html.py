@@ -34,7 +34,7 @@ def _bar(grade: Grade) -> str:
 def _conclusion(conclusion: Conclusion) -> str:
     state = "settled" if conclusion.settled else "not settled"
     sentence = "{}<b>{}</b>{}".format(*map(_text, conclusion.sentence_parts()))
-    bar = _bar(conclusion.grade) if conclusion.grade else ""
+    bar = _bar(conclusion.shown_grade) if conclusion.shown_grade else ""
     side = f'<div class="state">{bar}<span>{state}</span></div>'
     return f'<div class="conclusion {state.replace(" ", "-")}"><p>{sentence}</p>{side}</div>'
 

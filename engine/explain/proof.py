@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from ..calculus.primitives import TOLERANCE
 from ..inference.steps import Step, firing_of
 from .figures import counted, listed_rules
 from .labels import label
@@ -100,7 +99,7 @@ class Proof:
         wording = self.wording
         marks, idle = wording.deciders(step, below), []
         if step.kind in ("conclusion", "number", "bindings", "choice"):
-            is_idle = {part: wording.is_closed(part) and abs(wording.value(part)) <= TOLERANCE for part in below}
+            is_idle = {part: wording.is_closed(part) and not wording.value(part) for part in below}
             if step.kind == "choice":
                 is_idle = {part: off and not any(map(wording.fires, part.operands)) for part, off in is_idle.items()}
                 below = sorted(below, key=lambda part: -wording.value(part))

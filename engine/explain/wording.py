@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise, permutations
 
-from ..calculus.primitives import TOLERANCE, scalar_function
+from ..calculus.primitives import TOLERANCE, least_equal, scalar_function
 from ..calculus.quantities import Quantity
 from ..calculus.shapes import STRAIGHT, Shape, corners
 from ..inference.evaluation import Evaluation
 from ..inference.steps import Firing, Step, firing_of
 from ..language import syntax as s
 from ..language.model import Symbol
-from .figures import apart, counted, degree, graded, listed, number
+from .figures import apart, counted, degree, graded, listed, listed_rules, number
 from .founding import founding_order
 from .labels import concluded, label
 from .lines import Line
@@ -38,12 +38,12 @@ class Wording:
         return step.is_closed(self.values)
 
     def fires(self, rule: Step) -> bool:
-        return self.value(rule) > TOLERANCE
+        return self.value(rule) > 0
 
     def strongest(self, steps: Sequence[Step]) -> Step:
         """Of equals on a cycle, one that does not owe its strength to the very conclusion that it supports."""
         best = max(map(self.value, steps))
-        level = [step for step in steps if self.value(step) >= best - TOLERANCE]
+        level = [step for step in steps if self.value(step) >= least_equal(best)]
         return (
             min(level, key=lambda step: self._founded.get(step, 0))
             if len(level) > 1 and self.model.cyclic
@@ -63,7 +63,7 @@ class Wording:
         if step.kind == "choice":
             return self.leader(step) or ("no value" if self.is_closed(step) else "undetermined")
         if not isinstance(step.lanes, Quantity):
-            return graded(value, low, high)
+            return degree(value, whole=True) if step.kind == "input" and low == high else graded(value, low, high)
         unit = self.symbol(step).unit if step.statement else None
         if value == value:
             return self._amount(step, unit=unit) + " (provisional)" * (not self.is_closed(step))
@@ -77,7 +77,15 @@ class Wording:
     def tied(self, choice: Step) -> list[str]:
         """The values that share the lead, other than the one declared first."""
         best, pairs = self.value(choice), zip(self.symbol(choice).values, choice.operands, strict=True)
-        return [name for name, step in pairs if best > TOLERANCE and self.value(step) >= best - TOLERANCE][1:]
+        return [name for name, step in pairs if best > 0 and self.value(step) >= least_equal(best)][1:]
+
+    def rivals(self, goal: Step) -> list[Step]:
+        """The rules that are as strong as the one that gave a number its value, and would give another."""
+        if self.symbol(goal).combine or goal.detail.levels:
+            return []
+        least = least_equal(self.values[goal.detail.certainty])
+        level = (rule for rule in goal.operands if self.fires(rule) and self.value(rule) >= least)
+        return [rule for rule in level if (f := firing_of(rule).formula) and self.value(f) != self.value(goal)]
 
     def line(self, step: Step) -> Line:
         line = Line(label(step), self.figure(step))
@@ -91,7 +99,9 @@ class Wording:
                 self._join(step, line)
             case "hedge" if self.is_closed(step) or self.value(step):
                 power, base = self.model.hedges[step.detail], degree(self.value(operands[0]))
-                line.reason = " = " + {2: f"{base}²", 3: f"{base}³", 0.5: f"√{base}"}.get(power, f"{base}^{power:g}")
+                line.reason = " = " + {2: f"{base}²", 3: f"{base}³", 0.5: f"√{base}"}.get(
+                    power, f"{base}^{number(power)}"
+                )
             case "not" if self.is_closed(step):
                 line.reason = f" = 1 − {degree(self.high(operands[0]))}"
             case "not":
@@ -142,7 +152,7 @@ class Wording:
         if x != x:
             return f": {step.statement.subject} has no value"
         shape = symbol.terms[step.statement.value]
-        parameters = ", ".join(number(parameter, digits=15) for parameter in shape.parameters[:8])
+        parameters = ", ".join(number(parameter, whole=True) for parameter in shape.parameters[:8])
         written = f"{shape.kind}({parameters}{', …' * (len(shape.parameters) > 8)})"
         return (
             f"{_edge(shape, x, self.value(step))}, at {self._amount(step.operands[0], unit=symbol.unit)} on {written}"
@@ -195,10 +205,24 @@ class Wording:
         return f": {text} {'holds' if self.value(step) else 'fails'}"
 
     def _amount(self, step: Step, digits: int = 6, unit: str | None = None) -> str:
-        """Answers and written numbers are given in full. Only what was worked out is rounded."""
+        """Only what was worked out, and not rounded by a rule, is cut short."""
         if math.isnan(value := self.value(step)):
             return self._absent(step)
-        return number(value, unit, 15 if step.kind in ("input", "constant") else digits)
+        return number(value, unit, digits, whole=self._is_whole(step))
+
+    def _is_whole(self, step: Step) -> bool:
+        """Whether a number was typed, written in a rule or rounded by one, or is such a number handed on."""
+        while step.kind not in ("input", "constant"):
+            if isinstance(step.node, s.Call) and step.node.function == "round":
+                return True
+            if step.kind == "number" and not self.values[step.detail.certainty]:
+                return True  # its default
+            parts = [firing_of(rule).formula for rule in step.operands] if step.kind == "number" else step.operands
+            value = abs(self.value(step))
+            if (source := next((part for part in parts if part and abs(self.value(part)) == value), None)) is None:
+                return False
+            step = source
+        return True
 
     def _absent(self, step: Step) -> str:
         low, high = self.values[step.lanes[1]], self.high(step)
@@ -234,15 +258,16 @@ class Wording:
 
     def _rule(self, step: Step, line: Line) -> None:
         firing: Firing = step.detail
-        factor = degree(firing.conclusion.cf.value if firing.conclusion.cf else 1.0)
+        factor = degree(firing.conclusion.cf.value if firing.conclusion.cf else 1.0, whole=True)
         if step.context and step.context.binding and firing.premise:
             line.label += f" ({', '.join(f'?{name} = {word}' for name, word in step.context.binding.items())})"
         passed = degree(self.values[firing.passed.value])
         if firing.earlier and self.value(firing.earlier) < self.values[firing.passed.value]:
             earlier = degree(self.value(firing.earlier))
             passed = f"min({passed}, {earlier})" if firing.premise else earlier
-        if firing.premise and self.value(firing.premise) > TOLERANCE and not self.values[firing.passed.value]:
-            line.reason = f": {degree(self.value(firing.premise))} is not above the threshold {self.model.threshold:g}"
+        if firing.premise and self.value(firing.premise) > 0 and not self.values[firing.passed.value]:
+            threshold = number(self.model.threshold)
+            line.reason = f": {degree(self.value(firing.premise))} is not above the threshold {threshold}"
         elif self.is_closed(step) or self.fires(step):
             line.reason = f" = {passed} × cf {factor}" if firing.premise or firing.earlier else ", as stated"
         if self.symbol(step).kind == "number":
@@ -307,7 +332,7 @@ class Wording:
             return text
         action = f"{label(veto)} {'vetoes' if self.is_closed(veto) else 'may veto'} it"
         cap = f"1 − {degree(self.high(veto))}"
-        if self.value(step) < net - TOLERANCE:
+        if self.value(step) < least_equal(net):
             return f": {action}, capping {degree(net)} at {cap}"
         return f": {action}, so it cannot rise above {cap}" + f"; it is {degree(net)}{text}" * bool(count)
 
@@ -317,7 +342,7 @@ class Wording:
             return None
         vetoes = [rule for rule in step.operands if firing_of(rule).conclusion.stance == "never"]
         net = step.detail.net
-        if self.value(step) < self.values[net.value] - TOLERANCE:
+        if self.value(step) < least_equal(self.values[net.value]):
             return max(vetoes, key=self.high)
         strongest = max(vetoes, key=self.value, default=None)
         is_total = strongest is not None and self.value(strongest) >= 1 - TOLERANCE
@@ -335,8 +360,12 @@ class Wording:
             levels = zip(symbol.terms, (self.values[slot] for slot in draft.levels), strict=True)
             terms = [f"{term} {verb} {degree(level)}" for term, level in levels if level]
             return f", {_PEAKS[symbol.defuzzify]} of {listed(terms)}"
+        if symbol.combine is None and len(rules) > 1:
+            tied = [label(rule) for rule in self.rivals(step)]
+            standing = f"which ties with {listed_rules(tied)} and comes first" if tied else "the strongest that fires"
+            return f", from {label(self.strongest(rules))}, {standing}"
         formulas = (firing_of(rule).formula for rule in rules[:_MOST_TERMS])
-        numbers = [self._substituted(f, True) if f.kind != "formula" else number(self.value(f)) for f in formulas if f]
+        numbers = [self._substituted(f, True) if f.kind != "formula" else self._amount(f) for f in formulas if f]
         strengths = [degree(self.value(rule)) for rule in rules[:_MOST_TERMS]]
         more = " + …" * (len(rules) > _MOST_TERMS)
         products = " + ".join(f"{a} × {b}" for a, b in zip(strengths, numbers, strict=True)) + more
@@ -355,13 +384,15 @@ class Wording:
             return "the strengths of its rules are not all known"
         if not rules:
             return "no rule fires"
-        for rule in rules:
+        for rule in rules if symbol.combine else [self.strongest(rules)]:
             formula = firing_of(rule).formula
             if formula and not self.is_closed(formula) and (math.isnan(self.value(formula)) or not symbol.provisional):
                 return f"the formula of {label(rule)} has no value{self._formula(formula).replace(' =', ':', 1)}"
         drafted = self.values[step.detail.value]
         if drafted == drafted and symbol.range:
-            return f"{number(drafted)} is outside its range, {number(symbol.range[0])} to {number(symbol.range[1])}"
+            low, high = (number(end, whole=True) for end in symbol.range)
+            digits = max(apart(drafted, end) for end in symbol.range)
+            return f"{number(drafted, digits=digits)} is outside its range, {low} to {high}"
         return "its terms have no area within its range" if step.detail.levels else "the result is not a finite number"
 
 
