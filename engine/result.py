@@ -4,10 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from .errors import Source
 from .inference.cases import read_case
+from .inference.engine import Engine
 from .inference.evaluation import Evaluation
+from .inference.plan import building
+from .language.checker import check
+from .language.files import parse_file
 
 if TYPE_CHECKING:
     from .explain.conclusions import Comparison, Conclusion
@@ -22,7 +28,16 @@ class Result(Evaluation):
     __slots__ = ()
 
     def __repr__(self) -> str:
-        return "\n".join(f"{conclusion.goal}: {conclusion}" for conclusion in self.conclusions())
+        lines = [f"{conclusion.goal}: {conclusion}" for conclusion in self.conclusions()]
+        if self.unrecognised:
+            lines.append(f"not named in the rules: {', '.join(self.unrecognised)}")
+        return "\n".join(lines)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A result is pickled as its rules' text and its answers."""
+        from .explain.trace import record_case
+
+        return _unpickle, (self.plan.model.texts, record_case(self.plan.model, self.case), self.defaults)
 
     def conclusions(self) -> list[Conclusion]:
         """Each goal with its value, its range, and the unknown inputs that could change it."""
@@ -71,10 +86,11 @@ class Result(Evaluation):
         return plot_text(plot(Wording(holder), step), width)
 
     def save(self, path: str | os.PathLike[str], never_over: Iterable[str] = ()) -> None:
-        """Write the trace to a file, atomically, and never over a rule file of its own."""
-        from .explain.trace import trace_text
+        """Write the trace to a file, atomically, and never over a rule file."""
+        from .explain.trace import refuse_rule_file, trace_text
         from .saving import save_text
 
+        refuse_rule_file(path, self.plan.model.sources)
         save_text(path, trace_text(self.trace()), [*never_over, *(source.file for source in self.plan.model.sources)])
 
     def trace(self) -> dict[str, Any]:
@@ -96,3 +112,17 @@ class Result(Evaluation):
         from .explain.report import report
 
         return document(report(self))
+
+
+@lru_cache(4)
+def engine_of(texts: tuple[tuple[str, str], ...]) -> Engine[Result]:
+    """For a `Model.texts` that was sent to this process. It is loaded once, however often it comes."""
+    with building():
+        return Engine(check([parse_file(Source(*text)) for text in texts]), Result)
+
+
+def _unpickle(texts: tuple[tuple[str, str], ...], recorded: dict[str, Any], defaults: bool) -> Result:
+    from .explain.trace import restore_case
+
+    engine = engine_of(texts)
+    return engine.evaluate(restore_case(engine.model, recorded, engine.model)[0], defaults)

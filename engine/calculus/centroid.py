@@ -64,6 +64,7 @@ class ClippedCentroid:
     def __init__(self, shapes: Sequence[Shape], bounds: tuple[float, float]) -> None:
         self._lines = [outline(shape, bounds) for shape in shapes]
         self._origin = sum(bounds) / 2
+        self._noise = 1e-18 if all(shape.kind in STRAIGHT for shape in shapes) else 0.0  # a tail is no noise
         extents = [_extent(line) for line in self._lines]
         self._neighbours = [
             sum(1 << u for u, (start, end) in enumerate(extents) if u != t and start < stop and begin < end)
@@ -79,7 +80,7 @@ class ClippedCentroid:
         """Whether all that `far` covers of a term is covered by `near` too."""
         shared = meet(self._lines[term], self._lines[far], np.minimum)
         xs = np.union1d(shared.xs, self._lines[near].xs)
-        return bool((shared.at(xs) <= self._lines[near].at(xs) * (1 + 1e-9) + 1e-18).all())
+        return bool((shared.at(xs) <= self._lines[near].at(xs) * (1 + 1e-9) + self._noise).all())
 
     def _lookup(self, term: int, higher: int) -> _Gain:
         return self._gain(term, self._covers(term, higher))

@@ -12,7 +12,8 @@ from .ufuncs import Column
 from .vector import VectorProgram
 
 _CURVE_ERROR = 1e-5
-_FAINTEST = 1e-300
+_FAINTEST = 1e-150
+"""An outline ends at this height, so that no slope overflows."""
 
 
 class Outline(NamedTuple):
@@ -30,7 +31,8 @@ def outline(shape: Shape, bounds: tuple[float, float], clipped: bool = True) -> 
     vector = VectorProgram(program, [grade(program, shape, program.leaf("input", 0))])
 
     def heights(xs: Column) -> Column:
-        return vector.run([xs], len(xs))[0]
+        ys = vector.run([xs], len(xs))[0]
+        return np.where(ys > _FAINTEST, ys, 0.0)
 
     xs = np.unique(np.clip([*bounds, *corners(shape)], *bounds))
     if shape.kind not in STRAIGHT:

@@ -30,8 +30,10 @@ def _begin(arguments: argparse.Namespace) -> Sitting:
         from ..stored import replay
 
         replayed = replay(arguments.resume)
-        if replayed.result is None or replayed.differences:
+        if replayed.edited:
             raise HedgerowError(f"{arguments.resume} was changed after it was saved: {replayed.differences[0]}")
+        if replayed.rules is None:
+            raise HedgerowError(f"{arguments.resume} cannot be resumed, since {replayed.differences[0]}")
         book = book or replayed.rules
     assert book
     sitting = Sitting(Screen(), book, arguments.rules, arguments.sensitivity)
@@ -39,7 +41,12 @@ def _begin(arguments: argparse.Namespace) -> Sitting:
     sitting.screen.say("Answer each question, or type `unknown`. `why` explains it; `help` lists the commands.", "dim")
     if replayed and replayed.rules:
         sitting.take_over(replayed.trace, replayed.rules)
-        sitting.own_files.append(arguments.resume)
+        if replayed.differences:  # the file is the only record of what was concluded then, so `save` leaves it be
+            sitting.screen.say(f"Hedgerow {replayed.release} saved this, and worked it out differently:", "yellow")
+            for difference in replayed.differences:
+                sitting.screen.say(f"  {difference}", "yellow")
+        else:
+            sitting.own_files.append(arguments.resume)
     if answers:
         sitting.consultation.update(answers)
     return sitting

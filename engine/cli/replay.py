@@ -5,6 +5,7 @@ import argparse
 from ..explain.lines import one_line
 from ..rulebase import load
 from ..stored import replay
+from ..version import VERSION
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -14,12 +15,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     replayed = replay(arguments.trace, None if arguments.rules is None else load(arguments.rules))
+    name, steps = arguments.trace, len(replayed.trace["steps"])
     under = "" if arguments.rules is None or replayed.edited else f" under {arguments.rules}"
     if replayed.differences:
-        lines = [f"{arguments.trace} differs{under}:", *(f"  {text}" for text in replayed.differences)]
-    elif under:
-        lines = [f"{arguments.trace}: every conclusion is the same{under}", *(f"  {text}" for text in replayed.notes)]
+        heading = f"{name} differs{under}:"
+    elif under or replayed.notes:
+        heading = f"{name}: every conclusion is the same{under}"
     else:
-        lines = [f"{arguments.trace}: all {len(replayed.trace['steps']):,} steps recompute"]
+        heading = f"{name}: all {steps:,} steps recompute"
+    lines = [heading, *(f"  {text}" for text in replayed.differences or replayed.notes)]
+    if replayed.release:
+        lines.append(
+            f"The trace is intact. Hedgerow {replayed.release} wrote it, and Hedgerow {VERSION} works its rules out"
+            f" differently; `hedgerow explain {name}` shows both."
+        )
     print("\n".join(map(one_line, lines)))
     return 1 if replayed.differences else 0

@@ -13,6 +13,7 @@ from ..explain.following import steps_that_followed
 from ..inference.answers import answer_text, read_answer
 from ..inference.consultation import Consultation
 from ..inference.questions import PLACEHOLDER, Question
+from ..inference.subjects import unrecognised
 from ..language.words import fold
 from .views import Screen
 
@@ -49,11 +50,11 @@ class Sitting:
 
     @property
     def result(self) -> Result:
-        """While questions remain, an input that has not been asked has not taken its default."""
+        """While a question is put, an input that has not been asked has not taken its default."""
         return self.consultation.progress if self.question else self.consultation.result
 
     def constants(self, domain: Domain) -> list[str]:
-        return self.consultation.progress.plan.grounding.constants[domain]
+        return self.consultation.constants(domain)
 
     def take_over(self, recorded: dict[str, Any], earlier: Rulebase) -> None:
         """Begin again from the recorded answers that fit the rulebase."""
@@ -137,7 +138,7 @@ class Sitting:
             consultation.answer_list(line)
         else:
             consultation.answer(line or question.default)
-        if symbol and (new := [name for _, name in consultation.case.brought[len(before.case.brought) :]]):
+        if symbol and (new := unrecognised(consultation.case.brought[len(before.case.brought) :])):
             self.screen.say(f"  not named in the rules: {listed(new, _MOST_CHOICES)}", "yellow")
         if symbol and question.statement and not question.domain:
             understood = answer_text(symbol, consultation.case.answers[question.statement])

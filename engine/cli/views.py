@@ -179,5 +179,6 @@ def _notes(result: Result, found: Sequence[Conclusion]) -> dict[str, list[Line]]
             "" if c.settled else f"needs {listed(c.needs, 12)}" if c.needs else "no answer would settle it"
             for c in found
         ),
+        "Not named in the rules": [Line(listed(result.unrecognised, 12))] if result.unrecognised else [],
         "Taken by default": [Line(listed(assumed, 12))] * bool(assumed and result.defaults),
     }

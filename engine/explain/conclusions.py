@@ -188,8 +188,8 @@ def conclusions(wording: Wording) -> list[Conclusion]:
             grades = dict(sorted(pairs, key=lambda pair: (pair[0] != value, -pair[1].certainty)))
             grade = grades.get(str(value)) if value is not None else None
         elif values[step.detail.certainty]:
-            grade = Grade(*(max(values[rule.lanes[lane]] for rule in step.operands) for lane in range(3)))
-        inputs = [] if settled else sorted(relevance.named(unknowns[step]), key=lambda found: order[found.name])
+            grade = Grade(*(max(values[rule.degree[lane]] for rule in step.operands) for lane in range(3)))
+        inputs = [] if settled else sorted(relevance.named(unknowns[step]), key=lambda s: order.get(s.name, len(order)))
         needs, remark = tuple(map(str, inputs)), _remark(wording, step)
         because = _because(wording, step.operands[symbol.values.index(str(value))] if grades and grade else step)
         tied = step.kind == "choice" and bool(values[step.detail.tied])

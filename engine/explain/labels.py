@@ -14,6 +14,8 @@ def label(step: Step) -> str:
             return firing_of(step).clause.label
         case "unmatched":
             return f"not {step.detail.label}"
+        case "unnamed":
+            return str(step.statement)
         case "earlier":
             return f"no rule up to {step.operands[-1].detail.label}"
     if step.node is not None and step.context:

@@ -15,13 +15,15 @@ from ..inference.cases import Case, admit_constants, input_named
 from ..inference.evaluation import Evaluation
 from ..inference.statements import Statement
 from ..inference.steps import Step, descend
+from ..inference.subjects import NO_OTHERS
 from ..language.model import Model
 from ..language.words import fold
+from ..saving import CannotWrite
 from ..version import VERSION
 from .labels import concluded, label, position
 
 FORMAT = "hedgerow-trace"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_TRACE_BYTES = 1_000_000_000
 
 Trace = dict[str, Any]
@@ -64,6 +66,11 @@ def _step(evaluation: Evaluation, step: Step, ids: Mapping[Step, int], files: Ma
     return entry | {"operands": operands, "file": files[id(source)], "line": line, "column": column}
 
 
+def _goal(evaluation: Evaluation, goal: str, step: Step, ids: Mapping[Step, int]) -> dict[str, Any]:
+    entry = {"goal": goal, "step": ids[step], "value": evaluation.value(goal), "settled": evaluation.settled(goal)}
+    return entry | {"certainty": evaluation.certainty(goal)} if step.kind == "number" else entry
+
+
 def _answer(answer: Answer) -> Any:
     return dict(answer) if isinstance(answer, tuple) else answer
 
@@ -72,7 +79,7 @@ def record_case(model: Model, case: Case) -> Trace:
     """The subjects and answers of a trace. A subject's domain is named by an input position that has it."""
     homes = {model.domains[s.name, i]: (s.name, i) for s in reversed(model.with_role("input")) for i in range(s.arity)}
     return {
-        "subjects": [{"input": homes[d][0], "argument": homes[d][1], "name": name} for d, name in case.brought],
+        "subjects": [{"input": homes[d][0], "argument": homes[d][1], "name": name or None} for d, name in case.brought],
         "answers": [
             {"input": statement.name, "arguments": list(statement.arguments), "answer": _answer(answer)}
             for statement, answer in case.answers.items()
@@ -82,8 +89,6 @@ def record_case(model: Model, case: Case) -> Trace:
 
 def record(evaluation: Evaluation) -> Trace:
     plan, model = evaluation.plan, evaluation.plan.model
-    if not evaluation.defaults:
-        evaluation = evaluation.engine.evaluate(evaluation.case)
     steps = list(descend(plan.goals.values()))
     ids = {step: index for index, step in enumerate(steps)}
     files = {id(source): index for index, source in enumerate(model.sources)}
@@ -97,10 +102,8 @@ def record(evaluation: Evaluation) -> Trace:
             "files": [{"name": os.path.basename(source.file), "text": source.text} for source in model.sources],
         },
         **record_case(model, evaluation.case),
-        "goals": [
-            {"goal": goal, "step": ids[step], "value": evaluation.value(goal), "settled": evaluation.settled(goal)}
-            for goal, step in zip(evaluation.goals, plan.goals.values(), strict=True)
-        ],
+        "finished": evaluation.defaults,
+        "goals": [_goal(evaluation, str(goal), step, ids) for goal, step in plan.goals.items()],
         "steps": [_step(evaluation, step, ids, files) for step in steps],
     }
     return trace | {"checksum": checksum(trace)}
@@ -119,6 +122,14 @@ def trace_text(trace: Trace) -> str:
 
 def sources(trace: Trace) -> list[Source]:
     return [Source(file["name"], file["text"]) for file in trace["rules"]["files"]]
+
+
+def refuse_rule_file(path: str | os.PathLike[str], own: Iterable[Source]) -> None:
+    """A trace or a report never takes the place of rules. A trace knows its own rule files only by their names."""
+    names = {os.path.basename(path), os.path.basename(os.path.realpath(path))}
+    is_own = not names.isdisjoint(os.path.basename(source.file) for source in own)
+    if os.path.isfile(path) and (is_own or any(name.lower().endswith(".rules") for name in names)):
+        raise CannotWrite(f"{os.fspath(path)} is a rule file; give the output another name")
 
 
 def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, list[str]]:
@@ -144,9 +155,12 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
 def _subjects(model: Model, recorded: Trace, faults: list[str]) -> Iterator[Any]:
     growing = {model.domains[s.name, i] for s in model.with_role("input") if s.open for i in range(s.arity)}
     for entry in recorded["subjects"]:
-        symbol, name = model.find(entry["input"]), model.spellings.get(fold(entry["name"]), entry["name"])
+        symbol, name = model.find(entry["input"]), entry["name"] or NO_OTHERS
+        name = model.spellings.get(fold(name), name)
         domain = model.domains.get((symbol.name, entry["argument"])) if symbol and symbol.role == "input" else None
-        if (
+        if name == NO_OTHERS:
+            yield from [(domain, name)] if domain and entry["argument"] >= 0 else []
+        elif (
             domain is None
             or entry["argument"] < 0
             or (domain.constants and domain not in growing and name not in domain.members)

@@ -47,7 +47,7 @@ def _checked(trace: Any, name: str) -> Trace:
         raise TraceError(f"{name} is not a Hedgerow trace; `hedgerow run --trace` and `save` write one")
     if isinstance(version := trace.get("version"), int | float) and version > FORMAT_VERSION:
         raise TraceError(
-            f"{name} is a version {version} trace, and this release reads version {FORMAT_VERSION}; upgrade Hedgerow"
+            f"{name} is a version {version} trace, and this release reads up to {FORMAT_VERSION}; upgrade Hedgerow"
         )
     try:
         fastjsonschema.validate(json.loads(schema_text()), trace)

@@ -106,6 +106,8 @@ class Wording:
                 line.reason = f" = 1 − {degree(self.high(operands[0]))}"
             case "not":
                 line.reason = f": 1 − {degree(self.high(operands[0]))}, the most that its opposite could be"
+            case "unnamed":
+                line.figure = "not given"
             case "unmatched":
                 line.reason = ": nothing meets its premise" if not operands else ""
             case "comparison":
@@ -213,6 +215,8 @@ class Wording:
     def _is_whole(self, step: Step) -> bool:
         """Whether a number was typed, written in a rule or rounded by one, or is such a number handed on."""
         while step.kind not in ("input", "constant"):
+            if step.kind == "count":
+                return False
             if isinstance(step.node, s.Call) and step.node.function == "round":
                 return True
             if step.kind == "number" and not self.values[step.detail.certainty]:

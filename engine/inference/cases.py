@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from itertools import product
+from typing import Any
 
 from ..errors import InputError, suggestion
-from ..language.model import Domain, Model
+from ..language.model import Model, Symbol
 from ..language.words import fold
 from .answers import Answer, read_answer
-from .statements import Statement, check_arity, find_subject, no_such
+from .statements import Quoted, Statement, check_arity, find_subject, no_such
+from .subjects import NO_OTHERS, Brought, slip_for
 
-Brought: TypeAlias = tuple[tuple[Domain, str], ...]
-"""Constants that the rulebase does not name."""
+__all__ = ["Brought", "Case", "admit_constants", "find_input", "input_named", "listed_input", "read_case"]
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,14 @@ def admit_constants(
 ) -> tuple[list[Statement], Brought]:
     """The inputs with each constant spelt one way, and the constants brought so far.
 
-    Where the rulebase names a position's constants, only an `open` input may add to them.
+    Where the rulebase names a position's constants, only an `open` input may add to them. A slip that passed for a new
+    name would leave the name that was meant answered no, so one that is like a known name must be `Quoted`.
     """
+    inputs = list(inputs)
     spellings = {fold(constant): constant for _, constant in brought}
+    confirmed = {fold(word) for statement in inputs for word in statement.arguments if type(word) is Quoted}
     statements = [
-        statement._replace(arguments=tuple(spellings.setdefault(fold(word), word) for word in statement.arguments))
+        statement._replace(arguments=tuple(spellings.setdefault(fold(word), str(word)) for word in statement.arguments))
         if statement.arguments
         else statement
         for statement in inputs
@@ -56,25 +60,64 @@ def admit_constants(
     for statement in sorted((s for s in statements if s.arguments), key=lambda s: not model.symbols[s.name].open):
         for index, constant in enumerate(statement.arguments):
             domain = model.domains[statement.name, index]
-            if constant not in domain.members and (domain, constant) not in added:
-                if domain.constants and not model.symbols[statement.name].open:
-                    advice = suggestion(constant, domain.constants, "it knows")
-                    raise InputError(f"`{statement}`: the rulebase has no {domain.noun} `{constant}`; {advice}")
-                added[domain, constant] = None
+            if constant in domain.members or (domain, constant) in added:
+                continue
+            if domain.constants and not model.symbols[statement.name].open:
+                advice = suggestion(constant, domain.constants, "it knows")
+                raise InputError(f"`{statement}`: the rulebase has no {domain.noun} `{constant}`; {advice}")
+            is_sure = fold(constant) in confirmed or fold(constant) in model.spellings or constant == domain.unnamed
+            if not is_sure and (meant := slip_for(constant, domain)):
+                quoted = Statement(
+                    statement.name, tuple(Quoted(w) if w == constant else w for w in statement.arguments)
+                )
+                raise InputError(
+                    f"`{statement}`: no rule knows `{constant}`; did you mean `{meant}`?"
+                    f" If it is another {domain.noun}, put it in quotes: {quoted}"
+                )
+            added[domain, constant] = None
     return statements, tuple(added)
+
+
+def listed_input(model: Model, key: object) -> Symbol | None:
+    """The input with arguments that a key names as a whole: `takes`, for `takes(?drug)`."""
+    symbol = model.find(key.strip()) if isinstance(key, str) else None
+    return symbol if symbol and symbol.role == "input" and symbol.arity else None
+
+
+def _is_empty(answer: Any) -> bool:
+    if isinstance(answer, str):
+        return fold(answer.strip()) in ("none", "no", "[]")
+    return isinstance(answer, list | tuple | set | frozenset | dict) and not answer
+
+
+def _with_none(model: Model, symbol: Symbol, case: Case) -> Case:
+    """An empty list says that an input has no subjects, and that a yes/no holds for none that it could have."""
+    domains = [model.domains[symbol.name, index] for index in range(symbol.arity)]
+    answers = {statement: answer for statement, answer in case.answers.items() if statement.name != symbol.name}
+    if symbol.kind == "yes/no" and (symbol.default != 0 or symbol.arity == 1):
+        members = ([*d.constants, *(name for home, name in case.brought if home is d and name)] for d in domains)
+        answers |= {Statement(symbol.name, row): 0.0 for row in product(*members)}
+    return Case(answers, tuple(dict.fromkeys([*case.brought, *((domain, NO_OTHERS) for domain in domains)])))
 
 
 def read_case(model: Model, given: Mapping[Any, Any], start: Case | None = None) -> Case:
     """A case from a mapping. Its answers are added to those of `start`, and replace any for the same inputs."""
     if not hasattr(given, "items"):
         raise InputError(f"a case is a mapping from input names to answers, not {type(given).__name__}")
-    pairs = list(given.items())
-    statements, brought = admit_constants(
-        model, [input_named(model, key) for key, _ in pairs], start.brought if start else ()
-    )
+    pairs, empty = [], []
+    for key, raw in given.items():
+        if (symbol := listed_input(model, key)) and _is_empty(raw):
+            empty.append(symbol)
+        else:
+            pairs.append((key, raw))
+    case = start or Case({})
+    statements, brought = admit_constants(model, [input_named(model, key) for key, _ in pairs], case.brought)
     answers: dict[Statement, Answer] = {}
     for statement, (_, raw) in zip(statements, pairs, strict=True):
-        if statement in answers:
+        if statement in answers or model.symbols[statement.name] in empty:
             raise InputError(f"`{statement}` is given twice")
         answers[statement] = read_answer(model.symbols[statement.name], raw, str(statement))
-    return Case({**start.answers, **answers} if start else answers, brought)
+    case = Case({**case.answers, **answers}, brought)
+    for symbol in empty:
+        case = _with_none(model, symbol, case)
+    return case

@@ -1,11 +1,11 @@
 """Planning the conditions and formulas of a rule, once everything that they mention has been planned."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import cast
 
 from ..calculus import certainty, degrees, quantities, shapes
-from ..calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, FALSE, TRUE, Degree, exact
+from ..calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, FALSE, TRUE, UNKNOWN, Degree, exact
 from ..calculus.program import ZERO, Program
 from ..language import syntax as s
 from ..language.model import Model, Symbol
@@ -27,8 +27,8 @@ def input_offsets(model: Model) -> tuple[dict[Statement, int], int]:
 class ConditionPlanner:
     """With `known`, the plan holds only for cases in which no input is unknown, and most ranges need no slots."""
 
-    def __init__(self, model: Model, known: bool) -> None:
-        self.model, self.known = model, known
+    def __init__(self, model: Model, known: bool, unnamed: Mapping[str, Statement]) -> None:
+        self.model, self.known, self.unnamed = model, known, unnamed
         self.program = Program()
         self.steps: dict[Statement, Step] = {}
         self.offsets, self.width = input_offsets(model)
@@ -148,9 +148,15 @@ class ConditionPlanner:
 
     def _compare(self, node: s.Compare, context: Context) -> Step:
         if isinstance(node.operands[0], s.Word | s.Variable):
-            pairs = pairwise(constant_of(operand, context.binding).casefold() for operand in node.operands)
-            holds = all((a == b) == (operator == "=") for (a, b), operator in zip(pairs, node.operators, strict=True))
-            return Step("same", TRUE if holds else FALSE, (), None, node, context)
+            truths = []
+            for words, operator in zip(pairwise(node.operands), node.operators, strict=True):
+                first, second = (constant_of(operand, context.binding) for operand in words)
+                # An unnamed constant stands for any number of subjects.
+                if first == second and first in self.unnamed and words[0] != words[1]:
+                    truths.append(UNKNOWN)
+                else:
+                    truths.append(TRUE if (first.casefold() == second.casefold()) == (operator == "=") else FALSE)
+            return Step("same", degrees.join(self.program, "min", truths), (), None, node, context)
         sides = [self.formula(operand, context) for operand in node.operands]
         links = []
         for index, operator in enumerate(node.operators):

@@ -1,8 +1,8 @@
 """A consultation: ask for one input at a time, and only while an answer could move a goal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any, Generic, NamedTuple
+from typing import Any, Generic
 
 from ..errors import InputError
 from ..language.model import Domain
@@ -11,15 +11,15 @@ from .answers import Answer, read_answer
 from .cases import Case, admit_constants, input_named, read_case
 from .engine import Engine, Outcome
 from .ordering import next_path
-from .questions import Question, domains_to_name, is_list, question_text, read_names
+from .questions import Question, is_list, question_text, read_names
 from .statements import Statement
 from .steps import Step
+from .subjects import NO_OTHERS
 
 
-class _State(NamedTuple):
-    case: Case
-    named: frozenset[Domain]
-    """The domains whose subjects have been asked for, or came with the case."""
+def _listed(case: Case, domains: Iterable[Domain]) -> Case:
+    """The case, with no subjects in some domains but those that it has."""
+    return Case(case.answers, tuple(dict.fromkeys([*case.brought, *((domain, NO_OTHERS) for domain in domains)])))
 
 
 class Consultation(Generic[Outcome]):
@@ -34,11 +34,11 @@ class Consultation(Generic[Outcome]):
         self.engine = engine
         self.focus: str | None = None
         """The statement being proved, while that takes the place of the goals."""
-        self._domains = domains_to_name(engine.model)
+        self._domains = list(engine.domains_to_name)
         self._question: Question | None = None
-        self._history: list[_State] = []
+        self._history: list[Case] = []
         listed = (engine.model.domains[s.name, 0] for s in case.answers if is_list(engine.model.symbols[s.name]))
-        self._enter(_State(case, frozenset([*listed, *(domain for domain, _ in case.brought)])))
+        self._enter(_listed(case, [*listed, *(domain for domain, _ in case.brought)]))
 
     @property
     def question(self) -> Question | None:
@@ -46,12 +46,14 @@ class Consultation(Generic[Outcome]):
 
     @property
     def case(self) -> Case:
-        return self._state.case
+        return self.progress.case
 
     @property
     def result(self) -> Outcome:
-        """What `run` gives for the answers so far."""
-        return self.engine.evaluate(self.case)
+        """What `run` gives for the answers, once no question is left. Until then, those that are left are unknown."""
+        goals = list(self.progress.plan.goals.values())
+        is_left = (self._unnamed() or next_path(self.progress, goals, ())) if self.is_aside else self._question
+        return self.progress if is_left else self.engine.evaluate(self.case)
 
     @property
     def settled(self) -> bool:
@@ -63,18 +65,21 @@ class Consultation(Generic[Outcome]):
         """Whether the question comes from `change` or `prove`."""
         return bool(self._question and (self.focus or self.is_changing))
 
-    def _enter(self, state: _State) -> None:
-        self.progress = self.engine.evaluate(state.case, defaults=False)
-        self._state = state
+    def constants(self, domain: Domain) -> list[str]:
+        """Those of a domain that the rulebase and the answers have named."""
+        return [name for name in self.progress.plan.grounding.constants[domain] if name != domain.unnamed]
+
+    def _enter(self, case: Case) -> None:
+        self.progress = self.engine.evaluate(case, defaults=False)
         self._question = self._choose()
 
-    def _advance(self, case: Case, named: Domain | None = None) -> None:
-        before = self._state
-        self._enter(_State(case, before.named | {named} if named else before.named))
+    def _advance(self, case: Case) -> None:
+        before = self.case
+        self._enter(case)
         self._history.append(before)
 
     def _unnamed(self) -> list[Domain]:
-        return [domain for domain in self._domains if domain not in self._state.named]
+        return [domain for domain in self._domains if (domain, NO_OTHERS) not in self.case.brought]
 
     def _choose(self) -> Question | None:
         self.is_changing = False
@@ -131,27 +136,33 @@ class Consultation(Generic[Outcome]):
         if (domain := question.domain) is None:
             raise InputError(f"`{question.name}` is not a list")
         symbol, model = question.declaration, self.engine.model
-        spellings = {**{fold(word): word for _, word in self.case.brought}, **model.spellings}
-        constants = self.progress.plan.grounding.constants[domain]
         closed = bool(symbol and domain.constants and not symbol.open)
         words = read_names(names, domain.constants if symbol else (), closed)
-        # "Unknown" is not "none": there may be one that nobody can name, and it keeps the goals open.
-        unnamed = [f"unnamed {domain.noun.replace('_', ' ')}"] * (words is None and not closed)
-        chosen = {spellings.setdefault(fold(word), word): None for word in words or unnamed}
+        chosen = [model.spellings.get(fold(word), word) for word in words or ()]
+        brought, answers = self.case.brought, dict[Statement, Answer]()
+        # "Unknown" is not "none": there may be others that nobody can name, and they keep the goals open.
+        if words is None and not closed:
+            brought += ((domain, domain.unnamed),)
         if symbol is None:
-            brought = (*self.case.brought, *((domain, name) for name in chosen if name not in constants))
-            self._advance(Case(self.case.answers, brought), domain)
-            return
-        named, brought = admit_constants(model, [Statement(symbol.name, (name,)) for name in chosen], self.case.brought)
-        others = (Statement(symbol.name, (constant,)) for constant in constants)
-        answers: dict[Statement, Answer] = dict.fromkeys(named, None if words is None else 1.0)
-        kept = {} if self.is_changing else self.case.answers
-        answers |= {s: None if words is None else 0.0 for s in others if s not in answers and s not in kept}
-        self._record(answers, Case(self.case.answers, brought), domain)
+            taken = {fold(name) for name in self.constants(domain)}
+            spellings = {fold(word): word for _, word in brought}
+            brought += tuple((domain, spellings.setdefault(fold(w), str(w))) for w in chosen if fold(w) not in taken)
+        else:
+            named, brought = admit_constants(model, [Statement(symbol.name, (name,)) for name in chosen], brought)
+            members = [*domain.constants, *(name for home, name in brought if home is domain and name)]
+            others = (Statement(symbol.name, (name,)) for name in members)
+            kept = {} if self.is_changing else self.case.answers
+            answers = dict.fromkeys(named, 1.0)
+            answers |= {s: None if words is None else 0.0 for s in others if s not in answers and s not in kept}
+        case = _listed(Case(self.case.answers, brought), [domain])
+        if words is None and not closed:  # nothing can be said of a subject that nobody can name
+            inputs = self.engine.evaluate(case, defaults=False).plan.offsets
+            answers |= {s: None for s in inputs if domain.unnamed in s.arguments and not is_list(model.symbols[s.name])}
+        self._record(answers, case)
 
-    def _record(self, answers: Mapping[Statement, Answer], case: Case, named: Domain | None = None) -> None:
+    def _record(self, answers: Mapping[Statement, Answer], case: Case) -> None:
         kept = {statement: answer for statement, answer in case.answers.items() if statement not in answers}
-        self._advance(Case({**kept, **answers}, case.brought), named)
+        self._advance(Case({**kept, **answers}, case.brought))
 
     def update(self, answers: Mapping[str, Any]) -> None:
         """Give or replace some answers, whatever is being asked."""
@@ -181,14 +192,14 @@ class Consultation(Generic[Outcome]):
         kept = {
             s: answer for s, answer in self.case.answers.items() if s != last and not (whole and s.name == last.name)
         }
-        self._enter(self._state._replace(case=Case(kept, self.case.brought)))
+        self._enter(Case(kept, self.case.brought))
         return True
 
     def restart(self) -> None:
         """Forget every answer. `undo` brings them back."""
-        self._history.append(self._state)
+        self._history.append(self.case)
         self._question = self.focus = None
-        self._enter(_State(Case({}), frozenset()))
+        self._enter(Case({}))
 
     def prove(self, statement: str) -> None:
         """Ask only what could move one statement, and then go back to the goals."""

@@ -12,7 +12,7 @@ from ..errors import RuleError
 from ..language import syntax as s
 from ..language.limits import MAX_INSTANCES
 from ..language.model import Model
-from .cases import Brought, Case, read_case
+from .cases import Case, listed_input, read_case
 from .conditions import input_offsets
 from .entry import generate_entry
 from .evaluation import Evaluation
@@ -21,6 +21,7 @@ from .layouts import Layout, usual_answers
 from .needs import is_listing
 from .plan import Plan, blank_inputs, building
 from .statements import Statement, find_subject
+from .subjects import NO_OTHERS, Brought, domains_to_name
 
 Outcome = TypeVar("Outcome", bound=Evaluation)
 _KEPT_PLANS = 16
@@ -85,7 +86,9 @@ class Engine(Generic[Outcome]):
         """The domains of the variables of each rule that reads a listing input."""
         self._plans = lru_cache(_KEPT_PLANS)(self._make_plans)
         self._one_plan_serves = False
-        self._own_key = (), self._exceptions((), ())
+        self.domains_to_name = domains_to_name(model)
+        self._own_constants = self._constants(())
+        self._own_key = self._own_constants, self._exceptions(self._own_constants, ())
         self.own = self._own_plans()
         """The plans for a case that gives nothing."""
         self._layouts = lru_cache(_KEPT_PLANS)(self._lay_out)
@@ -100,8 +103,8 @@ class Engine(Generic[Outcome]):
         if self._own_key[1] is not None:
             with suppress(RuleError):
                 most = _MOST_COMBINATIONS * (1 + len(self.model.clauses) // 1000)
-                plans, self._own_key = Plans(self.model, (), None, min(most, MAX_INSTANCES)), ((), None)
-                self._one_plan_serves = True
+                plans = Plans(self.model, self._own_constants, None, min(most, MAX_INSTANCES))
+                self._own_key, self._one_plan_serves = (self._own_constants, None), True
                 return plans
         return Plans(self.model, *self._own_key)
 
@@ -113,14 +116,24 @@ class Engine(Generic[Outcome]):
         return plans
 
     def _exceptions(self, brought: Brought, given: Iterable[Statement]) -> tuple[Statement, ...] | None:
-        if not self._combinations or (not brought and self._one_plan_serves):
+        if not self._combinations or (brought == self._own_constants and self._one_plan_serves):
             return None
         added = Counter(domain for domain, _ in brought)
         counts = (math.prod(len(d.constants) + added[d] for d in domains) for domains in self._combinations)
         return tuple(x for x in given if x.name in self._listings) if max(counts) > _MOST_COMBINATIONS else None
 
-    def plans(self, brought: Brought, given: Iterable[Statement] | None = None) -> Plans:
+    def _constants(self, brought: Brought, asking: bool = False) -> Brought:
+        """Those that a plan is made for. Where a case must name subjects and has not, an unnamed one stands in.
+
+        While a consultation is `asking`, so it does for any list that is yet to be given.
+        """
+        named = {domain for domain, name in brought if name == NO_OTHERS or not asking}
+        silent = (d for d, needed in self.domains_to_name.items() if (needed or asking) and d not in named)
+        return tuple(dict.fromkeys([*(pair for pair in brought if pair[1]), *((d, d.unnamed) for d in silent)]))
+
+    def plans(self, brought: Brought, given: Iterable[Statement] | None = None, asking: bool = False) -> Plans:
         """With `given`, they need only serve cases in which every other input takes its default."""
+        brought = self._constants(brought, asking)
         key = brought, None if given is None else self._exceptions(brought, given)
         return self.own if key == self._own_key else self._plans(*key)
 
@@ -129,8 +142,8 @@ class Engine(Generic[Outcome]):
         if type(given) is not dict:
             return self.evaluate(read_case(self.model, given))
         plans, inputs = self.own, layout.read(given) if (layout := self._own_layout) else None
-        if inputs is None and self._takes_arguments:
-            layout, plans = self._layouts(tuple(given))
+        if inputs is None and self._takes_arguments and (laid_out := self._layouts(tuple(given))):
+            layout, plans = laid_out
             inputs = layout.read(given)
         if inputs is None:
             return self.evaluate(read_case(self.model, given))
@@ -162,7 +175,9 @@ class Engine(Generic[Outcome]):
                     keys[str(statement)] = statement
         return Layout(model, keys.items(), self.own.general.offsets, self.own.general.blank, self._usual)
 
-    def _lay_out(self, keys: tuple[str, ...]) -> tuple[Layout, Plans]:
+    def _lay_out(self, keys: tuple[str, ...]) -> tuple[Layout, Plans] | None:
+        if any(listed_input(self.model, key) for key in keys):
+            return None
         with building():
             case = read_case(self.model, dict.fromkeys(keys))
             plans, pairs = self.plans(case.brought, case.answers), zip(keys, case.answers, strict=True)
@@ -170,7 +185,7 @@ class Engine(Generic[Outcome]):
 
     def evaluate(self, case: Case, defaults: bool = True, roots: list[Statement] | None = None) -> Outcome:
         """Run a case that has been read. With `roots`, chain back from those instead of the goals."""
-        plans = self.plans(case.brought, case.answers if defaults else None)
+        plans = self.plans(case.brought, case.answers if defaults else None, asking=not defaults)
         plan = plans.general if roots is None else plans.aside(tuple(roots))
         inputs = plan.inputs(case.answers, defaults)
         return self._outcome(self, plan, inputs, None, case, defaults)

@@ -13,6 +13,7 @@ from .plan import Plan
 from .ranking import keeps
 from .statements import Statement, read_statement
 from .steps import Step
+from .subjects import unrecognised
 
 if TYPE_CHECKING:
     from .engine import Engine
@@ -60,6 +61,11 @@ class Evaluation:
     def goals(self) -> list[str]:
         """The goals, with a goal that takes arguments once for each subject."""
         return [str(goal) for goal in self.plan.goals]
+
+    @property
+    def unrecognised(self) -> list[str]:
+        """The names given to an `open` input that no rule or fact knows."""
+        return unrecognised(self.case.brought)
 
     def statement(self, text: str) -> Statement:
         """What some text names in this case, or an `InputError` that suggests what it may have meant."""

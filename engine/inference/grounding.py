@@ -48,6 +48,12 @@ class Grounding:
         self.constants = {domain: list(domain.constants) for domain in set(model.domains.values())}
         for domain, constant in brought:
             self.constants[domain].append(constant)
+        self.unnamed = {
+            domain.unnamed: Statement(f"the name of each {domain.noun.replace('_', ' ')}")
+            for domain, constants in self.constants.items()
+            if domain.unnamed in constants[len(domain.constants) :]
+        }
+        """Each constant that stands for subjects that the case has not named, with what a result then needs."""
         self.supports: dict[Statement, list[tuple[Instance, s.Conclusion]]] = defaultdict(list)
         """For each statement, the instances that conclude about it."""
         self.places = {clause: (rules, index) for rules in model.lists for index, clause in enumerate(rules.clauses)}

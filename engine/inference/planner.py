@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from ..calculus import certainty, degrees, fixpoint, number_goals
-from ..calculus.degrees import FALSE, TRUE, Degree, exact
+from ..calculus.degrees import FALSE, TRUE, UNKNOWN, Degree, exact
 from ..language import syntax as s
 from ..language.clauses import variables_in
 from ..language.graph import components
@@ -29,7 +29,7 @@ _Vertex: TypeAlias = Statement | _Gate
 
 class Planner(ConditionPlanner):
     def __init__(self, grounding: Grounding, known: bool) -> None:
-        super().__init__(grounding.model, known)
+        super().__init__(grounding.model, known, grounding.unnamed)
         self.grounding = grounding
         self._premises: dict[Instance, tuple[Step | None, Degree]] = {}
         self._gates: dict[_Gate, Step] = {}
@@ -94,7 +94,12 @@ class Planner(ConditionPlanner):
         if instance.clause.premise is None:
             return None, TRUE
         if (planned := self._premises.get(instance)) is None:
-            step = self.condition(instance.clause.premise, Context(instance.clause.source, instance.binding))
+            premise, context = instance.clause.premise, Context(instance.clause.source, instance.binding)
+            step = self.condition(premise, context)
+            for name in instance.binding.values() if self.unnamed else ():
+                if name in self.unnamed:  # the premise holds only if there is such a subject, which is not known
+                    parts = step, Step("unnamed", UNKNOWN, (), self.unnamed[name], premise, context)
+                    step = Step("and", self._join(self._primitives["and"], parts), parts, None, premise, context)
             planned = self._premises[instance] = step, certainty.cut(self.program, step.degree, self.model.threshold)
         return planned
 

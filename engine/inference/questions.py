@@ -1,17 +1,16 @@
 """What a consultation asks: an input, a list, or the names of some subjects."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import InputError, nearest
+from ..errors import InputError
 from ..language import syntax as s
-from ..language.model import Domain, Model, Symbol
+from ..language.model import Domain, Symbol
 from ..language.words import fold
 from .answers import UNKNOWN_WORDS
-from .statements import Statement
+from .statements import Quoted, Statement
 from .steps import Step
 
 PLACEHOLDER = re.compile(r"\{\??(\w+)\}")
@@ -48,35 +47,10 @@ def is_list(symbol: Symbol) -> bool:
     return symbol.kind == "yes/no" and symbol.arity == 1 and symbol.default == 0
 
 
-def domains_to_name(model: Model) -> list[Domain]:
-    """The domains whose constants a case brings, through an input that some goal depends on."""
-    if not (inputs := [symbol for symbol in model.with_role("input") if symbol.arity]):
-        return []
-    bodies: dict[str, list[s.Expression | None]] = defaultdict(list)
-    for name, formula in model.formulas.items():
-        bodies[name].append(formula.expression)
-    for clause in model.clauses:
-        for conclusion in clause.conclusions:
-            bodies[conclusion.subject.name] += [clause.premise, conclusion.formula]
-    for rules in model.lists:
-        for name in {conclusion.subject.name for clause in rules.clauses for conclusion in clause.conclusions}:
-            bodies[name] += [clause.premise for clause in rules.clauses]
-    pending = [goal.name for goal in model.with_role("goal")]
-    needed = set(pending)
-    while pending:
-        refs = (node for body in bodies.pop(pending.pop(), ()) if body for node in s.walk(body))
-        names = {ref.name for ref in refs if isinstance(ref, s.Ref)} - needed
-        needed |= names
-        pending += names
-    positions = [(symbol, model.domains[symbol.name, index]) for symbol in inputs for index in range(symbol.arity)]
-    return list({d: None for symbol, d in positions if symbol.name in needed and (symbol.open or not d.constants)})
-
-
 def read_names(answer: Any, known: Sequence[str], closed: bool) -> list[str] | None:
     """The names in `a, b and c`, or in a list. None if the answer is unknown.
 
-    A slip that passed for a new name would leave the name that was meant answered no. So a typed name that is like a
-    `known` one is refused, unless it is in quotes. If the names are `closed`, the start of one will do.
+    If the `known` names are `closed`, the start of one will do.
     """
     text = answer.strip().lower() if isinstance(answer, str) else None
     if answer is None or (text and text in UNKNOWN_WORDS):
@@ -84,7 +58,7 @@ def read_names(answer: Any, known: Sequence[str], closed: bool) -> list[str] | N
     if text is None:
         if not isinstance(answer, Iterable):
             raise InputError(f"give names separated by commas, not {type(answer).__name__}")
-        return [name for word in answer if (name := str(word).strip())]
+        return [_typed_name(name, {}, False) for word in answer if (name := str(word).strip())]
     spellings = {fold(name): name for name in known}
     if fold(text) not in spellings and text in ("none", "no", "n", "yes", "y"):
         if text[0] == "y":
@@ -97,14 +71,8 @@ def read_names(answer: Any, known: Sequence[str], closed: bool) -> list[str] | N
 
 def _typed_name(word: str, spellings: Mapping[str, str], closed: bool) -> str:
     if len(word) > 2 and word[0] == word[-1] == '"':
-        return word[1:-1].strip() or word
-    if fold(word) in spellings:
+        return Quoted(word[1:-1].strip() or word)
+    if not closed or fold(word) in spellings:
         return word
     starting = [name for folded, name in spellings.items() if folded.startswith(fold(word))]
-    if closed:
-        return starting[0] if len(starting) == 1 else word
-    inside = [spellings[part] for part in re.split(r"[\s/+.:]+", fold(word)) if part in spellings]
-    close = nearest(fold(word), spellings, likeness=0.75)
-    if meant := [*inside, *starting] or (close and [spellings[close]]):
-        raise InputError(f'did `{word[:60]}` mean `{meant[0]}`? Separate names by commas; put a new one in "quotes"')
-    return word
+    return starting[0] if len(starting) == 1 else word

@@ -89,7 +89,7 @@ class Relevance:
         for component in components(roots, self.operands):
             bits = 0
             for step in component:
-                if step.kind == "input" and step.statement and not step.is_closed(self.values):
+                if step.kind in ("input", "unnamed") and step.statement and not step.is_closed(self.values):
                     bits |= 1 << self._bits.setdefault(step.statement.subject, len(self._bits))
                 for operand in self.operands(step):
                     bits |= found.get(operand, 0)

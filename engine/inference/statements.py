@@ -7,11 +7,17 @@ from typing import Any, NamedTuple
 from ..errors import InputError, suggestion
 from ..language import syntax as s
 from ..language.model import Model, Symbol
-from ..language.words import fold, unquote
+from ..language.words import fold, quote, unquote
 
 _APPLIED = re.compile(r"(.+?)\s*\((.*)\)", re.DOTALL)
 _ARGUMENT = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^,]*?)\s*(?:,|$)')
 _IS = re.compile(r"(?=(\s+is\s+))", re.IGNORECASE)
+
+
+class Quoted(str):
+    """An argument that was written in quotes, which confirms that a new name is meant as it is spelt."""
+
+    __slots__ = ()
 
 
 class Statement(NamedTuple):
@@ -22,7 +28,7 @@ class Statement(NamedTuple):
     value: str | None = None
 
     def __str__(self) -> str:
-        quoted = [f'"{argument}"' if "," in argument else argument for argument in self.arguments]
+        quoted = [quote(word) if "," in word or type(word) is Quoted else word for word in self.arguments]
         text = f"{self.name}({', '.join(quoted)})" if self.arguments else self.name
         return text if self.value is None else f"{text} is {self.value}"
 
@@ -48,7 +54,7 @@ def value_of(symbol: Symbol, value: s.Argument, binding: Mapping[str, str]) -> s
 
 def _bare(word: str) -> str:
     word = word.strip()
-    return unquote(word) if len(word) > 1 and word[0] == word[-1] and word[0] in '"`' else word
+    return Quoted(unquote(word)) if len(word) > 1 and word[0] == word[-1] and word[0] in '"`' else word
 
 
 def find_subject(model: Model, text: str) -> tuple[Symbol, tuple[str, ...]] | None:

@@ -30,6 +30,7 @@ Kind: TypeAlias = Literal[
     "chain",  # the links of a chained comparison
     "same",  # a comparison of variables
     "unknown",  # x is unknown
+    "unnamed",  # that there is a subject which the case has not named
     "positive",  # a signed conclusion, read by a premise
     "formula",
     "count",  # a condition, read by a formula

@@ -115,6 +115,11 @@ class Domain:
     def members(self) -> frozenset[str]:
         return frozenset(self.constants)
 
+    @property
+    def unnamed(self) -> str:
+        """The constant that stands for any members that a case has not named, and may or may not have."""
+        return f"unnamed {self.noun.replace('_', ' ')}"
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -139,6 +144,11 @@ class Model:
     @cached_property
     def _folded(self) -> dict[str, Symbol]:
         return {fold(name): symbol for name, symbol in self.symbols.items()}
+
+    @cached_property
+    def texts(self) -> tuple[tuple[str, str], ...]:
+        """The name and text of each file: all that another process needs."""
+        return tuple((source.file, source.text) for source in self.sources)
 
     def find(self, name: str) -> Symbol | None:
         return self._folded.get(fold(name))

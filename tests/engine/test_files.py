@@ -95,7 +95,7 @@ def test_a_case_leaves_nothing_behind():
     book = hedgerow.load(EXAMPLES / "bacteremia.rules")
     assert book.run({"stain(o1)": "negative"}).goals == ["identity(o1)"]
     assert book.run({"stain(o2)": "negative"}).goals == ["identity(o2)"]
-    assert book.run().goals == []
+    assert book.run().goals == ["identity(unnamed organism)"]
 
 
 @pytest.mark.parametrize("name", ["tipping", "bacteremia"])

@@ -142,8 +142,10 @@ def test_it_says_when_every_goal_is_settled(consult):
 def test_stopping_early_never_shows_an_unknown_as_no(consult):
     out = after(consult("done"), "done")
     assert "ward undetermined" in out
-    assert "ward and painkiller: needs age, fever and pain" in out
-    assert "Taken by default takes(" in out
+    assert "ward: needs age, fever and pain" in out
+    assert "painkiller: needs takes(warfarin), age, fever and pain" in out
+    assert "danger undetermined" in out
+    assert "Taken by default" not in out
 
 
 def test_facts_keeps_back_what_rests_on_an_unasked_input_being_unknown(consult):

@@ -37,7 +37,7 @@ def test_one_row_of_a_table_is_explained_and_traced(cli, folder):
         (["run", "tibial", "--out", "x.csv"], 2, "--out needs --table"),
         (["run", "tibial", "--table", "x.csv", "--trace", "x.json"], 2, "--explain-row"),
         (["run", "tibal"], 1, "did you mean `tibial`?"),
-        (["run", "ward.rules", "--trace", "ward.rules"], 1, "is an input of this command"),
+        (["run", "ward.rules", "--trace", "ward.rules"], 1, "is a rule file"),
         (["consult"], 2, "hedgerow consult tibial"),
         (["rn"], 2, "did you mean `run`?"),
     ],
@@ -61,7 +61,7 @@ def test_an_output_in_a_narrow_encoding_keeps_its_signs(folder):
 
 def test_a_header_may_begin_with_a_brace(cli, folder):
     (folder / "cases.csv").write_text("{id},age,fever,pain\n1,30,no,mild\n")
-    assert ",home," in cli("run", "ward.rules", "--table", "cases.csv").out
+    assert ",home," in cli("run", "ward.rules", "--table", "cases.csv", "--set", "takes=no").out
 
 
 def test_a_duration_is_not_a_number(ward):

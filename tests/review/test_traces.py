@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import hedgerow
 
-STORED = Path(__file__).with_name("trace-v1.json")
+STORED = Path(__file__).with_name("traces-0.1.0") / "ward.json"
 CASE = "--set=age=70", "--set=fever=70%", "--set=pain=severe", "--set=takes(aspirin)=yes"
 
 
@@ -106,7 +106,7 @@ def test_a_trace_holds_included_files(cli, folder):
         (lambda text: "", "damaged"),
         (lambda text: "[]", "not a Hedgerow trace"),
         (lambda text: "[" * 100_000, "nests too deeply"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2 trace"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "version 3 trace"),
         (lambda text: text.replace('"steps"', '"stops"'), "steps"),
         (lambda text: text.replace('"operands": [0', '"operands": [9999'), "not there"),
     ],

@@ -1,0 +1,98 @@
+"""Subjects that a case names, misspells or leaves out. All rules are synthetic."""
+
+import pickle
+
+import pytest
+
+import hedgerow
+
+CHILDREN = """input fever(?child): number input jabbed(?child): yes/no default no input well(?child): yes/no default yes
+goal g rule r: if {} then g"""
+DRUGS = hedgerow.loads("""input takes(?drug): yes/no default no open input dose(?drug): number optional goal caution
+fact risky(lithium) fact risky(vitamin_b12) fact risky("folic acid")
+rule r: if takes(?d) and risky(?d) then caution""")
+
+
+@pytest.mark.parametrize(
+    "premise",
+    ["fever(?c) > 38", "fever(?c) > 38 or well(?c)", "fever(?a) > 38 and fever(?b) > 38 and ?a != ?b"],
+)
+def test_no_subjects_named_is_unknown_and_an_empty_list_is_none(premise):
+    book = hedgerow.loads(CHILDREN.format(premise))
+    for _ in range(30):
+        assert (book.run().certainty("g"), book.run().range("g")) == (0, (0, 1))
+    assert "the name of each child" in book.run().conclusions()[0].needs
+    for nobody in [], {}, "none":
+        assert book.run({"fever": nobody}).range("g") == (0, 0)
+    assert book.run({"fever(c1)": 39, "fever(c2)": 40}).range("g") == (1, 1)
+
+
+def test_a_list_that_defaults_to_no_needs_no_subjects():
+    assert hedgerow.loads(CHILDREN.format("jabbed(?c) and fever(?c) > 38")).run().range("g") == (0, 0)
+
+
+def test_an_empty_list_answers_for_the_constants_that_the_rules_name():
+    book = hedgerow.loads("input takes(?d): yes/no goal g rule r: if takes(lithium) then g")
+    assert (book.run().settled("g"), book.run({"takes": []}).settled("g")) == (False, True)
+    with pytest.raises(hedgerow.InputError, match="given twice"):
+        book.run({"takes": [], "takes(lithium)": True})
+
+
+def test_a_sum_over_nobody_known_has_no_value():
+    book = hedgerow.loads("input pay(?p): number goal total: number combine sum fact total = pay(?p)")
+    assert [book.run(case).value("total") for case in ({}, {"pay": []}, {"pay(p1)": 3})] == [None, 0, 3]
+
+
+@pytest.mark.parametrize(("answer", "settled"), [("none", True), ("unknown", False)])
+def test_what_a_consultation_is_told_of_subjects_lasts(answer, settled, tmp_path):
+    session = hedgerow.loads(CHILDREN.format("fever(?c) > 38")).consult()
+    assert not session.result.settled("g")
+    session.answer(answer)
+    assert (session.question, session.result.settled("g")) == (None, settled)
+    session.result.save(tmp_path / "t.json")
+    replayed = hedgerow.replay(tmp_path / "t.json")
+    assert (replayed.differences, replayed.result.settled("g")) == ((), settled)
+
+
+@pytest.mark.parametrize(
+    "slip", ["lithum", "Litihum", "lith", "lithium 400 mg", "folic_acid", "vitamin b12", "l1thium"]
+)
+def test_a_slip_is_refused_everywhere_until_it_is_quoted(slip):
+    calls = [
+        lambda name: DRUGS.run({f"takes({name})": True}),
+        lambda name: DRUGS.run().what_if({f"takes({name})": True}),
+        lambda name: DRUGS.consult({f"takes({name})": True}),
+        lambda name: DRUGS.consult().answer_list([name]),
+        lambda name: DRUGS.run_table({f"takes({name})": [True]}),
+    ]
+    for call in calls:
+        with pytest.raises(hedgerow.InputError, match=r"did you mean `(lithium|folic acid|vitamin_b12)`"):
+            call(slip)
+        call(f'"{slip}"')
+    assert DRUGS.run({f'takes("{slip}")': True, f"dose({slip})": 1}).unrecognised == [slip]
+
+
+def test_other_names_pass_and_are_listed():
+    result = DRUGS.run({"takes(vitamin_b6)": True, "takes(insulin)": True, "takes(LITHIUM)": True})
+    assert repr(result) == "caution: certain, 1.00\nnot named in the rules: vitamin_b6, insulin"
+
+
+def test_questions_that_are_left_stay_unknown_and_are_asked_on_resuming(cli, tmp_path):
+    book = hedgerow.loads("""input weight: number input allergic: yes/no default no goal give
+    rule ok: if weight > 40 then give rule veto: if allergic then never give""")
+    session = book.consult({"weight": 70})
+    assert session.result.range("give") == (0, 1)
+    session.result.save(path := tmp_path / "t.json")
+    assert hedgerow.replay(path).result.range("give") == (0, 1)
+    assert "allergic?" in cli("consult", "--resume", path, typed="quit\n").out
+
+
+def test_an_open_list_that_was_never_asked_is_not_empty():
+    book = hedgerow.loads("input takes(?d): yes/no default no open goal g rule r: if takes(?d) then g")
+    assert not book.consult().result.settled("g")
+
+
+def test_results_pickle():
+    results = [DRUGS.run({'takes("lith")': 0.5, "takes(lithium)": None}), DRUGS.run(), DRUGS.consult().result]
+    copies = pickle.loads(pickle.dumps(results))
+    assert [copy.trace() for copy in copies] == [result.trace() for result in results]
