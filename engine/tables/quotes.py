@@ -90,7 +90,7 @@ def _are_paired(data: NDArray[np.uint8], quotes: NDArray[np.intp], separator: st
 def _suspect_cells(
     data: NDArray[np.uint8], quotes: NDArray[np.intp], separator: str, width: int
 ) -> Iterator[tuple[int, int]]:
-    """The quotes of each cell that spans lines, and begins with a separator or on lines as wide as rows."""
+    """The quotes of the few cells that `_holds_rows` need look at, among those that span lines."""
     breaks = np.flatnonzero((data == ord("\n")) | (data == ord("\r")))
     if not (quotes.searchsorted(breaks) & 1).any():
         return
@@ -98,9 +98,12 @@ def _suspect_cells(
     doubled = pairs[1:, 0] == pairs[:-1, 1] + 1
     openings, closings = pairs[np.append(True, ~doubled), 0], pairs[np.append(~doubled, True), 1]
     separators = np.flatnonzero(data == ord(separator))
-    wide = np.diff(separators.searchsorted(breaks), prepend=0, append=len(separators)) >= width - 1
+    firsts = np.append(0, separators.searchsorted(breaks))  # of each line, the index of its first separator
+    wide = np.diff(firsts, append=len(separators)) >= width - 1
+    spaced = data.take(np.append(separators, 0)[firsts] + 1, mode="clip") == ord(" ")
     first, last = breaks.searchsorted(openings), breaks.searchsorted(closings)
-    found = (first < last) & ((wide[first] & wide[last]) | (data[openings + 1] == ord(separator)))
+    prose = spaced[last] & ~spaced[first] & (data[closings - 1] != ord(separator))
+    found = (first < last) & ((wide[first] & wide[last] & ~prose) | (data[openings + 1] == ord(separator)))
     yield from zip(openings[found].tolist(), closings[found].tolist(), strict=True)
 
 
