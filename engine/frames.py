@@ -73,7 +73,7 @@ def _with_index(engine: Engine[Any], frame: Any, levels: Sequence[Any]) -> Any:
 
 
 def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> tuple[dict[Statement, Any], Brought]:
-    asked = names, list(fixed.answers), fixed.whole
+    asked = names, list(fixed.answers), fixed.whole, fixed.empty
     if (last := _LAST_MATCH.get(engine)) is None or last[0] != asked:
         try:
             last = _LAST_MATCH[engine] = asked, *match_columns(engine, names, (), fixed)

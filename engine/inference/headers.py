@@ -26,9 +26,9 @@ def column_advice(name: str, names: Iterable[str], listing: str = "") -> str:
     return f"did you mean `{longer[0]}`?" if longer else suggestion(name, names, listing)
 
 
-def input_key(statement: Statement, text: str) -> str:
-    """The one spelling of an input, unless the text quotes a constant: that confirms a new name, so it is kept."""
-    return text if statement.arguments and re.search(r'\(.*["`]', text, re.DOTALL) else str(statement)
+def folded(statement: Statement) -> Statement:
+    """What all spellings of an input have in common. Its own text keeps any quotes, which confirm a new name."""
+    return Statement(statement.name, tuple(map(fold, statement.arguments)))
 
 
 def input_positions(
@@ -38,35 +38,31 @@ def input_positions(
 
     `chosen` holds the positions that the user has given. `remedy` is what to do about columns that are alike.
     """
-    found = {input_key(input_named(model, key), key): position for key, position in chosen.items()}
-    mapped, taken = {fold(str(input_named(model, key))) for key in chosen}, set(chosen.values())
+    found = {str(input_named(model, key)): position for key, position in chosen.items()}
+    mapped, taken = {folded(input_named(model, key)) for key in chosen}, set(chosen.values())
     spellings: dict[str, list[str]] = {}
     for symbol in model.with_role("input"):
         spellings.setdefault(loose(symbol.name), []).append(symbol.name)
-    seen: dict[str, str] = {}
+    seen: dict[Statement, str] = {}
     for position, name in enumerate(names):
-        if position in taken or not (read := _read_name(model, spellings, name, remedy)):
+        statement = None if position in taken else _input_of(model, spellings, name, remedy)
+        if statement is None or (plain := folded(statement)) in mapped:
             continue
-        statement, text = read
-        if (folded := fold(str(statement))) in seen:
-            raise InputError(f"the columns `{seen[folded]}` and `{name}` are both the input `{statement}`; {remedy}")
-        if folded not in mapped:
-            seen[folded], found[input_key(statement, text)] = name, position
+        if plain in seen:
+            raise InputError(f"the columns `{seen[plain]}` and `{name}` are both the input `{statement}`; {remedy}")
+        seen[plain], found[str(statement)] = name, position
     return found
 
 
-def _read_name(
-    model: Model, spellings: Mapping[str, Sequence[str]], name: str, remedy: str
-) -> tuple[Statement, str] | None:
-    """The input that a column stands for, and the column's name with the input's own in it."""
+def _input_of(model: Model, spellings: Mapping[str, Sequence[str]], name: str, remedy: str) -> Statement | None:
     if statement := find_input(model, name):
-        return statement, name
+        return statement
     head, bracket, arguments = name.partition("(")
     for stem, rest in ((name, ""), (head, bracket + arguments)):
         if len(alike := spellings.get(loose(stem), ())) > 1:
             raise InputError(f"the column `{name}` could be `{alike[0]}` or `{alike[1]}`; {remedy}")
         if alike and (statement := find_input(model, alike[0] + rest)):
-            return statement, alike[0] + rest
+            return statement
     return None
 
 

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 from ..errors import InputError, nearest
 from ..language import syntax as s
 from ..language.model import Model, Symbol
-from ..language.words import fold
 from .answers import answer_text, read_answer
-from .cases import Brought, admit_constants, input_named, read_case
+from .cases import Brought, admit_constants, input_named, listed_input, read_case
 from .engine import Engine
-from .headers import column_advice, input_key, input_positions, loose, unread_columns
+from .headers import column_advice, input_positions, loose, unread_columns
 from .statements import Statement
+from .subjects import unrecognised
 
 _MOST_NAMED = 10
 _MOST_COMPARISONS = 200_000
@@ -69,7 +69,9 @@ class Fixed(NamedTuple):
 
     answers: Mapping[str, Any]
     whole: frozenset[str]
-    """The inputs with arguments that take their default wherever they have no column."""
+    """The inputs with arguments that are given as a whole: as their default where they have no column, or as none."""
+    empty: tuple[str, ...] = ()
+    """Those of them that are given as none."""
 
 
 NOTHING_FIXED = Fixed({}, frozenset())
@@ -80,21 +82,22 @@ def default_text(symbol: Symbol) -> str:
 
 
 def read_fixed(model: Model, given: Mapping[str, Any]) -> Fixed:
-    """The bare name of an input with arguments, as in `takes=no`, stands for all of it that has no column."""
+    """The bare name of an input with arguments, as in `takes=none`, stands for all of it that has no column."""
     if not hasattr(given, "items"):
         raise InputError(f"answers are a mapping from input names to answers, not {type(given).__name__}")
-    answers, whole = {}, set()
-    for key, answer in given.items():
-        symbol = model.find(key) if isinstance(key, str) else None
-        if not (symbol and symbol.role == "input" and symbol.arity and symbol.default is not None):
-            answers[key] = answer
-        elif is_default(symbol, answer):
-            whole.add(symbol.name)
-        else:
-            one = Gap(symbol, None).name
-            raise InputError(f"all of `{key}` can only be given its default, {default_text(symbol)}; or answer `{one}`")
+    answers = {key: answer for key, answer in given.items() if not listed_input(model, key)}
     read_case(model, answers)
-    return Fixed({input_key(input_named(model, key), key): answer for key, answer in answers.items()}, frozenset(whole))
+    answers = {str(input_named(model, key)): answer for key, answer in answers.items()}
+    whole: set[str] = set()
+    empty = []
+    for key, answer in given.items():
+        if symbol := listed_input(model, key):
+            whole.add(symbol.name)
+            if symbol.default is None or not is_default(symbol, answer):
+                none = read_case(model, {key: answer})
+                empty.append(symbol.name)
+                answers |= {str(statement): no for statement, no in none.answers.items() if symbol.default != no}
+    return Fixed(answers, frozenset(whole), tuple(empty))
 
 
 def is_default(symbol: Symbol, answer: Any) -> bool:
@@ -115,7 +118,8 @@ def match_columns(
     texts = [str(name) for name in names]
     positions = input_positions(model, texts, {})
     keys = [*positions, *fixed.answers]
-    statements, brought = admit_constants(model, [input_named(model, key) for key in keys])
+    none = read_case(model, dict.fromkeys(fixed.empty, ()))
+    statements, brought = admit_constants(model, [input_named(model, key) for key in keys], none.brought)
     sources = [*(names[position] for position in positions.values()), *fixed.answers]
     columns: dict[Statement, Any] = {}
     for statement, source in zip(statements, sources, strict=True):
@@ -145,9 +149,9 @@ def find_gaps(
     present = {statement.name for statement in given}
     gaps = []
     for symbol in model.with_role("input"):
-        if symbol.optional or symbol.name in whole or (symbol.default is not None and not unread):
+        if symbol.optional or (symbol.default is not None and (symbol.name in whole or not unread)):
             continue
-        if symbol.arity and symbol.name not in present:
+        if symbol.arity and symbol.name not in present and symbol.name not in whole:
             gaps.append(Gap(symbol, None))
         elif not symbol.arity or symbol.default is None:
             gaps += [Gap(symbol, statement) for statement in absent[symbol.name]]
@@ -224,6 +228,6 @@ def column_notes(
         symbols = engine.model.symbols
         some = (f"{statement} = {default_text(symbols[statement.name])}" for statement in sometimes)
         lines.append(f"taken by default where a line has no such key: {_few(some, len(sometimes))}")
-    if new := list({fold(constant): constant for domain, constant in brought if domain.constants}.values()):
+    if new := unrecognised(brought):
         lines.append(f"names that no rule knows: {_few(new, len(new))}")
     return lines

@@ -13,10 +13,10 @@ from ..inference.answers import with_point
 from ..inference.arrow import input_cells
 from ..inference.cases import Brought, input_named, read_case
 from ..inference.columns import Cells, Coded, run_columns
-from ..inference.headers import column_advice, unread_columns
+from ..inference.headers import column_advice, folded, unread_columns
 from ..inference.matching import MissingColumns, column_notes, is_default, match_columns, read_fixed
 from ..inference.statements import Statement
-from ..language.words import fold
+from ..inference.subjects import NO_OTHERS
 from ..rulebase import Rulebase
 from .batches import Batch, TableError
 from .files import TableFile
@@ -81,9 +81,9 @@ class Scorer:
     def _confirmed_defaults(self) -> list[Statement]:
         """An input with a column can have no other answer, except its default for the JSON lines that lack its key."""
         model, answers, confirmed = self.book.model, dict(self._fixed.answers), []
-        keys = {fold(str(input_named(model, key))): key for key in self._positions} if answers else {}
+        keys = {folded(input_named(model, key)): key for key in self._positions} if answers else {}
         for name, answer in self._fixed.answers.items():
-            if key := keys.get(fold(str(input_named(model, name)))):
+            if key := keys.get(folded(input_named(model, name))):
                 symbol = self._symbols[key]
                 if not isinstance(self.table.names, Keys) or symbol.default is None or not is_default(symbol, answer):
                     column = self.table.names[self._positions[key]]
@@ -157,7 +157,7 @@ class Scorer:
                 if named.issuperset(self._line_constants.get(self._positions.get(key, -1), ()))
             }
             constants = {word for statement in own for word in statement.arguments}
-            brought = tuple(pair for pair in self._brought if pair[1] in constants)
+            brought = tuple(pair for pair in self._brought if pair[1] in constants or pair[1] == NO_OTHERS)
             columns = {statement: self._cells(lines, key, rows) for statement, key in own.items()}
             for name, cells in run_columns(self.book.engine, columns, brought, len(rows), ranges, sensitivity).items():
                 if name != "error" and name in results:
@@ -182,7 +182,9 @@ class Scorer:
             cell = batch.column(position, self._symbols[key])[index]
             value = np.float32(cell.as_py()) if cell.is_valid and cell.type == "float" else cell.as_py()
             case[key] = with_point(value.strip(), self._decimals[position]) if isinstance(value, str) else value
-        return {**case, **self._fixed.answers}
+        named = {self._symbols[key].name for key in case}
+        named |= {statement.name for statement, key in self._keys.items() if key in self._fixed.answers}
+        return {**case, **self._fixed.answers, **{name: [] for name in self._fixed.empty if name not in named}}
 
     def case_in_row(self, number: int) -> dict[str, Any]:
         """Rows count from 1, without the header and blank rows."""

@@ -125,8 +125,47 @@ def test_a_whole_list_can_be_given_its_default(run):
     status, (row,), err = run(DIET, "bed\n1\n", "--set", "eats=no")
     assert (status, row["warn(vibrio)_settled"]) == (0, "true") and "taken by default: eats = no" in err
     assert run(DIET, "bed\n1\n", "--set", "eats=no", "--explain-row", "1")[0] == 0
-    assert "only be given its default" in run(DIET, "bed\n1\n", "--set", "eats=yes")[2]
+    assert "write eats(FOOD)" in run(DIET, "bed\n1\n", "--set", "eats=yes")[2]
     assert list(hedgerow.loads(DIET).run_table({"bed": [1]}, answers={"eats": False})["warn(vibrio)"]) == [0]
+
+
+def test_no_subjects_is_unknown_unless_it_is_said(run):
+    assert run(WOUNDS.replace("number", "number optional"), "bed\n1\n")[1][0]["deep_settled"] == "false"
+    assert run(WOUNDS, "bed\n1\n", "--set", "depth=none")[1][0]["deep_settled"] == "true"
+    explained = run(WOUNDS, "bed\n1\n", "--set", "depth=none", "--explain-row", "1", "--json")[1]
+    assert json.loads(explained)["goals"]["deep"]["settled"]
+    assert hedgerow.loads(WOUNDS).run_table({"bed": [1]}, answers={"depth": []})["deep_settled"][0]
+    assert [row["deep_settled"] for row in run(WOUNDS, lines({"depth(hip)": 1}, {}))[1]] == ["true", "false"]
+    for rules in (DIET, DIET.replace("default no", "default yes"), DIET.replace("default no", "")):
+        (row,) = run(rules, "bed\n1\n", "--set", "eats=none")[1]
+        assert (row["warn(vibrio)"], row["warn(vibrio)_settled"]) == ("0", "true")
+
+
+@pytest.mark.parametrize(
+    ("table", "options"),
+    [
+        ("eats(oyster),eats(NAME)\n?,yes\n", []),
+        ("eats(oyster),E.ATS(NAME)\n?,yes\n", []),
+        ("eats(oyster),nuts\n?,yes\n", ["--column", "eats(NAME)=nuts"]),
+        ("eats(oyster)\n?\n", ["--set", "eats(NAME)=yes"]),
+    ],
+)
+def test_a_slip_is_refused_unless_it_is_quoted(table, options, run):
+    def spelt(name, *more):
+        return run(DIET, table.replace("NAME", name), *(word.replace("NAME", name) for word in options), *more)
+
+    status, _, err = spelt("peanat")
+    assert status == 1 and "did you mean `peanut`?" in err
+    status, _, err = spelt('"peanat"')
+    assert status == 0 and "no rule knows: peanat" in err and "unsettled: eats(oyster) (1 row)" in err
+    assert spelt('"peanat"', "--explain-row", "1")[0] == 0
+
+
+@FRAMES
+def test_a_slip_in_a_frame_is_refused_unless_it_is_quoted(frame):
+    with pytest.raises(InputError, match="did you mean `peanut`"):
+        hedgerow.loads(DIET).run_table(frame({"eats(peanat)": [True]}))
+    assert cells(hedgerow.loads(DIET).run_table(frame({'eats("peanat")': [True]})), "warn(anaphylaxis)") == [0]
 
 
 def test_an_absent_key_takes_the_default_and_null_is_unknown(run):
