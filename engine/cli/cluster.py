@@ -23,14 +23,14 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ..learn.clustering.grouping import Grouping
-    from ..learn.clustering.population import Floats, Labels
+    from ..learn.clustering.population import Labels
     from ..learn.clustering.rules import Observed
+    from ..learn.features import Feature
 
     Columns = Mapping[str, NDArray[Any]]
 
 _PICTURES = ("png", "svg", "pdf")
 _MOST_GROUPS = 200
-_FEWEST = 3
 
 
 def _listed(text: str) -> list[str]:
@@ -65,6 +65,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--max-rules", type=whole_number(1), metavar="N", help="at most this many rules of thresholds (default 4k)")
     add("--outcome", type=_listed, action="extend", default=[], metavar="A,B", help="columns to count in each cluster")
     add("--cuts", type=_cuts, default=[], metavar="20,65", help="where to cut outcomes that are measurements")
+    add("--keep", type=_listed, action="extend", default=[], metavar="A,B", help="columns that hold nothing private")
     add = parser.add_argument_group("the report").add_argument
     add("--reference", metavar="COLUMN", help="compare with the grouping in this column")
     add("--reference-rules", metavar="RULES", help="compare with the first choice goal of a rulebase, such as tibial")
@@ -91,19 +92,28 @@ def _suffix(path: str) -> str:
     return os.path.splitext(path)[1][1:].lower()
 
 
-def _numbers(table: Columns, name: str, path: str) -> Floats:
-    from ..inference.answers import parse_number
+def _numbers(table: Columns, name: str, path: str) -> Feature:
+    from ..learn.kinds import read_measurements
 
-    if (cells := table[name]).dtype.kind == "f":
-        return cells
-    words = ((row, cell) for row, cell in enumerate(cells, 1) if cell is not None and parse_number(str(cell)) is None)
-    row, word = next(words, (1, cells[0]))
-    raise InputError(f'{path}, row {row:,}, column `{name}`: "{str(word)[:40]}" is not a number')
+    try:
+        return read_measurements(name, table[name])
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from None
 
 
-def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str]) -> list[str]:
+def _refuse_identifiers(features: Sequence[Feature], keep: Sequence[str]) -> None:
+    from ..learn.privacy import is_identifier
+
+    for feature in features:
+        if feature.name not in keep and is_identifier(feature):
+            advice = "if it holds nothing private, name it in --keep"
+            raise InputError(f"`{feature.name}` looks like an identifier, which the rules would show; {advice}")
+
+
+def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str], keep: Sequence[str]) -> list[str]:
     """The columns to cluster by."""
-    from ..learn.features import is_identifier, read_feature
+    from ..learn.kinds import read_feature
+    from ..learn.privacy import is_identifier, tells_rows_apart
     from ..tables.reading import find_column
 
     if arguments.columns:
@@ -111,8 +121,9 @@ def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str]
         if twice := [name for index, name in enumerate(names) if name in names[:index]]:
             raise WrongCall(f"--columns names `{twice[0]}` twice")
         return names
-    numbers = [read_feature(name, cells)[0] for name, cells in table.items() if name not in others]
-    names = [f.name for f in numbers if f.kind == "number" and len(f.known) and not is_identifier(f)]
+    features = [read_feature(name, cells).feature for name, cells in table.items() if name not in others]
+    numbers = [feature for feature in features if feature.kind == "number" and len(feature.known)]
+    names = [f.name for f in numbers if f.name in keep or not (is_identifier(f) or tells_rows_apart(f))]
     if not names:
         raise InputError(f"{arguments.data} has no column of measurements; name some with --columns")
     if unused := [name for name in table if name not in (*names, *others)]:
@@ -121,21 +132,23 @@ def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str]
 
 
 def _outcomes(
-    table: Columns, names: Sequence[str], columns: Sequence[str], arguments: argparse.Namespace
+    table: Columns, names: Sequence[str], columns: Sequence[str], arguments: argparse.Namespace, keep: Sequence[str]
 ) -> list[Observed]:
     from ..learn.clustering.rules import Observed
-    from ..learn.features import read_feature
+    from ..learn.kinds import read_feature
 
-    outcomes = []
-    measured = [name for name in names if table[name].dtype.kind == "f"] or names
+    outcomes, readings = [], {name: read_feature(name, table[name]) for name in names}
+    measured = [name for name in names if readings[name].feature.kind == "number"] or names
     for name in names:
         if name in columns:
             raise WrongCall(f"`{name}` cannot be both an outcome and a column to cluster by")
         cuts = arguments.cuts if name in measured else []
-        feature, note = read_feature(name, _numbers(table, name, arguments.data) if cuts else table[name])
-        if note:
+        feature = _numbers(table, name, arguments.data) if cuts else readings[name].feature
+        if readings[name].unusable:
+            raise InputError(f"`{name}` {readings[name].unusable}")
+        for note in readings[name].notes:
             tell(f"note: {note}")
-        outcomes.append(Observed(feature, cuts))
+        outcomes.append(Observed(feature, cuts, name in keep))
         outcomes[-1].coded()  # a fault is reported before the clustering, which may take long
     return outcomes
 
@@ -144,8 +157,9 @@ def _reference(table: Columns, column: str | None, rules: str | None) -> tuple[S
     """The reference groups' names, and each row's."""
     import numpy as np
 
+    from ..inference.matching import column_notes, match_columns
     from ..learn.clustering.rules import assigned
-    from ..learn.features import read_feature
+    from ..learn.kinds import read_feature
     from ..rulebase import load
     from ..tables.names import input_columns
 
@@ -153,14 +167,18 @@ def _reference(table: Columns, column: str | None, rules: str | None) -> tuple[S
         book, names = load(rules), list(table)
         if (goal := next((goal for goal in book.goals.values() if goal.values), None)) is None:
             raise InputError(f"{rules} has no goal that is a choice, so it gives no grouping")
+        for note in column_notes(book.engine, *match_columns(book.engine, names)):
+            tell(f"note: {note}")
         inputs = {key: table[names[position]] for key, position in input_columns(book.model, names, {}).items()}
         return goal.values, assigned(book, inputs, goal.name)
     if column is None:
         return None
     if len({*table[column][: 100 * _MOST_GROUPS].astype(str)}) > _MOST_GROUPS:
         raise InputError(f"`{column}` has more than {_MOST_GROUPS} different values, so it holds no grouping")
-    feature, _ = read_feature(column, table[column], nominal=True)
-    return feature.values or ("no", "yes"), np.nan_to_num(feature.cells, nan=-1).astype(np.intp)
+    feature, _, notes, _ = read_feature(column, table[column], nominal=True)
+    for note in notes:
+        tell(f"note: {note}")
+    return feature.values or ("no", "yes"), np.nan_to_num(feature.cells.round(), nan=-1).astype(np.intp)
 
 
 def _command(arguments: argparse.Namespace, grouping: Grouping, outcomes: Sequence[str]) -> str:
@@ -172,6 +190,8 @@ def _command(arguments: argparse.Namespace, grouping: Grouping, outcomes: Sequen
         "max-rules": arguments.max_rules,
         "outcome": ",".join(outcomes),
         "cuts": ",".join(map(number_text, arguments.cuts)),
+        "keep": ",".join(arguments.keep),
+        **{name: getattr(arguments, name) for name in ("decimal", "encoding", "sheet")},
     }
     return shlex.join([*words, *(f"--{name}={value}" for name, value in options.items() if value)])
 
@@ -180,18 +200,24 @@ def main(arguments: argparse.Namespace) -> int:
     _check_call(arguments)
     import numpy as np
 
+    from ..inference.headers import loose
     from ..learn.clustering.estimators import METHODS
     from ..learn.clustering.rules import Description
     from ..learn.features import TOO_FINE, too_fine
-    from ..tables.reading import find_column, read_columns
+    from ..tables.reading import find_column, read_table
 
     wanted = [*(arguments.columns or ()), *arguments.outcome, *filter(None, [arguments.reference])]
-    table = read_columns(arguments.data, wanted, dialect(arguments))
+    groups = {loose(arguments.reference or "")}
+    table, declared = read_table(arguments.data, wanted, dialect(arguments), lambda name: loose(name) in groups)
+    keep = [find_column(table, name) for name in arguments.keep]
     counted = list(dict.fromkeys(find_column(table, name) for name in arguments.outcome))
     grouped_by = find_column(table, arguments.reference) if arguments.reference else None
-    columns = _chosen(table, arguments, [*counted, grouped_by or ""])
-    values = np.column_stack([_numbers(table, name, arguments.data) for name in columns])
-    outcomes = _outcomes(table, counted, columns, arguments)
+    columns = _chosen(table, arguments, [*counted, grouped_by or "", *declared], keep)
+    features = [_numbers(table, name, arguments.data) for name in columns]
+    values = np.column_stack([feature.cells for feature in features])
+    outcomes = _outcomes(table, counted, columns, arguments, keep)
+    if arguments.out:
+        _refuse_identifiers([*features, *(outcome.feature for outcome in outcomes)], keep)
     reference = _reference(table, grouped_by, arguments.reference_rules)
 
     estimator = METHODS[arguments.method](arguments.clusters, standardize=not arguments.raw)
@@ -199,17 +225,18 @@ def main(arguments: argparse.Namespace) -> int:
     for name, cells in zip(columns, values.T, strict=True):
         if (arguments.out or outcomes) and too_fine(cells[grouping.complete]):
             raise InputError(f"`{name}` {TOO_FINE}")
-    described = (
-        Description(grouping, arguments.form, arguments.max_rules, outcomes) if arguments.out or outcomes else None
-    )
+    described = None
+    if arguments.out or outcomes:
+        units = {feature.name: feature.unit for feature in features}
+        described = Description(grouping, arguments.form, arguments.max_rules, outcomes, units)
     report = report_of(grouping, arguments.method, not arguments.raw, described, reference)
 
     inputs = list(filter(None, (arguments.data, arguments.reference_rules)))
     if described and arguments.out:
         notes = [f"command: {_command(arguments, grouping, counted)}"]
         save_text(arguments.out, described.text(estimator.method, notes), inputs)
-        if arguments.form == "centres" and grouping.sizes.min() < _FEWEST:
-            tell(f"note: {arguments.out} holds a centre of fewer than {_FEWEST} rows, which shows their values")
+        for note in described.withheld:
+            tell(f"note: in {arguments.out}, {note}")
     if arguments.labels:
         names = [*grouping.names, ""]
         rows = (f"{row},{names[label]}\n" for row, label in enumerate(grouping.labels.tolist(), 1))

@@ -93,7 +93,9 @@ def _refuse_strays(arguments: argparse.Namespace, applicable: Sequence[str]) -> 
     for group, add_options in _groups().items():
         add_options(parser := argparse.ArgumentParser())
         shared: dict[str, Any] = (
-            {"ignore": [], "nominal": [], "numeric": [], "class_weight": None} if group == "a learner" else {}
+            {"ignore": [], "nominal": [], "numeric": [], "keep": [], "class_weight": None}
+            if group == "a learner"
+            else {}
         )
         for name, default in (vars(parser.parse_args([])) | shared).items():
             if group not in applicable and getattr(arguments, name) != default:
@@ -137,6 +139,8 @@ def _score_file(arguments: argparse.Namespace) -> dict[str, Any]:
     book, path = load(arguments.subject), arguments.data
     wanted = [arguments.target] if arguments.target else list(book.goals)
     cases = read_cases(book, path, read_mapping(arguments.column), wanted, dialect(arguments))
+    for note in cases.notes:
+        tell(f"note: {note}")
     goal = arguments.goal
     if goal is None and arguments.target and (symbol := book.model.find(arguments.target)) and symbol.role == "goal":
         goal = symbol.name if not symbol.arity else None

@@ -60,14 +60,15 @@ def _read_corrected(arguments: argparse.Namespace) -> Corrected:
     from ..learn.intake import Table
     from ..learn.radd.updating import corrected
 
-    table, labels, goal = read_labelled(arguments)
-    plain = argparse.Namespace(**{**vars(arguments), "ignore": [], "nominal": []})
-    cases, verdicts, _ = read_labelled(plain, arguments.update)
+    table, labels, goal = read_labelled(arguments, arguments.data)
+    plain = argparse.Namespace(**{**vars(arguments), "ignore": [], "nominal": [], "numeric": [], "keep": []})
+    texts = [name for name, cells in table.columns.items() if cells.dtype.kind == "O"]
+    cases, verdicts, _ = read_labelled(plain, arguments.update, texts)
     if not len(verdicts):
         raise InputError(f"{arguments.update} has no case with a `{goal}`")
     columns = {name: cases.columns[column_named(name, list(cases.columns), arguments.update)] for name in table.columns}
     examples = corrected((table, labels), (Table(columns), verdicts), goal, arguments.class_weight)
-    for note in examples.notes:
+    for note in examples.messages:
         tell(f"note: {note}")
     return examples
 

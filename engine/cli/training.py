@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, printable
+from ..inference.answers import UNKNOWN_WORDS
 from ..language.words import fold, number_text
 from ..saving import save_text
 from .table_options import add_dialect_options, dialect
@@ -60,6 +61,7 @@ def add_table_options(parser: argparse.ArgumentParser, needs_target: bool = True
     add("--ignore", type=_names, action="extend", default=[], metavar="A,B", help="columns to leave out")
     add("--nominal", type=_names, action="extend", default=[], metavar="A,B", help="columns whose numbers are codes")
     add("--numeric", type=_names, action="extend", default=[], metavar="A,B", help="columns of 0 and 1 that are counts")
+    add("--keep", type=_names, action="extend", default=[], metavar="A,B", help="columns that hold nothing private")
     add("--class-weight", type=_class_weight, metavar="WEIGHTS", help="`balanced`, or such as `die=3,live=1`")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result (default 0)")
     add_dialect_options(parser)
@@ -78,40 +80,70 @@ def column_named(name: str, columns: Sequence[str], path: str) -> str:
         raise InputError(f"{path}: {error}") from None
 
 
-def read_labelled(arguments: argparse.Namespace, path: str | None = None) -> tuple[Table, NDArray[Any], str]:
-    """The columns to learn from, the labels, and the target's name. Rows with no class are left out."""
-    import numpy as np
+def read_labelled(
+    arguments: argparse.Namespace, path: str, spelt: Sequence[str] = ()
+) -> tuple[Table, NDArray[Any], str]:
+    """The columns to learn from, the labels, and the target's name. Rows with no class are left out.
 
-    from ..learn.features import cell_text
+    `spelt` are more columns to read as text, even if they hold only numbers.
+    """
+    from ..inference.headers import loose
+    from ..learn.column_names import may_name_codes
     from ..learn.intake import Table
-    from ..tables.reading import read_columns
+    from ..tables.reading import read_table
 
-    path = path or arguments.data
-    columns = read_columns(path, [arguments.target], dialect(arguments))
-    target = column_named(arguments.target, list(columns), path)
-    ignored, nominal, numeric = (
-        [column_named(name, list(columns), path) for name in names]
-        for names in (arguments.ignore, arguments.nominal, arguments.numeric)
+    texts = {loose(name) for name in (arguments.target, *arguments.nominal, *arguments.ignore, *spelt)}
+    columns, declared = read_table(
+        path, [arguments.target], dialect(arguments), lambda name: loose(name) in texts or may_name_codes(name)
     )
-    if both := set(nominal) & set(numeric):
+    target = column_named(arguments.target, list(columns), path)
+    ignored, codes, numeric, keep = (
+        [column_named(name, list(columns), path) for name in names]
+        for names in (arguments.ignore, arguments.nominal, arguments.numeric, arguments.keep)
+    )
+    if both := set(codes) & set(numeric):
         raise InputError(f"`{min(both)}` is named by both --nominal and --numeric; drop one")
-    for name, cells in columns.items():  # in a file, 1 and 0 are one more spelling of yes and no
-        if name not in numeric and cells.dtype.kind == "f" and np.unique(cells[~np.isnan(cells)]).tolist() == [0, 1]:
-            nominal.append(name)
-    labelled = np.array([cell_text(label) is not None for label in columns[target].tolist()], bool)
-    if not labelled.all():
-        tell(f"note: rows with no `{target}` are left out: {(~labelled).sum()} of {len(labelled)}")
     kept = {name: cells for name, cells in columns.items() if name != target and name not in ignored}
     if not kept:
         raise InputError(f"{path} has no column to learn from, besides `{target}`")
-    return Table(kept, nominal).take(labelled), columns[target][labelled], target.strip()
+    flags = [name for name, cells in kept.items() if _is_zero_or_one(cells)]
+    nominal = dict.fromkeys([*flags, *declared, *codes], True) | dict.fromkeys(numeric, False)
+    wordings = _wordings(arguments)
+    units = {name: wordings[fold(name)].unit for name in kept if fold(name) in wordings}
+    labelled = _labelled(columns[target], target)
+    return Table(kept, nominal, units, keep).take(labelled), columns[target][labelled], target
+
+
+def _is_zero_or_one(cells: NDArray[Any]) -> bool:
+    """In a file, 1 and 0 are one more spelling of yes and no."""
+    import numpy as np
+
+    if cells.dtype.kind == "f":
+        return bool(np.unique(cells[~np.isnan(cells)]).tolist() == [0, 1])
+    return {str(cell).lower() for cell in cells.tolist() if cell is not None} - UNKNOWN_WORDS == {"0", "1"}
+
+
+def _labelled(labels: NDArray[Any], target: str) -> NDArray[Any]:
+    """Which rows have a class. The user is told of the others."""
+    import numpy as np
+
+    from ..inference.columns import encode
+    from ..learn.intake import is_class
+
+    coded = encode(labels)
+    labelled: NDArray[Any] = np.array([*map(is_class, coded.labels)], bool)[coded.codes]
+    if not labelled.all():
+        words = ", ".join(f'"{label}"' for label in coded.labels if isinstance(label, str) and not is_class(label))
+        spelt = f" (these mean missing: {words})" if words else ""
+        tell(f"note: rows with no `{target}` are left out: {(~labelled).sum()} of {len(labelled)}{spelt}")
+    return labelled
 
 
 def read_training(arguments: argparse.Namespace) -> Examples:
     from ..learn.intake import read_examples
 
-    examples = read_examples(*read_labelled(arguments), arguments.class_weight)
-    for note in examples.notes:
+    examples = read_examples(*read_labelled(arguments, arguments.data), arguments.class_weight)
+    for note in examples.messages:
         tell(f"note: {note}")
     return examples
 
@@ -169,11 +201,19 @@ def _options(arguments: argparse.Namespace, left_out: Sequence[str]) -> list[str
             continue
         if isinstance(value, dict):
             value = [f"{label}={number_text(weight)}" for label, weight in value.items()]
-        text = ",".join(value) if isinstance(value, list) else str(value)
+        text = ",".join(value) if isinstance(value, list | tuple) else str(value)
         words += [action.option_strings[0], os.path.basename(text) if action.dest in _FILE_OPTIONS else text]
         if value is True:
             words.pop()
     return words
+
+
+def _wordings(arguments: argparse.Namespace) -> dict[str, Wording]:
+    """Read once, since the table may be a pipe."""
+    if not hasattr(arguments, "wordings"):
+        path = getattr(arguments, "describe", None)
+        arguments.wordings = _read_wordings(path) if path else {}
+    return dict(arguments.wordings)
 
 
 def heading_of(arguments: argparse.Namespace, examples: Examples) -> Heading:
@@ -183,7 +223,7 @@ def heading_of(arguments: argparse.Namespace, examples: Examples) -> Heading:
     if os.path.isfile(arguments.data):  # a pipe cannot be read twice
         with open(arguments.data, "rb") as stream:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
-    wordings = _read_wordings(arguments.describe) if arguments.describe else {}
+    wordings = _wordings(arguments)
     for feature in examples.features:
         bounds = wordings[fold(feature.name)].range if fold(feature.name) in wordings else None
         if (
@@ -201,7 +241,7 @@ def heading_of(arguments: argparse.Namespace, examples: Examples) -> Heading:
 
 def learn_and_save(estimator: RuleClassifier, examples: Examples, arguments: argparse.Namespace) -> None:
     """Fit, write the rule file to `--out` or standard output, and say how it does on the rows it was learned from."""
-    from ..learn.classifier import class_certainties
+    from ..learn.classifier import goal_values
 
     heading = heading_of(arguments, examples)
     with showing_progress() as progress:
@@ -211,7 +251,7 @@ def learn_and_save(estimator: RuleClassifier, examples: Examples, arguments: arg
         save_text(arguments.out, estimator.rules_, filter(None, (arguments.data, arguments.describe)))
     else:
         sys.stdout.write(printable(estimator.rules_))
-    right = (class_certainties(book, examples.features, rows).argmax(axis=1) == examples.labels).mean()
+    right = ((goal_values(book, examples.features, rows) == examples.labels) & ~examples.refused_by(book.inputs)).mean()
     rules = sum(clause.premise is not None for clause in book.model.clauses)
     size = f"{rules} rule{'s' * (rules != 1)} on {len(book.inputs)} input{'s' * (len(book.inputs) != 1)}"
     tell(f"{arguments.out or 'learned'}: {size}, right on {right:.1%} of the {rows} training rows")

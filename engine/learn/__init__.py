@@ -1,6 +1,7 @@
 """Learners whose product is a rule file. Each is a scikit-learn estimator, imported on first use.
 
-`intake` turns a table into `Examples`, a learner turns those into a `Draft`, and `export` writes that as a rule file.
+`intake` turns a table into `Examples`: `kinds` says how to declare each column, and `privacy` what to leave out.
+A learner turns those into a `Draft`, and `export` writes that as a rule file.
 `RuleClassifier` ties the three together, and predicts by running the file's text through the engine.
 """
 

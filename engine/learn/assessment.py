@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from ..calculus.primitives import TOLERANCE
 from ..errors import InputError, suggestion
-from ..inference.answers import read_answer, spread
-from ..inference.columns import encode, match_columns
+from ..inference.answers import UNKNOWN_WORDS, read_answer, spread
+from ..inference.columns import encode
+from ..inference.matching import match_columns
 from ..inference.statements import Statement
 from ..inference.steps import Firing, descend
 from ..language.model import Clause
@@ -70,15 +71,18 @@ class Assessor:
         raise InputError(f"`{name}` is no choice or yes/no goal; {suggestion(str(name), goals, 'those are')}")
 
     def truth(self, labels: NDArray[Any], column: str, positive: str | None = None) -> NDArray[np.intp]:
-        """Each label's index into `classes`, or −1 if it is empty. `positive` is the label that stands for yes."""
+        """Each label's index into `classes`, or −1 if it is unknown. `positive` is the label that stands for yes."""
         coded = encode(labels)
         texts = [label for label in coded.labels if label is not None]
         if positive is not None and fold(positive) not in map(fold, texts):
             raise InputError(f"no row has `{positive}` in `{column}`; {suggestion(positive, texts, 'it holds')}")
 
         def index(code: int, label: str | None) -> int:
-            if label is None or positive is not None:
-                return -1 if label is None else fold(label) == fold(str(positive))
+            meant = label is not None and (self.symbol.spelt(label) or fold(label) == fold(positive or ""))
+            if label is None or (label.lower() in UNKNOWN_WORDS and not meant):
+                return -1
+            if positive is not None:
+                return fold(label) == fold(positive)
             try:
                 lanes = spread(self.symbol, read_answer(self.symbol, label))
             except InputError:

@@ -1,21 +1,20 @@
 """What every classifier shares: it reads a table as it is, writes a rule file, and predicts by running that file."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from numbers import Integral
 from typing import Any, Self, TypeAlias
 
-import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from ..calculus.primitives import TOLERANCE
 from ..errors import InputError
 from ..inference.plan import building
 from ..inference.statements import Statement
@@ -23,7 +22,9 @@ from ..rulebase import Rulebase, loads
 from .calibration import fit_sharpness, probabilities
 from .export import Draft, Heading, export
 from .features import Feature, Floats
+from .frames import table_of, with_gaps
 from .intake import ClassWeight, Examples, Table, read_examples
+from .scores import UNDETERMINED
 
 Progress: TypeAlias = Callable[[str, float], None]
 """Told what is being done, and the share of the whole fit that is finished."""
@@ -37,13 +38,14 @@ def quietly(stage: str, share: float) -> None:
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A subclass has the parameters `random_state` and perhaps `class_weight`, and writes `_learn`.
+    """A subclass has the parameters `random_state` and perhaps `class_weight` and `keep`, and writes `_learn`.
 
     Once fitted, `rules_` is the rule file's text and `rulebase_` is that text, loaded.
     """
 
     random_state: Any
     class_weight: ClassWeight = None
+    keep: Collection[str] = ()
     _doubt = 1.0
     """How many rows of each class a fit is taken to have got right by luck. See `fit_sharpness`."""
 
@@ -52,13 +54,14 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from an array, a dict of columns, or a pandas, polars or Arrow table."""
-        table, named = _table_of(X, self)
+        table, named = table_of(X, self)
+        table = replace(table, keep=[self.keep] if isinstance(self.keep, str) else self.keep)
         goal = getattr(y, "name", None)
         labels = _labels_of(y, self, len(next(iter(table.columns.values()))))
         examples = read_examples(
             table, labels, (goal.strip() or None) if isinstance(goal, str) else None, self.class_weight
         )
-        for note in examples.notes:
+        for note in examples.messages:
             warnings.warn(note, stacklevel=2)
         self.fit_examples(examples)
         self.n_features_in_ = len(table.columns)
@@ -74,7 +77,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seed = int(given if isinstance(given, Integral) else check_random_state(given).randint(2**31 - 1))
         if seed < 0:
             raise InputError(f"a seed is 0 or more, not {seed}")
-        heading = heading or Heading()
+        heading, examples = heading or Heading(), examples.crisp()
         with building():
             draft = self._learn(examples, np.random.default_rng(seed), progress)
             self.rules_ = export(draft, examples, replace(heading, command=heading.command or self._call(seed)), seed)
@@ -101,13 +104,17 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         columns = {name.strip(): cells for name, cells in table.columns.items()}
         if missing := [feature.name for feature in self._features if feature.name not in columns]:
             raise InputError(f"the table has no column `{missing[0]}`, which the rules need")
-        features = [replace(feature, cells=feature.read(columns[feature.name])) for feature in self._features]
+        features = []
+        for feature, misfits in (feature.filled(columns[feature.name]) for feature in self._features):
+            features.append(feature)
+            if misfits:
+                warnings.warn(f"{misfits}. Such cells ({len(misfits.rows):,}) count as unknown", stacklevel=2)
         return class_certainties(self.rulebase_, features, len(next(iter(columns.values()))))
 
     def certainties(self, X: Any) -> Floats:
-        """Each row's certainty of each class, from −1 to 1. A category that training never saw counts as unknown."""
+        """Each row's certainty of each class, from −1 to 1. A cell that does not fit is unknown, with a warning."""
         check_is_fitted(self)
-        table, named = _table_of(X, self)
+        table, named = table_of(X, self)
         if not (named and hasattr(self, "feature_names_in_")):
             if len(table.columns) != self.n_features_in_:
                 expecting = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
@@ -143,41 +150,17 @@ def class_certainties(book: Rulebase, features: Sequence[Feature], rows: int) ->
     return np.column_stack(plan.vector([value.degree.value for value in goal.operands]).run(inputs, rows))
 
 
-def _table_of(X: Any, estimator: BaseEstimator) -> tuple[Table, bool]:
-    """The columns of X, and whether they have names of their own."""
-    if isinstance(X, Mapping) and not issparse(X):
-        table = Table(
-            {str(name): np.asarray(cells, None if hasattr(cells, "dtype") else object) for name, cells in X.items()}
-        )
-        named = True
-    elif isinstance(frame := nw.from_native(X, eager_only=True, pass_through=True), nw.DataFrame):
-        named = all(isinstance(name, str) for name in frame.columns)
-        names = frame.columns if named else [f"x{index}" for index in range(len(frame.columns))]
-        types = frame.schema.dtypes()
-        nominal = [name for name, type_ in zip(names, types, strict=True) if type_ in (nw.Categorical, nw.Enum)]
-        table = Table(dict(zip(names, _arrays_of(frame, types), strict=True)), nominal)
-    else:
-        mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US"
-        array = check_array(X, dtype=object if mixed else None, ensure_all_finite=False, estimator=estimator)
-        return Table({f"x{index}": cells for index, cells in enumerate(array.T)}), False
-    if len(shapes := {cells.shape for cells in table.columns.values()}) != 1 or len(shapes.pop()) != 1:
-        raise InputError("a table needs one or more columns, all of the same length")
-    return table, named
-
-
-def _arrays_of(frame: nw.DataFrame[Any], types: Sequence[object]) -> list[NDArray[Any]]:
-    """Plain numbers are fetched a block at a time: column by column, a wide table takes as long to read as to fit."""
-    arrays: dict[int, NDArray[Any]] = {}
-    for plain in (nw.Float64, nw.Int64):
-        if places := [place for place, type_ in enumerate(types) if type_ == plain]:
-            arrays.update(zip(places, np.ascontiguousarray(frame[:, places].to_numpy().T), strict=True))
-    return [arrays[at] if at in arrays else frame.get_column(name).to_numpy() for at, name in enumerate(frame.columns)]
+def goal_values(book: Rulebase, features: Sequence[Feature], rows: int) -> NDArray[np.intp]:
+    """The goal's value, as the engine gives it."""
+    certainties = class_certainties(book, features, rows)
+    best = certainties.max(axis=1)
+    return np.where(best > TOLERANCE, (certainties >= best[:, None] - TOLERANCE).argmax(axis=1), UNDETERMINED)
 
 
 def _labels_of(y: Any, estimator: BaseEstimator, rows: int) -> NDArray[Any]:
     if y is None:
         raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None")
-    labels: NDArray[Any] = column_or_1d(y, warn=True)
+    labels: NDArray[Any] = column_or_1d(with_gaps(y), warn=True)
     if len(labels) != rows:
         raise InputError(f"X has {rows} rows, but y has {len(labels)} labels")
     if labels.dtype.kind in "fc":

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import printable
 from ..language import syntax as s
@@ -15,9 +16,8 @@ from ..language.words import fold
 from ..rulebase import loads
 from .features import Feature, Floats
 from .intake import Examples
-from .rounding import significant
+from .privacy import HANDFUL, disguised
 
-_FEWEST_FOR_A_TEST = 5  # the middle of fewer rows could be one person's record
 _MOST_TESTS = 6
 
 
@@ -92,6 +92,7 @@ def _expressions(draft: Draft) -> Iterator[s.Expression]:
 
 def _header(draft: Draft, examples: Examples, heading: Heading, seed: int) -> list[str]:
     prose = [f"Learned by {draft.method} from {len(examples.labels)} rows.", *heading.notes]
+    prose += [f"For privacy, {note}." for note in examples.withheld]
     lines = [line for paragraph in prose for line in textwrap.wrap(paragraph, WIDTH - 2)]
     lines += [f"data: {heading.data or 'sha256 ' + examples.digest()}", f"seed: {seed}", f"command: {heading.command}"]
     return list(map(printable, lines))
@@ -101,18 +102,20 @@ def declare_input(feature: Feature, wording: Wording) -> s.Declaration:
     """A number has a range only if the user gives one, so that no value is refused for lying beyond the data."""
     bounds = wording.range if feature.kind == "number" else None
     cost = None if wording.cost is None else s.Number(wording.cost)
-    given = ("unit", wording.unit), ("ask", wording.ask), ("cost", cost)
-    options = (s.Option(name, value) for name, value in given if value)
+    given = ("unit", wording.unit or feature.unit), ("ask", wording.ask), ("cost", cost)
+    options = [s.Option(name, value) for name, value in given if value]
+    if feature.open:
+        options.insert(0, s.Option("open"))
     type_ = s.Type(feature.kind, tuple(map(s.Word, feature.values)), bounds)
     return s.Declaration("input", s.Ref(feature.name), type_, tuple(options))
 
 
-def _typical(feature: Feature) -> s.Number | s.Word | None:
-    if not len(known := feature.known):
+def _typical(feature: Feature, rows: NDArray[np.intp]) -> s.Number | s.Word | None:
+    if len(known := feature.take(rows).known) <= HANDFUL:
         return None
     if feature.kind == "number":
-        middle = float(np.sort(known)[(len(known) - 1) // 2])
-        return s.Number(middle if middle.is_integer() else significant(middle, 4))
+        low, middle, high = np.quantile(known, [0.25, 0.5, 0.75], method="lower").tolist()
+        return s.Number(disguised(middle, feature.known, (high - low or float(feature.known.std())) / 8))
     return s.Word((feature.values or ("no", "yes"))[np.bincount(known.astype(np.intp)).argmax()])
 
 
@@ -137,20 +140,24 @@ def _cell(feature: Feature, answer: float | str | None) -> float:
     return np.nan if answer is None else answer
 
 
+def _is_a_record(case: Mapping[str, Any], features: Sequence[Feature]) -> bool:
+    """Whether a made-up case happens to be that of a handful of rows."""
+    alike = [np.isclose(f.cells, _cell(f, case[f.name]), rtol=0, atol=0, equal_nan=True) for f in features]
+    return bool(features) and 0 < np.all(alike, axis=0).sum() <= HANDFUL
+
+
 def _typical_cases(
     judge: Callable[[list[dict[str, Any]]], Sequence[object]], examples: Examples, features: Sequence[Feature]
 ) -> Iterator[s.Test]:
-    """For the commonest classes, a case made of the class's medians, and what the rules make of it today."""
+    """For the commonest classes, a case near the class's medians, and what the rules make of it today."""
     counts, goal = np.bincount(examples.labels), s.Ref(examples.goal)
-    labels = [
-        label for label in np.argsort(-counts, kind="stable")[:_MOST_TESTS] if counts[label] >= _FEWEST_FOR_A_TEST
-    ]
+    labels = [label for label in np.argsort(-counts, kind="stable")[:_MOST_TESTS] if counts[label] > HANDFUL]
     members = [np.flatnonzero(examples.labels == label) for label in labels]
-    givens = [[s.Given(s.Ref(f.name), _typical(f.take(rows))) for f in features] for rows in members]
+    givens = [[s.Given(s.Ref(f.name), _typical(f, rows)) for f in features] for rows in members]
     cases = [
         {g.subject.name: g.value.value if isinstance(g.value, s.Number) else g.value and g.value.text for g in given}
         for given in givens
     ]
-    for label, given, value in zip(labels, givens, judge(cases), strict=True):
-        if value == (name := examples.classes[label]):
+    for label, given, case, value in zip(labels, givens, cases, judge(cases), strict=True):
+        if value == (name := examples.classes[label]) and not _is_a_record(case, features):
             yield s.Test(f"a typical case of {name}", tuple(given), (s.Expectation(goal, s.Word(name)),))

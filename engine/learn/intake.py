@@ -3,29 +3,42 @@
 import hashlib
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, suggestion
+from ..inference.answers import UNKNOWN_WORDS
 from ..inference.columns import encode
 from ..language.words import fold
-from .features import TOO_FINE, Feature, Floats, cell_text, is_identifier, read_feature, too_fine
+from .column_names import names_a_person
+from .features import TOO_FINE, Feature, Floats, cell_text, too_fine
+from .kinds import Reading, categories, read_feature
+from .privacy import HANDFUL, is_identifier, tells_rows_apart, without_rare_values
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 DEFAULT_GOAL = "label"
+_IF_PUBLIC = "if a column holds nothing private, name it in --keep (`keep` in Python)"
 
 
-class Table(NamedTuple):
-    """Columns by name. Those in `nominal` hold categories, even if they are spelt as numbers."""
+@dataclass(frozen=True)
+class Table:
+    """Columns by name, and what the user or the file says of them."""
 
     columns: Mapping[str, NDArray[Any]]
-    nominal: Collection[str] = ()
+    nominal: Mapping[str, bool] = field(default_factory=dict)
+    """Whether a column's numbers are codes."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    keep: Collection[str] = ()
+    """The columns that hold nothing private, so that nothing of them is withheld."""
 
     def take(self, rows: NDArray[Any]) -> "Table":
-        return Table({name: cells[rows] for name, cells in self.columns.items()}, self.nominal)
+        return replace(self, columns={name: cells[rows] for name, cells in self.columns.items()})
+
+    def keeps(self, name: str) -> bool:
+        return any(fold(name) == fold(kept.strip()) for kept in self.keep)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +55,11 @@ class Examples:
     originals: NDArray[Any]
     """The classes as the caller gave them."""
     notes: tuple[str, ...] = ()
-    """What the user should know about how the table was read."""
+    """What the user should know about how the table was read. They may quote its cells."""
+    withheld: tuple[str, ...] = ()
+    """What is left out because it could point to a person. These quote no cell, so they can stand in the rule file."""
+    misfits: Mapping[str, NDArray[np.intp]] = field(default_factory=dict)
+    """By feature, the rows whose cell the engine would refuse."""
 
     @property
     def weights(self) -> Floats:
@@ -50,7 +67,25 @@ class Examples:
         return self.class_weights[self.labels]
 
     def take(self, rows: NDArray[Any]) -> "Examples":
-        return replace(self, features=tuple(feature.take(rows) for feature in self.features), labels=self.labels[rows])
+        features = tuple(feature.take(rows) for feature in self.features)
+        return replace(self, features=features, labels=self.labels[rows], misfits={})
+
+    @property
+    def messages(self) -> list[str]:
+        """All that the user should be told."""
+        return [*self.notes, *(f"{note}; {_IF_PUBLIC}" for note in self.withheld[:1]), *self.withheld[1:]]
+
+    def refused_by(self, inputs: Collection[str]) -> NDArray[np.bool_]:
+        """The rows on which rules with these inputs give an error, and no class."""
+        refused = np.zeros(len(self.labels), bool)
+        for name in self.misfits.keys() & inputs:
+            refused[self.misfits[name]] = True
+        return refused
+
+    def crisp(self) -> "Examples":
+        """With each degree of a yes/no rounded to yes or no, which is all that the searches know."""
+        rounded = (replace(f, cells=f.cells.round()) if f.kind == "yes/no" else f for f in self.features)
+        return replace(self, features=tuple(rounded))
 
     def joined(self, other: "Examples") -> "Examples":
         """With the rows of another that has the same features."""
@@ -75,51 +110,92 @@ def read_examples(table: Table, labels: NDArray[Any], goal: str | None, class_we
     goal = goal or DEFAULT_GOAL
     while fold(goal) in names:
         goal += "_"
-    classes, originals, codes = _read_labels(labels, goal)
-    features, notes = _read_features(table)
-    return Examples(features, goal, classes, codes, _class_weights(class_weight, classes, codes), originals, notes)
+    classes, originals, codes, notes = _read_labels(labels, goal)
+    if len(classes) > HANDFUL and names_a_person(goal) and not table.keeps(goal):
+        raise InputError(f"`{goal}` looks like an identifier, and the rules would list its values; {_IF_PUBLIC}")
+    readings, more = _read_columns(table)
+    features, withheld = _withhold([reading.feature for reading in readings], table)
+    usable = {feature.name for feature in features}
+    notes += (*(note for reading in readings if reading.feature.name in usable for note in reading.notes), *more)
+    misfits = {reading.feature.name: reading.misfits.rows for reading in readings if reading.misfits}
+    weights = _class_weights(class_weight, classes, codes)
+    return Examples(features, goal, classes, codes, weights, originals, notes, withheld, misfits)
 
 
-def _read_labels(labels: NDArray[Any], goal: str) -> tuple[tuple[str, ...], NDArray[Any], NDArray[np.intp]]:
-    """Labels that differ only in letter case are one class, as they are one value in a rule file."""
+def is_class(label: Any) -> bool:
+    """Whether a label names a class. The word `unknown` does, as for a cause that was never found."""
+    return (text := cell_text(label)) is not None and (text.lower() == "unknown" or text.lower() not in UNKNOWN_WORDS)
+
+
+def _read_labels(
+    labels: NDArray[Any], goal: str
+) -> tuple[tuple[str, ...], NDArray[Any], NDArray[np.intp], tuple[str, ...]]:
+    """The classes as the rules spell them and as they were given, each row's class, and notes."""
     coded = encode(labels)
-    texts = [cell_text(label) for label in coded.labels]
-    if None in texts:
-        row = int(np.argmax(coded.codes == texts.index(None))) + 1
-        raise InputError(f"`{goal}` has no class in row {row}; leave such rows out")
+    for code, label in enumerate(coded.labels):
+        if not is_class(label):
+            spelt = f' ("{text}" means missing)' if (text := cell_text(label)) else ""
+            row = int(np.argmax(coded.codes == code)) + 1
+            raise InputError(f"`{goal}` has no class in row {row}{spelt}; leave such rows out")
+    texts = [str(cell_text(label)) for label in coded.labels]
+    names, notes = categories(goal, texts)
     first: dict[str, Any] = {}
     for text, label in zip(texts, coded.labels, strict=True):
-        first.setdefault(fold(str(text)), label)
+        first.setdefault(names[text], label)
     if len(first) < 2:
         found = f"only one class, `{texts[0]}`" if texts else "no rows"
-        raise InputError(f"`{goal}` has {found}; rules need at least two classes to tell apart")
+        raise InputError("; ".join([f"`{goal}` has {found}", "rules need at least two classes to tell apart", *notes]))
     if len(first) > max(20, len(labels) // 2):
         raise InputError(f"`{goal}` has {len(first)} different values in {len(labels)} rows, so it holds no classes")
-    originals = np.array(sorted(first.values(), key=lambda label: (isinstance(label, str), label)), labels.dtype)
-    classes = tuple(str(cell_text(label)) for label in originals)
-    positions = {fold(name): position for position, name in enumerate(classes)}
-    return classes, originals, np.array([positions[fold(str(text))] for text in texts], np.intp)[coded.codes]
+    if "unknown" in map(fold, first):
+        notes += (f"`{goal}`: `unknown` is learned as a class; to leave its rows out, empty those cells",)
+    classes = tuple(sorted(first, key=lambda name: (isinstance(first[name], str), first[name])))
+    positions = {name: position for position, name in enumerate(classes)}
+    codes = np.array([positions[names[text]] for text in texts], np.intp)[coded.codes]
+    return classes, np.array([first[name] for name in classes], labels.dtype), codes, notes
 
 
-def _read_features(table: Table) -> tuple[tuple[Feature, ...], tuple[str, ...]]:
-    features, notes = [], []
+def _varies(feature: Feature) -> bool:
+    return bool(len(known := feature.known) and known.min() < known.max())
+
+
+def _read_columns(table: Table) -> tuple[list[Reading], list[str]]:
+    """Those that can tell rows apart, and notes on the others."""
+    readings, notes = [], []
     for name, cells in table.columns.items():
         if not name.strip():
             notes.append("a column with no name is left out")
-        elif cells.dtype.kind in "mM":
-            notes.append(f"`{name}` holds dates or times, and is left out")
+            continue
+        reading = read_feature(name.strip(), cells, table.nominal.get(name), table.units.get(name, ""))
+        if reason := reading.unusable or (TOO_FINE if too_fine(reading.feature.known) else ""):
+            notes.append(f"`{name.strip()}` {reason}. It is left out")
+        elif _varies(reading.feature):
+            readings.append(reading)
         else:
-            feature, note = read_feature(name.strip(), cells, name in table.nominal)
-            notes += [note] * bool(note)
-            if too_fine(known := feature.known):
-                notes.append(f"`{feature.name}` {TOO_FINE}. It is left out")
-            elif len(known) and known.min() < known.max():
-                features.append(feature)
+            notes += reading.notes
+    return readings, notes
+
+
+def _withhold(features: list[Feature], table: Table) -> tuple[tuple[Feature, ...], tuple[str, ...]]:
+    """The features without what could point to a person, and what that was."""
     # A lone column of counting numbers is what the user means to learn from.
     lone = len(features) == 1 and features[0].kind == "number"
-    identifiers = [] if lone else list(filter(is_identifier, features))
-    notes += [f"`{feature.name}` looks like an identifier, and is left out" for feature in identifiers]
-    return tuple(feature for feature in features if feature not in identifiers), tuple(notes)
+    usable, withheld = [], []
+    for feature in features:
+        if table.keeps(feature.name):
+            usable.append(feature)
+        elif is_identifier(feature) or (not lone and tells_rows_apart(feature)):
+            withheld.append(f"`{feature.name}` looks like an identifier, and is left out")
+        elif not _varies(common := without_rare_values(feature)):
+            withheld.append(f"`{feature.name}` is left out, since too few rows share its values")
+        else:
+            usable.append(common)
+            if rare := len(feature.values) - len(common.values):
+                values = "1 value" if rare == 1 else f"{rare:,} values"
+                withheld.append(
+                    f"`{feature.name}` has {values} of {HANDFUL} rows or fewer, left out and read as unknown"
+                )
+    return tuple(usable), tuple(withheld)
 
 
 def _class_weights(given: ClassWeight, classes: tuple[str, ...], labels: NDArray[np.intp]) -> Floats:

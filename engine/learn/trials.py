@@ -10,13 +10,11 @@ from numpy.typing import NDArray
 from scipy.stats import t as student
 from sklearn.model_selection import StratifiedShuffleSplit
 
-from ..calculus.primitives import TOLERANCE
 from ..errors import InputError
 from ..language import syntax as s
 from ..rulebase import Rulebase
 from .baselines import BASELINES
-from .classifier import Progress, RuleClassifier, class_certainties
-from .features import Feature
+from .classifier import Progress, RuleClassifier, goal_values
 from .intake import Examples
 from .perturbing import Perturbation
 from .scores import UNDETERMINED, Confusion
@@ -75,13 +73,6 @@ def _splits(labels: NDArray[np.intp], count: int, test_share: float, seed: int) 
         yield [np.concatenate([rest[train], np.flatnonzero(alone)]), rest[test]]
 
 
-def _values(book: Rulebase, features: Sequence[Feature], rows: int) -> NDArray[np.intp]:
-    """The goal's value, as the engine gives it."""
-    certainties = class_certainties(book, features, rows)
-    best = certainties.max(axis=1)
-    return np.where(best > TOLERANCE, (certainties >= best[:, None] - TOLERANCE).argmax(axis=1), UNDETERMINED)
-
-
 def run_trials(
     estimator: RuleClassifier,
     examples: Examples,
@@ -100,7 +91,8 @@ def run_trials(
         taught, held, rows = examples.take(train), examples.take(test), len(test)
         trials.train_rows, trials.test_rows = len(train), rows
         book = estimator.fit_examples(taught, progress=report).rulebase_
-        predicted = _values(book, held.features, rows)
+        refused = examples.refused_by(book.inputs)[test]
+        predicted = np.where(refused, UNDETERMINED, goal_values(book, held.features, rows))
         trials.learner.append(Confusion.of(held.labels, predicted, classes))
         trials.sizes.append(size_of(book))
         if teacher := getattr(estimator, "teacher_", None):
@@ -109,7 +101,8 @@ def run_trials(
             changed = [
                 replace(f, cells=perturbation.apply(f.cells, f.kind == "number", generator)) for f in held.features
             ]
-            confusion = Confusion.of(held.labels, _values(book, changed, rows), classes)
+            again = np.where(refused, UNDETERMINED, goal_values(book, changed, rows))
+            confusion = Confusion.of(held.labels, again, classes)
             trials.perturbed.setdefault(perturbation, []).append(confusion)
         for name, baseline in BASELINES.items():
             report(name, 1.0)

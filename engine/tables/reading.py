@@ -1,32 +1,37 @@
-"""Reading a whole table file: `read_columns` for learners, and `read_cases` for a rulebase.
+"""Reading a whole table file: `read_columns` as arrays, `read_table` for learners, and `read_cases` for a rulebase.
 
-Both take CSV and its relatives (gzip too), xlsx, Parquet and JSON Lines, and `-` for standard input. A ragged row or
+All take CSV and its relatives (gzip too), xlsx, Parquet and JSON Lines, and `-` for standard input. A ragged row or
 an ambiguous number is an `InputError` that names its place. Rows count from 1, without the header and blank rows.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..inference.answers import UNKNOWN_WORDS, parse_number, with_point
 from ..inference.arrow import arrow_cells, coded, is_text
-from ..inference.columns import Coded, Mixed, match_columns
-from ..language.model import Symbol
+from ..inference.columns import Coded, Mixed
+from ..inference.headers import loose
+from ..inference.matching import MissingColumns, column_notes, match_columns
 from ..rulebase import Rulebase
 from ..saving import StrPath
-from .batches import TableError
+from .batches import Batch, TableError
 from .files import Dialect, TableFile, open_table
 from .names import find_column, input_columns, input_symbols, numeric_columns, read_mapping
+from .scoring import remedies
 
-__all__ = ["Cases", "Dialect", "find_column", "read_cases", "read_columns", "read_mapping"]
+__all__ = ["Cases", "Dialect", "find_column", "read_cases", "read_columns", "read_mapping", "read_table"]
 
 MAX_CELLS = 200_000_000
 """Of a table that is held in memory whole."""
+_MOST_CODES = 5000
+_CAST_TO_TEXT = pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_timestamp, pa.types.is_time
 
 
 class _Column(NamedTuple):
@@ -46,8 +51,10 @@ class Cases:
     inputs: dict[str, NDArray[Any]]
     """By input, ready for `run_table`."""
     others: dict[str, NDArray[Any]]
-    """The remaining columns by their own names, as text. An unknown cell is None."""
+    """The remaining columns by name, as text. An unknown cell is None, but a `wanted` column keeps its words."""
     rows: int
+    notes: Sequence[str] = ()
+    """The inputs that have no column and take their default, and the names that no rule knows."""
 
     def case(self, index: int) -> dict[str, Any]:
         """A row, counting from 0, ready for `run`."""
@@ -63,8 +70,43 @@ def read_columns(
     `wanted` are names, in any spelling, that help to find the header row and the separator.
     """
     with open_table(path, wanted, dialect) as table:
-        arrays = _read_whole(table, {})
+        arrays = _read_whole(table, lambda batch, position: batch.column(position, None))
     return {name: _typed(column) for name, column in _named(_columns(table, arrays, range(len(arrays)))).items()}
+
+
+class Written(NamedTuple):
+    """A table in which nothing is lost that a learner needs to declare its inputs."""
+
+    columns: dict[str, NDArray[Any]]
+    """Floats with NaN for plain numbers. Any other column is text as it was written, with None for an empty cell."""
+    nominal: list[str]
+    """The columns that the file declares to be categories."""
+
+
+def read_table(
+    path: StrPath, wanted: Collection[str], dialect: Dialect | None, may_hold_codes: Callable[[str], bool]
+) -> Written:
+    """Numbers stay text where their spelling matters: where the file, `may_hold_codes` or that spelling says so."""
+    with open_table(path, wanted, dialect) as table:
+        arrays = _read_whole(table, lambda batch, position: batch.columns[position])
+    nominal = [table.names[position].strip() for position in sorted(table.nominal)]
+    columns = {}
+    for name, column in _named(_columns(table, arrays, range(len(arrays)))).items():
+        codes = is_text(column.cells) and (name in nominal or may_hold_codes(name))
+        cells = _text(column._replace(decimal=None), keep=True) if codes else _typed(column, keep=True)
+        columns[name] = _text(column, keep=True) if _loses_spelling(column.cells, cells) else cells
+    return Written(columns, nominal)
+
+
+def _loses_spelling(text: Any, numbers: NDArray[Any]) -> bool:
+    """Whether, as numbers, `250.1` and `250.10` would be one code, or `00123` would lose its zeros."""
+    if not is_text(text) or numbers.dtype.kind != "f":
+        return False
+    known = ~np.isnan(numbers)
+    if (numbers[known] % 1 == 0).all():
+        return bool(pc.any(pc.match_substring_regex(text[:_MOST_CODES].cast(pa.string()), r"^\s*0\d{4,}\s*$")).as_py())
+    distinct = len(np.unique(numbers[known]))
+    return distinct <= _MOST_CODES and len(text.cast(pa.large_string()).filter(known).unique()) > distinct
 
 
 def read_cases(
@@ -82,18 +124,27 @@ def read_cases(
     with open_table(path, [*book.inputs, *mapping.values(), *wanted], dialect) as table:
         positions = input_columns(book.model, table.names, mapping)
         symbols = input_symbols(book.model, positions)
-        arrays = _read_whole(table, {position: symbols[key] for key, position in positions.items()})
+        readers = {position: symbols[key] for key, position in positions.items()}
+        arrays = _read_whole(table, lambda batch, position: batch.column(position, readers.get(position)))
     columns = _columns(table, arrays, numeric_columns(book.model, positions))
     others = _named(column for position, column in enumerate(columns) if position not in positions.values())
-    statements, _ = match_columns(book.engine, positions, others)
+    expected = {loose(name) for name in wanted}
+    try:
+        statements, brought = match_columns(book.engine, positions, [n for n in others if loose(n) not in expected])
+    except MissingColumns as error:
+        raise InputError(f"{table.label}: {error}. {remedies(error)}") from None
     inputs = {
         key: (_text if book.inputs[statement.name].kind == "choice" else _typed)(columns[positions[key]], keep=True)
         for statement, key in statements.items()
     }
-    return Cases(inputs, {name: _text(column) for name, column in others.items()}, len(columns[0].cells))
+    texts = {
+        name: _text(column._replace(decimal=None), keep=True) if loose(name) in expected else _text(column)
+        for name, column in others.items()
+    }
+    return Cases(inputs, texts, len(columns[0].cells), column_notes(book.engine, statements, brought))
 
 
-def _read_whole(table: TableFile, inputs: Mapping[int, Symbol]) -> list[Any]:
+def _read_whole(table: TableFile, column: Callable[[Batch, int], Any]) -> list[Any]:
     parts: list[Sequence[Any]] = []
     rows = 0
     for batch in table.batches:
@@ -103,7 +154,7 @@ def _read_whole(table: TableFile, inputs: Mapping[int, Symbol]) -> list[Any]:
         rows += len(batch)
         if rows * len(table.names) > MAX_CELLS:
             raise TableError(f"{table.label} has more than {MAX_CELLS:,} cells, the limit for reading it whole")
-        parts.append([batch.column(position, inputs.get(position)) for position in range(len(table.names))])
+        parts.append([column(batch, position) for position in range(len(table.names))])
     return [pa.concat_arrays(chunks) for chunks in zip(*parts, strict=True)]
 
 
@@ -131,12 +182,12 @@ def _known(label: Any) -> str | None:
 def _text(column: _Column, keep: bool = False) -> NDArray[np.object_]:
     """With `keep`, words for unknown stay as they are, since one may be a choice's value."""
     cells = column.cells
-    if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type) or pa.types.is_boolean(cells.type):
+    if any(is_kind(cells.type) for is_kind in _CAST_TO_TEXT):
         cells = cells.cast(pa.string())
     few = coded(cells) if is_text(cells) else Coded(np.arange(len(cells)), cells.to_pylist())
     labels = []
     for code, label in enumerate(few.labels):
-        text = (label or None) if keep else _known(label)
+        text = ((label.strip() or None) if isinstance(label, str) else label) if keep else _known(label)
         try:
             labels.append(with_point(text, column.decimal) if isinstance(text, str) else text)
         except InputError as error:
@@ -147,6 +198,8 @@ def _text(column: _Column, keep: bool = False) -> NDArray[np.object_]:
 
 
 def _typed(column: _Column, keep: bool = False) -> NDArray[Any]:
+    if pa.types.is_temporal(column.cells.type):
+        return _text(column, keep)
     cells = arrow_cells(column.cells, True, column.decimal)
     if isinstance(cells, np.ndarray):
         return cells.astype(str).astype(float) if cells.dtype == np.float32 else cells.astype(float)

@@ -6,11 +6,16 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ...errors import InputError
+from ..frames import named_table, with_gaps
+from ..kinds import read_measurements
+from ..privacy import is_identifier
 from .baselines import c_means, restarted_k_means
 from .genetic import evolve
 from .grouping import Grouping, group
@@ -31,6 +36,14 @@ _LIMITS: dict[str, tuple[type, float, float]] = {
     "social": (Real, 0, 4),
     "fuzziness": (Real, 1.1, 10),
 }
+
+
+def _text_array(X: Any) -> NDArray[Any] | None:
+    """X as an array, if it is rows in which some cell is text."""
+    if not isinstance(X, np.ndarray | list | tuple) or (array := np.asarray(X)).ndim != 2:
+        return None
+    kind = array.dtype.kind
+    return array if kind == "U" or (kind == "O" and any(isinstance(cell, str) for cell in array.flat)) else None
 
 
 class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -67,21 +80,41 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return group(values, columns, self.n_clusters, lambda points: self._search(points, seed), self.standardize)
 
     def _read(self, X: Any, reset: bool) -> Floats:
+        """Text is read as the engine reads answers: in the unit that it shows, or once fitted, in that of the rules."""
+        X, found = with_gaps(X), named_table(X)
+        if reset:
+            self._units: dict[str, str] = {}
+        if found:
+            columns = {name: self._numbers(name, cells, reset) for name, cells in found[0].columns.items()}
+            X = pa.table(columns) if found[1] else np.column_stack([*columns.values()])
+        elif (array := _text_array(X)) is not None:
+            X = np.column_stack([self._numbers(f"x{index}", cells, reset) for index, cells in enumerate(array.T)])
         values: Floats = validate_data(self, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
         return values
+
+    def _numbers(self, name: str, cells: NDArray[Any], reset: bool) -> Floats:
+        if not reset:
+            return read_measurements(name, cells, self._units.get(name.strip(), "")).cells
+        if is_identifier(feature := read_measurements(name, cells)):
+            raise InputError(f"`{name}` looks like an identifier; leave it out, or if it is none, pass a plain array")
+        self._units[name.strip()] = feature.unit
+        return feature.cells
 
     def _columns(self) -> list[str]:
         given = getattr(self, "feature_names_in_", [""] * self.n_features_in_)
         return [name.strip() or f"x{index}" for index, name in enumerate(given)]
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster an array, or a pandas, polars or Arrow table, of numbers."""
+        """Cluster an array, a dict of columns, or a pandas, polars or Arrow table, of numbers."""
         values, given = self._read(X, reset=True), self.random_state
         seed = int(given if isinstance(given, Integral) else check_random_state(given).randint(2**31 - 1))
         grouping = self.grouping(values, self._columns(), seed)
         settings = ", ".join(f"{name}={value!r}" for name, value in {**self.get_params(), "random_state": seed}.items())
         notes = [f"command: {type(self).__name__}({settings})"]
-        self.rules_ = Description(grouping, self.form).text(self.method, notes, tested=self.form != "centres")
+        described = Description(grouping, self.form, units=self._units)
+        self.rules_ = described.text(self.method, notes, tested=self.form != "centres")
+        for note in described.withheld:
+            warnings.warn(f"in rules_, {note}", stacklevel=2)
         self.labels_, self.cluster_centers_, self.history_ = grouping.labels, grouping.centres, grouping.history
         self.inertia_, self.n_missing_ = float(grouping.errors.sum()), int((grouping.labels < 0).sum())
         if self.n_missing_:

@@ -11,6 +11,7 @@ from .population import Floats, Found, Labels
 
 MAX_CLUSTERS = 200
 _LARGEST = 1e150  # beyond this, a variance overflows
+_SMALLEST = 1e-150  # and below this it vanishes
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,9 @@ def _check(points: Floats, columns: Sequence[str], clusters: int, rows: int) -> 
     if not -_LARGEST < points.min() <= points.max() < _LARGEST:
         row, column = np.argwhere(np.abs(points) >= _LARGEST)[0]
         raise InputError(f"`{columns[column]}` holds {points[row, column]:g}, which is too large")
+    spans = np.ptp(points, axis=0)
+    for column in np.flatnonzero((spans > 0) & (spans < _SMALLEST))[:1]:
+        raise InputError(f"`{columns[column]}` varies by only {spans[column]:g}, too little to cluster; rescale it")
     # The first few rows nearly always settle it, which spares sorting them all.
     if all((distinct := len(np.unique(some + 0.0, axis=0))) < clusters for some in (points[: 8 * clusters], points)):
         among = f"n_samples={rows}" if len(points) == rows else f"{len(points)} of its {rows} rows are complete"

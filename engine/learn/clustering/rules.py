@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,8 @@ from ...language.words import fold
 from ...rulebase import Rulebase
 from ..classifier import loaded
 from ..export import Wording
-from ..features import Feature
+from ..features import TOO_FINE, Feature, too_fine
+from ..privacy import HANDFUL, disguised, is_rare
 from ..rounding import rounded, significant
 from .exporter import Outcome, Region, export_clusters
 from .grouping import Grouping
@@ -23,7 +24,6 @@ from .thresholds import find_regions
 
 FORMS = ("crisp", "fuzzy", "centres")
 _MOST_VALUES = 20
-_FEWEST_FOR_A_TEST = 5  # the middle of fewer rows could be one person's record
 
 
 class Observed(NamedTuple):
@@ -31,6 +31,8 @@ class Observed(NamedTuple):
 
     feature: Feature
     cuts: Sequence[float] = ()
+    public: bool = False
+    """Whether even its rare values may be written."""
 
     def coded(self) -> tuple[Sequence[str], Floats]:
         """The outcome's values, and each row's index into them."""
@@ -54,6 +56,17 @@ class Observed(NamedTuple):
             raise InputError(f"`{feature.name}` has more than {_MOST_VALUES} different values{advice}")
         return values, cells
 
+    def pooled(self) -> tuple[Sequence[str], Floats]:
+        """As `coded`, with the values of only a handful of rows joined in one."""
+        values, cells = self.coded()
+        known = cells[~np.isnan(cells)].astype(np.intp)
+        rare = is_rare(np.bincount(known, minlength=len(values)), len(cells))
+        if self.public or self.cuts or self.feature.kind == "yes/no" or not rare.any():
+            return values, cells
+        common = [value for value, hidden in zip(values, rare, strict=True) if not hidden]
+        codes = np.append(np.where(rare, len(common), np.cumsum(~rare) - 1), np.nan)
+        return [*common, _spare("other", common)], codes[np.fmin(cells, len(values)).astype(np.intp)]
+
 
 def assigned(book: Rulebase, columns: Mapping[str, Floats], goal: str) -> Labels:
     """The index of the value that the engine gives a goal on each row, or −1."""
@@ -74,6 +87,15 @@ def _spare(name: str, taken: Sequence[str]) -> str:
     return name
 
 
+def _written_centres(grouping: Grouping) -> Floats:
+    """The centre of a handful of rows would show their measurements, so it is moved to a round place nearby."""
+    centres, values = grouping.centres.copy(), grouping.values[grouping.complete]
+    for label in np.flatnonzero(grouping.sizes <= HANDFUL):
+        pairs = zip(centres[label].tolist(), values.T, strict=True)
+        centres[label] = [disguised(middle, cells, float(cells.std()) / 4) for middle, cells in pairs]
+    return centres
+
+
 def _nearest_centre(grouping: Grouping, goal: str, taken: Sequence[str]) -> Iterator[s.Statement]:
     """Rules that are the clustering itself, but for rounding."""
     # Distances are kept near 1 even without standardising, since the engine takes tiny numbers to be equal.
@@ -81,7 +103,7 @@ def _nearest_centre(grouping: Grouping, goal: str, taken: Sequence[str]) -> Iter
     scales = [s.Number(significant(scale * significant(unit or 1.0, 1), 8)) for scale in grouping.scales]
     distances = [s.Ref(_spare(f"distance_to_{name}", taken)) for name in grouping.names]
     spread = float(np.sqrt(grouping.errors.sum() / len(grouping.complete))) or 1e-3 * (unit or 1.0)
-    for distance, centre in zip(distances, grouping.centres.tolist(), strict=True):
+    for distance, centre in zip(distances, _written_centres(grouping).tolist(), strict=True):
         squares = []
         for name, middle, scale, own in zip(grouping.columns, centre, scales, grouping.scales, strict=True):
             middle = rounded(middle, 1e-7 * spread * own)
@@ -105,6 +127,7 @@ class Description:
     form: str
     most_rules: int | None = None
     outcomes: Sequence[Observed] = ()
+    units: Mapping[str, str] = field(default_factory=dict)
     goal: str = field(init=False)
     regions: list[Region] = field(init=False, default_factory=list)
     _softness: dict[str, float] = field(init=False, default_factory=dict)
@@ -123,6 +146,8 @@ class Description:
             self._inputs = list(grouping.columns)
             return
         values, labels = grouping.values[grouping.complete], grouping.labels[grouping.complete]
+        if fine := [name for name, cells in zip(grouping.columns, values.T, strict=True) if too_fine(cells)]:
+            raise InputError(f"`{fine[0]}` {TOO_FINE}")
         most, fuzzy = self.most_rules or 4 * clusters, self.form == "fuzzy"
         self.regions = find_regions(values, labels, grouping.columns, grouping.names, most, strict=fuzzy)
         self._inputs = [name for name in grouping.columns if any(name in region.bounds for region in self.regions)]
@@ -131,7 +156,8 @@ class Description:
             self._softness = {name: significant(width, 1) for name, width in zip(grouping.columns, widths, strict=True)}
 
     def _text(self, outcomes: Sequence[Outcome], tests: Sequence[s.Test], title: str, header: Sequence[str]) -> str:
-        inputs, names, more = dict.fromkeys(self._inputs, Wording()), self.grouping.names, [*self._more, *tests]
+        inputs = {name: Wording(unit=self.units.get(name, "")) for name in self._inputs}
+        names, more = self.grouping.names, [*self._more, *tests]
         return export_clusters(
             inputs,
             names,
@@ -159,23 +185,45 @@ class Description:
 
     def counted(self, observed: Observed) -> Outcome:
         """Rows are counted where the rules put them, so that anyone can repeat the count by running the file."""
-        values, codes = observed.coded()
+        values, codes = observed.pooled()
         codes, names = codes[self.grouping.complete], self.grouping.names
         known = ~np.isnan(codes) & (self.labels >= 0)
         cells = self.labels[known] * len(values) + codes[known].astype(np.intp)
         counts = np.bincount(cells, minlength=len(names) * len(values)).reshape(len(names), -1).tolist()
-        wording = Wording(f"What is {observed.feature.name}, if measured?", cost=5)
+        wording = Wording(f"What is {observed.feature.name}, if measured?", observed.feature.unit, cost=5)
         return Outcome(observed.feature.name, values, dict(zip(names, counts, strict=True)), observed.cuts, wording)
 
     def _tests(self) -> Iterator[s.Test]:
         grouping = self.grouping
-        tolerances = np.nanstd(grouping.values, axis=0) / 50
-        middles = np.vectorize(rounded, otypes=[float])(grouping.centres, tolerances)
+        columns = [(cells, float(cells.std()) / 50) for cells in grouping.values[grouping.complete].T]
+        middles = np.array(
+            [
+                [disguised(x, *column) for x, column in zip(centre, columns, strict=True)]
+                for centre in grouping.centres.tolist()
+            ]
+        )
         for label, (name, found) in enumerate(zip(grouping.names, self._run(middles), strict=True)):
-            if found == label and grouping.sizes[label] >= _FEWEST_FOR_A_TEST:
+            if found == label and grouping.sizes[label] > HANDFUL:
                 case = dict(zip(grouping.columns, middles[label].tolist(), strict=True))
                 given = tuple(s.Given(s.Ref(column), s.Number(case[column])) for column in self._inputs)
                 yield s.Test(f"the centre of {name}", given, (s.Expectation(s.Ref(self.goal), s.Word(name)),))
+
+    @property
+    def withheld(self) -> list[str]:
+        """What the rule file leaves out because it could point to a person."""
+        notes = []
+        small = [name for name, size in zip(self.grouping.names, self.grouping.sizes, strict=True) if size <= HANDFUL]
+        if small and self._more:
+            notes.append(f"a centre of {HANDFUL} rows or fewer is written only roughly: {', '.join(small)}")
+        for observed in self.outcomes:
+            outcome = self.counted(observed)
+            if outcome.values != observed.coded()[0]:
+                notes.append(
+                    f"the values of `{outcome.name}` that {HANDFUL} rows or fewer hold count as `{outcome.values[-1]}`"
+                )
+            if few := [name for name, counts in outcome.counts.items() if 0 < sum(counts) <= HANDFUL]:
+                notes.append(f"`{outcome.name}` has no rule where {HANDFUL} rows or fewer have it: {', '.join(few)}")
+        return notes
 
     def text(self, method: str, notes: Sequence[str], tested: bool = True) -> str:
         """The rule file. With `tested`, it has a test for each centre, and says how often it agrees."""
@@ -184,5 +232,9 @@ class Description:
         if tested:
             header[0] += f" These rules give {self.agreeing.sum()} of them the same cluster."
         title = f"{len(grouping.centres)} cluster{'s' * (len(grouping.centres) > 1)} by {', '.join(grouping.columns)}"
-        outcomes, tests = list(map(self.counted, self.outcomes)), list(self._tests()) if tested else []
-        return self._text(outcomes, tests, title, [*header, *notes])
+        header += [f"For privacy, {note}." for note in self.withheld]
+        outcomes = [
+            replace(outcome, counts={name: counts for name, counts in outcome.counts.items() if sum(counts) > HANDFUL})
+            for outcome in map(self.counted, self.outcomes)
+        ]
+        return self._text(outcomes, list(self._tests()) if tested else [], title, [*header, *notes])

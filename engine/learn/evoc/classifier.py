@@ -1,6 +1,6 @@
 """`EvoCClassifier`: the two phases, and how much effort each gets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache
 from numbers import Integral
@@ -65,6 +65,8 @@ class EvoCClassifier(RuleClassifier):
     teacher : "mlp", optional
         Learn the answers of a neural network, `teacher_`, instead of the labels. `fidelity_` says how well.
     class_weight : "balanced" or dict, optional
+    keep : list of str
+        Columns that hold nothing private, so that neither they nor their rare categories are left out.
     random_state : int, optional
         The same seed gives the same file.
     """
@@ -77,6 +79,7 @@ class EvoCClassifier(RuleClassifier):
         effort: int = 1,
         teacher: str | None = None,
         class_weight: ClassWeight = None,
+        keep: Collection[str] = (),
         random_state: Any = None,
     ) -> None:
         self.form = form
@@ -84,6 +87,7 @@ class EvoCClassifier(RuleClassifier):
         self.effort = effort
         self.teacher = teacher
         self.class_weight = class_weight
+        self.keep = keep
         self.random_state = random_state
 
     def fit_examples(self, examples: Examples, heading: Heading | None = None, progress: Progress = quietly) -> Self:

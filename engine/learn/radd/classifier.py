@@ -1,5 +1,6 @@
 """`RADDClassifier`."""
 
+from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any
 
@@ -23,6 +24,7 @@ class RADDClassifier(RuleClassifier):
     `spread` is the width that a unit starts with, relative to the rows it starts among. Units are added until the share
     of training rows misjudged is at most `error_goal`, or there are `max_units`. If that is None, growth also ends when
     it stops paying. `dropout` is the share of inputs hidden in training, in a table of 30 columns or more.
+    `keep` names columns that hold nothing private, so that neither they nor their rare categories are left out.
 
     Once fitted, `stages_` holds the size and error after each round, and `ending_` says why growth ended.
     `n_units_` and `error_` are those of the exported rules.
@@ -36,12 +38,14 @@ class RADDClassifier(RuleClassifier):
         dropout: float = 0.15,
         class_weight: ClassWeight = None,
         random_state: Any = None,
+        keep: Collection[str] = (),
     ) -> None:
         self.spread = spread
         self.error_goal = error_goal
         self.max_units = max_units
         self.dropout = dropout
         self.class_weight = class_weight
+        self.keep = keep
         self.random_state = random_state
 
     def _settings(self, examples: Examples) -> Settings:

@@ -1,7 +1,7 @@
 """Corrected cases: joining them to the earlier table, and comparing two rulebases on both."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -39,8 +39,7 @@ class Corrected(Examples):
         for name, symbol in book.inputs.items():
             if fold(name) not in columns:
                 raise InputError(f"the rules to update need `{name}`, which is not among the columns")
-            feature = Feature(name, symbol.kind, np.empty(0), tuple(symbol.values))
-            features.append(Feature(name, feature.kind, feature.read(columns[fold(name)]), feature.values))
+            features.append(Feature.of(symbol).filled(columns[fold(name)])[0])
         spellings = {fold(name): name for name in self.classes}
         values = [spellings.get(fold(value), value) for value in next(iter(book.goals.values())).values]
         answers: NDArray[np.str_] = np.array(values)[class_certainties(book, features, len(self.labels)).argmax(1)]
@@ -56,7 +55,9 @@ def corrected(
 ) -> Corrected:
     """Both tables have the same columns."""
     (table, labels), (cases, verdicts) = earlier, new
-    table = Table({name: _stacked(cells, cases.columns[name]) for name, cells in table.columns.items()}, table.nominal)
+    table = replace(
+        table, columns={name: _stacked(cells, cases.columns[name]) for name, cells in table.columns.items()}
+    )
     labels = _stacked(labels, verdicts)
     features = read_examples(table, labels, goal).features
     records = np.column_stack([np.zeros(len(labels)), *(np.nan_to_num(f.cells, nan=np.inf) + 0.0 for f in features)])

@@ -1,0 +1,143 @@
+"""Working out how to declare a column: as yes/no, a number with its unit, or a choice.
+
+Only the declaration is worked out here. The cells are then read by the engine's own reader, through `Feature.filled`.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..inference.answers import UNKNOWN_WORDS
+from ..inference.columns import Coded, encode
+from ..language.words import fold
+from .column_names import may_name_codes, names_a_measure, names_codes
+from .features import Feature, Misfits, cell_text
+
+_LARGEST = 1e150  # beyond this, a variance overflows
+_FEW = 20
+"""A column with no more different cells than this may well hold categories."""
+_NO_CELLS = np.empty(0)
+_WHOLE = re.compile(r"(-?\d+)([.,]0+)?")
+_FRACTION = re.compile(r"(-?\d+)[.,](\d*[1-9])0*")
+_PADDED = re.compile(r"0\d{4,}")
+_AMOUNT = re.compile(r"[+\-−]?[.,]?\d[\d.,' ]*(?:[eE][+-]?\d+)?\s*(?P<unit>(?:[^\W\d_]|[%‰°/×$€£]).*)?")
+_DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d)([T ]\d\d?:.*)?")
+_GENOTYPE = re.compile(r"(([a-z])\2)+")
+
+
+class Reading(NamedTuple):
+    feature: Feature
+    misfits: Misfits | None = None
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the cells were read."""
+    unusable: str = ""
+    """Why nothing can be learned from the column, if that is so."""
+
+
+def categories(name: str, texts: Iterable[str]) -> tuple[dict[str, str], tuple[str, ...]]:
+    """Each text's category, and a note if some differ only in letter case, which rules cannot tell apart."""
+    plain = {text: text for text in texts}
+    if not any(_FRACTION.fullmatch(text) for text in plain):  # data frames turn 1 into 1.0
+        plain = {text: whole[1] if (whole := _WHOLE.fullmatch(text)) else text for text in plain}
+    spellings: dict[str, dict[str, None]] = defaultdict(dict)
+    for text in plain.values():
+        spellings[fold(text)][text] = None
+    merged = {folded: ", ".join(f'"{text}"' for text in alike) for folded, alike in spellings.items() if len(alike) > 1}
+    if genotypes := [listed for folded, listed in merged.items() if _GENOTYPE.fullmatch(folded)]:
+        raise InputError(f"`{name}` holds {genotypes[0]}, and rules ignore letter case; spell them apart, or alike")
+    note = f"`{name}`: rules ignore letter case, so these count as one: {'; '.join(list(merged.values())[:5])}"
+    return {text: next(iter(spellings[fold(word)])) for text, word in plain.items()}, (note,) if merged else ()
+
+
+def read_feature(name: str, cells: NDArray[Any], nominal: bool | None = None, unit: str = "") -> Reading:
+    """`nominal` says whether numbers are codes, and `unit` is that of the numbers, where the user has said."""
+    if nominal is None and names_codes(name):
+        nominal = True
+    if cells.dtype.kind in "iuf" and not nominal:
+        return _numbers(name, cells, unit)
+    coded = encode(cells)
+    written = [text for text in map(cell_text, coded.labels) if text is not None]
+    texts = [text for text in dict.fromkeys(written) if text.lower() not in UNKNOWN_WORDS]
+    if cells.dtype.kind in "mM" or 2 * sum(bool(_DATE.fullmatch(text)) for text in texts) > len(texts):
+        return Reading(Feature(name, "number", np.full(len(cells), np.nan)), unusable="holds dates or times")
+    if nominal is not False and _says_yes_or_no(texts, bool(nominal)):
+        feature, misfits = Feature(name, "yes/no", _NO_CELLS).filled(coded)
+        if not misfits:
+            return Reading(feature)
+    if nominal is False or not (nominal or _are_codes(name, texts)):
+        amounts = [amount for text in texts if (amount := _AMOUNT.fullmatch(text[:100]))]
+        reading = _numbers(name, coded, unit or _unit(amounts))
+        if not reading.misfits:
+            return reading
+        if reading.misfits.distinct <= len(texts) // 10 and (nominal is False or not may_name_codes(name)):
+            return reading
+        if nominal is False or (len(amounts) > max(_FEW, 0.7 * len(texts)) and not may_name_codes(name)):
+            return reading._replace(
+                notes=(), unusable=f"cannot be read as numbers in one unit ({reading.misfits.reason})"
+            )
+    return _choice(name, coded, texts, [text for text in written if text.lower() in UNKNOWN_WORDS])
+
+
+def read_measurements(name: str, cells: NDArray[Any], unit: str | None = None) -> Feature:
+    """A column that must hold numbers, in the `unit` if that is settled. A cell that does not is an `InputError`."""
+    cells = cells.astype(float) if cells.dtype == bool else cells
+    reading = read_feature(name, cells, nominal=False) if unit is None else _numbers(name, cells, unit)
+    if reading.misfits:
+        raise InputError(str(reading.misfits))
+    if reading.unusable:
+        raise InputError(f"`{name}` {reading.unusable}")
+    return reading.feature
+
+
+def _says_yes_or_no(texts: Collection[str], nominal: bool) -> bool:
+    """Left alone, 0 and 1 stay numbers: they may be counts, and a later 2 must not be refused."""
+    words = {text.lower() for text in texts}
+    if words & {"t", "f"} and words & {"y", "n"}:  # such as T for tumour and N for normal
+        return False
+    if words & {"yes", "no", "true", "false"} or words >= {"t", "f"} or words >= {"y", "n"}:
+        return True
+    return words <= {"y", "n"} or (nominal and len(words) > 1 and words <= {"0", "1", "0.0", "1.0"})
+
+
+def _are_codes(name: str, texts: Collection[str]) -> bool:
+    """Whether numerals are spelt as only codes are: `00123`, or both `250.1` and `250.10`."""
+    if names_a_measure(name):
+        return False
+    if 2 * sum(bool(_PADDED.fullmatch(text)) for text in texts) > len(texts):
+        return True
+    fractions = [fraction.groups() for text in texts if (fraction := _FRACTION.fullmatch(text))]
+    return len(set(fractions)) < len(fractions) and (len(texts) <= _FEW or may_name_codes(name))
+
+
+def _unit(amounts: Collection[re.Match[str]]) -> str:
+    """The one that most of the numbers carry. The letter in `2a` and the words in `3 or more` are none."""
+    counts = Counter(fold(amount["unit"] or "") for amount in amounts)
+    if not counts or 2 * (commonest := counts.most_common(1)[0])[1] <= max(2, len(amounts)):
+        return ""
+    first = next(amount for amount in amounts if fold(amount["unit"] or "") == commonest[0])
+    unit = first["unit"] or ""
+    attached = not first[0].removesuffix(unit).endswith(" ")
+    return "" if len(unit) == 1 and unit.isalpha() and attached and commonest[1] <= _FEW else unit
+
+
+def _numbers(name: str, cells: NDArray[Any] | Coded, unit: str) -> Reading:
+    feature, misfits = Feature(name, "number", _NO_CELLS, unit=unit).filled(cells)
+    if len(huge := np.flatnonzero(np.abs(feature.cells) > _LARGEST)):
+        raise InputError(f"`{name}` holds {feature.cells[huge[0]]:g} in row {huge[0] + 1}, which is too large")
+    if not misfits:
+        return Reading(feature)
+    note = f"{misfits.reason}. Such cells ({len(misfits.rows):,}) count as missing here, and the rules refuse them"
+    return Reading(feature, misfits, (note,))
+
+
+def _choice(name: str, coded: Coded, texts: Collection[str], unknowns: Collection[str]) -> Reading:
+    spelt, notes = categories(name, texts)
+    if words := [text for text in unknowns if text.isalpha()]:
+        notes += (f'`{name}`: cells spelt "{words[0]}" count as missing; if that is a category, spell it another way',)
+    feature = Feature(name, "choice", _NO_CELLS, tuple(sorted(set(spelt.values()), key=fold)))
+    return Reading(*feature.filled(coded), notes)
