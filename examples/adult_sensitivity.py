@@ -30,7 +30,7 @@ def measure(table, target, seed):
     book, lists = network.rulebase_, []
     for row in test:
         case = {name: table[name][row] for name in book.inputs}
-        # A category that the 500 rows never showed is one the rules do not know.
+        # A category that the 500 rows seldom or never showed is one the rules do not know.
         known = {name: cell for name, cell in case.items() if cell in (book.inputs[name].values or [cell])}
         result = book.run(known)
         ranked = [dict(result.ranked("label", sensitivity)) for sensitivity in SENSITIVITIES]

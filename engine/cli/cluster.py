@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import csv
 import json
 import math
 import os
@@ -17,7 +18,7 @@ from ..saving import replacing, save_text
 from .cluster_report import report_of, show
 from .main import WrongCall
 from .table_options import add_dialect_options, dialect
-from .training import tell, whole_number
+from .training import names_text, tell, whole_number
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -34,7 +35,8 @@ _MOST_GROUPS = 200
 
 
 def _listed(text: str) -> list[str]:
-    if not (names := [name.strip() for name in text.split(",") if name.strip()]):
+    cells = next(csv.reader(text.splitlines(), skipinitialspace=True), [])
+    if not (names := [name.strip() for name in cells if name.strip()]):
         raise argparse.ArgumentTypeError("name one or more columns, with commas between them")
     return names
 
@@ -183,15 +185,16 @@ def _reference(table: Columns, column: str | None, rules: str | None) -> tuple[S
 
 def _command(arguments: argparse.Namespace, grouping: Grouping, outcomes: Sequence[str]) -> str:
     """The call with no folders, so that the same table and options give the same file anywhere."""
-    words = ["hedgerow", "cluster", os.path.basename(arguments.data), "--columns", ",".join(grouping.columns)]
+    words = ["hedgerow", "cluster", os.path.basename(arguments.data), "--columns", names_text(grouping.columns)]
     words += ["-k", str(arguments.clusters), "--method", arguments.method, "--form", arguments.form]
     words += ["--seed", str(arguments.seed), *["--raw"] * arguments.raw]
     options = {
         "max-rules": arguments.max_rules,
-        "outcome": ",".join(outcomes),
+        "outcome": names_text(outcomes),
         "cuts": ",".join(map(number_text, arguments.cuts)),
-        "keep": ",".join(arguments.keep),
+        "keep": names_text(arguments.keep),
         **{name: getattr(arguments, name) for name in ("decimal", "encoding", "sheet")},
+        "names": names_text(arguments.names or ()),
     }
     return shlex.join([*words, *(f"--{name}={value}" for name, value in options.items() if value)])
 

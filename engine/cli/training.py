@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import csv
 import hashlib
+import io
 import os
 import shlex
 import sys
@@ -193,6 +195,12 @@ def _read_wordings(path: str) -> dict[str, Wording]:
     return wordings
 
 
+def names_text(names: Sequence[str]) -> str:
+    """As `--names` takes them: one line of CSV."""
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(names)
+    return line.getvalue()
+
+
 def _options(arguments: argparse.Namespace, left_out: Sequence[str]) -> list[str]:
     """In one order and with no folders, so that the same table and options give the same file anywhere."""
     words = []
@@ -201,7 +209,9 @@ def _options(arguments: argparse.Namespace, left_out: Sequence[str]) -> list[str
             continue
         if isinstance(value, dict):
             value = [f"{label}={number_text(weight)}" for label, weight in value.items()]
-        text = ",".join(value) if isinstance(value, list | tuple) else str(value)
+        if action.dest == "names":
+            value = names_text(value)
+        text = ",".join(value) if isinstance(value, list) else str(value)
         words += [action.option_strings[0], os.path.basename(text) if action.dest in _FILE_OPTIONS else text]
         if value is True:
             words.pop()

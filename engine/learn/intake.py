@@ -16,7 +16,7 @@ from ..language.words import fold
 from .column_names import names_a_person
 from .features import TOO_FINE, Feature, Floats, cell_text, too_fine
 from .kinds import Reading, categories, read_feature
-from .privacy import HANDFUL, is_identifier, tells_rows_apart, without_rare_values
+from .privacy import HANDFUL, is_identifier, is_rare, tells_rows_apart, without_rare_values
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 DEFAULT_GOAL = "label"
@@ -113,6 +113,9 @@ def read_examples(table: Table, labels: NDArray[Any], goal: str | None, class_we
     classes, originals, codes, notes = _read_labels(labels, goal)
     if len(classes) > HANDFUL and names_a_person(goal) and not table.keeps(goal):
         raise InputError(f"`{goal}` looks like an identifier, and the rules would list its values; {_IF_PUBLIC}")
+    if rare := [name for name, few in zip(classes, is_rare(np.bincount(codes), len(codes)), strict=True) if few]:
+        listed = ", ".join(rare[:10])
+        notes += (f"`{goal}` has classes of {HANDFUL} rows or fewer, which the rules must name: {listed}",)
     readings, more = _read_columns(table)
     features, withheld = _withhold([reading.feature for reading in readings], table)
     usable = {feature.name for feature in features}

@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..inference.answers import UNKNOWN_WORDS
 from ..inference.columns import Coded, encode
 from ..language.words import fold
-from .column_names import may_name_codes, names_a_measure, names_codes
+from .column_names import may_name_codes, names_a_measure, names_a_person, names_codes
 from .features import Feature, Misfits, cell_text
 
 _LARGEST = 1e150  # beyond this, a variance overflows
@@ -25,7 +25,8 @@ _NO_CELLS = np.empty(0)
 _WHOLE = re.compile(r"(-?\d+)([.,]0+)?")
 _FRACTION = re.compile(r"(-?\d+)[.,](\d*[1-9])0*")
 _PADDED = re.compile(r"0\d{4,}")
-_AMOUNT = re.compile(r"[+\-−]?[.,]?\d[\d.,' ]*(?:[eE][+-]?\d+)?\s*(?P<unit>(?:[^\W\d_]|[%‰°/×$€£]).*)?")
+_UNIT = r"(?:[^\W\d_]|[%‰°/×$€£])\S*|[a-zµ×]\S* (?:\S{1,3}|\S*/\S*)"  # kg, mm Hg or x 10^9/L, but no street
+_AMOUNT = re.compile(rf"[+\-−]?[.,]?\d[\d.,' ]*(?:[eE][+-]?\d+)?\s*(?P<unit>{_UNIT})?")
 _DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d)([T ]\d\d?:.*)?")
 _GENOTYPE = re.compile(r"(([a-z])\2)+")
 
@@ -71,6 +72,7 @@ def read_feature(name: str, cells: NDArray[Any], nominal: bool | None = None, un
             return Reading(feature)
     if nominal is False or not (nominal or _are_codes(name, texts)):
         amounts = [amount for text in texts if (amount := _AMOUNT.fullmatch(text[:100]))]
+        amounts = [] if names_a_person(name) else amounts  # the street of `12 Broadway` is no unit
         reading = _numbers(name, coded, unit or _unit(amounts))
         if not reading.misfits:
             return reading
@@ -115,7 +117,7 @@ def _are_codes(name: str, texts: Collection[str]) -> bool:
 
 
 def _unit(amounts: Collection[re.Match[str]]) -> str:
-    """The one that most of the numbers carry. The letter in `2a` and the words in `3 or more` are none."""
+    """The one that most of the numbers carry. The letter in `2a` is none."""
     counts = Counter(fold(amount["unit"] or "") for amount in amounts)
     if not counts or 2 * (commonest := counts.most_common(1)[0])[1] <= max(2, len(amounts)):
         return ""

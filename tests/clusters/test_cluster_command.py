@@ -136,3 +136,31 @@ def test_a_fault_is_named(cluster, in_tmp, words, status, message):
     assert (call.status, call.out) == (status, "")
     assert message in call.err
     assert [path.name for path in in_tmp.iterdir()] == ["people.csv"]
+
+
+def test_units_and_words_for_unknown_are_read_as_in_a_run(cli, cluster, people):
+    table = people.assign(weight=(people.weight.astype(str) + " kg").mask(people.index == 3, "."))
+    assert "3 clusters of 506 rows" in cluster("--form", "centres", "--out", "x.rules", table=table).out
+    assert hedgerow.load("x.rules").inputs["weight"].unit == "kg"
+    assert cli("run", "x.rules", "--table", "people.csv").status == 0
+
+
+def test_a_cluster_of_one_gives_nobody_away(cluster, people, in_tmp):
+    people.loc[0] = [83, 912.37, 1.613, "withheld_value"]
+    people["sign"] = np.where(people.index % 2, "plain", "spotted")
+    words = "--columns age,weight -k 3 --form centres --outcome sex,sign --out x.rules"
+    call, text = cluster(*words.split(), table=people), (in_tmp / "x.rules").read_text()
+    assert "written only roughly" in call.err and "507 of 507 rows" in call.out
+    assert not any(private in text for private in ("912", "- 83)", "withheld_value", "of 1 subjects"))
+
+
+@pytest.mark.parametrize("words", ["--columns age,phone", "--outcome doctor"])
+def test_an_identifier_is_not_exported_unless_declared_public(cluster, people, in_tmp, words):
+    table = people.assign(phone=3035550100 + people.index // 9, doctor=[f"doc{n % 7}" for n in people.index])
+    assert "looks like an identifier" in cluster(*words.split(), "--out", "x.rules", table=table).err
+    assert not (in_tmp / "x.rules").exists()
+    assert cluster(*words.split(), "--out", "x.rules", "--keep", "phone,doctor", table=table).status == 0
+
+
+def test_a_column_too_small_to_square_is_named(cluster, people):
+    assert "`weight` varies by only" in cluster(table=people.assign(weight=people.weight * 1e-170)).err

@@ -144,3 +144,23 @@ def test_given_thresholds_can_be_softened():
     assert book.run({"age": 32}).ranked("cluster") == [("b", pytest.approx(0.7)), ("a", pytest.approx(0.3))]
     with pytest.raises(InputError, match="a count of 0 or more for each"):
         Outcome("knee", ["fine", "sore"], {"a": [3]})
+
+
+def test_text_is_read_as_the_engine_reads_it(bodies):
+    typed = bodies.assign(weight=bodies.weight.astype(str) + " kg")
+    labels = KMeansClustering(random_state=0).fit_predict(bodies)
+    for table in (typed, typed.to_dict("list"), pl.from_pandas(typed), typed.to_numpy()):
+        assert (KMeansClustering(random_state=0).fit(table).predict(table) == labels).all()
+    with pytest.raises(InputError, match='"150 lb" is not a number in kg'):
+        KMeansClustering(random_state=0).fit(typed).predict(typed.assign(weight="150 lb"))
+
+
+def test_a_masked_cell_is_missing(bodies):
+    with pytest.warns(UserWarning, match="missing value"):
+        labels = KMeansClustering().fit_predict(np.ma.masked_greater(bodies.to_numpy(), 100))
+    assert ((labels < 0) == (bodies.weight > 100)).all()
+
+
+def test_an_identifier_is_refused(bodies):
+    with pytest.raises(InputError, match="`mrn` looks like an identifier"):
+        KMeansClustering().fit(bodies.assign(mrn=bodies.index))

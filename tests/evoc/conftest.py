@@ -1,7 +1,11 @@
+import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+
+import hedgerow
 
 
 @pytest.fixture(scope="session")
@@ -23,3 +27,23 @@ def table(data):
 @pytest.fixture(params=["votes", "list"])
 def form(request):
     return request.param
+
+
+@pytest.fixture
+def learn(cli, tmp_path):
+    """Learn `state` from some columns. The call gains the file's `text`, its `book`, and `evaluate`'s `figures`."""
+
+    def call(columns, *words, learner="evoc"):
+        table, out = tmp_path / "cases.csv", tmp_path / "learned.rules"
+        pd.DataFrame(columns).to_csv(table, index=False)
+        learned = cli("learn", learner, table, "--target", "state", "--out", out, *words)
+        if learned.status:
+            return SimpleNamespace(status=learned.status, err=learned.err)
+        figures = json.loads(cli("evaluate", out, table, "--json").out)
+        assert f"right on {figures['accuracy']:.1%} of the {figures['rows']} training rows" in learned.err
+        text = out.read_text("utf-8")
+        assert cli("fmt", "--check", out).status == 0
+        assert "\ntest" not in text or cli("test", out).status == 0
+        return SimpleNamespace(status=0, err=learned.err, text=text, book=hedgerow.loads(text), figures=figures)
+
+    return call

@@ -161,3 +161,16 @@ def test_coarsening_hides_the_rarer_categories():
     cells = np.array(["a", "b", "a", None, "c", "b", "a"], object)
     changed = Perturbation("coarsen", 2).apply(cells, False, np.random.default_rng(0))
     assert changed.tolist() == ["a", "b", "a", None, None, "b", "a"]
+
+
+def test_a_default_is_taken_only_if_every_column_is_read(evaluate):
+    rules = RULES.replace("rash: yes/no", "rash: yes/no default no")
+    call = evaluate("--goal", "state", rules=rules, cases="heat,state\n36,well\n")
+    assert call.status == 0 and "taken by default: rash = no" in call.err
+    call = evaluate("--goal", "state", rules=rules, cases="heat,spots,state\n36,yes,well\n")
+    assert call.status == 1 and "`spots`" in call.err
+
+
+def test_a_rulebase_that_needs_no_column_is_scored(evaluate):
+    rules = "input rash: yes/no default no goal state: one of well, ill rule r: if not rash then state is well"
+    assert "accuracy 50.0%" in evaluate(rules=rules, cases="state\nwell\nill\n").out

@@ -104,3 +104,19 @@ def test_one_command_regenerates_the_shipped_rulebases(data, table, tmp_path, mo
         )
         assert new_header == header
         assert (new_values == values).mean() > 0.85
+
+
+@pytest.mark.parametrize("words", [["learn", "evoc", "t.data", "--target", "state"], ["cluster", "t.data", "-k", "2"]])
+def test_the_recorded_command_names_the_columns_of_a_table_with_no_header(cli, tmp_path, monkeypatch, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.data").write_text("".join(f"{n}.5,{n % 4},{'ab'[n > 20]}\n" for n in range(40)))
+    assert cli(*words, "--names", 'dose,"visits, all",state', "--out", "x.rules").status == 0
+    text = (tmp_path / "x.rules").read_text()
+    cli(*shlex.split(text.split("# command: hedgerow ")[1].splitlines()[0]), "--out", "y.rules")
+    assert (tmp_path / "y.rules").read_text() == text
+
+
+def test_what_arff_declares_nominal_is_a_choice(cli, tmp_path):
+    header = "@relation r\n@attribute kind {1,2,3}\n@attribute state {a,b}\n@data\n"
+    (table := tmp_path / "t.arff").write_text(header + "1,a\n2,b\n3,a\n" * 10)
+    assert "input kind: one of 1, 2, 3" in cli("learn", "evoc", table, "--target", "state").out
