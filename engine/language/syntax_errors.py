@@ -3,10 +3,10 @@
 import re
 import unicodedata
 
-from lark import UnexpectedInput, UnexpectedToken
+from lark import Token, UnexpectedInput, UnexpectedToken
 
 from ..errors import Diagnostic, Source, nearest, suggestion
-from .words import PIECE, RESERVED, STATEMENT_WORDS
+from .words import PIECE, RESERVED, STATEMENT_WORDS, name_text, value_text
 
 _FOUND = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"|\??\w+|==|=<|=>|<>|&&|\|\||\S')
 _TYPOGRAPHIC = "“”„‟‘’‚«»″"
@@ -60,6 +60,15 @@ _EXPECTED = {
     "_IN": "`in`",
     "_RANGE": "`..`",
 }
+# What a value can follow, by the terminal that begins its statement.
+_BEFORE_VALUE = dict.fromkeys(("RULE", "FACT", "OTHERWISE"), r"\brule\s|\bis\s(?:\s*not\s)?|[,(]") | {
+    "ROLE": r"\bone\s+of\s|\bdefault\s|[,(]",
+    "TEST": r"\bis\s(?:\s*not\s)?|[,(=]",
+}
+_BEFORE_NAME = r"\b(?:input|goal|infer|let|term)\s"
+_ENDS_WORDS = "|".join([*RESERVED, "expect", *_KEYWORDS["TEXT_OPTION"], *_KEYWORDS["VALUE_OPTION"], *_KEYWORDS["FLAG"]])
+_WORD_WITH_SIGNS = rf"""(?!(?:{_ENDS_WORDS})(?![^\s,():]))(?=[^\s\w]*\w)[^\s,()"`#=:;?]+"""
+_REACH = 200
 
 
 def explain_syntax_error(source: Source, error: UnexpectedInput) -> tuple[int, Diagnostic]:
@@ -74,7 +83,8 @@ def explain_syntax_error(source: Source, error: UnexpectedInput) -> tuple[int, D
     if at and text[at - 1 : at + 1] in _INSTEAD:
         at, found = at - 1, text[at - 1 : at + 1]
     starts_line = not text[text.rfind("\n", 0, at) + 1 : at].strip()
-    if starts_line and found.lower() in STATEMENT_WORDS:
+    quoting = _quoting(text, at, error)
+    if starts_line and found.lower() in STATEMENT_WORDS and not quoting:
         return at, _unfinished(source, at, wanted)
     code, message, advice = "syntax", f"expected {wanted}, found `{found[:40]}`", _INSTEAD.get(found, "")
     if found in _TYPOGRAPHIC:
@@ -84,13 +94,30 @@ def explain_syntax_error(source: Source, error: UnexpectedInput) -> tuple[int, D
         message, advice = f"this {found} is not closed on its line", f"end the text with {found}"
     elif found.lower() in RESERVED and "NAME" in accepted and (found.lower() != "then" or "AT_LEAST" not in accepted):
         message += ", a reserved word"
-        advice = f'as a name, write `{found}` with the backticks; as a value, write "{found}"'
+        advice = quoting or f'as a name, write `{found}` with the backticks; as a value, write "{found}"'
     elif found[0].isalpha() and found.lower() not in RESERVED:
-        advice = suggestion(found, _keywords(accepted))
+        advice = " Or ".join(filter(None, [suggestion(found, _keywords(accepted)), quoting]))
     elif not found.isprintable():
         message = f"found the invisible character U+{ord(found[0]):04X} {unicodedata.name(found[0], '')}".rstrip()
         advice = "delete it"
+    elif quoting and (not advice or text[at - 1].isalpha()):
+        advice = quoting
     return at, source.diagnose(at, code, message, advice)
+
+
+def _quoting(text: str, at: int, error: UnexpectedInput) -> str:
+    """The advice to quote, if parsing stopped within what looks like one value or name: `acid-fast`, `type 1`, `A+`."""
+    statement = next((part.type for part in error.state.value_stack if isinstance(part, Token)), "")
+    for before, noun, written in (_BEFORE_VALUE.get(statement), "value", value_text), (_BEFORE_NAME, "name", name_text):
+        words = rf"(?:{before})(?:\s|#.*\n)*({_WORD_WITH_SIGNS}(?: {_WORD_WITH_SIGNS})*)"
+        found = re.compile(words, re.IGNORECASE).finditer(text, max(0, at - _REACH), at + _REACH) if before else ()
+        for match in found:
+            lacks_comma = statement == "TEST" and text[match.end() : at + _REACH].lstrip().startswith("=")
+            # A final minus reads as the sign of a number, so parsing stops only at the next word.
+            stops_here = at < match.end() or (match[1].endswith("-") and not text[match.end() : at].strip())
+            if match.start(1) <= at and stops_here and written(match[1]) != match[1] and not lacks_comma:
+                return f"if this is one {noun}, quote it: {written(match[1])}"
+    return ""
 
 
 def _unfinished(source: Source, end: int, wanted: str) -> Diagnostic:

@@ -71,6 +71,41 @@ def test_a_mistake(marked, code, says):
     assert says in str(problem)
 
 
+@pytest.mark.parametrize(
+    "value", ["acid-fast", "A+", "+ve", "n/a", "type 1", "18-25", "first-line", "not-known", "1st"]
+)
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "input stain: one of {}, other",
+        'input stain: one of other,  # a note\n  {} ask "Which?"',
+        "input stain: one of other default {}",
+        "rule 1: if colour in (red, {}) then g",
+        "rule 1: if p then stain is {} cf 0.5",
+        "fact class(x, {})",
+        'test "t": given colour = {} expect g',
+    ],
+)
+def test_a_value_that_needs_quotes(statement, value):
+    assert problems(DECLARED + statement.format(value))[0].suggestion.endswith(f'quote it: "{value}"')
+
+
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        ("rule 1: if colour is acid-fast and p then g", 'if this is one value, quote it: "acid-fast"'),
+        ("rule 1: if colour is not O- then g", 'if this is one value, quote it: "O-"'),
+        ("input s: one of gram positive, other", 'if this is one value, quote it: "gram positive"'),
+        ("input blood-pressure: number", "if this is one name, quote it: `blood-pressure`"),
+        ("rule 1: if age is > 5 then g", ""),
+        ("let double = 2age", ""),
+        ("rule 1: if colour is red; then g", "a statement needs no semicolon"),
+    ],
+)
+def test_quotes_are_advised_only_where_they_could_help(text, advice):
+    assert problems(DECLARED + text)[0].suggestion == advice
+
+
 def test_the_whole_message():
     (problem,) = problems(DECLARED + "rule 1:\n  if age is yuong and p then g")
     assert str(problem).splitlines() == [
