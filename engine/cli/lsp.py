@@ -1,6 +1,7 @@
 """`hedgerow lsp`: serve an editor, over standard input and output."""
 
 import argparse
+import sys
 from importlib.util import find_spec
 
 from ..errors import HedgerowError
@@ -15,5 +16,7 @@ def main(arguments: argparse.Namespace) -> int:
         raise HedgerowError('the language server needs pygls: pip install "pygls>=2"')
     from ..authoring.editor.server import create
 
-    create().start_io()
-    return 0
+    server = create()
+    with open(sys.stdout.fileno(), "wb", closefd=False) as replies:  # pygls closes the stream that it is given
+        server.start_io(stdout=replies)
+    return int(not server.was_shut_down)  # as the protocol asks

@@ -2,6 +2,8 @@
 
 import asyncio
 import itertools
+import json
+import subprocess
 import sys
 
 import pytest
@@ -209,3 +211,24 @@ def test_an_included_file_is_read_with_its_includer(editor, folder, write):
     part.write_text(applied(editor.texts[uri], changes[uri]))
     main.write_text(applied(main.read_text(), changes[main.as_uri()]))
     assert hedgerow.load(main).run({"size": 5}).certainty("p") == 1
+
+
+def test_positions_count_a_byte_order_mark_that_the_editor_sent(editor):
+    text = "\ufeffinput a:yes/no input b: yes/no goal p rule 1: if a then p\nrule 2: if not a then p"
+    uri = editor.open(text)
+    (unused,) = editor.diagnostics(uri)
+    assert text[unused.range.start.character : unused.range.end.character] == "b"
+    renamed = text.replace(" a:", " fever:").replace(" a ", " fever ")
+    assert all(applied(text, editor.rename(uri, place, "fever")[uri]) == renamed for place in ("|a:", "a|:", "not |a"))
+    params = lsp.DocumentFormattingParams(lsp.TextDocumentIdentifier(uri), lsp.FormattingOptions(2, True))
+    assert applied(text, editor.ask("text_document_formatting", params)).startswith("\ufeffinput a: yes/no\n")
+
+
+@pytest.mark.parametrize(("last", "status"), [(["shutdown", "exit"], 0), (["shutdown"], 0), (["exit"], 1), ([], 1)])
+def test_the_exit_status_says_whether_the_editor_asked_to_shut_down(last, status):
+    messages = [{"method": "initialize", "id": 0, "params": {"capabilities": {}}}]
+    messages += [{"method": method, "id": 1} if method == "shutdown" else {"method": method} for method in last]
+    bodies = (json.dumps(message | {"jsonrpc": "2.0"}).encode() for message in messages)
+    sent = b"".join(b"Content-Length: %d\r\n\r\n%s" % (len(body), body) for body in bodies)
+    ended = subprocess.run([sys.executable, "-m", "hedgerow", "lsp"], input=sent, capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (status, b"")

@@ -61,6 +61,7 @@ class Server(LanguageServer):
         self._edits = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self._checking = asyncio.Lock()
+        self.was_shut_down = False
 
     def source(self, uri: str) -> Source:
         return source_of(self.workspace.get_text_document(uri).source, _file_of(uri))
@@ -80,33 +81,42 @@ class Server(LanguageServer):
         self._stale.add(uri)
         return self.project(uri)
 
-    def offset(self, source: Source, position: lsp.Position) -> int:
+    def _margin(self, uri: str | None, line: int) -> int:
+        """The width of a byte-order mark before a line. An editor that sends one counts it, and a `Source` has none."""
+        marked = line == 0 and uri is not None and self.workspace.get_text_document(uri).source.startswith("\ufeff")
+        return self.workspace.position_codec.client_num_units("\ufeff") if marked else 0
+
+    def position(self, uri: str | None, line: int, before: str) -> lsp.Position:
+        """The place after the start of a line. Lines count from 0, and a file that is not open has no `uri`."""
+        return lsp.Position(line, self._margin(uri, line) + self.workspace.position_codec.client_num_units(before))
+
+    def offset(self, uri: str, source: Source, position: lsp.Position) -> int:
         lines = source.text.split("\n")
         before, line = lines[: position.line], "".join(lines[position.line : position.line + 1])
-        ends = list(accumulate(map(self.workspace.position_codec.client_num_units, line), initial=0))
+        widths = map(self.workspace.position_codec.client_num_units, line)
+        ends = list(accumulate(widths, initial=self._margin(uri, position.line)))
         column = min(len(line), bisect_left(ends, position.character))
         return min(len(source.text), sum(map(len, before)) + len(before) + column)
 
-    def _range(self, line: int, before: str, word: str) -> lsp.Range:
-        start, length = map(self.workspace.position_codec.client_num_units, (before, word))
-        return lsp.Range(lsp.Position(line - 1, start), lsp.Position(line - 1, start + length))
+    def _range(self, uri: str | None, line: int, before: str, word: str) -> lsp.Range:
+        return lsp.Range(self.position(uri, line - 1, before), self.position(uri, line - 1, before + word))
 
     def location(self, occurrence: Occurrence) -> lsp.Location:
         source, start = occurrence.source, occurrence.start
         line, column = source.place(start)
-        span = self._range(line, source.text[start - column + 1 : start], source.text[start : occurrence.end])
         uris = (document.uri for document in self.workspace.text_documents.values())
         path = os.path.realpath(source.file)
         opened = next((uri for uri in uris if os.path.realpath(_file_of(uri)) == path), None)
+        span = self._range(opened, line, source.text[start - column + 1 : start], source.text[start : occurrence.end])
         return lsp.Location(opened or from_fs_path(path) or path, span)
 
-    def _diagnostic(self, problem: Diagnostic, own: bool) -> lsp.Diagnostic:
+    def _diagnostic(self, uri: str, problem: Diagnostic, own: bool) -> lsp.Diagnostic:
         """A problem of an included file is shown at the top, since the file cannot be used until it is put right."""
         message = problem.message + f"; {problem.suggestion}" * bool(problem.suggestion)
         start = problem.column - 1
-        span = self._range(problem.line, problem.excerpt[:start], problem.excerpt[start : start + problem.length])
+        span = self._range(uri, problem.line, problem.excerpt[:start], problem.excerpt[start : start + problem.length])
         if not own:
-            message, span = f"{problem.file}:{problem.line}: {message}", self._range(1, "", "")
+            message, span = f"{problem.file}:{problem.line}: {message}", self._range(uri, 1, "", "")
         return lsp.Diagnostic(span, message, _SEVERITIES[problem.severity], problem.code, source="hedgerow")
 
     def publish(self, uri: str, diagnostics: list[lsp.Diagnostic], version: int | None = None) -> None:
@@ -144,7 +154,7 @@ class Server(LanguageServer):
             owned = [(problem, True) for problem in error.diagnostics]
         if edit == self._edits:
             self._unchecked.discard(uri)
-            shown = [self._diagnostic(*pair) for pair in owned if pair[1] or pair[0].severity == "error"]
+            shown = [self._diagnostic(uri, *pair) for pair in owned if pair[1] or pair[0].severity == "error"]
             self.publish(uri, shown, version)
 
     def forget(self, uri: str) -> None:
@@ -153,7 +163,7 @@ class Server(LanguageServer):
 
     def word_at(self, uri: str, position: lsp.Position) -> tuple[Project, Occurrence | None]:
         project = self.project(uri)
-        return project, project.at(self.offset(project.source, position))
+        return project, project.at(self.offset(uri, project.source, position))
 
 
 def _changed(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:
@@ -168,7 +178,7 @@ def _closed(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
 def _complete(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList:
     source = ls.source(uri := params.text_document.uri)
     scope = ls.project(uri, may_be_stale=len(source.text) > _QUICK).readings[0].scope
-    offers = hints.completions(scope, source.text[: ls.offset(source, params.position)])
+    offers = hints.completions(scope, source.text[: ls.offset(uri, source, params.position)])
     items = [lsp.CompletionItem(offer.text, kind=_KINDS[offer.kind], detail=offer.detail or None) for offer in offers]
     return lsp.CompletionList(is_incomplete=False, items=items)
 
@@ -197,15 +207,15 @@ def _references(ls: Server, params: lsp.ReferenceParams) -> list[lsp.Location]:
 
 def _prepare_rename(ls: Server, params: lsp.PrepareRenameParams) -> lsp.PrepareRenamePlaceholder:
     with _refusing():
-        project = ls.project(params.text_document.uri)
-        word = renaming.renameable(project, ls.offset(project.source, params.position))
+        project = ls.project(uri := params.text_document.uri)
+        word = renaming.renameable(project, ls.offset(uri, project.source, params.position))
     return lsp.PrepareRenamePlaceholder(ls.location(word).range, spelling(word))
 
 
 def _rename(ls: Server, params: lsp.RenameParams) -> lsp.WorkspaceEdit:
     with _refusing():
-        project = ls.reread(params.text_document.uri)
-        edits = renaming.rename(project, ls.offset(project.source, params.position), params.new_name)
+        project = ls.reread(uri := params.text_document.uri)
+        edits = renaming.rename(project, ls.offset(uri, project.source, params.position), params.new_name)
     changes: dict[str, list[lsp.TextEdit]] = {}
     for occurrence, text in edits:
         location = ls.location(occurrence)
@@ -220,8 +230,12 @@ def _format(ls: Server, params: lsp.DocumentFormattingParams) -> list[lsp.TextEd
         return []
     new = lay_out(next(file for file in reading.files if project.is_own(file.source.file)))
     ending = "\r\n" if "\r\n" in ls.workspace.get_text_document(uri).source else "\n"
-    end = lsp.Position(old.count("\n"), ls.workspace.position_codec.client_num_units(old.rpartition("\n")[2]))
-    return [lsp.TextEdit(lsp.Range(lsp.Position(0, 0), end), new.replace("\n", ending))] * (new != old)
+    whole = lsp.Range(ls.position(uri, 0, ""), ls.position(uri, old.count("\n"), old.rpartition("\n")[2]))
+    return [lsp.TextEdit(whole, new.replace("\n", ending))] if new != old else []
+
+
+def _shut_down(ls: Server, params: None) -> None:
+    ls.was_shut_down = True
 
 
 def create() -> Server:
@@ -236,4 +250,5 @@ def create() -> Server:
     server.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)(_prepare_rename)
     server.feature(lsp.TEXT_DOCUMENT_RENAME)(_rename)
     server.feature(lsp.TEXT_DOCUMENT_FORMATTING)(_format)
+    server.feature(lsp.SHUTDOWN)(_shut_down)
     return server
