@@ -8,7 +8,7 @@ import numpy as np
 from ..calculus.program import Slot
 from ..inference.statements import Statement
 
-_MOST_BRACKETS = 200
+MOST_BRACKETS = 200
 _PIECES, _ROUNDS = 24, 7
 
 
@@ -44,7 +44,7 @@ def crossings(
         (points[at][0], gap, points[at][1], points[at + 1][1])
         for gap, at in zip(*changes, strict=True)
         if points[at][0] == points[at + 1][0]
-    ][:_MOST_BRACKETS]
+    ][:MOST_BRACKETS]
     for _ in range(_ROUNDS if brackets else 0):
         places = [np.linspace(low, high, _PIECES + 1).tolist() for _, _, low, high in brackets]
         found = signs([(bracket[0], x) for bracket, row in zip(brackets, places, strict=True) for x in row])

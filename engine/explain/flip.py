@@ -1,38 +1,43 @@
 """The smallest changes of one answer, else two, that change a goal's leading conclusion.
 
 Trial cases are run side by side as columns. Each change that is reported has then been run as a case of its own.
+The larger the rulebase, the fewer trials are run, so that the time grows no faster than its size.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice, product
-from typing import Any, NamedTuple, TypeAlias
+from itertools import chain, combinations, islice, product, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..calculus.primitives import TOLERANCE
 from ..calculus.program import ZERO
 from ..calculus.shapes import corners
 from ..errors import InputError
-from ..inference.answers import Answer, answer_text, read_answer, spread
+from ..inference.answers import Answer, answer_text, read_answer
 from ..inference.evaluation import Evaluation
 from ..inference.statements import Statement
 from ..inference.steps import Step, descend
 from .conclusions import verdict_on
-from .crossings import Gap, crossings
+from .crossings import MOST_BRACKETS, Gap, crossings
 from .figures import number
 from .lines import Explanation, Line
+from .variations import Trial, Variations
 from .wording import Wording
 
-Trial: TypeAlias = tuple[tuple[Statement, Answer], ...]
 _SHOWN = 5
 _GRID = 16
 _MOST_LANDMARKS = 24
 _MOST_PAIRED = 24
 _MOST_TRIALS = 4000
 _MOST_SOLVED = 100
+_MOST_WATCHED = 64
+"""Inputs are ranked by how far they move a choice's best values, of which this many are watched."""
+_MOST_WORK = 400_000_000
+"""The trials of one round, times the size of the program that runs them."""
+_LEAST_TRIALS = 500
 _ANYWHERE = sorted({0.0, *(sign * 3.0**power for sign in (-1, 1) for power in range(-6, 26))})
 
 
@@ -47,6 +52,8 @@ class Flip(NamedTuple):
 class Flips(Explanation):
     goal: str
     flips: tuple[Flip, ...]
+    cut_short: bool = False
+    """Whether the rulebase was too large for every input, limit or pair to be tried."""
 
 
 class _Search:
@@ -57,10 +64,19 @@ class _Search:
         self.symbol = symbols[step.statement.name]
         self.slots = [step.lanes[0], step.lanes[1], step.lanes[2]]
         if step.kind == "choice":
-            self.slots = [step.detail.position, *(value.lanes[0] for value in step.operands)]
+            best = sorted((value.lanes[0] for value in step.operands), key=lambda slot: -evaluation.values[slot])
+            self.slots = [step.detail.position, *best[:_MOST_WATCHED]]
         elif step.kind == "number":
             self.slots = [step.lanes[0], *step.detail.levels]
         self.now = self._outcome(evaluation.values)
+        self._variations, program = Variations(evaluation), self.plan.program
+        size = sum(len(program.instructions[slot]) for slot in program.needed(self.slots))
+        self._most_trials = max(_LEAST_TRIALS, _MOST_WORK // size)
+        self.left_out = False
+        """Whether some inputs, values or pairs were not tried."""
+        self.thinned = False
+        """Whether some limits of a number were not tried. That matters only if no change is found."""
+        self._bounds: dict[Statement, tuple[float, float]] = {}
         self.landmarks: dict[Statement, set[float]] = defaultdict(set)
         self.answers: dict[Statement, Answer] = {}
         self.exact: dict[Statement, set[float]] = defaultdict(set)
@@ -68,13 +84,15 @@ class _Search:
         self._gaps: dict[Gap, None] = {}
         for part in descend([step]):
             self._survey(part)
-        numbers = [s for s in self.answers if symbols[s.name].kind == "number"][:_MOST_SOLVED]
+        numbers = [s for s in self.answers if symbols[s.name].kind == "number"]
         if self._gaps and numbers:
             grids = {
                 s: np.linspace(*limits, 2 * _GRID + 1).tolist() if (limits := symbols[s.name].range) else _ANYWHERE
-                for s in numbers
+                for s in numbers[:_MOST_SOLVED]
             }
-            for statement, limit in crossings(self._slots_after, list(self._gaps)[:_MOST_SOLVED], grids):
+            found = list(crossings(self._slots_after, list(self._gaps)[:_MOST_SOLVED], grids))
+            self.thinned = max(len(numbers), len(self._gaps)) > _MOST_SOLVED or len(found) == MOST_BRACKETS
+            for statement, limit in found:
                 self._mark(statement, limit)
 
     def _slots_after(self, answers: Sequence[tuple[Statement, float]], slots: Sequence[int]) -> Any:
@@ -109,8 +127,8 @@ class _Search:
             return np.where(rows[0] < 0, -2, rows[0])
         if self.step.kind == "number":
             return np.where(np.isnan(rows[0]) | ~rows[1:].any(axis=0), -2, rows[1:].argmax(axis=0))
-        sign = np.sign(rows[0]) * (np.abs(rows[0]) > TOLERANCE)
-        return np.where((sign == 0) & (rows[2] - rows[1] > TOLERANCE), -2, sign)
+        sign = np.sign(rows[0])
+        return np.where((sign == 0) & (rows[2] > rows[1]), -2, sign)
 
     def _outcome(self, values: Sequence[float]) -> int:
         return int(self._outcomes(np.array([[values[slot]] for slot in self.slots]))[0])
@@ -124,15 +142,14 @@ class _Search:
 
     def run(self, trials: Sequence[Trial], slots: Sequence[int] = ()) -> Any:
         """Some slots, or else those that decide the outcome, with a column for each trial."""
-        inputs: list[Any] = [np.broadcast_to(value, len(trials)) for value in self.evaluation.inputs]
-        for row, trial in enumerate(trials):
-            for statement, answer in trial:
-                numbers = spread(self.symbols[statement.name], answer)
-                for index, value in enumerate(numbers, self.plan.offsets[statement]):
-                    if not inputs[index].flags.writeable:
-                        inputs[index] = inputs[index].copy()
-                    inputs[index][row] = value
-        return np.array(self.plan.vector(slots or self.slots).run(inputs, len(trials)))
+        return self._variations.run(trials, slots or self.slots)
+
+    def _affordable(self, groups: Sequence[Iterable[Trial]]) -> list[Trial]:
+        """The first trial of each group, then the second of each, until the work of a round is used up."""
+        in_turn = filter(None, chain.from_iterable(zip_longest(*groups)))
+        trials = list(islice(in_turn, self._most_trials + 1))
+        self.left_out |= len(trials) > self._most_trials
+        return trials[: self._most_trials]
 
     def outcomes(self, trials: Sequence[Trial]) -> list[int]:
         return [int(code) for code in self._outcomes(self.run(trials))] if trials else []
@@ -141,9 +158,11 @@ class _Search:
         symbol, answer = self.symbols[statement.name], self.answers[statement]
         if symbol.kind == "yes/no" or symbol.range:
             return symbol.range or (0.0, 1.0)
-        known = [*self.landmarks[statement], answer if isinstance(answer, float) else 0.0]
-        margin = min(max(max(known) - min(known), *map(abs, known), 1.0), 1e300)
-        return min(known) - margin, max(known) + margin
+        if statement not in self._bounds:
+            known = [*self.landmarks[statement], answer if isinstance(answer, float) else 0.0]
+            margin = min(max(max(known) - min(known), *map(abs, known), 1.0), 1e300)
+            self._bounds[statement] = min(known) - margin, max(known) + margin
+        return self._bounds[statement]
 
     def candidates(self, statement: Statement, grid: int, landmarks: int) -> list[Answer]:
         """Other answers to try, nearest first."""
@@ -156,6 +175,7 @@ class _Search:
             marks = sorted(
                 (x for x in self.landmarks[statement] if low <= x <= high), key=lambda x: self.size(((statement, x),))
             )
+            self.thinned |= len(marks) > landmarks
             others = [*sorted({*np.linspace(low, high, grid + 1).tolist(), *marks[:landmarks]})]
         return sorted(
             (other for other in others if other != answer),
@@ -211,7 +231,8 @@ class _Search:
         """The nearest change of each answer that flips the goal; and the inputs, those that move it most first."""
         allowance = max(2, _MOST_TRIALS // (2 * max(1, len(statements))))
         grid, landmarks = min(_GRID, allowance), min(_MOST_LANDMARKS, allowance)
-        trials = [((s, answer),) for s in statements for answer in self.candidates(s, grid, landmarks)]
+        groups: list[list[Trial]] = [[((s, x),) for x in self.candidates(s, grid, landmarks)] for s in statements]
+        trials = self._affordable(groups)
         rows = self.run([(), *trials])
         moved = np.nan_to_num(np.abs(rows[1:] - rows[1:, :1])).max(axis=0)
         effect: dict[Statement, float] = dict.fromkeys(statements, 0.0)
@@ -220,14 +241,18 @@ class _Search:
             effect[trial[0][0]] = max(effect[trial[0][0]], change)
             if code != self.now:
                 nearest.setdefault((trial[0][0], code if self.answers[trial[0][0]] is None else None), trial)
-        found = self.narrowed(sorted(nearest.values(), key=self.size)[: 2 * _SHOWN], 0)
+        places = {statement: place for place, statement in enumerate(statements)}
+        smallest = sorted(nearest.values(), key=lambda trial: (self.size(trial), places[trial[0][0]]))
+        found = self.narrowed(smallest[: 2 * _SHOWN], 0)
         return found, sorted(statements, key=lambda statement: -effect[statement])
 
     def pairs(self, statements: Sequence[Statement]) -> list[Trial]:
-        twos = list(combinations(statements, 2))
+        """The nearest changes of two answers, among the inputs that come first."""
+        self.left_out |= len(statements) > _MOST_PAIRED
+        twos = list(combinations(statements := statements[:_MOST_PAIRED], 2))
         each = max(2, math.isqrt(_MOST_TRIALS // max(1, len(twos))))
-        options = {s: self.candidates(s, max(1, each // 3), each - each // 3 - 1) for s in statements}
-        trials: list[Trial] = [((a, x), (b, y)) for a, b in twos for x, y in product(options[a], options[b])]
+        changes = {s: [(s, x) for x in self.candidates(s, max(1, each // 3), each - each // 3 - 1)] for s in statements}
+        trials = self._affordable([product(changes[a], changes[b]) for a, b in twos])
         flipping = [trial for trial, code in zip(trials, self.outcomes(trials), strict=True) if code != self.now]
         nearest: dict[tuple[Statement, Statement], Trial] = {}
         for trial in sorted(flipping, key=self.size):
@@ -293,20 +318,19 @@ def flip(evaluation: Evaluation, goal: str | None) -> Flips:
     search = _Search(holder, step)
     answered = [name for name, answer in search.answers.items() if answer is not None]
     trials, ranked = search.singles(answered)
-    trials = trials or search.pairs(ranked[:_MOST_PAIRED])
+    trials = trials or search.pairs(ranked)
     unknown = [name for name, answer in search.answers.items() if answer is None]
     if unknown and set(search.outcomes(trials)) <= {-2}:
         more, others = search.singles(unknown)
-        more = more or search.pairs([*ranked[: _MOST_PAIRED // 2], *others][:_MOST_PAIRED])
+        more = more or search.pairs([*ranked[: _MOST_PAIRED // 2], *others, *ranked[_MOST_PAIRED // 2 :]])
         trials += [trial for trial, code in zip(more, search.outcomes(more), strict=True) if code != -2 or not trials]
     flips = tuple(search.confirmed(trials))
     lines = [Line("", reason=found.text) for found in flips]
     is_nil = step.kind == "conclusion" and search.now == 0
     now = verdict_on(Wording(holder), step) if is_nil else search.name(search.now, holder.values)
-    none = "the search found no change of one or two answers that would alter that"
-    heading = Line(
-        str(statement),
-        reason=f" is {now}",
-        children=lines or [Line("", reason=none)],
-    )
-    return Flips([heading], str(statement), flips)
+    if cut_short := search.left_out or (search.thinned and not flips):
+        missed = "there may be smaller changes" if flips else "it found no change, but there may be one"
+        lines.append(Line("", reason=f"the search was cut short, with too many answers to try: {missed}"))
+    none = Line("", reason="the search found no change of one or two answers that would alter that")
+    heading = Line(str(statement), reason=f" is {now}", children=lines or [none])
+    return Flips([heading], str(statement), flips, cut_short)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ..calculus.primitives import TOLERANCE
 from ..inference.cases import Case
 from ..inference.evaluation import Evaluation
 from ..inference.questions import Question
@@ -15,7 +14,7 @@ from .figures import listed_rules
 from .labels import concluded, label
 from .lines import Explanation, Line
 from .proof import STATEMENTS, Proof
-from .why_not import blocker
+from .why_not import Holders, blocker
 from .wording import Wording
 
 _MOST_BLOCKS = 14
@@ -53,7 +52,7 @@ def _announceable(wording: Wording) -> Iterator[Step]:
 
 def established(progress: Evaluation) -> list[Line]:
     """Each statement that has a value or some evidence, after those it rests on."""
-    wording, least = Wording(progress), {"conclusion": TOLERANCE, "number": -1, "let": -1}
+    wording, least = Wording(progress), {"conclusion": 0, "number": -1, "let": -1}
     steps = (step for step in _announceable(wording) if step.kind in least)
     return [Line(label(s), wording.figure(s)) for s in steps if abs(wording.value(s)) > least[s.kind]]
 
@@ -107,8 +106,9 @@ def _idle_lines(wording: Wording, rules: Sequence[Step]) -> Iterator[Line]:
     """The rules that an answer put out of play. Those that it did so for the same reason share a line."""
     undecided: dict[str, None] = {}
     reasons: dict[str, dict[str, None]] = defaultdict(dict)
+    holders = Holders(wording)
     for rule in rules:
-        found = blocker(wording, rule)
+        found = blocker(wording, rule, holders)
         if found.cause == "unknown":
             undecided[found.rule] = None
         else:

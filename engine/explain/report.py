@@ -16,7 +16,7 @@ from .lines import Line
 from .plots import Plot, plot
 from .proof import Proof
 from .trace import rules_hash
-from .why_not import blocker
+from .why_not import Holders, blocker
 from .wording import Wording
 
 _MOST_FLIPPED = 20
@@ -71,9 +71,10 @@ def _evidence(wording: Wording, steps: Sequence[Step]) -> Table:
 
 def _idle_rules(wording: Wording, steps: Sequence[Step]) -> Table:
     grouped: dict[tuple[str, str], list[str]] = {}
+    holders = Holders(wording)
     for rule in (rule for step in steps if step.kind in ("conclusion", "number") for rule in step.operands):
         if not wording.fires(rule):
-            found = blocker(wording, rule)
+            found = blocker(wording, rule, holders)
             why = "; ".join([found.cause + found.detail, *map(Line.inline, found.conditions)])
             grouped.setdefault((found.rule, why), []).append(concluded(rule))
     return Table(

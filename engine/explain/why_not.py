@@ -1,10 +1,11 @@
 """Why a statement was not concluded: for each rule that could have, what blocked it and by how much."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..calculus.primitives import TOLERANCE
+from ..calculus.primitives import TOLERANCE, least_equal
 from ..calculus.shapes import corners
 from ..errors import InputError
 from ..inference.statements import Statement
@@ -42,7 +43,7 @@ def _culprits(wording: Wording, step: Step, hopeless: bool = False) -> list[Step
     """The simplest conditions that keep a premise as low as it is; if it is `hopeless`, as low as it must stay."""
     size = wording.high if hopeless else wording.value
     level, operands = size(step), step.operands
-    if step.kind == "and" and wording.model.conjunction == "product" and level > TOLERANCE:
+    if step.kind == "and" and wording.model.conjunction == "product" and level > 0:
         operands = [part for part in operands if size(part) < 1]
     elif step.kind in ("and", "chain"):
         least, ceiling = min(map(size, operands)), min(map(wording.high, operands))
@@ -51,7 +52,7 @@ def _culprits(wording: Wording, step: Step, hopeless: bool = False) -> list[Step
         operands = [part for part in weakest if wording.high(part) == ceiling] or weakest
     elif step.kind in ("or", "in"):
         operands = [part for part in operands if hopeless or not wording.is_closed(part)] or operands
-    elif step.kind != "positive" and not (step.kind == "hedge" and level <= TOLERANCE):
+    elif step.kind != "positive" and not (step.kind == "hedge" and level <= 0):
         return [step]
     return [culprit for part in operands for culprit in _culprits(wording, part, hopeless)]
 
@@ -65,7 +66,7 @@ def _condition_lines(wording: Wording, steps: Sequence[Step]) -> tuple[Line, ...
         if step.kind == "at least":
             assert isinstance(step.node, s.AtLeast)
             line.label = f"at least {int(step.node.count)} of these:"
-            line.reason = f", with {sum(wording.value(part) > TOLERANCE for part in step.operands)} met"
+            line.reason = f", with {sum(wording.value(part) > 0 for part in step.operands)} met"
         if step.kind in ("xor", "at least"):
             line.children = list(_condition_lines(wording, step.operands))
         elif step.kind == "not" and step.operands[0].kind != "input":
@@ -75,7 +76,7 @@ def _condition_lines(wording: Wording, steps: Sequence[Step]) -> tuple[Line, ...
 
 def _shortfall(wording: Wording, step: Step) -> str:
     """How far a number is from meeting a comparison, or from the start of a term."""
-    if step.kind not in ("comparison", "term") or wording.high(step) > TOLERANCE:
+    if step.kind not in ("comparison", "term") or wording.high(step) > 0:
         return ""
     x = wording.value(step.operands[0])
     if step.kind == "comparison":
@@ -89,7 +90,37 @@ def _shortfall(wording: Wording, step: Step) -> str:
     return f"; {number(round(abs(edge - x), 9))} from where the term begins"
 
 
-def blocker(wording: Wording, rule: Step) -> Blocker:
+class Holders:
+    """Which rule of a decision list holds back the others, and why. It is worked out once for all that it holds."""
+
+    def __init__(self, wording: Wording) -> None:
+        self._wording = wording
+        self._firsts: dict[Step, Step] = {}
+        self._reasons: dict[Step, tuple[str, tuple[Line, ...]]] = {}
+
+    def _first(self, gate: Step) -> Step:
+        """The rule that holds back the rest most: the first that surely does, else the first that may."""
+        value, high, passed = self._wording.value, self._wording.high, []
+        while gate.kind == "earlier" and gate not in self._firsts:
+            passed.append(gate)
+            before, last = gate.operands
+            narrows = value(gate) < least_equal(value(before)) or high(gate) <= 0 < high(before)
+            gate = last if narrows else before
+        first = self._firsts.get(gate, gate)
+        self._firsts.update(dict.fromkeys(passed, first))
+        return first
+
+    def reason(self, gate: Step) -> tuple[str, tuple[Line, ...]]:
+        """That rule with its state, and the conditions that made it match."""
+        if (first := self._first(gate)) not in self._reasons:
+            wording = self._wording
+            state = "matches" if wording.high(first) <= 0 or wording.is_closed(first) else "may yet match"
+            conditions = [part for premise in first.operands[:1] for part in _deciding(wording, premise)]
+            self._reasons[first] = f"{first.detail.label} {state}", _condition_lines(wording, conditions)
+        return self._reasons[first]
+
+
+def blocker(wording: Wording, rule: Step, holders: Holders) -> Blocker:
     """What kept one rule from firing, or from firing in full."""
     if rule.kind == "bindings":
 
@@ -98,17 +129,15 @@ def blocker(wording: Wording, rule: Step) -> Blocker:
             is_apt = all(part.kind != "same" for part in _culprits(wording, premise))  # `x != x` explains nothing
             return wording.value(binding), wording.high(binding), wording.high(premise), is_apt
 
-        found = blocker(wording, max(rule.operands, key=nearness))
+        found = blocker(wording, max(rule.operands, key=nearness), holders)
         return found._replace(rule=f"{found.rule}, the nearest of {counted(len(rule.operands), 'binding')}")
     firing: Firing = rule.detail
     values, name, premise = wording.values, wording.line(rule).label, firing.premise
     passed, room = values[firing.passed.value], wording.value(firing.earlier) if firing.earlier else 1.0
-    if firing.earlier and (room < passed - TOLERANCE or room <= TOLERANCE < values[firing.passed.high]):
-        first = _first_match(wording, firing.earlier)
-        state = "matches" if wording.high(first) <= TOLERANCE or wording.is_closed(first) else "may yet match"
-        lines = _condition_lines(wording, [part for p in first.operands[:1] for part in _deciding(wording, p)])
-        part = f" in part, which leaves {degree(room)} of {degree(passed)}" * (room > TOLERANCE)
-        return Blocker(name, "held back by an earlier rule", lines, f": {first.detail.label} {state}{part}")
+    if firing.earlier and (room < least_equal(passed) or room <= 0 < values[firing.passed.high]):
+        holder, lines = holders.reason(firing.earlier)
+        part = f" in part, which leaves {degree(room)} of {degree(passed)}" * (room > 0)
+        return Blocker(name, "held back by an earlier rule", lines, f": {holder}{part}")
     if wording.fires(rule):
         return Blocker(name, "fired", (), f", with strength {wording.figure(rule)}")
     if premise is None or passed > 0:
@@ -117,21 +146,21 @@ def blocker(wording: Wording, rule: Step) -> Blocker:
     lines = _condition_lines(wording, _culprits(wording, premise, hopeless))
     if not hopeless:
         return Blocker(name, "unknown", lines)
-    if (reached := wording.high(premise)) > TOLERANCE:
+    if (reached := wording.high(premise)) > 0:
         threshold = wording.model.threshold
         detail = f": {degree(reached)} must be above {degree(threshold)}, and is {degree(threshold - reached)} short"
         return Blocker(name, "below the threshold", lines, detail)
     return Blocker(name, "false", lines)
 
 
-def _veto(wording: Wording, rule: Step, conclusion: Step) -> Blocker:
-    """A `never` rule that fires, or may."""
+def _veto(wording: Wording, rule: Step, bites: bool) -> Blocker:
+    """A `never` rule that fires, or may. It `bites` if a veto holds its conclusion down."""
     premises = filter(None, [firing_of(rule).premise] if rule.kind == "rule" else [])
     conditions = _condition_lines(wording, [part for premise in premises for part in _deciding(wording, premise)])
     cap = f"caps {rule.statement} at 1 − {degree(wording.high(rule))}"
     if not wording.fires(rule):
         return Blocker(label(rule), "unknown", conditions, f": it may veto, and until that is known it {cap}")
-    if wording.veto(conclusion) is None:
+    if not bites:
         return Blocker(label(rule), "fired", conditions, f": it {cap}, which takes nothing away")
     return Blocker(label(rule), "vetoed", conditions, f": it {cap}" + " until known" * (not wording.is_closed(rule)))
 
@@ -144,25 +173,17 @@ def _deciding(wording: Wording, premise: Step) -> Sequence[Step]:
     return [part for part in premise.operands if joined and wording.value(part) > 0] or [premise]
 
 
-def _first_match(wording: Wording, gate: Step) -> Step:
-    """The rule that holds back the rest most: the first that surely does, else the first that may."""
-    room, ceiling = wording.value(gate), wording.high(gate)
-    while gate.kind == "earlier":
-        before = gate.operands[0]
-        if wording.value(before) > room + TOLERANCE or (ceiling <= TOLERANCE < wording.high(before)):
-            return gate.operands[1]
-        gate = before
-    return gate
-
-
 def _unbound(wording: Wording, statement: Statement, rules: list[Step]) -> Iterator[Blocker]:
     """The rules with variables that have no instance for a statement, because no facts meet their premise."""
     planned = {firing_of(rule).clause for rule in rules}
+    stated: dict[str, list[Statement]] = defaultdict(list)
+    for supported in wording.evaluation.plan.grounding.supports:
+        stated[supported.name].append(supported)
     for clause in wording.model.clauses:
         if clause.variables and clause.premise and clause not in planned:
             bindings = (_binding(conclusion, statement) for conclusion in clause.conclusions if not conclusion.stance)
             if (binding := next((found for found in bindings if found is not None), None)) is not None:
-                yield Blocker(clause.label, "false", tuple(_unmet(wording, clause, binding)))
+                yield Blocker(clause.label, "false", tuple(_unmet(stated, clause, binding)))
 
 
 def _binding(conclusion: s.Conclusion, statement: Statement) -> dict[str, str] | None:
@@ -176,12 +197,11 @@ def _binding(conclusion: s.Conclusion, statement: Statement) -> dict[str, str] |
     return binding if conclusion.subject.name == statement.name else None
 
 
-def _unmet(wording: Wording, clause: Clause, binding: Mapping[str, str]) -> Iterator[Line]:
-    supports = wording.evaluation.plan.grounding.supports
+def _unmet(stated: Mapping[str, list[Statement]], clause: Clause, binding: Mapping[str, str]) -> Iterator[Line]:
     unmet = False
     for ref, value, obstacle in clause.mentions:
         wanted = s.Conclusion(ref, value)
-        matches = (_binding(wanted, statement) for statement in supports if statement.name == ref.name)
+        matches = (_binding(wanted, statement) for statement in stated.get(ref.name, ()))
         if "not" not in obstacle and not any(m is not None and {**m, **binding} == {**binding, **m} for m in matches):
             unmet = True
             yield Line(format_expression(s.Is(ref, value) if value else ref, binding), reason=": nothing states this")
@@ -198,13 +218,14 @@ def why_not(wording: Wording, step: Step) -> WhyNot:
     rules = [rule for conclusion in conclusions for rule in conclusion.operands]
     if step.kind == "term":
         rules = [rule for rule in rules if concluded(rule) == str(statement)]
-    blockers, lines = [], []
+    vetoed = {rule for conclusion in conclusions if wording.veto(conclusion) for rule in conclusion.operands}
+    blockers, lines, holders = [], [], Holders(wording)
     for rule in rules:
         stance = firing_of(rule).conclusion.stance
-        if stance == "never" and wording.high(rule) > TOLERANCE:
-            blockers.append(_veto(wording, rule, next(c for c in conclusions if rule in c.operands)))
+        if stance == "never" and wording.high(rule) > 0:
+            blockers.append(_veto(wording, rule, rule in vetoed))
         elif not stance or wording.fires(rule):
-            blockers.append(blocker(wording, rule))
+            blockers.append(blocker(wording, rule, holders))
         else:
             continue
         lines.append(blockers[-1].line())
@@ -215,8 +236,11 @@ def why_not(wording: Wording, step: Step) -> WhyNot:
         holder, choice = wording.evaluation.locate(str(statement.subject))
         whole = Wording(holder)
         if whole.leader(choice) not in (None, statement.value):
-            lead = whole.value(choice) - wording.value(step)
-            reason = f" leads it, by {degree(lead)}" if lead > TOLERANCE else " ties with it, and is declared first"
+            lead, ties = (
+                whole.value(choice) - wording.value(step),
+                wording.value(step) >= least_equal(whole.value(choice)),
+            )
+            reason = " ties with it, and is declared first" if ties else f" leads it, by {degree(lead)}"
             lines.append(Line(f"{statement.subject} is {whole.leader(choice)}", reason=reason))
     heading = wording.line(step)
     heading.children = lines or [Line("", reason="no rule concludes it")]
@@ -227,8 +251,9 @@ def standing(wording: Wording, clause: Clause) -> list[Line]:
     """How one rule stands in a case: for each of its instances, its strength or what blocked it."""
     steps = descend(wording.evaluation.plan.goals.values())
     lines: dict[str, Line] = {}
+    holders = Holders(wording)
     for rule in (step for step in steps if step.kind == "rule" and step.detail.clause is clause):
-        line = blocker(wording, rule).line()
+        line = blocker(wording, rule, holders).line()
         line.mark = f"for {concluded(rule)}" if wording.fires(rule) else ""
         lines.setdefault(str(line), line)
         if len(lines) == _MOST_INSTANCES:
