@@ -107,3 +107,17 @@ def test_one_error_lists_all_that_cannot_be_carried_over():
 def test_what_is_no_system(system):
     with pytest.raises(hedgerow.HedgerowError, match=r"ControlSystem|no rules"):
         hedgerow.from_skfuzzy(system)
+
+
+def test_a_let_clips_inputs_as_scikit_fuzzy_does():
+    system = tipping()
+    text = hedgerow.from_skfuzzy(system).text
+    for name, raw in ("`food quality`", "food"), ("`end`", "wait"):
+        clipped = f"input {raw}: number\nlet {name} = min(max({raw}, 0), 10)"
+        text = text.replace(f"input {name}: number 0..10", clipped)
+    book = hedgerow.loads(text)
+    for food, wait in (-3, 4), (8, 25), (14, -9), (6, 10.5), (6, 3):
+        simulation = control.ControlSystemSimulation(system)
+        simulation.inputs({"food quality": food, "end": wait})
+        simulation.compute()
+        assert book.run({"food": food, "wait": wait}).value("tip") == pytest.approx(simulation.output["tip"], abs=0.005)
