@@ -12,7 +12,7 @@ from ..language.files import ParsedFile
 from ..language.model import Model, Symbol
 from ..language.scope import Scope
 from ..language.words import fold, name_text, value_text
-from .expectations import answer_of, key_of
+from .expectations import OfCertainty, answer_of, key_of
 
 
 def _symbol(scope: Scope, subject: s.Ref) -> Symbol | None:
@@ -49,7 +49,7 @@ def form_fault(symbol: Symbol, node: s.Expectation) -> tuple[str, str] | None:
         return None
     if node.negated or (symbol.kind == "yes/no" and node.value and fold(node.value.text) == "no"):
         return "a denial has no certainty to compare", "compare the statement itself, as in `p < 0.5`"
-    if symbol.kind == "number" and not node.value:
+    if symbol.kind == "number" and not node.value and not isinstance(node, OfCertainty):
         fits = not number.percent or symbol.unit == "%"
         return None if fits else (f"`{symbol.name}` is a number, not a percentage", "remove the %")
     if abs(number.value) > (100 if number.percent else 1):

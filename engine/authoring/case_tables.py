@@ -1,7 +1,7 @@
 """Tests from a table: each row is a case, and a column named after a conclusion says what to expect of it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from itertools import chain, repeat
 from typing import Any
@@ -20,6 +20,7 @@ from ..tables.files import TableFile
 from ..tables.names import input_columns, loose, numeric_columns
 from ..tables.scoring import Scorer
 from .blocks import form_fault
+from .expectations import OfCertainty
 from .recording import ref_of
 from .saved_results import SavedResults, cell_text, values_of
 from .testing import Outcome, not_run, outcome_of
@@ -27,6 +28,7 @@ from .testing import Outcome, not_run, outcome_of
 _MOST_KEPT = 100_000
 _MARKED = re.compile(r"expect(?:ed)?[\s_:.-]+(.+)|(.+?)[\s_.-]+\(?expected\)?", re.IGNORECASE)
 _CERTAINTY = re.compile(r"(.+?)[\s_.-]+cf", re.IGNORECASE)
+_RESULT = re.compile(r"(.+?)(?:[\s_.-]*(cf|tie|settled|low|high|ranked))?(?:_result)*", re.IGNORECASE)
 _AMOUNT = re.compile(r"(<=|>=|!=|<|>|=|)\s*(.*?)\s*(%?)", re.DOTALL)
 _NO_VALUE = UNKNOWN_WORDS | {"none", "no value", "undetermined"}
 _TRUTHS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
@@ -43,12 +45,29 @@ def _statement(model: Model, spellings: Mapping[str, str], name: str) -> Stateme
     return None
 
 
+def _spellings(model: Model) -> dict[str, str]:
+    goals = model.with_role("goal")
+    spellings = {"expected": goals[0].name} if len(goals) == 1 else {}
+    return spellings | {mark + loose(name): name for mark in ("expected", "") for name in model.symbols}
+
+
+def outcome_columns(model: Model, names: Sequence[str]) -> set[int]:
+    """The positions of the columns that hold expectations or saved results, and so no answer to any input."""
+    spellings = _spellings(model)
+
+    def is_outcome(name: str) -> bool:
+        stem, ending = match.groups("") if (match := _RESULT.fullmatch(name)) else (name, "")
+        # The range of a choice's value is GOAL_VALUE_low.
+        cuts = re.finditer("_", stem) if ending in ("low", "high") else ()
+        concluded = any(_statement(model, spellings, x) for x in (name, stem, *(stem[: cut.start()] for cut in cuts)))
+        return bool(concluded or _MARKED.fullmatch(name) or loose(stem) == "error")
+
+    return {position for position, name in enumerate(names) if is_outcome(name.strip())}
+
+
 def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dict[int, tuple[Statement, bool]]:
-    """By position: the statement, and whether the column holds the certainty of a choice's leading value."""
-    goals = [symbol.name for symbol in model.with_role("goal")]
-    spellings = {"expected": goals[0]} if len(goals) == 1 else {}
-    spellings |= {mark + loose(name): name for mark in ("expected", "") for name in model.symbols}
-    columns = {}
+    """By position: the statement, and whether the column holds the certainty of a whole choice or a number."""
+    spellings, columns = _spellings(model), {}
     for position, name in names.items():
         marked = _MARKED.fullmatch(name)
         bare = marked[1] or marked[2] if marked else name
@@ -56,11 +75,12 @@ def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dic
         if statement := _statement(model, spellings, name) or _statement(model, spellings, bare):
             columns[position] = statement, False
         elif stem and (statement := _statement(model, spellings, stem[1])):
-            columns[position] = statement, model.symbols[statement.name].kind == "choice" and not statement.value
+            if (symbol := model.symbols[statement.name]).role != "let" or statement.value:
+                columns[position] = statement, symbol.kind != "yes/no" and not statement.value
         elif marked:
             raise TableError(f"{label}: the column `{name}` expects `{bare}`, which no rule concludes")
     if not columns:
-        goal = next(iter(goals), "GOAL")
+        goal = next((symbol.name for symbol in model.with_role("goal")), "GOAL")
         raise TableError(f"{label} has no expected column; name one after a goal, as in `expected {goal}`")
     return columns
 
@@ -88,7 +108,8 @@ def _expectation(
         raise InputError(f"`{text[:60]}` says nothing to expect of `{statement}`; write, say, 0.5 or >= 0.5")
     digits = digits.replace(",", ".")
     written = digits if re.fullmatch(r"-?[0-9]*\.[0-9]+", digits) else number_text(number)
-    node = s.Expectation(subject, value, amount[1] or "=", s.Number(number, bool(amount[3]), written=written))
+    form = OfCertainty if leading and symbol.kind == "number" else s.Expectation
+    node = form(subject, value, amount[1] or "=", s.Number(number, bool(amount[3]), written=written))
     if fault := form_fault(symbol, node):
         raise InputError(f"`{text}` cannot be expected of `{statement}`: {'; '.join(fault)}")
     return node
@@ -127,7 +148,8 @@ def run_rows(
     book: Rulebase, table: TableFile, mapping: Mapping[str, str], keep_results: bool, tell: Callable[[str], object]
 ) -> Iterator[Outcome]:
     """The outcome of each row that expects something. Without `keep_results`, one that passes may have no result."""
-    scorer, model = Scorer(book, table, mapping), book.model
+    model = book.model
+    scorer = Scorer(book, table, mapping, read=outcome_columns(model, table.names))
     inputs, batches = input_columns(model, table.names, mapping), scorer.score(True, None)
     first, taken = next(batches), set(inputs.values())
     saved = SavedResults(scorer.plan, table.names, taken, first.results)
@@ -166,3 +188,5 @@ def run_rows(
             for column, pairing in zip(columns, () if outcome.failures else own, strict=False):
                 column.remember(pairing)
             yield from [outcome] * bool(outcome.expectations or outcome.failures or index in verdicts)
+    for line in scorer.notes():
+        tell(line)

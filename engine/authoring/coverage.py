@@ -67,17 +67,17 @@ class Coverage:
         """Note what a rule or a counted condition did in one case, and say whether anything is left to see."""
         if step.kind == "count":
             assert step.node and step.context
-            node, below, active = step.node, step.operands[0], values[step.lanes[0]] > TOLERANCE
+            node, below, active = step.node, step.operands[0], values[step.lanes[0]] > 0
             self._counted[id(node)] = step.context.source, node
             self._decide(node, below, values, active)
         else:
             firing = firing_of(step)
-            if values[firing.matched.value] > TOLERANCE:
+            if values[firing.matched.value] > 0:
                 self._fired.add(firing.clause)
             if firing.premise is None or firing.clause.premise is None:
                 return firing.clause in self._fired
             node = firing.clause.premise
-            if firing.earlier is None or values[firing.earlier.lanes[0]] > TOLERANCE:
+            if firing.earlier is None or values[firing.earlier.lanes[0]] > 0:
                 self._decide(node, firing.premise, values, True)
             if firing.clause not in self._fired:
                 return False

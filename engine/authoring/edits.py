@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from difflib import SequenceMatcher
 from typing import NamedTuple, TypeAlias
 
@@ -14,7 +14,8 @@ from ..language.words import fold, number_text
 
 Key: TypeAlias = tuple[str, ...]
 """A kind of thing and its folded name. What has no name goes by what it concludes."""
-_OPTIONS = ("ask", "unit", "cost", "default", "optional", "open", "combine", "provisional", "implication", "defuzzify")
+_SHOWN_OTHERWISE = ("name", "role", "kind", "source", "at", "patterns", "values", "range", "terms")
+_OPTIONS = [field.name for field in fields(Symbol) if field.name not in _SHOWN_OTHERWISE]
 
 
 class _Item(NamedTuple):
@@ -46,11 +47,21 @@ def _declaration(symbol: Symbol) -> _Item:
     return _Item(f"{symbol.role} {symbol.name}", text, fold(text), (symbol.ask, symbol.unit))
 
 
-def _body(clause: Clause) -> str:
-    def rounded(conclusion: s.Conclusion) -> s.Conclusion:
-        return replace(conclusion, cf=conclusion.cf and s.Number(round(conclusion.cf.value, 14)))
+def _needs_declaring(symbol: Symbol) -> bool:
+    """False if concluding the name declares just the same. Constants and repeated variables in its arguments count."""
+    variables = {fold(word.name) for word in symbol.patterns[0] if isinstance(word, s.Variable)}
+    is_general = len(symbol.patterns) == 1 and len(variables) == symbol.arity
+    return not is_general or (symbol.role, symbol.kind, symbol.combine) != ("infer", "yes/no", None)
 
-    conclusions = sorted(format_conclusion(rounded(conclusion)) for conclusion in clause.conclusions)
+
+def _body(clause: Clause) -> str:
+    def text(conclusion: s.Conclusion) -> str:
+        factor = conclusion.cf and s.Number(float(f"{conclusion.cf.value:.14g}"))
+        return fold(format_conclusion(replace(conclusion, cf=factor)))
+
+    # The order of conclusions matters only between formulas for one name, where it can break a tie.
+    ordered = sorted(clause.conclusions, key=lambda c: fold(c.subject.name) if c.formula else text(c))
+    conclusions = map(text, ordered)
     return fold(f"{format_expression(clause.premise) if clause.premise else ''} then {' and '.join(conclusions)}")
 
 
@@ -99,7 +110,7 @@ class Inventory:
         if formula := self.model.formulas.get(symbol.name):
             text = format_statement(s.Let(s.Ref(symbol.name, symbol.patterns[0]), formula.expression))
             yield ("name", name), _Item(f"let {symbol.name}", text, fold(text))
-        elif (symbol.role, symbol.kind, symbol.combine) != ("infer", "yes/no", None):  # that needs no declaration
+        elif _needs_declaring(symbol):
             yield ("name", name), _declaration(symbol)
         for term, shape in symbol.terms.items():
             text = format_statement(s.Term(s.Word(term), s.Word(shape.kind), shape.parameters)).lstrip()

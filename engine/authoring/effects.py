@@ -1,6 +1,6 @@
 """The rows of a table whose conclusions an edit changed, and what is responsible for each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..calculus.primitives import TOLERANCE
 from ..errors import InputError
-from ..explain.figures import apart, number
+from ..explain.figures import number
 from ..inference.cases import find_input
 from ..inference.columns import Coded
 from ..inference.plan import Plan
@@ -21,11 +21,11 @@ from ..result import Result
 from ..rulebase import Rulebase
 from ..tables.batches import Batch
 from ..tables.files import TableFile
+from ..tables.names import input_columns
 from ..tables.scoring import Scorer
+from .case_tables import outcome_columns
 from .edits import Edits, Inventory, Key
 
-_NOISE = 1e-9
-"""The same rules in another order may round differently."""
 _MOST_CAUSES = 6
 _Pair = tuple[Statement | None, Statement | None]
 """A goal in each rulebase that has it."""
@@ -41,18 +41,19 @@ class Effect(NamedTuple):
 def _differ(old: NDArray[Any], new: NDArray[Any]) -> NDArray[np.bool_]:
     if old.dtype == object or new.dtype == object:
         return np.asarray(old != new)
-    return np.asarray(~np.isclose(old, new, rtol=_NOISE, atol=TOLERANCE, equal_nan=True))
+    return np.asarray(~np.isclose(old, new, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True))
 
 
 def _same(old: Sequence[float], new: Sequence[float]) -> bool:
+    """The same rules in another order may round differently."""
     pairs = zip(old, new, strict=True)
-    return all(a == b or (a != a and b != b) or abs(a - b) <= TOLERANCE + _NOISE * abs(b) for a, b in pairs)
+    return all(a == b or (a != a and b != b) or abs(a - b) <= TOLERANCE * (1 + abs(b)) for a, b in pairs)
 
 
 def _concludes(results: Mapping[str, NDArray[Any]], goal: str, kind: str) -> NDArray[np.bool_]:
     """The rows for which a goal is anything but a settled 0, or settled with no value."""
     values = results[goal]
-    given = values.astype(bool) if kind == "choice" else np.abs(values) > (TOLERANCE if kind == "yes/no" else -1)
+    given = values.astype(bool) if kind == "choice" else np.abs(values) > (0 if kind == "yes/no" else -1)
     return np.asarray(given | ~results[f"{goal}_settled"])
 
 
@@ -61,9 +62,25 @@ def _outcome(result: Result, statement: Statement | None, digits: int) -> str:
         return "not a goal"
     goal = str(statement)
     value, unsettled = result.value(goal), ", not settled" * (not result.settled(goal))
+    certainty = number(result.certainty(goal), digits=digits)
     if isinstance(value, str):
-        return f"{value} ({number(result.certainty(goal), digits=digits)}){unsettled}"
-    return ("no value" if value is None else number(value, digits=digits)) + unsettled
+        tie = ", in a tie" if result.values[result.plan.ties[statement]] else ""
+        return f"{value} ({certainty}){tie}{unsettled}"
+    text = "no value" if value is None else number(value, digits=digits)
+    if result.plan.goals[statement].kind == "number" and result.certainty(goal) != (0 if value is None else 1):
+        text += f" (certainty {certainty})"
+    return text + unsettled
+
+
+def _figures(result: Result, goal: Statement | None) -> tuple[float, float]:
+    """A goal's value and its certainty."""
+    return (result.values[result.plan.goals[goal].lanes[0]], result.certainty(str(goal))) if goal else (0.0, 0.0)
+
+
+def _digits(old: Sequence[float], new: Sequence[float]) -> int:
+    """As many as show every figure that changed to have done so."""
+    changed = [(a, b) for a, b in zip(old, new, strict=True) if not _same([a], [b])]
+    return next((n for n in (4, *range(6, 15)) if all(f"{a:.{n}g}" != f"{b:.{n}g}" for a, b in changed)), 15)
 
 
 class _Side:
@@ -73,12 +90,19 @@ class _Side:
         self, book: Rulebase, inventory: Inventory, renamed: Mapping[Key, Key], mapping: Mapping[str, str]
     ) -> None:
         self.book, self.mapping = book, mapping
+        self.notes: dict[str, None] = {}
         self._keys = {clause: renamed.get(key, key) for clause, key in inventory.keys.items()}
         self._cones: dict[tuple[Plan, Statement], dict[tuple[Key, str], list[Step]]] = {}
 
-    def score(self, table: TableFile, batch: Batch) -> tuple[Scorer, dict[str, NDArray[Any]]]:
-        scorer = Scorer(self.book, replace(table, batches=iter([batch])), self.mapping)
+    def columns(self, table: TableFile) -> set[int]:
+        """The positions of the columns that are about this rulebase."""
+        model = self.book.model
+        return {*input_columns(model, table.names, self.mapping).values(), *outcome_columns(model, table.names)}
+
+    def score(self, table: TableFile, batch: Batch, read: Collection[int]) -> tuple[Scorer, dict[str, NDArray[Any]]]:
+        scorer = Scorer(self.book, replace(table, batches=iter([batch])), self.mapping, read=read)
         parts = [scored.results for scored in scorer.score(False, None)]
+        self.notes |= dict.fromkeys(scorer.notes())
 
         def plain(cells: Any) -> Any:
             if isinstance(cells, Coded):
@@ -142,13 +166,17 @@ class Effects:
 
     def changed_rows(self, table: TableFile, most: int | None) -> Iterator[tuple[int, list[Effect]]]:
         """Rows count from 1. Those past the `most` are only counted."""
+        read = self.sides[0].columns(table) | self.sides[1].columns(table)
         for batch in table.batches:
-            (first, old), (second, new) = (side.score(table, batch) for side in self.sides)
+            (first, old), (second, new) = (side.score(table, batch, read) for side in self.sides)
             faulty = [results.pop("error").astype(bool) for results in (old, new)]
             changed = faulty[0] != faulty[1]
             for name in old.keys() & new.keys():
                 changed |= _differ(old[name], new[name])
             goals = [{fold(str(goal)): goal for goal in scorer.plan.goals} for scorer in (first, second)]
+            for name, goal in goals[0].items():  # any support differs from none, however faint it is
+                if first.plan.goals[goal].kind == "conclusion" and name in goals[1] and new[name].dtype != object:
+                    changed |= _differ(np.sign(old[name]), np.sign(new[name]))
             alone = {}
             for scorer, results, own, other in zip((first, second), (old, new), goals, goals[::-1], strict=True):
                 for name in own.keys() - other:
@@ -161,6 +189,12 @@ class Effects:
                 pairs = [(goals[0].get(name), goals[1].get(name)) for name in names]
                 yield self.rows + index + 1, list(self._effects(first, second, batch, index, pairs))
             self.rows, self.changed = self.rows + len(batch), self.changed + len(indexes)
+
+    def notes(self) -> Iterator[str]:
+        """The inputs that were taken by default, and the names that no rule knows."""
+        old, new = (side.notes for side in self.sides)
+        yield from (line if line in new else f"in the old rulebase, {line}" for line in old)
+        yield from (f"in the new rulebase, {line}" for line in new if line not in old)
 
     def _effects(
         self, first: Scorer, second: Scorer, batch: Batch, index: int, goals: Sequence[_Pair]
@@ -175,8 +209,7 @@ class Effects:
                 return
         old, new = results
         for was, goal in goals:
-            a, b = (x.values[x.plan.goals[g].lanes[0]] if g else 0.0 for x, g in ((old, was), (new, goal)))
-            digits = 4 if _same([a], [b]) or f"{a:.4g}" != f"{b:.4g}" else apart(a, b)
+            digits = _digits(_figures(old, was), _figures(new, goal))
             before, after = _outcome(old, was, digits), _outcome(new, goal, digits)
             if fold(before) != fold(after):
                 yield Effect(str(goal or was), before, after, self._causes(old, new, was, goal))
@@ -192,7 +225,9 @@ class Effects:
                 a, b = _reading(old, cones[0].get((key, use), ())), _reading(new, cones[1].get((key, use), ()))
                 if not _same(a, b) and not (key in found and use.startswith("holds")):
                     lane = next(lane for lane in range(3) if not _same([a[lane]], [b[lane]]))
-                    figures = " → ".join(number(x[lane], digits=4) for x in (a, b))
+                    figures = " → ".join(
+                        number(x[lane], digits=_digits(a[lane : lane + 1], b[lane : lane + 1])) for x in (a, b)
+                    )
                     said = f"{use} {('', 'at most ', 'gives ')[lane]}{figures}"
                     found[key] = (
                         f"{found[key]}; {said}" if key in found and not found[key].startswith("holds") else said

@@ -1,15 +1,17 @@
 """What a `test` block means: the case that it gives, and whether a result meets each expectation."""
 
 import math
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
+from ..calculus.degrees import is_point
 from ..calculus.primitives import TOLERANCE
-from ..explain.figures import degree
+from ..explain.figures import degree, number
 from ..inference.evaluation import Evaluation
 from ..inference.statements import Statement, arguments_of
 from ..language import syntax as s
-from ..language.formatter import digits_of
+from ..language.formatter import digits_of, format_expectation
 from ..language.model import Symbol
 from ..language.words import fold
 from .spans import compared, has
@@ -20,6 +22,22 @@ class Verdict(NamedTuple):
     got: str
     statement: str
     """The statement whose explanation accounts for it."""
+
+
+class OfCertainty(s.Expectation):
+    """A comparison of a number goal's certainty, and not of its value. Only a table can ask for it."""
+
+
+def expectation_text(node: s.Expectation) -> str:
+    if isinstance(node, OfCertainty):
+        node = replace(node, subject=replace(node.subject, name=f"{node.subject.name}_cf"))
+    return format_expectation(node)
+
+
+def ending(value: float) -> float | None:
+    """A number without its rounding error, if it ends within twelve digits, as what is typed or rounded does."""
+    short = float(f"{value:.12g}")
+    return short if math.isclose(short, value, rel_tol=2e-15) else None
 
 
 def key_of(subject: s.Ref) -> str:
@@ -47,7 +65,7 @@ def _compares(found: float, operator: str, number: s.Number, is_certainty: bool)
 
 def _certainty_text(result: Evaluation, statement: str) -> str:
     certainty, (low, high) = result.certainty(statement), result.range(statement)
-    reach = f", and it could be {degree(low)} to {degree(high)}" if high - low > TOLERANCE else ""
+    reach = f", and it could be {degree(low)} to {degree(high)}" if not is_point(low, high) else ""
     return f"certainty {certainty + 0.0:.10g}{reach}"
 
 
@@ -57,12 +75,15 @@ def judge(result: Evaluation, symbol: Symbol, node: s.Expectation) -> Verdict:
     word = node.value and (symbol.spelt(node.value.text) or fold(node.value.text))
     statement = f"{subject} is {word}" if word and symbol.kind != "yes/no" else subject
     value = result.value(subject)
-    if symbol.kind == "number" and not word:
-        amount, got = value, "no value" if value is None else f"{value:.10g}"
+    amount: float | str | None
+    if isinstance(node, OfCertainty):
+        amount, got = (certainty := result.certainty(subject)), f"certainty {certainty:.10g}"
+    elif symbol.kind == "number" and not word:
+        amount, got = value, number(value, digits=10) if isinstance(value, float) else "no value"
     else:
         amount, got = result.certainty(statement), _certainty_text(result, statement)
     if node.operator and node.number:
-        is_certainty = symbol.kind != "number" or bool(word)
+        is_certainty = symbol.kind != "number" or bool(word) or isinstance(node, OfCertainty)
         met = isinstance(amount, float) and _compares(amount, node.operator, node.number, is_certainty)
         return Verdict(met, got, statement)
     if symbol.kind == "choice":
@@ -71,9 +92,9 @@ def judge(result: Evaluation, symbol: Symbol, node: s.Expectation) -> Verdict:
     if node.unknown and symbol.kind == "number":
         holds = value is None
     elif node.unknown:
-        holds = abs(result.certainty(statement)) <= TOLERANCE and not result.settled(statement)
+        holds = result.certainty(statement) == 0 and not result.settled(statement)
     elif word == "no" and symbol.kind == "yes/no":
-        holds = result.range(statement)[1] <= TOLERANCE
+        holds = result.range(statement)[1] <= 0
     else:
-        holds = result.certainty(statement) > TOLERANCE
+        holds = result.certainty(statement) > 0
     return Verdict(holds != node.negated, got, statement)

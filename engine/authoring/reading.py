@@ -1,26 +1,57 @@
 """A rulebase as an author's tools need it: its files, what they declare and their errors, even if it cannot load."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..errors import Diagnostic, RuleError, Source
 from ..inference.plan import building
 from ..language.checker import _declare, check
 from ..language.files import ParsedFile, parse_file, parse_with_includes
 from ..language.scope import Scope
+from ..language.words import fold
 from ..rulebase import Rulebase
 from .blocks import check_blocks
 
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """The files are checked when that is first needed, so one that is only part of another rulebase costs no more."""
+
     files: Sequence[ParsedFile]
     """The main one last."""
-    scope: Scope
-    book: Rulebase | None
-    errors: Sequence[Diagnostic]
-    """Those of the rules and those of the tests."""
+
+    @cached_property
+    def _loaded(self) -> Rulebase | Sequence[Diagnostic]:
+        try:
+            with building():
+                return Rulebase(check(self.files))
+        except RuleError as error:
+            return error.diagnostics
+
+    @property
+    def book(self) -> Rulebase | None:
+        return self._loaded if isinstance(self._loaded, Rulebase) else None
+
+    @cached_property
+    def scope(self) -> Scope:
+        scope = Scope(self.files[-1].source)
+        if self.book is None:
+            with building():
+                _declare(scope, self.files)
+        else:
+            model = self.book.model
+            scope.symbols = {fold(name): symbol for name, symbol in model.symbols.items()}
+            scope.hedges, scope.spellings = dict(model.hedges), dict(model.spellings)
+        return scope
+
+    @cached_property
+    def errors(self) -> Sequence[Diagnostic]:
+        """Those of the rules and those of the tests."""
+        of_rules = () if isinstance(self._loaded, Rulebase) else self._loaded
+        of_tests = check_blocks(self.files, self.scope, self.book.model if self.book else None)
+        return in_order(self.files, [*of_rules, *of_tests])
 
     def sound(self) -> Rulebase:
         """The rulebase, or a `RuleError` if there are errors."""
@@ -39,29 +70,24 @@ def _as_edited(file: ParsedFile, buffers: Mapping[str, Source]) -> ParsedFile:
     return file if edited.text == file.source.text else parse_file(Source(file.source.file, edited.text))
 
 
-def read(source: Source, buffers: Mapping[str, Source] | None = None) -> Reading:
+def read(
+    source: Source, buffers: Mapping[str, Source] | None = None, parser: Callable[[Source], ParsedFile] = parse_file
+) -> Reading:
     """Includes are relative to the source's file. `buffers` holds an editor's unsaved text, by real path."""
     with building():
-        files = parse_with_includes(source, os.path.dirname(source.file))
+        files = parse_with_includes(source, os.path.dirname(source.file), parser)
         if buffers:
             files[:-1] = [_as_edited(file, buffers) for file in files[:-1]]
-        book, errors = None, []
-        try:
-            book = Rulebase(check(files))
-        except RuleError as error:
-            errors = list(error.diagnostics)
-        _declare(scope := Scope(source), files)
-        errors += check_blocks(files, scope, book.model if book else None)
-        return Reading(files, scope, book, in_order(files, errors))
+        return Reading(files)
 
 
 def roots(readings: Sequence[Reading]) -> list[Reading]:
     """Those that no other includes. A file that is included may lean on names that only its includer declares."""
-    kept: list[Reading] = []
+    kept: set[Reading] = set()
     included: set[str] = set()
     for reading in sorted(readings, key=lambda reading: -len(reading.files)):
         paths = [os.path.realpath(file.source.file) for file in reading.files]
         if paths[-1] not in included:
-            kept.append(reading)
+            kept.add(reading)
             included.update(paths)
-    return sorted(kept, key=readings.index)
+    return [reading for reading in readings if reading in kept]

@@ -10,6 +10,7 @@ from ..inference.statements import Statement
 from ..language import syntax as s
 from ..language.formatter import format_statement
 from ..language.model import Model
+from .expectations import ending
 
 
 def ref_of(statement: Statement) -> s.Ref:
@@ -29,7 +30,9 @@ def givens(model: Model, answers: Mapping[Statement, Answer]) -> tuple[s.Given, 
 
 
 def _figure(number: float) -> s.Number:
-    """Four digits, or as many more as keep a fraction from reading as a whole number, which must match exactly."""
+    """Whole if it ends. Else four digits, or as many as keep it from reading as a whole number, which must be exact."""
+    if (short := ending(number)) is not None:
+        return s.Number(short)
     for digits in range(4, 13):
         if not (rounded := float(f"{number:.{digits}g}")).is_integer():
             return s.Number(rounded)
@@ -45,7 +48,7 @@ def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
                 yield s.Expectation(subject, s.Word(value), "=", _figure(certainty))
         elif value is None:
             yield s.Expectation(subject, unknown=True)
-        elif step.kind == "number" or abs(value) > TOLERANCE:
+        elif step.kind == "number" or value:
             yield s.Expectation(subject, None, "=", _figure(value))
         elif result.settled(str(goal)):
             yield s.Expectation(subject, s.Word("no"))

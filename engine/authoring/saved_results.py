@@ -5,15 +5,17 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from ..calculus.primitives import TOLERANCE
 from ..inference.columns import Cells, Coded
 from ..inference.plan import Plan
 from ..language.words import fold, number_text
 from ..tables.batches import Batch
 from ..tables.names import loose
+from .expectations import ending
 from .testing import Failure
 
 _NOISE = 1e-9
-"""The same rules in another order may round differently, and a spreadsheet may save only ten digits."""
+"""Of a number that does not end, a spreadsheet may save only ten digits."""
 _FLAGS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
 
 
@@ -39,11 +41,15 @@ def _agrees(text: str, got: object) -> bool | None:
         number = float(text.replace(",", "."))
     except ValueError:
         return None
-    return math.isclose(number, got, rel_tol=_NOISE, abs_tol=_NOISE) if isinstance(got, float) else None
+    if not isinstance(got, float):
+        return None
+    if math.isclose(number, got, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
+        return True
+    return ending(got) is None and math.isclose(number, got, rel_tol=_NOISE, abs_tol=_NOISE)
 
 
 class SavedResults:
-    """`g_settled`, `g_low` and `g_high` are checked in any table. One that also has `error` is a saved run.
+    """`g_settled`, `g_tie`, `g_low` and `g_high` are checked in any table. One that also has `error` is a saved run.
 
     There a number has all its digits, an empty cell is no value, and a bad row is expected to stay bad.
     """
@@ -57,8 +63,9 @@ class SavedResults:
                 name = name.removesuffix("_result")
             if position not in inputs and (result := name if name in results else spellings.get(loose(name))):
                 found[result].append(position)
-        self._values = {name for goal in goals for name in (goal, f"{goal}_cf")}
         self._whole = "error" in found and any(f"{goal}_settled" in found for goal in goals)
+        # These are expectations too. In a saved run, a number's certainty is checked here, after its value.
+        self._values = {*goals, *(f"{goal}_cf" for goal in (plan.ties if self._whole else goals))}
         self.names = list(names)
         """In a saved run, a result has its own name again, and the column that it gave way to has none."""
         self._error = found.pop("error")[-1] if self._whole else None

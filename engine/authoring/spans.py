@@ -16,6 +16,8 @@ Spans: TypeAlias = tuple[Span, ...]
 EVERYTHING: Spans = ((-math.inf, math.inf),)
 TAILED = ("gaussian", "sigmoid", "bell")
 """The shapes that come near 0 and never reach it."""
+FAINT = 1e-300
+"""The level that stands for "above 0". A tail counts until it is too small for a float."""
 
 
 def before(number: float) -> float:
@@ -94,7 +96,7 @@ def above(shape: Shape, level: float) -> Spans:
     heights: tuple[float, ...] = p[1::2] if shape.kind == "points" else (0, 1, 1, 0)
     if shape.kind in ("ramp", "s", "z"):
         heights = (0, 1) if p[0] < p[1] and shape.kind != "z" else (1, 0)
-    return gather(_straight(zip(corners(shape), heights, strict=True), level))
+    return gather(_straight(zip(corners(shape), heights, strict=True), max(level, TOLERANCE)))
 
 
 @lru_cache(1 << 14)
@@ -117,15 +119,23 @@ def roundest(spans: Spans) -> float:
     return low
 
 
+def _blur(number: float) -> float:
+    """How far tolerances may have moved an end: nine digits hold, and of a large number, its hundredths too."""
+    return max(min(1e-9 * max(1.0, abs(number)), 1e-5), 1.1 * TOLERANCE * abs(number))
+
+
 def is_narrow(span: Span) -> bool:
     """Whether an interval is one point, but for the engine's tolerance."""
     low, high = span
-    return math.isfinite(high - low) and high - low <= 1e-8 * max(1.0, abs(low))
+    return math.isfinite(high - low) and high - low <= 10 * _blur(low)
 
 
 def tidy(end: float) -> float:
     """The end of an interval, without the engine's tolerance."""
-    return float(f"{end:.9g}") if abs(end) > 1e-9 else 0.0
+    if abs(end) <= 1e-9:
+        return 0.0
+    shorter = (float(f"{end:.{digits}g}") for digits in range(9, 14))
+    return next((x for x in shorter if abs(x - end) <= _blur(end)), end) if abs(end) > 1e4 else float(f"{end:.9g}")
 
 
 def end_text(end: float) -> str:

@@ -6,10 +6,9 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..explain.lines import Explanation
 from ..language import syntax as s
-from ..language.formatter import format_expectation
 from ..result import Result
 from ..rulebase import Rulebase
-from .expectations import answer_of, judge, key_of
+from .expectations import answer_of, expectation_text, judge, key_of
 
 
 class Failure(NamedTuple):
@@ -39,7 +38,7 @@ def outcome_of(title: str, result: Result, expectations: Iterable[s.Expectation]
         symbol = result.plan.model.find(node.subject.name)
         assert symbol
         if not (verdict := judge(result, symbol, node)).met:
-            outcome.failures.append(Failure(format_expectation(node), verdict.got, verdict.statement))
+            outcome.failures.append(Failure(expectation_text(node), verdict.got, verdict.statement))
     return outcome
 
 

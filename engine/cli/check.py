@@ -7,7 +7,6 @@ from collections import Counter
 from typing import Any
 
 from ..authoring.checks.inspection import inspect
-from ..authoring.reading import roots
 from ..errors import Diagnostic
 from . import rule_files
 
@@ -24,10 +23,10 @@ def _as_json(problem: Diagnostic) -> dict[str, Any]:
 
 
 def main(arguments: argparse.Namespace) -> int:
-    readings, problems = rule_files.read_all(arguments.rules)
-    for reading in roots(list(readings.values())):
-        problems += inspect(reading)
-    problems = list(dict.fromkeys(problems))
+    readings, faults = rule_files.read_all(arguments.rules)
+    problems = dict.fromkeys(faults)
+    for reading in rule_files.rulebases(readings.values()):
+        problems |= dict.fromkeys(inspect(reading))
     counts = Counter(problem.severity for problem in problems)
     if arguments.json:
         print(json.dumps(list(map(_as_json, problems)), indent=2))

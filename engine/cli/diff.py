@@ -43,6 +43,8 @@ def _show_rows(old: Rulebase, new: Rulebase, edits: Edits, arguments: argparse.N
                 print(one_line(f"row {row:,}: {goal}: {before} → {after}"))
                 sys.stdout.writelines(f"  {one_line(cause)}\n" for cause in causes)
     print(f"{effects.changed:,} of {effects.rows:,} cases changed", flush=True)
+    for line in effects.notes():
+        table_options.note(line)
     if effects.unfit:
         rows = f"row{'s' * (len(effects.unfit) > 1)} {listed(effects.unfit)}"
         print(f"error: neither rulebase can read {rows}; `hedgerow run --table` says why", file=sys.stderr)

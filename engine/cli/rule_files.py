@@ -4,11 +4,13 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
-from ..authoring.reading import Reading, read
+from ..authoring.reading import Reading, read, roots
 from ..errors import Diagnostic, HedgerowError, RuleError, Source
-from ..language.files import MAX_FILE_BYTES, find_source, source_of
+from ..language.files import MAX_FILE_BYTES, find_source, parse_file, source_of
 
 STANDARD_INPUT = "-"
 
@@ -42,9 +44,15 @@ def _source(name: str) -> Source:
 def read_all(names: list[str]) -> tuple[dict[str, Reading], list[Diagnostic]]:
     """Each file by the name it was called by, and the faults of those that are not text."""
     readings, faults = {}, list[Diagnostic]()
+    parser = cache(parse_file)  # a file that many include is parsed once
     for name in dict.fromkeys(found for given in names for found in _within(given)):
         try:
-            readings[name] = read(_source(name))
+            readings[name] = read(_source(name), parser=parser)
         except RuleError as error:
             faults += error.diagnostics
     return readings, faults
+
+
+def rulebases(readings: Iterable[Reading]) -> Iterator[Reading]:
+    """Those that no other includes. Each is a copy, so that its model and plans are dropped before the next is made."""
+    return (Reading(reading.files) for reading in roots(list(readings)))

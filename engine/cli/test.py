@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..authoring.coverage import Coverage
-from ..authoring.reading import roots
 from ..authoring.testing import Outcome, run_blocks
 from ..errors import HedgerowError, printable
 from ..explain.lines import one_line
@@ -71,7 +70,7 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.table is not None and len(readings) > 1:
         raise WrongCall("--table tests one rulebase")
     counts = Counter[str]()
-    for reading in roots(list(readings.values())):
+    for reading in rule_files.rulebases(readings.values()):
         if reading.errors:
             faults += reading.errors
         elif arguments.table is None:

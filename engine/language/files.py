@@ -4,6 +4,7 @@ import glob
 import json
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -85,13 +86,19 @@ def parse_file(source: Source) -> ParsedFile:
     return ParsedFile(source, *parse(source))
 
 
-def parse_with_includes(source: Source, folder: str | os.PathLike[str] | None) -> list[ParsedFile]:
-    """A file, preceded by all it includes. Includes are relative to `folder`, and refused if there is none."""
+def parse_with_includes(
+    source: Source, folder: str | os.PathLike[str] | None, parser: Callable[[Source], ParsedFile] = parse_file
+) -> list[ParsedFile]:
+    """A file, preceded by all it includes. Includes are relative to `folder`, and refused if there is none.
+
+    What the `parser` gives is not changed, so it may keep its results for other rulebases.
+    """
     parsed: list[ParsedFile] = []
     seen = {os.path.realpath(source.file)}
 
     def visit(source: Source, folder: str | os.PathLike[str] | None, depth: int) -> None:
-        file = parse_file(source)
+        shared = parser(source)
+        file = ParsedFile(shared.source, [*shared.statements], [*shared.problems])
 
         def refuse(include: s.Include, code: str, message: str, advice: str = "") -> None:
             file.problems.append(source.diagnose(include.at, code, message, advice))

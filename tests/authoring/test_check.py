@@ -55,7 +55,7 @@ def test_the_tibial_table_as_printed_leaves_out_the_light_tall_subject(check, ru
     ],
 )
 def test_a_gap_comes_with_a_case_that_shows_it(text, case, check, run_example):
-    (gap,) = (problem for problem in check(text) if problem.severity != "note")
+    (gap,) = (problem for problem in check(text) if problem.severity != "note" and problem.code != "overlap")
     assert gap.code == "gap" and case in gap.message
     assert run_example(text, gap).value(gap.message.split("`")[1]) is None
 
@@ -104,7 +104,7 @@ def test_a_goal_with_too_many_subjects_is_not_passed_in_silence(check):
 
 
 def test_a_search_that_proves_nothing_says_so(check):
-    (note,) = check(X + "input y: number 0..10\n" + either("x * x + y * y >= 2 * x * y", "x > 20 * y"))
+    note, _ = check(X + "input y: number 0..10\n" + either("x * x + y * y >= 2 * x * y", "x > 20 * y"))
     assert (note.severity, note.code) == ("note", "not-exhaustive") and "not exhaustive" in note.message
 
 

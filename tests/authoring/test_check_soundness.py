@@ -14,6 +14,8 @@ input x: number 0..6
   term low = ramp(3, 1)
   term mid = triangle(2, 3, 5)
   term high = s(4, 6)
+  term peak = gaussian(1, 0.3)
+  term step = sigmoid(4, 20)
 input y: number 0..4
 input a: yes/no
 input b: yes/no
@@ -49,7 +51,7 @@ def condition(draw, depth, derived):
     plain = [
         f"x {sign} {draw.randint(0, 7)}",
         f"y {sign} {draw.randint(0, 4)}",
-        f"x is {draw.choice(['', 'not ', 'very '])}{draw.choice(['low', 'mid', 'high'])}",
+        f"x is {draw.choice(['', 'not ', 'very '])}{draw.choice(['low', 'mid', 'high', 'peak', 'step'])}",
         f"c is {draw.choice(['', 'not '])}{draw.choice(AXES['c'])}",
         draw.choice(["a", "b", "not a", "b is no", "c in (red, blue)"]),
     ]
@@ -97,6 +99,10 @@ def confirm(seed, check, run_example):
             rest = {name: values[1] for name, values in AXES.items() if f" {name} = " not in problem.message}
             goal = problem.message[1]
             assert result.value(goal) is result.what_if(rest).result.value(goal) is None, problem
+        elif problem.code == "overlap":
+            result = run_example(text, problem)
+            assert result.certainty("g is u") == pytest.approx(result.certainty("g is v")), problem
+            assert result.certainty("g") > 0, problem
         elif problem.code == "contradiction":
             verdicts = {x.goal: x.verdict + x.remark for x in run_example(text, problem).conclusions()}
             assert "`p`" not in problem.message or "contradict" in verdicts["p"], problem
@@ -104,15 +110,15 @@ def confirm(seed, check, run_example):
             line = text.split("\n")[problem.line - 1]
             marked = text.replace(line, f"{line} and fired") + "\ngoal fired"
             for table in (GRID, HOLED):
-                assert hedgerow.loads(marked).run_table(table)["fired"].max() < 1e-9, problem
+                assert hedgerow.loads(marked).run_table(table)["fired"].max() == 0, problem
         elif problem.code == "counted-twice" and len(names) == 2:
             probes = "".join(f"\ngoal q{name}\nrule q{name}: if {premises[name]} then q{name}" for name in names)
             narrow, wide = map(hedgerow.loads(text + probes).run_table(GRID).get, (f"q{name}" for name in names))
-            assert (wide[narrow > 1e-9] > 0).all(), problem
+            assert (wide[narrow > 0] > 0).all(), problem
     return found
 
 
 @pytest.mark.parametrize("first", range(0, 120, 30))
 def test_every_claim_holds_and_no_gap_goes_unmentioned(first, check, run_example):
     codes = {problem.code for seed in range(first, first + 30) for problem in confirm(seed, check, run_example)}
-    assert codes >= {"gap", "never-fires", "hidden-rule", "counted-twice", "contradiction"}
+    assert codes >= {"gap", "never-fires", "hidden-rule", "counted-twice", "contradiction", "overlap"}

@@ -115,7 +115,7 @@ def test_limit_and_unreadable_rows(diff):
         (
             "goal g: one of u, v rule g: if a then g is u and g is v",
             "goal g: one of v, u rule g: if a then g is u and g is v",
-            ["row 1: g: u (1) → v (1)", "  goal g (changed)"],
+            ["row 1: g: u (1), in a tie → v (1), in a tie", "  goal g (changed)"],
         ),
     ],
 )

@@ -175,7 +175,7 @@ def test_expected_alone_is_the_only_goal(cli, write):
 
 
 def test_columns_that_are_not_tested_are_named(cli, write):
-    call = cli("test", write(RULES), "--table", write("age,fever,ward,dos\n40,yes,home,1\n", "cases.csv"))
+    call = cli("test", write(RULES), "--table", write("age,fever,cough,ward,dos\n40,yes,no,home,1\n", "cases.csv"))
     assert call.status == 0 and "not tested" in call.err and "`dos`" in call.err
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...calculus.primitives import TOLERANCE
 from ...explain.figures import listed
 from ...inference.statements import Statement
 from ...language import syntax as s
@@ -58,10 +57,10 @@ def _reason(regions: Regions, clause: Clause) -> str:
     premise, binding, threshold = clause.premise, free(clause), regions.model.threshold
     if premise is None or not any(map(factor, clause.conclusions)):
         return "its cf is 0"
-    if threshold and not _is_empty(regions, regions.where(premise, binding, TOLERANCE)):
+    if threshold and not _is_empty(regions, regions.where(premise, binding, sp.FAINT)):
         return f"its premise never rises above the threshold of {number_text(threshold)}"
     parts = list(flattened(premise, "and"))
-    each = {id(part): regions.where(part, binding, TOLERANCE) for part in parts}
+    each = {id(part): regions.where(part, binding, sp.FAINT) for part in parts}
     for part in reversed(parts.copy() if len(parts) <= _MOST_WEIGHED else []):
         others = [other for other in parts if other is not part]
         if (rest := intersection(each[id(other)] for other in others)) is not None and _is_empty(regions, rest):

@@ -1,4 +1,4 @@
-"""Evidence that is counted twice: of two rules that add up, one holds whenever the other does."""
+"""Evidence that is counted twice, where one rule holds whenever another does; and sums that count only once."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from .boxes import Budget, Index, OutOfBudget, Region, is_inside, members
 from .dead import can_fire
 from .findings import Finding, about, cite
 from .regions import CERTAIN, Binding, Regions, canonical
+from .survey import Survey
 
 _FEW = 6
 _PLANES = 4
@@ -129,3 +130,26 @@ def counted_twice(regions: Regions) -> Iterator[Finding]:
         except OutOfBudget:
             message = f"not every pair of rules for `{group[0].conclusion.subject.name}` was compared"
             yield about(group[0].clause, "counted-twice", message, "one may hold whenever another does", sure=False)
+
+
+def _uncounted(survey: Survey, premise: s.Expression, conclusion: s.Conclusion) -> list[str]:
+    """The variables that can stand for several constants at once, and that a formula does not tell apart.
+
+    Beside a variable that the formula has, one that stands only in facts is taken to look something up about it.
+    """
+    concluded, counted = variables_in(conclusion.subject), variables_in(conclusion.formula)
+    refs = [node for node in s.walk(premise) if isinstance(node, s.Ref)]
+    if set(counted).difference(concluded):
+        refs = [ref for ref in refs if ref.name not in survey.stated]
+    return [x for x in dict.fromkeys(x for ref in refs for x in variables_in(ref)) if x not in (*concluded, *counted)]
+
+
+def counted_once(survey: Survey) -> Iterator[Finding]:
+    for name, pairs in survey.concluding.items():
+        for clause, conclusion in pairs if survey.model.symbols[name].combine == "sum" else ():
+            if clause.premise and conclusion.formula and (names := _uncounted(survey, clause.premise, conclusion)):
+                each = [s.Compare((s.Variable(x), s.Variable(x)), ("=",)) for x in names]
+                counting = format_expression(s.Arithmetic((conclusion.formula, *each), ("*",) * len(each)))
+                message = f"{clause.label} adds to `{name}` only once, however many `?{names[0]}` meet its premise"
+                advice = f"to add for each, name the variable in the formula: `{counting}`"
+                yield Finding(clause.source, conclusion.at, "counted-once", message, advice)

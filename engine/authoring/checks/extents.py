@@ -95,7 +95,7 @@ class Extents:
         self._surveyed = True
         for vertex in (group[0] for group in self.survey.order if len(group) == 1):
             if isinstance(vertex, DecisionList):
-                crisp = all(self._is_crisp(clause.premise) for clause in vertex.clauses)
+                crisp = all(self.is_crisp(clause.premise) for clause in vertex.clauses)
             elif formula := self.model.formulas.get(vertex):
                 crisp, self._numbers[vertex] = False, self.of(formula.expression)
             elif self.model.symbols[vertex].kind == "number":
@@ -107,7 +107,7 @@ class Extents:
 
     def _is_all_or_nothing(self, clause: Clause, conclusion: s.Conclusion) -> bool:
         rules = self.survey.places.get(clause, (None,))[0]
-        return factor(conclusion) == 1 and (rules in self._crisp if rules else self._is_crisp(clause.premise))
+        return factor(conclusion) == 1 and (rules in self._crisp if rules else self.is_crisp(clause.premise))
 
     def _held_to_range(self, symbol: Symbol) -> Spans:
         bounds = (symbol.range,) if symbol.range else EVERYTHING
@@ -133,7 +133,7 @@ class Extents:
             shares = (gather((*part, *_ZERO)) for part in parts)
             return reduce(lambda a, b: combine("+", a, b if crisp else _hull(b)), shares, _ZERO)
         values = _few(span for part in parts for span in part)
-        picks_one = symbol.combine in ("min", "max") or (crisp and not symbol.combine)
+        picks_one = symbol.combine in ("min", "max", None)
         return values if picks_one or not values else _hull(values)
 
     def of(self, node: s.Expression, box: Box | None = None) -> Spans | None:
@@ -169,9 +169,9 @@ class Extents:
                 if function in _RISING:
                     return _few((_RISING[function](low), _RISING[function](high)) for low, high in first)
                 return reduce(lambda a, b: combine(function, a, b), rest, first) if rest else _few(map(_size, first))
-        return _TRUTH if self._is_crisp(node) else _DEGREE
+        return _TRUTH if self.is_crisp(node) else _DEGREE
 
-    def _is_crisp(self, node: s.Expression | None) -> bool:
+    def is_crisp(self, node: s.Expression | None) -> bool:
         match node:
             case None | s.Compare() | s.IsUnknown():
                 return True
@@ -182,4 +182,4 @@ class Extents:
                 if not self._surveyed:
                     self._survey()
                 return symbol.name in self._crisp
-        return all(map(self._is_crisp, s.parts(node)))
+        return all(map(self.is_crisp, s.parts(node)))

@@ -12,7 +12,8 @@ from ...language.model import Clause
 from ..comments import Comment, passages
 
 CODES = (
-    *("gap", "never-fires", "hidden-rule", "counted-twice", "contradiction"),
+    *("gap", "never-fires", "hidden-rule", "counted-twice", "counted-once", "contradiction", "overlap"),
+    *("unmatched-constant", "similar-constant"),
     *("unused-input", "unused-term", "unused-step", "no-rule", "uncovered-range"),
 )
 NOT_EXHAUSTIVE = "not-exhaustive"

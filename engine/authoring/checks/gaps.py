@@ -134,8 +134,7 @@ class Gaps:
         opposed: set[Instance] = set()
         for statement in [goal._replace(value=value) for value in symbol.values] or [goal]:
             supports = grounding.supports.get(statement, ())
-            cut = self.model.threshold + TOLERANCE
-            against = [(x, cut if c.stance == "not" else CERTAIN) for x, c in supports if c.stance]
+            against = [(x, self.regions.cut if c.stance == "not" else CERTAIN) for x, c in supports if c.stance]
             self._inexact |= bool(against)
             quiet = self._quiet(against)
             for instance in (x for x, conclusion in supports if self._gives_value(symbol, conclusion)):

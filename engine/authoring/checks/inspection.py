@@ -6,11 +6,12 @@ from ...errors import Diagnostic, RuleError
 from ...inference.plan import building
 from ...rulebase import Rulebase
 from ..reading import Reading, in_order
-from . import dead, doubles, usage
+from . import constants, dead, doubles, usage
 from .boxes import Budget
 from .contradictions import Contradictions
 from .findings import Finding, unsilenced
 from .gaps import Gaps
+from .overlaps import Overlaps
 from .regions import Regions
 from .survey import Survey
 from .trials import Trials
@@ -27,15 +28,19 @@ def _findings(reading: Reading, book: Rulebase) -> Iterator[Finding]:
     for file in reading.files:
         yield from usage.unused_terms(survey, file)
     yield from usage.uncovered_ranges(survey)
+    yield from constants.misspelt(survey)
     yield from dead.never_firing(regions)
     yield from dead.hidden(regions)
     yield from doubles.counted_twice(regions)
+    yield from doubles.counted_once(survey)
     trials = Trials(book, regions)
     gaps, contradictions = Gaps(trials), Contradictions(trials)
-    runs = Budget(_RUNS_FOR_ANY + _RUNS_FOR_A_RULE * len(book.model.clauses))
+    runs = Budget(allowance := _RUNS_FOR_ANY + _RUNS_FOR_A_RULE * len(book.model.clauses))
     with runs.share(2) as share:
         yield from gaps.findings(share)
     yield from contradictions.findings(runs)
+    overlaps = Overlaps(trials, [goal for goals in gaps.goals.values() for goal in goals])
+    yield from overlaps.findings(Budget(allowance // 3))
 
 
 def inspect(reading: Reading) -> list[Diagnostic]:

@@ -8,15 +8,17 @@ region is a proof, while a point of a region is only a lead, to be confirmed by 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 from ...calculus.primitives import TOLERANCE
+from ...calculus.shapes import Shape, complement
 from ...inference.statements import Statement, arguments_of, constant_of, value_of
 from ...language import syntax as s
 from ...language.formatter import format_expression
 from ...language.model import Clause, Symbol
 from .. import spans as sp
-from ..spans import EVERYTHING, Spans
+from ..spans import EVERYTHING, FAINT, Spans
 from .boxes import Axis, Box, Region, overlap
 from .extents import Extents, factor
 from .survey import Survey
@@ -40,6 +42,11 @@ def free(clause: Clause) -> Binding:
 
 def statement_of(ref: s.Ref, binding: Binding, value: str | None = None) -> Statement:
     return Statement(ref.name, arguments_of(ref, binding), value)
+
+
+def _opposite(level: float) -> float:
+    """`not a` is above a level where `a` is not above this. What a subtraction leaves of rounding counts as 0."""
+    return sp.before(1 - max(level, TOLERANCE))
 
 
 def _slot(index: int) -> Spans:
@@ -73,6 +80,8 @@ def intersection(regions: Iterable[Region]) -> Region | None:
 class Regions:
     def __init__(self, survey: Survey) -> None:
         self.survey, self.model, self.extents = survey, survey.model, Extents(survey)
+        self.cut = self.model.threshold + TOLERANCE if self.model.threshold else FAINT
+        """The level that a premise must be above for its rule to fire."""
         self.domains: dict[Axis, Spans] = {}
         self.formulas: dict[Axis, tuple[s.Expression, Binding]] = {}
         """What each axis stands for, if it is a number that is not an input."""
@@ -94,7 +103,7 @@ class Regions:
 
     def premise(self, clause: Clause, level: float = 0.0, binding: Binding | None = None) -> Region:
         """Where a premise passes the threshold and is above a level."""
-        level = max(level, self.model.threshold + TOLERANCE)
+        level = max(level, self.cut)
         if binding or (region := self._premises.get((clause, level))) is None:
             region = self.where(clause.premise, binding or free(clause), level)
             if not binding:
@@ -166,8 +175,10 @@ class Regions:
                 return self._connective(node, binding, level, above)
             case s.Ref():
                 return self._statement(statement_of(node, binding), level, above)
+            case s.Not(operand=s.Is(negated=False) as term) if self.model.symbols[term.subject.name].terms:
+                return self._is(replace(term, negated=True), binding, level, above)
             case s.Not():
-                return self._region(node.operand, binding, sp.before(1 - level), not above)
+                return self._region(node.operand, binding, _opposite(level), not above)
             case s.Hedged():
                 return self._region(node.operand, binding, self._unhedged(level, node.hedge), above)
             case s.In():
@@ -222,25 +233,28 @@ class Regions:
         return self._between(plain, shared, opaque) if is_union else self._between(shared, plain, opaque)
 
     def _unhedged(self, level: float, hedge: str) -> float:
-        return float(min(max(level ** (1 / self.model.hedges[hedge]), 1e-15), 1 - 1e-15))
+        return float(min(max(level ** (1 / self.model.hedges[hedge]), FAINT), 1 - 1e-15))
 
     def _is(self, node: s.Is, binding: Binding, level: float, above: bool) -> Region:
         symbol = self.model.symbols[node.subject.name]
         value = value_of(symbol, node.value, binding)
+        shape = symbol.terms.get(value or "")
+        if shape and node.negated and not node.hedges and (mirrored := complement(shape)):
+            return self._term(node.subject, binding, mirrored, level, above)
         if node.negated != (symbol.kind == "yes/no" and value == "no"):
-            level, above = sp.before(1 - level), not above
+            level, above = _opposite(level), not above
         if value is None:
             return self._opaque(canonical(s.Is(node.subject, node.value), binding), level, above)
         for hedge in node.hedges:
             level = self._unhedged(level, hedge.text)
-        if symbol.kind == "number":
-            return self._term(node.subject, binding, value, level, above)
+        if shape:
+            return self._term(node.subject, binding, shape, level, above)
         return self._statement(statement_of(node.subject, binding, value if symbol.values else None), level, above)
 
-    def _term(self, subject: s.Ref, binding: Binding, term: str, level: float, above: bool) -> Region:
-        key = subject.name, arguments_of(subject, binding), term, level, above
+    def _term(self, subject: s.Ref, binding: Binding, shape: Shape, level: float, above: bool) -> Region:
+        key = subject.name, arguments_of(subject, binding), shape, level, above
         if (region := self._leaves.get(key)) is None:
-            spans = sp.above(self.model.symbols[subject.name].terms[term], max(level, 1e-300))
+            spans = sp.above(shape, max(level, FAINT))
             region = self._leaves[key] = self._number(subject, binding, spans, above)
         return region
 
@@ -273,7 +287,7 @@ class Regions:
             return self._concluded(statement, level, above)
         if (region := self._leaves.get(key := (statement, level, above))) is None:
             if self.is_graded(symbol):
-                spans: Spans = ((sp.after(level), 1.0),)
+                spans: Spans = ((sp.after(max(level, TOLERANCE)), 1.0),)
             else:
                 spans = _slot(1 if statement.value is None else symbol.values.index(statement.value))
             region = self._leaves[key] = self._bound(statement.subject, lambda: self.input_domain(symbol), spans, above)
@@ -283,7 +297,10 @@ class Regions:
         if any(word.startswith("?") for word in statement.arguments) or statement.name in self._untraced:
             return self._opaque(str(statement), level, above)
         # At either end, rules count as if only the strongest did.
-        level = TOLERANCE if level < 1e-9 else CERTAIN if level > 1 - 1e-9 else level
+        if level < 1e-9:
+            level = FAINT if level < TOLERANCE / 2 else TOLERANCE
+        elif level > 1 - 1e-9:
+            level = CERTAIN
         if (region := self._traced.get((statement, level, above))) is None:
             region = self._traced[statement, level, above] = self._trace(statement, level, above)
         return region
@@ -311,15 +328,14 @@ class Regions:
 
     def _strength(self, clause: Clause, level: float, above: bool) -> Region | None:
         """As `_region`, for a premise that is cut at the threshold and held back by earlier rules of its list."""
-        cut = self.model.threshold + TOLERANCE
         rules, index = self.survey.places.get(clause, (None, 0))
         if index > _MOST_TRACED:
             return None
-        regions = [self._region(clause.premise, {}, max(level, cut), above)]
+        regions = [self._region(clause.premise, {}, max(level, self.cut), above)]
         for earlier in rules.clauses[:index] if rules else ():
             if earlier.variables:
                 return None
-            regions.append(self._region(earlier.premise, {}, max(sp.before(1 - level), cut), not above))
+            regions.append(self._region(earlier.premise, {}, max(_opposite(level), self.cut), not above))
         return self._join(regions, not above)
 
 

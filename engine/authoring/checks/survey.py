@@ -75,6 +75,11 @@ class Survey:
             for part in s.parts(node):
                 self._visit(part, home)
 
+    @cached_property
+    def stated(self) -> set[str]:
+        """The names that only facts conclude."""
+        return {name for name, pairs in self.concluding.items() if all(x.label == "fact" for x, _ in pairs)}
+
     def needs(self, vertex: Vertex) -> list[Vertex]:
         """The concluded names, `let`s and decision lists that a name or a list depends on directly."""
         if isinstance(vertex, DecisionList):

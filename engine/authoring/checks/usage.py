@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ...calculus.primitives import TOLERANCE
 from ...errors import suggestion
 from ...explain.figures import listed
 from ...language import syntax as s
@@ -65,7 +64,7 @@ def uncovered_ranges(survey: Survey) -> Iterator[Finding]:
     for symbol in survey.model.symbols.values():
         if len(symbol.terms) < 2:
             continue
-        covered = sp.gather(span for shape in symbol.terms.values() for span in sp.above(shape, TOLERANCE))
+        covered = sp.gather(span for shape in symbol.terms.values() for span in sp.above(shape, sp.FAINT))
         bounds = symbol.range or (covered and (covered[0][0], covered[-1][1]))
         bare = [span for span in sp.meet((bounds,), sp.outside(covered)) if not sp.is_narrow(span)] if bounds else []
         if bare:

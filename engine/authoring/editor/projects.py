@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from ...errors import HedgerowError, Source
-from ...language.files import read_source
+from ...language.files import parse_file, read_source
 from ..reading import Reading, read, roots
 from .occurrences import Occurrence, occurrences
 
@@ -38,9 +38,10 @@ class Project:
     def __init__(self, source: Source, buffers: Mapping[str, Source]) -> None:
         self.source, self.buffers = source, buffers
         self.path = os.path.realpath(source.file)
-        outer = (read(other, buffers) for other in _includers(source.file, buffers))
+        parser = cache(parse_file)
+        outer = (read(other, buffers, parser) for other in _includers(source.file, buffers))
         holding = [reading for reading in outer if any(self.is_own(file.source.file) for file in reading.files)]
-        self.readings: list[Reading] = roots(holding) or [read(source, buffers)]
+        self.readings: list[Reading] = roots(holding) or [read(source, buffers, parser)]
         """Each rulebase that the file is part of."""
 
     def is_own(self, file: str) -> bool:
