@@ -16,7 +16,6 @@ import openpyxl
 import pyarrow as pa
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import EMPTY_CELL
-from openpyxl.worksheet.formula import ArrayFormula, DataTableFormula
 
 from ..errors import suggestion
 from ..language.words import fold, number_text
@@ -194,7 +193,7 @@ def _text(cell: Any) -> str:
         return ""
     if isinstance(value, str):
         return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value) if "_x" in value else value
-    if isinstance(value, ArrayFormula | DataTableFormula):
+    if cell.data_type == "f":  # an array formula, or a data table
         return getattr(value, "text", "=TABLE()")
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
