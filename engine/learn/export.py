@@ -114,7 +114,7 @@ def _typical(feature: Feature, rows: NDArray[np.intp]) -> s.Number | s.Word | No
     if len(known := feature.take(rows).known) <= HANDFUL:
         return None
     if feature.kind == "number":
-        low, middle, high = np.quantile(known, [0.25, 0.5, 0.75], method="lower").tolist()
+        low, middle, high = np.sort(known)[[(len(known) - 1) * quarter // 4 for quarter in (1, 2, 3)]].tolist()
         return s.Number(disguised(middle, feature.known, (high - low or float(feature.known.std())) / 8))
     return s.Word((feature.values or ("no", "yes"))[np.bincount(known.astype(np.intp)).argmax()])
 
@@ -142,7 +142,7 @@ def _cell(feature: Feature, answer: float | str | None) -> float:
 
 def _is_a_record(case: Mapping[str, Any], features: Sequence[Feature]) -> bool:
     """Whether a made-up case happens to be that of a handful of rows."""
-    alike = [np.isclose(f.cells, _cell(f, case[f.name]), rtol=0, atol=0, equal_nan=True) for f in features]
+    alike = [np.isnan(f.cells) if case[f.name] is None else f.cells == _cell(f, case[f.name]) for f in features]
     return bool(features) and 0 < np.all(alike, axis=0).sum() <= HANDFUL
 
 

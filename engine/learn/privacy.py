@@ -53,6 +53,8 @@ def _holds_personal_text(feature: Feature) -> bool:
 
 def _holds_serial_numbers(known: Floats) -> bool:
     """Whole numbers of one length, written to the last digit, that are too long, repeated or close to be measured."""
+    if known.max() < 10_000:
+        return False
     distinct = np.unique(known)
     lengths = np.log10(np.maximum(distinct, 1)).astype(np.intp) + 1
     length, span = int(np.bincount(lengths).argmax()), float(np.ptp(distinct))
@@ -74,11 +76,11 @@ def is_identifier(feature: Feature) -> bool:
         # Two plain words under `address` or `patient` are kinds, such as urban and rural.
         kinds = len(feature.values) <= 2 and not any(re.search(r"[\d\s]", value) for value in feature.values)
         return not kinds and (names_a_person(feature.name) or _holds_personal_text(feature))
-    if not len(known := feature.known) or not _is_whole(feature):
+    if not len(known := feature.known) or known.max() <= HANDFUL or not _is_whole(feature):
         return False
     if names_a_person(feature.name):
-        return bool(known.max() > HANDFUL)
-    return not (names_a_measure(feature.name) or names_things(feature.name)) and _holds_serial_numbers(known)
+        return True
+    return _holds_serial_numbers(known) and not (names_a_measure(feature.name) or names_things(feature.name))
 
 
 def tells_rows_apart(feature: Feature) -> bool:
@@ -89,7 +91,7 @@ def tells_rows_apart(feature: Feature) -> bool:
     if feature.kind == "choice":
         counts = _counts(feature)
         return not names_things(feature.name) and bool(counts[is_rare(counts, len(known))].sum() > 0.7 * len(known))
-    if not _is_whole(feature) or names_a_measure(feature.name):
+    if not _is_whole(feature) or np.ptp(known) < len(known) / 2 or names_a_measure(feature.name):
         return False
     rows, distinct = len(known), len(np.unique(known))
     # Measurements packed this densely would repeat: n draws from a span collide about n² / (2 span) times.

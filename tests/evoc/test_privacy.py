@@ -129,3 +129,10 @@ def test_a_disguised_number_is_near_and_is_nobodys_own(cells, data):
     shown = disguised(number, known, tolerance := data.draw(st.floats(0.01, 5)))
     assert known.min() <= shown <= known.max() and abs(shown - number) <= 2 * tolerance
     assert not 0 < (known == shown).sum() <= HANDFUL
+
+
+def test_no_threshold_is_the_value_of_a_row_at_the_border(form):
+    incomes = np.r_[np.arange(30) * 500 + 26_011, 41_307, 41_309, np.arange(30) * 500 + 41_813]
+    text = EvoCClassifier(form, random_state=0).fit({"income": incomes}, incomes > 41_308).rules_
+    numbers = [float(number) for number in re.findall(r"\d{5}[.\d]*", text.partition("title")[2])]
+    assert numbers and not set(numbers) & set(incomes.tolist())

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from ..features import Feature, Floats
 from ..intake import Examples
-from ..rounding import shortest_between
+from ..privacy import HANDFUL
+from ..rounding import shortest_between, significant
 from .premises import Among, Bound, Gate, Premise
 
 Bits: TypeAlias = int
@@ -24,7 +25,9 @@ class Scales:
 
     def __init__(self, features: tuple[Feature, ...]) -> None:
         self.features = features
-        self.levels = [np.unique(feature.known) for feature in features]
+        counted = [np.unique(feature.known, return_counts=True) for feature in features]
+        self.levels = [levels for levels, _ in counted]
+        self._rare = [counts <= HANDFUL for _, counts in counted]
         self.numeric = [feature.kind == "number" for feature in features]
         self.all_values = [(1 << (len(feature.values) or 2)) - 1 for feature in features]
         self._thresholds: dict[tuple[int, int], float] = {}
@@ -36,8 +39,22 @@ class Scales:
             levels = self.levels[feature]
             slack = min(len(levels) // _VALUES_PER_SLACK, cut // 10, (len(levels) - 2 - cut) // 10)
             low, high = float(levels[cut - slack]), float(levels[cut + 1 + slack])
-            self._thresholds[feature, cut] = shortest_between(low, high - (high - low) / 10)
+            self._thresholds[feature, cut] = self.off_the_record(
+                feature, shortest_between(low, high - (high - low) / 10), 1
+            )
         return self._thresholds[feature, cut]
+
+    def off_the_record(self, feature: int, number: float, way: int) -> float:
+        """A long number that is the exact value of a handful of rows is moved into the gap above (1) or below (−1)."""
+        if number == significant(number, 3):
+            return number
+        levels = self.levels[feature]
+        place = int(levels.searchsorted(number))
+        telling = place < len(levels) and levels[place] == number and self._rare[feature][place]
+        if not (telling and 0 <= place + way < len(levels)):
+            return number
+        gap = float(levels[place + way]) - number
+        return shortest_between(*sorted((number + 0.1 * gap, number + 0.45 * gap)))
 
     def negated(self, premise: Premise) -> Premise:
         """`not`, carried down to the conditions. As in the engine, it is false too where a value is missing."""

@@ -51,7 +51,10 @@ class Softener:
         if low == high:
             low, high = (low, low + 1) if low + 1 < len(levels) else (low - 1, low)
         tolerance = float(levels[high] - levels[low]) / 20
-        ends = rounded(float(levels[low]), tolerance), rounded(float(levels[high]), tolerance)
+        ends = [
+            self.scales.off_the_record(feature, rounded(float(levels[end]), tolerance), inwards)
+            for end, inwards in ((low, 1), (high, -1))
+        ]
         span = float(places[low] + places[low + 1]) / 2, float(places[high] + places[high + 1]) / 2
         way = 1 if zero < one else -1
         ramp = Ramp(feature, ends[::way][0], ends[::way][1], power if high - low > 1 else 1.0)
