@@ -5,7 +5,7 @@ an ambiguous number is an `InputError` that names its place. Rows count from 1, 
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,13 +18,12 @@ from ..inference.answers import UNKNOWN_WORDS, parse_number, with_point
 from ..inference.arrow import arrow_cells, coded, is_text
 from ..inference.columns import Coded, Mixed
 from ..inference.headers import loose
-from ..inference.matching import MissingColumns, column_notes, match_columns
 from ..rulebase import Rulebase
 from ..saving import StrPath
 from .batches import Batch, TableError
 from .files import Dialect, TableFile, open_table
 from .names import find_column, input_columns, input_symbols, numeric_columns, read_mapping
-from .scoring import remedies
+from .scoring import Scorer
 
 __all__ = ["Cases", "Dialect", "find_column", "read_cases", "read_columns", "read_mapping", "read_table"]
 
@@ -54,7 +53,7 @@ class Cases:
     """The remaining columns by name, as text. An unknown cell is None, but a `wanted` column keeps its words."""
     rows: int
     notes: Sequence[str] = ()
-    """The inputs that have no column and take their default, and the names that no rule knows."""
+    """The inputs that were taken by default, and the names that no rule knows."""
 
     def case(self, index: int) -> dict[str, Any]:
         """A row, counting from 0, ready for `run`."""
@@ -125,23 +124,23 @@ def read_cases(
         positions = input_columns(book.model, table.names, mapping)
         symbols = input_symbols(book.model, positions)
         readers = {position: symbols[key] for key, position in positions.items()}
-        arrays = _read_whole(table, lambda batch, position: batch.column(position, readers.get(position)))
+        expected = {loose(name) for name in wanted}
+        read = [position for position, name in enumerate(table.names) if loose(name) in expected]
+        # The batches come by way of a scorer, so that columns are matched and defaults taken just as in a run.
+        scorer = Scorer(book, table, mapping, read=read)
+        completed = replace(table, batches=(scored.batch for scored in scorer.score(False, None)))
+        arrays = _read_whole(completed, lambda batch, position: batch.column(position, readers.get(position)))
     columns = _columns(table, arrays, numeric_columns(book.model, positions))
     others = _named(column for position, column in enumerate(columns) if position not in positions.values())
-    expected = {loose(name) for name in wanted}
-    try:
-        statements, brought = match_columns(book.engine, positions, [n for n in others if loose(n) not in expected])
-    except MissingColumns as error:
-        raise InputError(f"{table.label}: {error}. {remedies(error)}") from None
     inputs = {
-        key: (_text if book.inputs[statement.name].kind == "choice" else _typed)(columns[positions[key]], keep=True)
-        for statement, key in statements.items()
+        key: (_text if symbols[key].kind == "choice" else _typed)(columns[position], keep=True)
+        for key, position in positions.items()
     }
     texts = {
         name: _text(column._replace(decimal=None), keep=True) if loose(name) in expected else _text(column)
         for name, column in others.items()
     }
-    return Cases(inputs, texts, len(columns[0].cells), column_notes(book.engine, statements, brought))
+    return Cases(inputs, texts, len(columns[0].cells), scorer.notes())
 
 
 def _read_whole(table: TableFile, column: Callable[[Batch, int], Any]) -> list[Any]:

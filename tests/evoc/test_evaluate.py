@@ -174,3 +174,9 @@ def test_a_default_is_taken_only_if_every_column_is_read(evaluate):
 def test_a_rulebase_that_needs_no_column_is_scored(evaluate):
     rules = "input rash: yes/no default no goal state: one of well, ill rule r: if not rash then state is well"
     assert "accuracy 50.0%" in evaluate(rules=rules, cases="state\nwell\nill\n").out
+
+
+def test_a_json_line_takes_its_defaults_as_in_a_run(evaluate):
+    rules = "input rash: yes/no default no goal state: one of well, ill rule r: if not rash then state is well"
+    call = evaluate(rules=rules, cases='{"state": "well"}\n{"rash": false, "state": "well"}\n')
+    assert "accuracy 100.0%" in call.out and "rash = no" in call.err
