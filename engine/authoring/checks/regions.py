@@ -96,6 +96,7 @@ class Regions:
                 else:
                     value = constant_of(conclusion.value, {}) if conclusion.value else None
                     self._supports[statement_of(conclusion.subject, {}, value)].append((clause, conclusion))
+        self._places = {x.name: {value: k for k, value in enumerate(x.values)} for x in self.model.with_role("input")}
         self._traced: dict[tuple[Statement, float, bool], Region] = {}
         self._premises: dict[tuple[Clause, float], Region] = {}
         self._leaves: dict[tuple[object, ...], Region] = {}
@@ -289,7 +290,7 @@ class Regions:
             if self.is_graded(symbol):
                 spans: Spans = ((sp.after(max(level, TOLERANCE)), 1.0),)
             else:
-                spans = _slot(1 if statement.value is None else symbol.values.index(statement.value))
+                spans = _slot(1 if statement.value is None else self._places[symbol.name][statement.value])
             region = self._leaves[key] = self._bound(statement.subject, lambda: self.input_domain(symbol), spans, above)
         return region
 
