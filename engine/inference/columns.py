@@ -16,7 +16,6 @@ from ..language.model import Model, Symbol
 from .answers import read_answer, spread
 from .cases import Brought
 from .engine import Engine
-from .matching import match_columns as match_columns
 from .plan import Plan
 from .ranking import keeps
 from .statements import Statement

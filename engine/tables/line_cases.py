@@ -1,5 +1,6 @@
 """Each of JSON Lines as a case of its own: a key that it lacks is left out, whatever keys the other lines have."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -35,8 +36,9 @@ class LineCases:
         positions: Mapping[str, int],
         read: Collection[int] = (),
         waived: Collection[Statement] = (),
+        can_set: bool = False,
     ) -> None:
-        self._model, self._keys = model, keys
+        self._model, self._keys, self._can_set = model, keys, can_set
         statements = {position: input_named(model, key) for key, position in positions.items()}
         self._defaulted = {at: x for at, x in statements.items() if model.symbols[x.name].default is not None}
         self.taken: set[int] = set()
@@ -53,13 +55,16 @@ class LineCases:
         """Each unread key, the columns that a line with it must have one of, and the fault of a line with none."""
         names = {self._keys[position] for position in own.values()}
         beside = {key for shape in self._keys.shapes if not names.isdisjoint(shape) for key in shape}
+        remedy = "declare the input `optional`"
+        if self._can_set:
+            remedy = f"confirm the default with --set {shlex.quote(f'{symbol.name}={default_text(symbol)}')}"
         for key, position in self._places.items():
             alike = misnamed(self._model, symbol, list(own), [key])
             if alike or key not in beside:
                 statement = alike.statement if alike else None
                 fault = (
                     f"`{statement or symbol.name}` is left out, and takes no default beside the unread key `{key}`;"
-                    f" rename the key, or confirm the default with --set {symbol.name}={default_text(symbol)}"
+                    f" rename the key, or {remedy}"
                 )
                 yield position, [own[statement]] if statement else list(own.values()), fault
 

@@ -76,7 +76,7 @@ class Scorer:
         self.plan = self.plans.complete
         self._lines = None
         if isinstance(table.names, Keys):
-            self._lines = LineCases(book.model, table.names, self._positions, read, waived)
+            self._lines = LineCases(book.model, table.names, self._positions, read, waived, self._can_set)
 
     def _confirmed_defaults(self) -> list[Statement]:
         """An input with a column can have no other answer, except its default for the JSON lines that lack its key."""

@@ -189,6 +189,15 @@ def test_a_misnamed_key_makes_its_line_bad(key, other, run):
     assert "drop one" in run(SCAN, table, "--set", "pregnant=yes")[2]
 
 
+def test_evaluate_reads_json_lines_as_run_does(cli, tmp_path):
+    (rules := tmp_path / "r.rules").write_text(SCAN)
+    table = lines({"pain_score": 9, "scan": True}, {"pain_score": 9, "pregnant": True, "scan": False})
+    status, _, err = cli("evaluate", rules, "-", typed=table + lines({"pain_score": 9, "expecting": 1, "scan": False}))
+    assert status == 1 and "`expecting`" in err and "--set" not in err
+    _, out, err = cli("evaluate", rules, "-", typed=table)
+    assert "no such key: pregnant = no" in out + err
+
+
 def test_a_misnamed_key_of_a_list_makes_its_line_bad(run):
     table = lines({"id": 1, "eats(peanut)": 1}, {"id": 2}, {"id": 3, "meals": ["peanut"]})
     assert [row["warn(anaphylaxis)"] for row in run(DIET, table)[1]] == ["1", "0", ""]
