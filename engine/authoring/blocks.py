@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..errors import Diagnostic, InputError, suggestion
 from ..inference.answers import read_answer
-from ..inference.cases import admit_constants, input_named
+from ..inference.cases import admit_constants, input_named, is_empty
 from ..inference.statements import Statement
 from ..language import syntax as s
 from ..language.expressions import Resolver
@@ -23,7 +23,15 @@ def _symbol(scope: Scope, subject: s.Ref) -> Symbol | None:
     return Resolver(scope).symbol(subject)
 
 
+def _is_empty_list(scope: Scope, node: s.Given) -> bool:
+    symbol = scope.symbols.get(fold(node.subject.name))
+    is_whole = symbol is not None and symbol.role == "input" and symbol.arity > 0 and not node.subject.arguments
+    return is_whole and is_empty(answer_of(node))
+
+
 def _check_given(scope: Scope, node: s.Given, seen: set[str]) -> None:
+    if _is_empty_list(scope, node):
+        return
     if (symbol := _symbol(scope, node.subject)) is None:
         return
     if symbol.role != "input":
@@ -80,7 +88,7 @@ def _check_constants(scope: Scope, model: Model, test: s.Test) -> None:
         for index, word in enumerate(node.subject.arguments):
             domain = model.domains[scope.symbols[fold(node.subject.name)].name, index]
             known = [*domain.constants, *(constant for owner, constant in brought if owner is domain)]
-            if isinstance(word, s.Word) and fold(word.text) not in map(fold, known):
+            if isinstance(word, s.Word) and fold(word.text) not in map(fold, known or [domain.unnamed]):
                 message = f"this case has no {domain.noun} `{word.text}`"
                 scope.report(word.at, "unknown-constant", message, suggestion(word.text, known, "there are"))
 

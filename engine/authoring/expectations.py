@@ -9,7 +9,7 @@ from ..calculus.degrees import is_point
 from ..calculus.primitives import TOLERANCE
 from ..explain.figures import degree, number
 from ..inference.evaluation import Evaluation
-from ..inference.statements import Statement, arguments_of
+from ..inference.statements import Quoted, Statement
 from ..language import syntax as s
 from ..language.formatter import digits_of, format_expectation
 from ..language.model import Symbol
@@ -34,15 +34,10 @@ def expectation_text(node: s.Expectation) -> str:
     return format_expectation(node)
 
 
-def ending(value: float) -> float | None:
-    """A number without its rounding error, if it ends within twelve digits, as what is typed or rounded does."""
-    short = float(f"{value:.12g}")
-    return short if math.isclose(short, value, rel_tol=2e-15) else None
-
-
 def key_of(subject: s.Ref) -> str:
     """A subject as the key of a case. It must have no variables."""
-    return str(Statement(subject.name, arguments_of(subject, {})))
+    words = (word for word in subject.arguments if isinstance(word, s.Word))
+    return str(Statement(subject.name, tuple(Quoted(word.text) if word.quoted else word.text for word in words)))
 
 
 def answer_of(given: s.Given) -> str | None:

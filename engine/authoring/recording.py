@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from ..calculus.primitives import TOLERANCE
 from ..errors import HedgerowError
-from ..inference.answers import Answer, answer_text
+from ..explain.figures import ending
+from ..inference.answers import Answer, answer_text, read_answer
 from ..inference.evaluation import Evaluation
 from ..inference.statements import Statement
+from ..inference.subjects import NO_OTHERS, slip_for
 from ..language import syntax as s
 from ..language.formatter import format_statement
 from ..language.model import Model
-from .expectations import ending
 
 
 def ref_of(statement: Statement) -> s.Ref:
@@ -26,7 +27,12 @@ def givens(model: Model, answers: Mapping[Statement, Answer]) -> tuple[s.Given, 
             return s.Number(answer)
         return None if answer is None else s.Word(answer_text(symbol, answer))
 
-    return tuple(s.Given(ref_of(statement), literal(statement, answer)) for statement, answer in answers.items())
+    def subject(statement: Statement) -> s.Ref:
+        places = ((word, model.domains[statement.name, index]) for index, word in enumerate(statement.arguments))
+        words = (s.Word(word, quoted=word not in d.members and bool(slip_for(word, d))) for word, d in places)
+        return s.Ref(statement.name, tuple(words))
+
+    return tuple(s.Given(subject(statement), literal(statement, answer)) for statement, answer in answers.items())
 
 
 def _figure(number: float) -> s.Number:
@@ -56,13 +62,26 @@ def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
             yield s.Expectation(subject, unknown=True)
 
 
+def _case_givens(result: Evaluation) -> Iterator[s.Given]:
+    """What a test must give for `run` to see the same case."""
+    model, answers = result.plan.model, dict(result.case.answers)
+    unmentioned = {name for _, name in result.case.brought} - {word for given in answers for word in given.arguments}
+    for statement in result.plan.offsets:
+        symbol = model.symbols[statement.name]
+        if not result.defaults and symbol.default is not None:  # a question that is left has not taken its default
+            answers.setdefault(statement, None)
+        elif not unmentioned.isdisjoint(statement.arguments):
+            answers.setdefault(statement, read_answer(symbol, symbol.default))
+    yield from givens(model, answers)
+    constants = result.plan.grounding.constants
+    empty = {domain for domain, name in result.case.brought if name == NO_OTHERS and not constants[domain]}
+    for symbol in model.with_role("input"):
+        if symbol.default is None and any(model.domains[symbol.name, i] in empty for i in range(symbol.arity)):
+            yield s.Given(s.Ref(symbol.name), s.Word("none"))
+
+
 def test_text(result: Evaluation, title: str) -> str:
     """A `test` block, with no final line break, that gives a result's answers and expects its conclusions."""
-    model, answers = result.plan.model, dict(result.case.answers)
-    if not result.defaults:  # part-way through a consultation, an input not yet asked has not taken its default
-        for statement in result.plan.offsets:
-            if model.symbols[statement.name].default is not None:
-                answers.setdefault(statement, None)
     if not (expectations := tuple(_expectations(result))):
         raise HedgerowError("this case has no goal, so a test would have nothing to expect")
-    return format_statement(s.Test(title, givens(model, answers), expectations))
+    return format_statement(s.Test(title, tuple(_case_givens(result)), expectations))

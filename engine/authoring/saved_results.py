@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from ..calculus.primitives import TOLERANCE
+from ..explain.figures import ending
 from ..inference.columns import Cells, Coded
 from ..inference.plan import Plan
 from ..language.words import fold, number_text
 from ..tables.batches import Batch
 from ..tables.names import loose
-from .expectations import ending
 from .testing import Failure
 
 _NOISE = 1e-9

@@ -94,6 +94,10 @@ class _Largest:
     def column(self, *degrees: Any) -> Any:
         import numpy as np
 
+        if self.k > 8:  # one selection, where the passes below would take k calls for each operand
+            stacked = np.stack(np.broadcast_arrays(*degrees), axis=-1)
+            stacked.partition(-self.k)
+            return stacked[..., -self.k].copy()
         # The k largest so far, kept in order by passing each operand down the list.
         best: list[Any] = []
         for degree in degrees:

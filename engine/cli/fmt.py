@@ -6,7 +6,6 @@ import os
 import sys
 
 from ..authoring.layout import lay_out
-from ..authoring.reading import roots
 from ..errors import HedgerowError, printable
 from ..inference.plan import building
 from ..saving import rewrite_text
@@ -21,15 +20,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     readings, faults = rule_files.read_all(arguments.rules)
-    wholes = roots(list(readings.values()))
-    sound = {os.path.realpath(file.source.file) for whole in wholes if not whole.errors for file in whole.files}
-    faults += [error for whole in wholes for error in whole.errors]
+    sound: set[str] = set()
+    for whole in rule_files.rulebases(readings.values()):
+        faults += whole.errors
+        if not whole.errors:
+            sound.update(os.path.realpath(file.source.file) for file in whole.files)
     for fault in dict.fromkeys(faults):
         print(fault, file=sys.stderr)
     status = int(bool(faults))
     for name, reading in readings.items():
         file = reading.files[-1]
-        if reading.errors and os.path.realpath(file.source.file) not in sound:
+        if os.path.realpath(file.source.file) not in sound and reading.errors:
             print(printable(f"{name} is left as it is, because of the errors"), file=sys.stderr)
             continue
         with building():

@@ -69,4 +69,4 @@ def _as_json(result: Result, sensitivity: float) -> dict[str, Any]:
     for name, goal in goals.items():
         if "values" in goal:
             goal["ranked"] = [value for value, _ in result.ranked(name, sensitivity)]
-    return {"goals": goals}
+    return {"goals": goals, "unrecognised": result.unrecognised}

@@ -7,8 +7,6 @@ from decimal import Decimal
 from ..calculus.degrees import is_point
 from ..calculus.primitives import TOLERANCE
 
-_SHORT = 12
-"""A result that ends within this many digits was typed, rounded or added up from such, and is shown whole."""
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
@@ -26,15 +24,18 @@ def degree(value: float, whole: bool = False) -> str:
     return f"−{text}" if value < 0 else text
 
 
+def ending(value: float) -> float | None:
+    """A number without its rounding error, if it ends within twelve digits, as what is typed or rounded does."""
+    short = float(f"{value:.12g}")
+    return short if math.isclose(short, value, rel_tol=2e-15) else None
+
+
 def number(value: float, unit: str | None = None, digits: int = 6, whole: bool = False) -> str:
     """Unless it is wanted `whole`, a number that does not end is cut to `digits`, or to its hundredths if longer."""
     if value != value:
         return "unknown"
-    short = f"{value:.{_SHORT}g}"
-    if whole:
-        text = repr(float(value))
-    elif math.isclose(float(short), value, rel_tol=2e-15):
-        text = short
+    if (exact := value if whole else ending(value)) is not None:
+        text = repr(float(exact))
     elif 10 ** (digits - 2) <= abs(value) < 1e15:
         text = f"{value:.2f}"
     else:

@@ -57,6 +57,11 @@ def answers_table(evaluation: Evaluation) -> Table:
     return Table(("Input", "Answer", "Question"), rows)
 
 
+def _unrecognised(evaluation: Evaluation) -> list[str]:
+    names = evaluation.unrecognised
+    return [f"No rule knows {listed(names, len(names), 'or')}."] if names else []
+
+
 def _evidence(wording: Wording, steps: Sequence[Step]) -> Table:
     rows: list[tuple[str, ...]] = []
     for step in (step for step in steps if step.kind in ("conclusion", "number")):
@@ -119,7 +124,7 @@ def report(evaluation: Evaluation) -> Report:
         )
 
     sections = [
-        section("Conclusions", found, "This case has no goals."),
+        section("Conclusions", [*found, *_unrecognised(evaluation)], "This case has no goals."),
         section("Answers", [answers_table(evaluation)], "No answers were given."),
         section("Proof", Proof(wording).trees(goals), "There is nothing to prove."),
         section("Memberships and centroids", list(_plots(wording, steps)), "No fuzzy term was applied to a number."),

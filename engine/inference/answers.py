@@ -103,16 +103,17 @@ def with_point(text: str, decimal: str | None) -> str:
     """Settle `1,234` by the decimal mark of its table: "." or ",".
 
     Among decimal commas, it is `1.234` that could be either, unless points are known to group digits too: ",.".
+    Where either mark may be the decimal one, "?", both are in doubt.
     """
     if not decimal or not (either := _EITHER.match(text)):
         return text
     if either["mark"] == ",":
-        return text.replace(",", "" if decimal == "." else ".", 1)
+        return text if decimal == "?" else text.replace(",", "" if decimal == "." else ".", 1)
     if decimal == ",.":
         return text.replace(".", "", 1)
-    if decimal == ",":
+    if decimal != ".":
         readings = f"{text.replace('.', ',')} or {text.replace('.', '')}"
-        raise _Unfit(f"{_shown(text)} could be {readings} in a table with decimal commas; write one of those")
+        raise _Unfit(f"{_shown(text)} could be {readings} where commas may be decimal marks; write one of those")
     return text
 
 
@@ -268,8 +269,8 @@ def answer_text(symbol: Symbol, answer: Answer) -> str:
     if answer is None:
         return "unknown"
     if isinstance(answer, tuple):
-        parts = [value if degree == 1 else f"{value} {degree * 100:.10g}%" for value, degree in answer]
+        parts = [value if degree == 1 else f"{value} {degree * 100:.14g}%" for value, degree in answer]
         return ", ".join(parts) or f"{symbol.values[0]} 0%"
     if symbol.kind == "number":
         return f"{number_text(answer)} {symbol.unit or ''}".rstrip()
-    return {0.0: "no", 1.0: "yes"}.get(answer, f"{answer * 100:.10g}%")
+    return {0.0: "no", 1.0: "yes"}.get(answer, f"{answer * 100:.14g}%")

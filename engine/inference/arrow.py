@@ -105,7 +105,8 @@ def coded(array: Any, decimal: str | None = None) -> Coded:
 def _spelt_numbers(text: Any, decimal: str | None) -> Cells:
     """Arrow reads the plain numbers. The other cells are left to `read_answer`, once for each distinct one."""
     comma = decimal in (",", ",.")
-    pattern = rf"^[+-]?\d+([{',' if comma else '.'}]\d+)?([eE][+-]?\d+)?$"
+    fraction = "" if decimal == "?" else rf"([{',' if comma else '.'}]\d+)?"
+    pattern = rf"^[+-]?\d+{fraction}([eE][+-]?\d+)?$"
     ends, data = text_bytes(text)
     # A failed cast is slow, so the cells that plainly are not numbers are set aside first.
     if data.min(initial=ord("+")) >= ord("+") and data.max(initial=0) <= ord("9"):
@@ -117,7 +118,8 @@ def _spelt_numbers(text: Any, decimal: str | None) -> Cells:
             if len(few.labels) <= _PEEK:
                 return few
         plain = pc.invert(pc.is_in(text, pa.array([*UNKNOWN_WORDS, "NA", "N/A", None], text.type)))
-    pointed = pc.replace_substring(pc.replace_substring(text, ".", "_"), ",", ".") if comma else text
+    pointed = text if decimal in (None, ".") else pc.replace_substring(text, ".", "_")
+    pointed = pc.replace_substring(pointed, ",", ".") if comma else pointed
     try:
         numbers = _cast(pointed, plain)
     except pa.ArrowInvalid:

@@ -12,7 +12,7 @@ from .answers import Answer, read_answer
 from .statements import Quoted, Statement, check_arity, find_subject, no_such
 from .subjects import NO_OTHERS, Brought, slip_for
 
-__all__ = ["Brought", "Case", "admit_constants", "find_input", "input_named", "listed_input", "read_case"]
+__all__ = ["Brought", "Case", "admit_constants", "find_input", "input_named", "is_empty", "listed_input", "read_case"]
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def listed_input(model: Model, key: object) -> Symbol | None:
     return symbol if symbol and symbol.role == "input" and symbol.arity else None
 
 
-def _is_empty(answer: Any) -> bool:
+def is_empty(answer: Any) -> bool:
     if isinstance(answer, str):
         return fold(answer.strip()) in ("none", "no", "[]")
     return isinstance(answer, list | tuple | set | frozenset | dict) and not answer
@@ -106,7 +106,7 @@ def read_case(model: Model, given: Mapping[Any, Any], start: Case | None = None)
         raise InputError(f"a case is a mapping from input names to answers, not {type(given).__name__}")
     pairs, empty = [], []
     for key, raw in given.items():
-        if (symbol := listed_input(model, key)) and _is_empty(raw):
+        if (symbol := listed_input(model, key)) and is_empty(raw):
             empty.append(symbol)
         else:
             pairs.append((key, raw))

@@ -40,7 +40,7 @@ class ConditionPlanner:
             offset = self.offsets[statement.subject] = self.width
             self.width += len(symbol.values) or 1
         if symbol.kind == "choice":
-            return self.program.leaf("option", offset + symbol.values.index(statement.value or symbol.values[0]))
+            return self.program.leaf("option", offset + symbol.positions[statement.value or symbol.values[0]])
         return self.program.leaf("option" if is_listing(symbol) else "input", offset)
 
     def step(self, statement: Statement) -> Step:

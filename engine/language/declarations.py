@@ -32,7 +32,7 @@ def _enter(scope: Scope, symbol: Symbol) -> Symbol | None:
     earlier = scope.symbols.setdefault(fold(symbol.name), symbol)
     if earlier is symbol:
         return symbol
-    apart = ("name", "source", "at", "patterns", "terms", "_spellings")
+    apart = ("name", "source", "at", "patterns", "terms", "_spellings", "positions")
     alike = all(getattr(symbol, field) == value for field, value in vars(earlier).items() if field not in apart)
     named = any(isinstance(argument, s.Word) for argument in symbol.patterns[0])
     if alike and named and symbol.arity == earlier.arity and symbol.patterns[0] not in earlier.patterns:

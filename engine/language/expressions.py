@@ -78,7 +78,8 @@ class Resolver:
                 return s.Word(self.scope.constant(text, node.at), at=node.at)
             case s.Number():
                 return s.Word(self.scope.constant(node.written or number_text(node.value), node.at), at=node.at)
-        self._wrong(node, "an argument is a constant or a variable", "write a word, or ?name")
+        advice = 'write a word or ?name; a constant with signs or spaces goes in quotes, as in "co-codamol"'
+        self._wrong(node, "an argument is a constant or a variable", advice)
         return s.Word("", at=node.at)
 
     def _use(self, argument: s.Argument, position: Position, negated: bool) -> None:
@@ -184,7 +185,8 @@ class Resolver:
             return node
         if node.hedges and symbol.kind != "number":
             spaced = " ".join(format_expression(word) for word in (*node.hedges, node.value))
-            advice = f'write "{spaced}" in quotes' if symbol.spelt(spaced) else "put a hedge first: `very (x is a)`"
+            is_hedge = fold(node.hedges[0].text) in self.scope.hedges and not symbol.spelt(spaced)
+            advice = "put a hedge first: `very (x is a)`" if is_hedge else f'write "{spaced}" in quotes'
             self._wrong(node.hedges[0], f"`{symbol.name}` is not a number, so one word follows `is`", advice)
             return node
         value = self.value(symbol, node.value, node.negated)

@@ -201,7 +201,11 @@ def format_expectation(node: s.Expectation) -> str:
 
 
 def format_given(node: s.Given) -> str:
-    return f"{format_expression(node.subject)} = {'unknown' if node.value is None else _literal_text(node.value)}"
+    words = [
+        quote(w.text) if isinstance(w, s.Word) and w.quoted else format_expression(w) for w in node.subject.arguments
+    ]
+    subject = name_text(node.subject.name) + (f"({', '.join(words)})" if words else "")
+    return f"{subject} = {'unknown' if node.value is None else _literal_text(node.value)}"
 
 
 def _test_lines(node: s.Test) -> list[str]:

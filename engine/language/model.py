@@ -49,6 +49,11 @@ class Symbol:
     def _spellings(self) -> dict[str, str]:
         return {fold(word): word for word in self.values or self.terms}
 
+    @cached_property
+    def positions(self) -> dict[str, int]:
+        """The index of each of a choice's values."""
+        return {value: index for index, value in enumerate(self.values)}
+
     def spelt(self, word: str) -> str | None:
         """One of a choice's values or a number's terms, as declared."""
         return self._spellings.get(fold(word))

@@ -61,7 +61,7 @@ class _Builder(Transformer[Token, Any]):
         return tuple(c)
 
     def word(self, c: list[Any]) -> s.Word:
-        return s.Word(unquote(c[0]), at=c[0].start_pos)
+        return s.Word(unquote(c[0]), at=c[0].start_pos, quoted=c[0].type == "STRING")
 
     def numeral(self, c: list[Any]) -> s.Word:
         return s.Word(f"{c[0] or ''}{c[1]}", at=(c[0] or c[1]).start_pos)

@@ -31,6 +31,8 @@ class Word(Node):
     """A value, constant, term or hedge, without its quotes."""
 
     text: str
+    quoted: bool = field(default=False, compare=False, repr=False, kw_only=True)
+    """Whether it had them. In a test's `given`, they confirm a new name that looks like a slip."""
 
 
 @dataclass(frozen=True, slots=True)

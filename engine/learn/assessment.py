@@ -171,7 +171,7 @@ class Assessor:
             degrees = dict(zip(wanted, ran, strict=True))
             for index, clause in enumerate(clauses):
                 degree = np.max([degrees[slot] for slot in slots[clause]], axis=0)
-                fired[index] += np.count_nonzero(degree > TOLERANCE)
+                fired[index] += np.count_nonzero(degree > 0)
                 support[index] += np.bincount(part, degree, len(self.classes))
         for clause, rows, shares in zip(clauses, fired.tolist(), support.tolist(), strict=True):
             label = strongest[clause][1] if clause in strongest else None

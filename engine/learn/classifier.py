@@ -14,7 +14,7 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from ..calculus.primitives import TOLERANCE
+from ..calculus.primitives import SMALL_TOLERANCE, TOLERANCE
 from ..errors import InputError
 from ..inference.plan import building
 from ..inference.statements import Statement
@@ -154,7 +154,8 @@ def goal_values(book: Rulebase, features: Sequence[Feature], rows: int) -> NDArr
     """The goal's value, as the engine gives it."""
     certainties = class_certainties(book, features, rows)
     best = certainties.max(axis=1)
-    return np.where(best > TOLERANCE, (certainties >= best[:, None] - TOLERANCE).argmax(axis=1), UNDETERMINED)
+    least = best - np.minimum(TOLERANCE, best * SMALL_TOLERANCE)
+    return np.where(best > 0, (certainties >= least[:, None]).argmax(axis=1), UNDETERMINED)
 
 
 def _labels_of(y: Any, estimator: BaseEstimator, rows: int) -> NDArray[Any]:

@@ -26,10 +26,6 @@ def _shows(column: Any, mark: str, other: str) -> bool:
     return any(pc.any(pc.match_substring_regex(cells, pattern)).as_py() for cells in (column[:100], column))
 
 
-def _has_doubtful_comma(column: Any) -> bool:
-    return is_text(column) and bool(pc.any(pc.match_substring_regex(column, r"\d,\d{3}")).as_py())
-
-
 def decimal_marks(contents: Contents, first: Batch, given: str | None, numeric: Collection[int]) -> list[str | None]:
     """Each column's decimal mark, as `with_point` takes it, from the `numeric` columns of the first rows.
 
@@ -58,11 +54,13 @@ def decimal_marks(contents: Contents, first: Batch, given: str | None, numeric: 
         return any(map(has_commas, positions)) and not any(map(has_points, set(positions) - pointed))
 
     written = set(numeric) - pointed
+    marks: dict[int, str] = {}
     if given or (any(map(has_commas, numeric)) and not any(map(has_points, written))):
-        commas = written
+        marks = dict.fromkeys(written, ",")
     else:
-        commas = {position for position in written if has_commas(position) and not has_points(position)}
-        if expects_commas():  # enough to put `250.000` in doubt, but not to settle `1,583`
-            unmarked = (position for position in written if not has_points(position))
-            commas |= {position for position in unmarked if not _has_doubtful_comma(first.columns[position])}
-    return ["," if position in commas else None for position in positions]
+        for position in (position for position in written if not has_points(position)):
+            if has_commas(position):
+                marks[position] = ","
+            elif expects_commas():  # enough to put `250.000` in doubt, but not to settle `1,583`
+                marks[position] = "?"
+    return [marks.get(position) for position in positions]

@@ -1,5 +1,6 @@
 """Subjects that a case names, misspells or leaves out. All rules are synthetic."""
 
+import json
 import pickle
 
 import pytest
@@ -96,3 +97,28 @@ def test_results_pickle():
     results = [DRUGS.run({'takes("lith")': 0.5, "takes(lithium)": None}), DRUGS.run(), DRUGS.consult().result]
     copies = pickle.loads(pickle.dumps(results))
     assert [copy.trace() for copy in copies] == [result.trace() for result in results]
+
+
+@pytest.mark.parametrize(
+    ("rules", "typed"),
+    [
+        (DRUGS.text, '"lith", zinc'),
+        (DRUGS.text, "unknown"),
+        (DRUGS.text, "done"),
+        *((CHILDREN.format("fever(?c) > 38"), typed) for typed in ("none", "unknown", "done", "c1\ndone")),
+        ("input fever(?child): number goal ill(?child) rule r: if fever(?c) > 38 then ill(?c)", "c1, c2\n39"),
+        ("input fever(?child): number goal ill(?child) rule r: if fever(?c) > 38 then ill(?c)", "done"),
+    ],
+)
+def test_a_saved_test_keeps_what_was_said_of_subjects(cli, tmp_path, rules, typed):
+    (path := tmp_path / "own.rules").write_text(rules)
+    assert "Added a test" in cli("consult", path, typed=f"{typed}\nsave test {path}\n").out
+    assert cli("fmt", path).status == 0
+    assert "1 passed" in cli("test", path).out
+
+
+def test_every_view_lists_the_names_that_no_rule_knows(cli, tmp_path):
+    (path := tmp_path / "own.rules").write_text(DRUGS.text)
+    assert "Not named in the rules\nzinc" in cli("run", path, "--set", "takes(zinc)=yes").out
+    assert json.loads(cli("run", path, "--set", "takes(zinc)=yes", "--json").out)["unrecognised"] == ["zinc"]
+    assert "No rule knows zinc." in DRUGS.run({"takes(zinc)": True}).markdown()

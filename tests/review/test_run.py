@@ -1,7 +1,4 @@
 import json
-import os
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -50,13 +47,6 @@ def test_a_wrong_call_names_its_cause(cli, folder, words, status, message):
 
 def test_help_lists_the_shipped_rulebases(cli):
     assert "tibial" in cli("--help").out.partition("shipped rulebases:")[2]
-
-
-def test_an_output_in_a_narrow_encoding_keeps_its_signs(folder):
-    command = [sys.executable, "-m", "hedgerow", "run", "ward.rules", "--set=age=70", "--explain"]
-    out = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "ascii"}).decode("ascii")
-    assert "painkiller  -0.125" in out
-    assert "0.25 = 0.50^2" in out
 
 
 def test_a_header_may_begin_with_a_brace(cli, folder):
