@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from ..inference.arrow import text_bytes
 from ..language.model import Symbol
-from .batches import BATCH_CELLS, MAX_COLUMNS, MAX_ROW_BYTES, Batch, Contents, TableError
+from .batches import BATCH_CELLS, MAX_COLUMNS, Batch, Contents, TableError
 from .csv_text import as_text, joined
+from .decoding import text_lines
 
 KEY_LINES = 20_000
 """The columns are the keys of this many lines."""
@@ -64,22 +65,12 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def read_json_lines(blocks: Iterator[bytes]) -> Contents:
-    parsed = map(_parse, filter(None, map(str.strip, _lines(blocks))))
+    parsed = map(_parse, filter(None, map(str.strip, text_lines(blocks))))
     top = list(islice(parsed, KEY_LINES))
     names = Keys(record or () for _, record in top)
     if not names:
         raise TableError("it is not JSON Lines, which has one whole object on each line")
     return Contents(names, _batches(chain(top, parsed), names[: MAX_COLUMNS + 1]))
-
-
-def _lines(blocks: Iterator[bytes]) -> Iterator[str]:
-    rest = b""
-    for block in blocks:
-        whole, _, rest = (rest + block).replace(b"\r", b"\n").rpartition(b"\n")
-        if len(rest) > MAX_ROW_BYTES:
-            raise TableError(f"a line is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
-        yield from whole.decode().split("\n")
-    yield rest.decode()
 
 
 def _parse(line: str) -> _Parsed:
@@ -141,6 +132,7 @@ def _values(column: Any) -> Any:
         return _values(column.dictionary).take(column.indices).fill_null("null")
     text = as_text(column)
     if pa.types.is_floating(kind):
+        column = column.cast(pa.float64())  # Arrow 18 has no tests on half floats
         text = pc.if_else(pc.is_nan(column), None, text)
         text = pc.if_else(pc.is_inf(column), joined(['"', text, '"'], ""), text)
     elif not (pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_nested(kind)):

@@ -128,7 +128,7 @@ def read_cases(
         read = [position for position, name in enumerate(table.names) if loose(name) in expected]
         # The batches come by way of a scorer, so that columns are matched and defaults taken just as in a run.
         scorer = Scorer(book, table, mapping, read=read)
-        completed = replace(table, batches=(scored.batch for scored in scorer.score(False, None)))
+        completed = replace(table, batches=scorer.batches())
         arrays = _read_whole(completed, lambda batch, position: batch.column(position, readers.get(position)))
     columns = _columns(table, arrays, numeric_columns(book.model, positions))
     others = _named(column for position, column in enumerate(columns) if position not in positions.values())

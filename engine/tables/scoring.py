@@ -101,7 +101,7 @@ class Scorer:
         except InputError as error:
             raise InputError(f"{self.table.label}: {error}") from None
 
-    def _batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[Batch]:
         """A column with no name is unread once it holds something. The first is passed over, as a frame's index."""
         for batch in self.table.batches:
             for position in self._nameless:
@@ -127,7 +127,7 @@ class Scorer:
     def score(self, ranges: bool, sensitivity: float | None) -> Iterator[Scored]:
         most = max(256, _CELLS_AT_ONCE // (len(self.plan.outputs) + len(self.plan.blank) + 1))
         commas = any(mark and "," in mark for mark in self._decimals)
-        for whole in self._batches():
+        for whole in self.batches():
             for batch in whole.split(most):
                 columns = {statement: self._cells(batch, key) for statement, key in self._keys.items()}
                 arguments = self._brought, len(batch), ranges, sensitivity, batch.faults
@@ -189,7 +189,7 @@ class Scorer:
     def case_in_row(self, number: int) -> dict[str, Any]:
         """Rows count from 1, without the header and blank rows."""
         rows = 0
-        for batch in self._batches():
+        for batch in self.batches():
             if rows < number <= rows + len(batch):
                 try:
                     case = self.case(batch, number - rows - 1)
