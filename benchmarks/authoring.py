@@ -16,7 +16,7 @@ from timing import hardware, seconds
 
 import hedgerow
 from hedgerow.authoring.checks.inspection import inspect
-from hedgerow.authoring.layout import lay_out
+from hedgerow.authoring.formatting.layout import lay_out
 from hedgerow.authoring.reading import read
 from hedgerow.errors import Source
 

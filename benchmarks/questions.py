@@ -13,10 +13,10 @@ from pathlib import Path
 from statistics import mean
 
 import hedgerow
-from hedgerow.inference.cases import Case, read_case
-from hedgerow.inference.relevance import Relevance
-from hedgerow.inference.steps import descend
-from hedgerow.language.files import shipped_names
+from hedgerow.inference.cases.case import Case, read_case
+from hedgerow.inference.consulting.relevance import Relevance
+from hedgerow.inference.planning.steps import descend
+from hedgerow.language.syntax.files import shipped_names
 
 DATA = Path(__file__).parent.parent / "examples" / "data"
 

@@ -20,10 +20,10 @@ from pathlib import Path
 from timing import hardware, row, usage
 
 import hedgerow
-from hedgerow.cli.commands import find_command, obey
 from hedgerow.cli.main import COMMANDS
-from hedgerow.cli.sitting import Sitting
-from hedgerow.cli.views import Screen
+from hedgerow.cli.terminal.commands import find_command, obey
+from hedgerow.cli.terminal.sitting import Sitting
+from hedgerow.cli.terminal.views import Screen
 
 HEDGEROW = [sys.executable, "-m", "hedgerow"]
 

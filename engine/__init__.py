@@ -8,14 +8,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import Diagnostic, HedgerowError, InputError, RuleError
-from .inference.consultation import Consultation
-from .inference.questions import Question
+from .inference.consulting.consultation import Consultation
+from .inference.consulting.questions import Question
 from .result import Result
 from .rulebase import Rulebase, load, loads
 from .version import VERSION
 
 if TYPE_CHECKING:
-    from .stored import replay
+    from .replaying import replay
 
 __version__ = VERSION
 __all__ = [
@@ -31,7 +31,7 @@ __all__ = [
     "loads",
     "replay",
 ]
-_ON_FIRST_USE = {"from_skfuzzy": ".authoring.from_skfuzzy", "replay": ".stored"}
+_ON_FIRST_USE = {"from_skfuzzy": ".authoring.importing.from_skfuzzy", "replay": ".replaying"}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,17 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .errors import InputError, Source
-from .inference.cases import Brought
-from .inference.columns import Cells, Coded, run_columns
+from .inference.atoms import Statement
+from .inference.cases.case import Brought
+from .inference.columns.headers import input_positions
+from .inference.columns.matching import NOTHING_FIXED, Fixed, MissingColumns, match_columns, read_fixed
+from .inference.columns.running import Cells, Coded, run_columns
 from .inference.engine import Engine
 from .inference.evaluation import Evaluation
-from .inference.headers import input_positions
-from .inference.matching import NOTHING_FIXED, Fixed, MissingColumns, match_columns, read_fixed
-from .inference.plan import building
-from .inference.statements import Statement
-from .language.checker import check
-from .language.files import parse_file
+from .inference.planning.plan import building
+from .language.checking.checker import check
 from .language.model import Symbol
+from .language.syntax.files import parse_file
 
 _PEEK = 1000
 _NO_COLUMN = (str, bytes, dict, set)
@@ -47,7 +47,7 @@ def _run(engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any) -> Any:
     if _is(table, "polars", "DataFrame"):
         return _polars_frame(results(table, table.columns, len(table)))
     if _is(table, "pyarrow", "Table", "RecordBatch"):
-        from .inference.arrow import plain_array
+        from .inference.columns.arrow import plain_array
 
         columns = results(table, table.column_names, len(table))
         return table.from_arrays([*map(plain_array, columns.values())], list(columns))
@@ -127,7 +127,7 @@ def _cells(symbol: Symbol, column: Any) -> Cells:
     elif _is(column, "polars", "Series") and not column.dtype.is_object():
         column = (column.cast(str) if str(column.dtype).endswith("Int128") else column).to_arrow()  # Arrow has none
     if _is(column, "pyarrow", "Array", "ChunkedArray"):
-        from .inference.arrow import input_cells
+        from .inference.columns.arrow import input_cells
 
         return input_cells(symbol, column)
     if isinstance(column, np.ma.MaskedArray):

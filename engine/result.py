@@ -8,16 +8,16 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from .errors import Source
-from .inference.cases import read_case
+from .inference.cases.case import read_case
 from .inference.engine import Engine
 from .inference.evaluation import Evaluation
-from .inference.plan import building
-from .language.checker import check
-from .language.files import parse_file
+from .inference.planning.plan import building
+from .language.checking.checker import check
+from .language.syntax.files import parse_file
 
 if TYPE_CHECKING:
     from .explain.conclusions import Comparison, Conclusion
-    from .explain.flip import Flips
+    from .explain.flips.search import Flips
     from .explain.lines import Explanation
     from .explain.why_not import WhyNot
 
@@ -35,7 +35,7 @@ class Result(Evaluation):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A result is pickled as its rules' text and its answers."""
-        from .explain.trace import record_case
+        from .explain.traces.document import record_case
 
         return _unpickle, (self.plan.model.texts, record_case(self.plan.model, self.case), self.defaults)
 
@@ -73,7 +73,7 @@ class Result(Evaluation):
 
     def flip(self, goal: str | None = None) -> Flips:
         """The smallest changes of one answer, else two, that change a goal's leading conclusion."""
-        from .explain.flip import flip
+        from .explain.flips.search import flip
 
         return flip(self, goal)
 
@@ -87,7 +87,7 @@ class Result(Evaluation):
 
     def save(self, path: str | os.PathLike[str], never_over: Iterable[str] = ()) -> None:
         """Write the trace to a file, atomically, and never over a rule file."""
-        from .explain.trace import refuse_rule_file, trace_text
+        from .explain.traces.document import refuse_rule_file, trace_text
         from .saving import save_text
 
         refuse_rule_file(path, self.plan.model.sources)
@@ -95,21 +95,21 @@ class Result(Evaluation):
 
     def trace(self) -> dict[str, Any]:
         """The rules, the answers and every step, as a document for `json.dump`."""
-        from .explain.trace import record
+        from .explain.traces.document import record
 
         return record(self)
 
     def html(self) -> str:
         """A report for a reviewer, as one self-contained page."""
-        from .explain.html import page
-        from .explain.report import report
+        from .explain.reports.html import page
+        from .explain.reports.report import report
 
         return page(report(self))
 
     def markdown(self) -> str:
         """The same report, as Markdown."""
-        from .explain.markdown import document
-        from .explain.report import report
+        from .explain.reports.markdown import document
+        from .explain.reports.report import report
 
         return document(report(self))
 
@@ -122,7 +122,7 @@ def engine_of(texts: tuple[tuple[str, str], ...]) -> Engine[Result]:
 
 
 def _unpickle(texts: tuple[tuple[str, str], ...], recorded: dict[str, Any], defaults: bool) -> Result:
-    from .explain.trace import restore_case
+    from .explain.traces.document import restore_case
 
     engine = engine_of(texts)
     return engine.evaluate(restore_case(engine.model, recorded, engine.model)[0], defaults)

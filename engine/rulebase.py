@@ -6,13 +6,13 @@ from types import MappingProxyType
 from typing import Any, NoReturn
 
 from .errors import Source
-from .inference.cases import read_case
-from .inference.consultation import Consultation
+from .inference.cases.case import read_case
+from .inference.consulting.consultation import Consultation
 from .inference.engine import Engine
-from .inference.plan import building
-from .language.checker import check
-from .language.files import find_source, parse_file, parse_with_includes, source_of
+from .inference.planning.plan import building
+from .language.checking.checker import check
 from .language.model import Model, Symbol
+from .language.syntax.files import find_source, parse_file, parse_with_includes, source_of
 from .result import Result
 
 

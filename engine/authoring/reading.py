@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..errors import Diagnostic, RuleError, Source
-from ..inference.plan import building
-from ..language.checker import _declare, check
-from ..language.files import ParsedFile, parse_file, parse_with_includes
-from ..language.scope import Scope
-from ..language.words import fold
+from ..inference.planning.plan import building
+from ..language.checking.checker import _declare, check
+from ..language.checking.scope import Scope
+from ..language.syntax.files import ParsedFile, parse_file, parse_with_includes
+from ..language.syntax.words import fold
 from ..rulebase import Rulebase
-from .blocks import check_blocks
+from .testing.blocks import check_blocks
 
 
 @dataclass(frozen=True, eq=False)

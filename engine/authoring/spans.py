@@ -6,9 +6,9 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
-from ..calculus.primitives import TOLERANCE
+from ..calculus.program.primitives import TOLERANCE
 from ..calculus.shapes import Shape, corners
-from ..language.words import number_text
+from ..language.syntax.words import number_text
 
 Span: TypeAlias = tuple[float, float]
 Spans: TypeAlias = tuple[Span, ...]

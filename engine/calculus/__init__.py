@@ -1,1 +1,1 @@
-"""The mathematics. Each operator is stated once, as instructions appended to a `program.Program`."""
+"""The mathematics. Each operator is stated once, as instructions appended to a `Program`."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .degrees import Degree, above_zero, apply, closed, first_to_reach, join, negate, reaches
-from .primitives import TOLERANCE
-from .program import ONE, ZERO, Program, Slot
+from .program.instructions import ONE, ZERO, Program, Slot
+from .program.primitives import TOLERANCE
 
 
 def cut(program: Program, premise: Degree, threshold: float) -> Degree:

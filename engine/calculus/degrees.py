@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .primitives import SMALL_TOLERANCE, TOLERANCE
-from .program import ONE, ZERO, Program, Slot
+from .program.instructions import ONE, ZERO, Program, Slot
+from .program.primitives import SMALL_TOLERANCE, TOLERANCE
 
 HEDGES = {
     "very": 2.0,

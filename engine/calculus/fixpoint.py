@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from .primitives import scalar_function
-from .program import Program, Slot, operands
+from .program.instructions import Program, Slot, operands
+from .program.primitives import scalar_function
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class _Circuit:
     def column(self, *outside: Any) -> Any:
         import numpy as np
 
-        from .ufuncs import column_function
+        from .program.ufuncs import column_function
 
         first = len(self.feeds) + self.outside
         values = np.zeros((first + len(self.gates), max(map(np.size, outside))))

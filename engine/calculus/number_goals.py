@@ -7,8 +7,8 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from .degrees import Degree, closed, first_to_reach
-from .primitives import Routine
-from .program import NONE, ONE, ZERO, Program, Slot
+from .program.instructions import NONE, ONE, ZERO, Program, Slot
+from .program.primitives import Routine
 from .quantities import Quantity, at_most, is_closed, point
 from .shapes import Shape
 
@@ -38,9 +38,9 @@ class Defuzzifier:
 
 @lru_cache(32)
 def _prepare(spec: Defuzzifier) -> Routine:
-    from .centroid import clipped_centroid
-    from .maxima import Maxima
-    from .scaled import scaled_centroid
+    from .defuzzify.centroid import clipped_centroid
+    from .defuzzify.maxima import Maxima
+    from .defuzzify.scaled import scaled_centroid
 
     if spec.method != "centroid":
         return Maxima(spec.shapes, spec.bounds, spec.scaled, spec.method)

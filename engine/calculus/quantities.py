@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from .degrees import Degree, closed
-from .primitives import TOLERANCE
-from .program import NONE, ONE, ZERO, Program, Slot
+from .program.instructions import NONE, ONE, ZERO, Program, Slot
+from .program.primitives import TOLERANCE
 
 FUNCTIONS = {"abs": (1, 1), "sqrt": (1, 1), "log": (1, 1), "exp": (1, 1), "round": (1, 2)}
 FUNCTIONS |= dict.fromkeys(("min", "max"), (2, 1_000_000))

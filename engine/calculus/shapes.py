@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from .degrees import Degree, exact, if_known, without_noise
-from .primitives import TOLERANCE
-from .program import ONE, ZERO, Program, Slot
+from .program.instructions import ONE, ZERO, Program, Slot
+from .program.primitives import TOLERANCE
 from .quantities import Quantity, is_closed
 
 

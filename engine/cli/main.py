@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ..errors import HedgerowError, printable, suggestion
-from ..language.files import shipped_names
+from ..language.syntax.files import shipped_names
 from ..version import VERSION
 from .process import discard_output, own_the_process
 
@@ -52,7 +52,7 @@ def _dispatch(words: Sequence[str]) -> int:
             return 2
         parser.parse_known_args(words[:1])
         parser.error(printable(f"there is no command `{words[0]}`; {suggestion(words[0], COMMANDS) or 'see --help'}"))
-    command = import_module(f".{words[0]}", __package__)
+    command = import_module(f".commands.{words[0]}", __package__)
     parser = argparse.ArgumentParser(prog=f"hedgerow {words[0]}", description=COMMANDS[words[0]])
     command.configure(parser)
     try:

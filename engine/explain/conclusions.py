@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..calculus.degrees import is_point
-from ..calculus.primitives import TOLERANCE
-from ..inference.relevance import Relevance
-from ..inference.steps import Step, firing_of
+from ..calculus.program.primitives import TOLERANCE
+from ..inference.consulting.relevance import Relevance
+from ..inference.planning.steps import Step, firing_of
 from .figures import degree, graded, listed, listed_rules, span
 from .labels import label
 from .lines import Explanation, Line

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from ..calculus.degrees import is_point
-from ..calculus.primitives import TOLERANCE
+from ..calculus.program.primitives import TOLERANCE
 
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 

@@ -1,10 +1,10 @@
 """What each step is called, and where it is written. Traces store both."""
 
 from ..errors import Source
-from ..inference.steps import Step, firing_of
-from ..language import syntax as s
-from ..language.formatter import format_expression
+from ..inference.planning.steps import Step, firing_of
 from ..language.model import Model
+from ..language.syntax import tree as s
+from ..language.syntax.formatter import format_expression
 
 
 def label(step: Step) -> str:

@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from ..calculus.program import Program
+from ..calculus.program.instructions import Program
 from ..calculus.shapes import STRAIGHT, Shape, corners, grade
 from ..errors import InputError
-from ..inference.steps import Step
+from ..inference.planning.steps import Step
 from .figures import degree, number
 from .lines import one_line
 from .wording import Wording

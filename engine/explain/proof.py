@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from ..inference.steps import Step, firing_of
+from ..inference.planning.steps import Step, firing_of
 from .figures import counted, listed_rules
 from .labels import label
 from .lines import Line

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from ..calculus.primitives import TOLERANCE, least_equal
+from ..calculus.program.primitives import TOLERANCE, least_equal
 from ..calculus.shapes import corners
 from ..errors import InputError
-from ..inference.statements import Statement
-from ..inference.steps import Firing, Step, descend, firing_of
-from ..language import syntax as s
-from ..language.formatter import format_expression
+from ..inference.atoms import Statement
+from ..inference.planning.steps import Firing, Step, descend, firing_of
 from ..language.model import Clause
+from ..language.syntax import tree as s
+from ..language.syntax.formatter import format_expression
 from .figures import counted, degree, number
 from .labels import concluded, label
 from .lines import Explanation, Line

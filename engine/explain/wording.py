@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise, permutations
 
-from ..calculus.primitives import TOLERANCE, least_equal, scalar_function
+from ..calculus.program.primitives import TOLERANCE, least_equal, scalar_function
 from ..calculus.quantities import Quantity
 from ..calculus.shapes import STRAIGHT, Shape, corners
 from ..inference.evaluation import Evaluation
-from ..inference.steps import Firing, Step, firing_of
-from ..language import syntax as s
+from ..inference.planning.steps import Firing, Step, firing_of
 from ..language.model import Symbol
+from ..language.syntax import tree as s
 from .figures import apart, counted, degree, graded, listed, listed_rules, number
-from .founding import founding_order
 from .labels import concluded, label
 from .lines import Line
+from .well_founded import founding_order
 
 _SIGNS = {"-": "−", "*": "×"}
 _PEAKS = {"centroid": "the centroid", "mom": "the middle of the peak", "som": "the start of the peak"}

@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from ..calculus.primitives import TOLERANCE
+from ..calculus.program.primitives import TOLERANCE
 from ..errors import InputError, suggestion
 from ..language.model import Symbol
-from ..language.words import fold, number_text
+from ..language.syntax.words import fold, number_text
 
 Answer: TypeAlias = float | tuple[tuple[str, float], ...] | None
 """A number or degree, a choice's values with their degrees, or None for unknown."""

@@ -9,19 +9,19 @@ from itertools import islice, product
 from typing import Any, Generic, TypeVar
 
 from ..errors import RuleError
-from ..language import syntax as s
-from ..language.limits import MAX_INSTANCES
 from ..language.model import Model
-from .cases import Case, listed_input, read_case
-from .conditions import input_offsets
-from .entry import generate_entry
+from ..language.syntax import tree as s
+from ..language.syntax.limits import MAX_INSTANCES
+from .atoms import Statement, find_subject
+from .cases.case import Case, listed_input, read_case
+from .cases.entry import generate_entry
+from .cases.layouts import Layout, usual_answers
+from .cases.subjects import NO_OTHERS, Brought, domains_to_name
 from .evaluation import Evaluation
-from .grounding import Grounding
-from .layouts import Layout, usual_answers
-from .needs import is_listing
-from .plan import Plan, blank_inputs, building
-from .statements import Statement, find_subject
-from .subjects import NO_OTHERS, Brought, domains_to_name
+from .grounding.instances import Grounding
+from .grounding.needs import is_listing
+from .planning.conditions import input_offsets
+from .planning.plan import Plan, blank_inputs, building
 
 Outcome = TypeVar("Outcome", bound=Evaluation)
 _KEPT_PLANS = 16

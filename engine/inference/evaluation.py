@@ -7,13 +7,13 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from ..errors import InputError, suggestion
-from ..language.words import fold
-from .cases import Case, read_case
-from .plan import Plan
+from ..language.syntax.words import fold
+from .atoms import Statement, read_statement
+from .cases.case import Case, read_case
+from .cases.subjects import unrecognised
+from .planning.plan import Plan
+from .planning.steps import Step
 from .ranking import keeps
-from .statements import Statement, read_statement
-from .steps import Step
-from .subjects import unrecognised
 
 if TYPE_CHECKING:
     from .engine import Engine

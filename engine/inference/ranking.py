@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..calculus.primitives import SMALL_TOLERANCE
+from ..calculus.program.primitives import SMALL_TOLERANCE
 
 
 def keeps(certainty: Any, best: Any, sensitivity: float) -> Any:

@@ -1,1 +1,1 @@
-"""Text to a checked syntax tree (`parser`, `checker`), and back (`formatter`)."""
+"""The rule language: its `syntax`, the `checking` of it, and the `model` that results."""

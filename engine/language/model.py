@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from ..calculus.shapes import Shape
 from ..errors import Source
-from . import syntax as s
-from .words import fold
+from .syntax import tree as s
+from .syntax.words import fold
 
 Position: TypeAlias = tuple[str, int]
 """A name and the index of one of its arguments. The index −1 stands for a choice's value."""

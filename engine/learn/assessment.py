@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..calculus.primitives import TOLERANCE
+from ..calculus.program.primitives import TOLERANCE
 from ..errors import InputError, suggestion
 from ..inference.answers import UNKNOWN_WORDS, read_answer, spread
-from ..inference.columns import encode
-from ..inference.matching import match_columns
-from ..inference.statements import Statement
-from ..inference.steps import Firing, descend
+from ..inference.atoms import Statement
+from ..inference.columns.matching import match_columns
+from ..inference.columns.running import encode
+from ..inference.planning.steps import Firing, descend
 from ..language.model import Clause
-from ..language.words import fold
+from ..language.syntax.words import fold
 from ..rulebase import Rulebase
 from .perturbing import Perturbation
 from .scores import UNDETERMINED, Confusion

@@ -14,10 +14,10 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from ..calculus.primitives import SMALL_TOLERANCE, TOLERANCE
+from ..calculus.program.primitives import SMALL_TOLERANCE, TOLERANCE
 from ..errors import InputError
-from ..inference.plan import building
-from ..inference.statements import Statement
+from ..inference.atoms import Statement
+from ..inference.planning.plan import building
 from ..rulebase import Rulebase, loads
 from .calibration import fit_sharpness, probabilities
 from .export import Draft, Heading, export

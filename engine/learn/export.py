@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import printable
-from ..language import syntax as s
-from ..language.formatter import WIDTH, format_file
-from ..language.words import fold
+from ..language.syntax import tree as s
+from ..language.syntax.formatter import WIDTH, format_file
+from ..language.syntax.words import fold
 from ..rulebase import loads
 from .features import Feature, Floats
 from .intake import Examples

@@ -8,12 +8,12 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..calculus.primitives import TOLERANCE
+from ..calculus.program.primitives import TOLERANCE
 from ..errors import InputError, Source
 from ..inference.answers import Answer, read_answer
-from ..inference.columns import Coded, encode
+from ..inference.columns.running import Coded, encode
 from ..language.model import Symbol
-from ..language.words import number_text
+from ..language.syntax.words import number_text
 
 Floats: TypeAlias = NDArray[np.float64]
 Kind: TypeAlias = Literal["number", "choice", "yes/no"]

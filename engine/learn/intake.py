@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from ..errors import InputError, suggestion
 from ..inference.answers import UNKNOWN_WORDS
-from ..inference.columns import encode
-from ..language.words import fold
+from ..inference.columns.running import encode
+from ..language.syntax.words import fold
 from .column_names import names_a_person
 from .features import TOO_FINE, Feature, Floats, cell_text, too_fine
 from .kinds import Reading, categories, read_feature

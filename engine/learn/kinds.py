@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..inference.answers import UNKNOWN_WORDS
-from ..inference.columns import Coded, encode
-from ..language.words import fold
+from ..inference.columns.running import Coded, encode
+from ..language.syntax.words import fold
 from .column_names import may_name_codes, names_a_measure, names_a_person, names_codes
 from .features import Feature, Misfits, cell_text
 

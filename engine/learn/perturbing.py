@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inference.columns import encode
-from ..language.words import number_text
+from ..inference.columns.running import encode
+from ..language.syntax.words import number_text
 
 
 class Perturbation(NamedTuple):

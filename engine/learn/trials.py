@@ -11,7 +11,7 @@ from scipy.stats import t as student
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from ..errors import InputError
-from ..language import syntax as s
+from ..language.syntax import tree as s
 from ..rulebase import Rulebase
 from .baselines import BASELINES
 from .classifier import Progress, RuleClassifier, goal_values

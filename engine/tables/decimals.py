@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..inference.arrow import is_text, text_bytes
+from ..inference.columns.arrow import is_text, text_bytes
 from .batches import Batch, Contents
 
 # Numbers in which M must be the decimal mark, or G cannot be.

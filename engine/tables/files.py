@@ -17,12 +17,12 @@ from typing import IO, Any, NamedTuple
 import pyarrow as pa
 
 from ..saving import StrPath
-from .arff import is_arff, read_arff
 from .batches import MAX_COLUMNS, Batch, Contents, TableError, text_columns
 from .decimals import decimal_marks
-from .decoding import utf8_blocks
-from .delimited import read_delimited
-from .json_lines import read_json_lines
+from .formats.arff import is_arff, read_arff
+from .formats.decoding import utf8_blocks
+from .formats.delimited import read_delimited
+from .formats.json_lines import read_json_lines
 
 STANDARD_INPUT = "-"
 # zipfile raises a RuntimeError for a member that is encrypted, or packed in a way it does not know.
@@ -117,10 +117,10 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
     if start in (b"PK\x03\x04", b"PAR1"):  # both keep their index at the end
         whole = whole or io.BytesIO(start + stream.read())
         if start == b"PAR1":
-            from .parquet import read_parquet
+            from .formats.parquet import read_parquet
 
             return _self_named(read_parquet(whole), "Parquet", dialect)
-        from .workbooks import read_workbook
+        from .formats.workbooks import read_workbook
 
         return read_workbook(whole, wanted, dialect.sheet, dialect.names)
     if start == b"\xd0\xcf\x11\xe0":

@@ -11,15 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..inference.cases import input_named
-from ..inference.headers import unread_columns
-from ..inference.matching import default_text, misnamed
-from ..inference.needs import Atom, Need, is_listing, need_of
-from ..inference.statements import Statement
-from ..language import syntax as s
+from ..inference.atoms import Statement
+from ..inference.cases.case import input_named
+from ..inference.columns.headers import unread_columns
+from ..inference.columns.matching import default_text, misnamed
+from ..inference.grounding.needs import Atom, Need, is_listing, need_of
 from ..language.model import Domain, Model, Symbol
-from ..language.words import fold
-from .json_lines import Keys, Lines
+from ..language.syntax import tree as s
+from ..language.syntax.words import fold
+from .formats.json_lines import Keys, Lines
 
 
 class LineCases:

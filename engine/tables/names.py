@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..errors import InputError
-from ..inference.cases import input_named
-from ..inference.headers import column_advice, input_positions
-from ..inference.headers import loose as loose
+from ..inference.cases.case import input_named
+from ..inference.columns.headers import column_advice, input_positions
+from ..inference.columns.headers import loose as loose
 from ..language.model import Model, Symbol
 
 

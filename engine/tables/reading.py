@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..inference.answers import UNKNOWN_WORDS, parse_number, with_point
-from ..inference.arrow import arrow_cells, coded, is_text
-from ..inference.columns import Coded, Mixed
-from ..inference.headers import loose
+from ..inference.columns.arrow import arrow_cells, coded, is_text
+from ..inference.columns.headers import loose
+from ..inference.columns.running import Coded, Mixed
 from ..rulebase import Rulebase
 from ..saving import StrPath
 from .batches import Batch, TableError

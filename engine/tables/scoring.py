@@ -10,17 +10,17 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..inference.answers import with_point
-from ..inference.arrow import input_cells
-from ..inference.cases import Brought, input_named, read_case
-from ..inference.columns import Cells, Coded, run_columns
-from ..inference.headers import column_advice, folded, unread_columns
-from ..inference.matching import MissingColumns, column_notes, is_default, match_columns, read_fixed
-from ..inference.statements import Statement
-from ..inference.subjects import NO_OTHERS
+from ..inference.atoms import Statement
+from ..inference.cases.case import Brought, input_named, read_case
+from ..inference.cases.subjects import NO_OTHERS
+from ..inference.columns.arrow import input_cells
+from ..inference.columns.headers import column_advice, folded, unread_columns
+from ..inference.columns.matching import MissingColumns, column_notes, is_default, match_columns, read_fixed
+from ..inference.columns.running import Cells, Coded, run_columns
 from ..rulebase import Rulebase
 from .batches import Batch, TableError
 from .files import TableFile
-from .json_lines import Keys, Lines
+from .formats.json_lines import Keys, Lines
 from .line_cases import LineCases, casts, silent_unless_listed
 from .names import input_columns, input_symbols, numeric_columns
 

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..calculus.program import operands
-from ..inference.cases import read_case
-from ..inference.columns import Coded
-from ..inference.plan import Plan
-from ..inference.relevance import Relevance
-from ..inference.statements import Statement
+from ..calculus.program.instructions import operands
+from ..inference.atoms import Statement
+from ..inference.cases.case import read_case
+from ..inference.columns.running import Coded
+from ..inference.consulting.relevance import Relevance
+from ..inference.planning.plan import Plan
 from .scoring import Scored, Scorer
 
 _SHOWN = 5

@@ -10,11 +10,11 @@ from typing import IO, Any, TypeAlias
 
 import pyarrow as pa
 
-from ..inference.arrow import arrow_array
-from ..language.words import fold
+from ..inference.columns.arrow import arrow_array
+from ..language.syntax.words import fold
 from ..saving import CannotWrite
-from .csv_text import csv_rows, strict_json
-from .json_lines import json_rows
+from .formats.csv_text import csv_rows, strict_json
+from .formats.json_lines import json_rows
 from .scoring import Scored
 
 Writer: TypeAlias = Callable[[IO[bytes], Sequence[str], Iterable[Scored]], None]
@@ -71,7 +71,7 @@ def _write_delimited(stream: IO[bytes], names: Sequence[str], batches: Iterable[
 
 
 def _write_workbook(stream: IO[bytes], names: Sequence[str], batches: Iterable[Scored]) -> None:
-    from .workbooks import write_workbook
+    from .formats.workbooks import write_workbook
 
     write_workbook(stream, names, ((scored.batch, _results(scored), scored.commas) for scored in batches))
 

@@ -2,9 +2,9 @@ import pytest
 
 import hedgerow
 from hedgerow.authoring.checks.inspection import inspect
-from hedgerow.authoring.expectations import answer_of, key_of
 from hedgerow.authoring.reading import read
-from hedgerow.language.files import source_of
+from hedgerow.authoring.testing.expectations import answer_of, key_of
+from hedgerow.language.syntax.files import source_of
 
 
 @pytest.fixture(autouse=True)

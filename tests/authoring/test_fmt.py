@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow.authoring.edits import Edits
-from hedgerow.authoring.layout import lay_out
+from hedgerow.authoring.diff.edits import Edits
+from hedgerow.authoring.formatting.layout import lay_out
 from hedgerow.authoring.reading import read
-from hedgerow.language.files import source_of
+from hedgerow.language.syntax.files import source_of
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.rules"))
 ODD = """

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from pygments.token import Comment, Error, Keyword, Name, String
 
-from hedgerow.authoring.lexer import RulesLexer
-from hedgerow.language.files import shipped_names
+from hedgerow.authoring.editor.lexer import RulesLexer
+from hedgerow.language.syntax.files import shipped_names
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.rules"))
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hedgerow
-from hedgerow.authoring import recording
-from hedgerow.authoring.testing import run_blocks
+from hedgerow.authoring.testing import recording
+from hedgerow.authoring.testing.running import run_blocks
 
 RULES = """
 input age: number 0..120

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 
 import hedgerow
 from hedgerow import InputError
-from hedgerow.tables import json_lines, scoring
+from hedgerow.tables import scoring
 from hedgerow.tables.files import open_table
+from hedgerow.tables.formats import json_lines
 
 SCAN = """
 input pain_score: number 0..10  input pregnant: yes/no default no  goal scan

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hedgerow import InputError, load, loads
-from hedgerow.tables import decoding, delimited
+from hedgerow.tables.formats import decoding, delimited
 from hedgerow.tables.reading import read_cases, read_columns
 
 HEADER = "name,weight,breathing_rate,smoker,ward\n"

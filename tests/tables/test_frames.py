@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import hedgerow
 from hedgerow import InputError
-from hedgerow.calculus import vector
+from hedgerow.calculus.program import vector
 
 TABLE = {
     "weight": [55.5, 80.1, None, 900.0],

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from hedgerow.tables import decoding
+from hedgerow.tables.formats import decoding
 
 HEADER = "id,weight,breathing_rate,smoker,ward\n"
 ROW = "007,60.50,20,yes,medical\n"

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hedgerow import InputError
-from hedgerow.tables import decoding
-from hedgerow.tables.csv_text import csv_rows
 from hedgerow.tables.files import Dialect, open_table
+from hedgerow.tables.formats import decoding
+from hedgerow.tables.formats.csv_text import csv_rows
 from hedgerow.tables.reading import read_columns
 
 HEADER = "note,weight,breathing_rate,smoker,ward\n"

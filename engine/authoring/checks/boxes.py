@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
-from ...inference.statements import Statement
+from ...inference.atoms import Statement
 from ..spans import Spans, has, is_within, meet, outside, roundest
 
 Axis: TypeAlias = Statement | str

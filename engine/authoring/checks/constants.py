@@ -7,9 +7,9 @@ from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 from ...errors import Source, suggestion
-from ...language import syntax as s
 from ...language.model import Clause, Domain, Model, Position, Symbol
-from ...language.words import fold
+from ...language.syntax import tree as s
+from ...language.syntax.words import fold
 from .findings import Finding, about
 from .survey import Survey
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...inference.grounding import Instance
-from ...inference.statements import Statement
-from ...language import syntax as s
+from ...inference.atoms import Statement
+from ...inference.grounding.instances import Instance
 from ...language.model import Clause
+from ...language.syntax import tree as s
 from .boxes import Box, Budget, Index, OutOfBudget, members, overlap
 from .extents import factor
 from .findings import Finding, about, cite

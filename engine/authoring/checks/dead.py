@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from ...explain.figures import listed
-from ...inference.statements import Statement
-from ...language import syntax as s
-from ...language.formatter import format_expression
+from ...inference.atoms import Statement
 from ...language.model import Clause, DecisionList
-from ...language.words import number_text
+from ...language.syntax import tree as s
+from ...language.syntax.formatter import format_expression
+from ...language.syntax.words import number_text
 from .. import spans as sp
 from .boxes import Box, Budget, Cover, OutOfBudget, Region
 from .extents import factor

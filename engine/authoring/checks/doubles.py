@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...language import syntax as s
-from ...language.clauses import variables_in
-from ...language.formatter import format_conclusion, format_expression
+from ...language.checking.clauses import variables_in
 from ...language.model import Clause
+from ...language.syntax import tree as s
+from ...language.syntax.formatter import format_conclusion, format_expression
 from .boxes import Budget, Index, OutOfBudget, Region, is_inside, members
 from .dead import can_fire
 from .findings import Finding, about, cite

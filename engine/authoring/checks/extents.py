@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterable
 from functools import reduce
 
-from ...inference.statements import Statement
-from ...language import syntax as s
+from ...inference.atoms import Statement
 from ...language.model import Clause, DecisionList, Symbol
+from ...language.syntax import tree as s
 from ..spans import EVERYTHING, Span, Spans, gather, meet
 from .boxes import Box, Region
 from .survey import Survey, Vertex

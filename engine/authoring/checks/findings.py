@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...errors import Diagnostic, Source, suggestion
-from ...language import syntax as s
-from ...language.files import ParsedFile
 from ...language.model import Clause
-from ..comments import Comment, passages
+from ...language.syntax import tree as s
+from ...language.syntax.files import ParsedFile
+from ..formatting.comments import Comment, passages
 
 CODES = (
     *("gap", "never-fires", "hidden-rule", "counted-twice", "counted-once", "contradiction", "overlap"),

@@ -8,16 +8,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from ...calculus.primitives import TOLERANCE
+from ...calculus.program.primitives import TOLERANCE
 from ...explain.figures import listed
-from ...inference.grounding import Instance
-from ...inference.statements import Statement
-from ...language import syntax as s
-from ...language.formatter import format_expression
+from ...inference.atoms import Statement
+from ...inference.grounding.instances import Instance
 from ...language.model import Clause, DecisionList, Symbol
-from ...language.words import value_text
+from ...language.syntax import tree as s
+from ...language.syntax.formatter import format_expression
+from ...language.syntax.words import value_text
 from .. import spans as sp
-from ..recording import ref_of
+from ..testing.recording import ref_of
 from .boxes import Axis, Box, Budget, Cover, OutOfBudget, Region
 from .extents import factor
 from .findings import Finding

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...errors import Diagnostic, RuleError
-from ...inference.plan import building
+from ...inference.planning.plan import building
 from ...rulebase import Rulebase
 from ..reading import Reading, in_order
 from . import constants, dead, doubles, usage

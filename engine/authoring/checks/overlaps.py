@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ...calculus.primitives import least_equal
-from ...inference.grounding import Instance
-from ...inference.statements import Statement
+from ...calculus.program.primitives import least_equal
+from ...inference.atoms import Statement
+from ...inference.grounding.instances import Instance
 from .boxes import Box, Budget, Index, OutOfBudget, members, overlap
 from .extents import factor
 from .findings import Finding, about, cite

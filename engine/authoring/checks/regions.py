@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 
-from ...calculus.primitives import TOLERANCE
+from ...calculus.program.primitives import TOLERANCE
 from ...calculus.shapes import Shape, complement
-from ...inference.statements import Statement, arguments_of, constant_of, value_of
-from ...language import syntax as s
-from ...language.formatter import format_expression
+from ...inference.atoms import Statement, arguments_of, constant_of, value_of
 from ...language.model import Clause, Symbol
+from ...language.syntax import tree as s
+from ...language.syntax.formatter import format_expression
 from .. import spans as sp
 from ..spans import EVERYTHING, FAINT, Spans
 from .boxes import Axis, Box, Region, overlap

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TypeAlias
 
 from ...calculus.shapes import corners
-from ...language import syntax as s
 from ...language.graph import components
 from ...language.model import Clause, DecisionList, Model
+from ...language.syntax import tree as s
 
 Vertex: TypeAlias = str | DecisionList
 

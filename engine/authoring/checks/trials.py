@@ -7,21 +7,21 @@ from functools import cached_property
 from itertools import pairwise, product
 from typing import TypeAlias
 
-from ...calculus.program import LEAVES, Program, Slot
+from ...calculus.program.instructions import LEAVES, Program, Slot
 from ...inference.answers import Answer
-from ...inference.cases import Brought
-from ...inference.grounding import Grounding
-from ...inference.planner import Planner
-from ...inference.statements import Statement
-from ...inference.steps import Context, Step
-from ...language import syntax as s
-from ...language.clauses import variables_in
-from ...language.formatter import format_given
+from ...inference.atoms import Statement
+from ...inference.cases.case import Brought
+from ...inference.grounding.instances import Grounding
+from ...inference.planning.planner import Planner
+from ...inference.planning.steps import Context, Step
+from ...language.checking.clauses import variables_in
 from ...language.model import Domain
-from ...language.words import fold
+from ...language.syntax import tree as s
+from ...language.syntax.formatter import format_given
+from ...language.syntax.words import fold
 from ...rulebase import Rulebase
 from .. import spans as sp
-from ..recording import givens
+from ..testing.recording import givens
 from .boxes import Box, Budget
 from .regions import Regions
 

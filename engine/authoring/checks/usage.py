@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from ...errors import suggestion
 from ...explain.figures import listed
-from ...language import syntax as s
-from ...language.files import ParsedFile
-from ...language.formatter import format_expression
 from ...language.model import Symbol
+from ...language.syntax import tree as s
+from ...language.syntax.files import ParsedFile
+from ...language.syntax.formatter import format_expression
 from .. import spans as sp
 from .findings import Finding
 from .survey import Survey

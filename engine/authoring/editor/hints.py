@@ -9,13 +9,13 @@ from ...calculus.number_goals import COMBINATIONS, DEFUZZIFIERS
 from ...calculus.quantities import FUNCTIONS
 from ...calculus.shapes import SHAPES
 from ...explain.figures import listed
-from ...language import syntax as s
-from ...language.formatter import format_expression, format_statement
+from ...language.checking.scope import Scope
 from ...language.model import Symbol
-from ...language.scope import Scope
-from ...language.words import RESERVED, fold, name_text, number_text, unquote, value_text
+from ...language.syntax import tree as s
+from ...language.syntax.formatter import format_expression, format_statement
+from ...language.syntax.words import RESERVED, fold, name_text, number_text, unquote, value_text
 from ..checks.findings import CODES
-from ..lexer import OPTIONS, PHRASES, TYPES
+from .lexer import OPTIONS, PHRASES, TYPES
 from .occurrences import Occurrence
 from .projects import Project
 

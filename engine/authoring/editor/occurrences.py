@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ...calculus.quantities import FUNCTIONS
 from ...errors import Source
-from ...language import syntax as s
-from ...language.words import fold, unquote
+from ...language.syntax import tree as s
+from ...language.syntax.words import fold, unquote
 from ..reading import Reading
 
 _TOKEN = re.compile(

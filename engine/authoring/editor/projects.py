@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ...errors import HedgerowError, Source
-from ...language.files import parse_file, read_source
+from ...language.syntax.files import parse_file, read_source
 from ..reading import Reading, read, roots
 from .occurrences import Occurrence, occurrences
 

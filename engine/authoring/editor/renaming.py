@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 
 from ...errors import HedgerowError, Source
-from ...language.words import fold, name_text, unquote, value_text
+from ...language.syntax.words import fold, name_text, unquote, value_text
 from ..reading import read
 from .occurrences import Occurrence
 from .projects import Project

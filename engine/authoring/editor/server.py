@@ -14,10 +14,10 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
 from ...errors import Diagnostic, HedgerowError, RuleError, Source
-from ...language.files import source_of
+from ...language.syntax.files import source_of
 from ...version import VERSION
 from ..checks.inspection import inspect
-from ..layout import lay_out
+from ..formatting.layout import lay_out
 from . import hints, renaming
 from .occurrences import Occurrence, spelling
 from .projects import Project

@@ -9,10 +9,10 @@ from itertools import pairwise
 import numpy as np
 
 from ...errors import InputError, RuleError, printable
-from ...language import syntax as s
-from ...language.files import parse_file, source_of
-from ...language.formatter import format_file
-from ...language.words import fold, number_text
+from ...language.syntax import tree as s
+from ...language.syntax.files import parse_file, source_of
+from ...language.syntax.formatter import format_file
+from ...language.syntax.words import fold, number_text
 from ..export import Wording, declare_input
 from ..features import Feature
 from ..rounding import significant

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...language import syntax as s
-from ...language.words import fold
+from ...language.syntax import tree as s
+from ...language.syntax.words import fold
 from ...rulebase import Rulebase
 from ..classifier import loaded
 from ..export import Wording

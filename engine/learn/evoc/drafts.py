@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from ...language import syntax as s
+from ...language.syntax import tree as s
 from ..export import Draft
 from ..features import Floats
 from ..intake import Examples

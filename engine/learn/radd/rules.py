@@ -14,8 +14,8 @@ from typing import Literal
 
 import numpy as np
 
-from ...language import syntax as s
-from ...language.words import fold
+from ...language.syntax import tree as s
+from ...language.syntax.words import fold
 from ..export import Draft
 from ..intake import Examples
 from .units import Bell, Factor, Grades, Units

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
-from ...language.words import fold
+from ...language.syntax.words import fold
 from ...rulebase import Rulebase
 from ..classifier import class_certainties
 from ..features import Feature, Floats

@@ -1,0 +1,1 @@
+"""`hedgerow diff`: what was edited, and the cases that it changes."""

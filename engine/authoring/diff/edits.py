@@ -1,0 +1,177 @@
+"""What was edited between two rulebases. Layout, comments, letter case and the spelling of numbers do not count."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from difflib import SequenceMatcher
+from typing import NamedTuple, TypeAlias
+
+from ...calculus.degrees import HEDGES
+from ...language.model import Clause, Model, Symbol
+from ...language.syntax import tree as s
+from ...language.syntax.formatter import format_conclusion, format_expression, format_statement
+from ...language.syntax.words import fold, number_text
+
+Key: TypeAlias = tuple[str, ...]
+"""A kind of thing and its folded name. What has no name goes by what it concludes."""
+_SHOWN_OTHERWISE = ("name", "role", "kind", "source", "at", "patterns", "values", "range", "terms")
+_OPTIONS = [field.name for field in fields(Symbol) if field.name not in _SHOWN_OTHERWISE]
+
+
+class _Item(NamedTuple):
+    label: str
+    text: str
+    meaning: object
+    """Equal if the two work alike."""
+    wording: object = None
+    """What only people read."""
+
+
+class Edit(NamedTuple):
+    verb: str
+    label: str
+    old: str = ""
+    new: str = ""
+
+
+def _declaration(symbol: Symbol) -> _Item:
+    assert symbol.role != "let"
+    plain, options = Symbol("", "input", "yes/no", symbol.source, 0), []
+    for name in _OPTIONS:
+        if (value := getattr(symbol, name)) != getattr(plain, name):
+            literal = s.Word(value) if isinstance(value, str) else None if value is True else s.Number(value)
+            options.append(s.Option(name, value if name in ("ask", "unit") else literal))
+    kind = s.Type(symbol.kind, tuple(map(s.Word, symbol.values)), symbol.range)
+    heads = [s.Ref(symbol.name, pattern) for pattern in symbol.patterns]
+    text = "\n".join(format_statement(s.Declaration(symbol.role, head, kind, tuple(options))) for head in heads)
+    return _Item(f"{symbol.role} {symbol.name}", text, fold(text), (symbol.ask, symbol.unit))
+
+
+def _needs_declaring(symbol: Symbol) -> bool:
+    """False if concluding the name declares just the same. Constants and repeated variables in its arguments count."""
+    variables = {fold(word.name) for word in symbol.patterns[0] if isinstance(word, s.Variable)}
+    is_general = len(symbol.patterns) == 1 and len(variables) == symbol.arity
+    return not is_general or (symbol.role, symbol.kind, symbol.combine) != ("infer", "yes/no", None)
+
+
+def _body(clause: Clause) -> str:
+    def text(conclusion: s.Conclusion) -> str:
+        factor = conclusion.cf and s.Number(float(f"{conclusion.cf.value:.14g}"))
+        return fold(format_conclusion(replace(conclusion, cf=factor)))
+
+    # The order of conclusions matters only between formulas for one name, where it can break a tie.
+    ordered = sorted(clause.conclusions, key=lambda c: fold(c.subject.name) if c.formula else text(c))
+    conclusions = map(text, ordered)
+    return fold(f"{format_expression(clause.premise) if clause.premise else ''} then {' and '.join(conclusions)}")
+
+
+class Inventory:
+    """Everything in a rulebase that an edit can touch."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.items: dict[Key, _Item] = dict(self._settings())
+        self.keys: dict[Clause, Key] = {}
+        for symbol in model.symbols.values():
+            self.items.update(self._symbol(symbol))
+        lists = {clause: rules for rules in model.lists for clause in rules.clauses}
+        seen: Counter[Key] = Counter()
+
+        def numbered(*key: str) -> Key:
+            seen[key] += 1
+            return *key, str(seen[key])
+
+        for clause in model.clauses:
+            claims = " and ".join(format_conclusion(s.Conclusion(c.subject, c.value)) for c in clause.conclusions)
+            subjects = " and ".join(dict.fromkeys(format_expression(c.subject) for c in clause.conclusions))
+            label = {"fact": f"fact {claims}", "otherwise": f"otherwise of {subjects}"}.get(clause.label, clause.label)
+            self.keys[clause] = key = numbered("rule", fold(label))
+            rules = lists.get(clause)
+            heading = f"first match{' skipping unknown' * rules.skipping_unknown}" if rules else ""
+            text = format_statement(clause.written, in_list=bool(rules))
+            self.items[key] = _Item(label, text, (_body(clause), heading), clause.written.because)
+        for _, test in model.tests:
+            text = format_statement(test)
+            self.items[numbered("test", test.title)] = _Item(f'test "{test.title}"', text, fold(text))
+
+    def _settings(self) -> Iterator[tuple[Key, _Item]]:
+        model = self.model
+        if model.title is not None:
+            yield ("title",), _Item("title", format_statement(s.Title(model.title)), None, model.title)
+        settings = {"threshold": number_text(model.threshold), "and": model.conjunction, "or": model.disjunction}
+        for name, value in settings.items():
+            yield ("set", name), _Item(f"set {name}", f"set {name} = {value}", value)
+        for name in sorted(model.hedges.keys() - HEDGES.keys()):
+            text = format_statement(s.Hedge(s.Word(name), model.hedges[name]))
+            yield ("hedge", name), _Item(f"hedge {name}", text, text)
+
+    def _symbol(self, symbol: Symbol) -> Iterator[tuple[Key, _Item]]:
+        name = fold(symbol.name)
+        if formula := self.model.formulas.get(symbol.name):
+            text = format_statement(s.Let(s.Ref(symbol.name, symbol.patterns[0]), formula.expression))
+            yield ("name", name), _Item(f"let {symbol.name}", text, fold(text))
+        elif _needs_declaring(symbol):
+            yield ("name", name), _declaration(symbol)
+        for term, shape in symbol.terms.items():
+            text = format_statement(s.Term(s.Word(term), s.Word(shape.kind), shape.parameters)).lstrip()
+            yield ("term", name, fold(term)), _Item(f"term {term} of {symbol.name}", text, shape)
+
+    def lists(self) -> list[list[Key]]:
+        return [[self.keys[clause] for clause in rules.clauses] for rules in self.model.lists]
+
+
+def _moved(before: Sequence[Sequence[Key]], after: Sequence[Sequence[Key]]) -> set[Key]:
+    """The listed rules that are no longer in the same list, or in the same order within it."""
+    homes = {key: index for index, keys in enumerate(before) for key in keys}
+    moved: set[Key] = set()
+    claimed: set[int] = set()
+    for keys in after:
+        kept = [key for key in keys if key in homes]
+        moved.update(kept)
+        for home, _ in Counter(homes[key] for key in kept if homes[key] not in claimed).most_common(1):
+            claimed.add(home)
+            for start, _, size in SequenceMatcher(None, kept, before[home], autojunk=False).get_matching_blocks():
+                moved.difference_update(kept[start : start + size])
+    return moved
+
+
+class Edits:
+    def __init__(self, old: Model, new: Model) -> None:
+        self.old, self.new = Inventory(old), Inventory(new)
+        self.renamed = self._pair_renamed()
+        """From a rule's old key to its new one."""
+        before = {self.renamed.get(key, key): item for key, item in self.old.items.items()}
+        lists = [[self.renamed.get(key, key) for key in keys] for keys in self.old.lists()]
+        moved = _moved(lists, self.new.lists())
+        self.by_key: dict[Key, Edit] = {}
+        self.weighty: set[Key] = set()
+        """The edits that could change a conclusion."""
+        for key, item in self.new.items.items():
+            was = before.pop(key, None)
+            if was is None or was.meaning != item.meaning or key in moved:
+                self.weighty.add(key)
+            if edit := self._edit(was, item, key in moved):
+                self.by_key[key] = edit
+        self.by_key.update((key, Edit("removed", item.label, item.text)) for key, item in before.items())
+        self.weighty.update(before)
+
+    def _pair_renamed(self) -> dict[Key, Key]:
+        gone: dict[object, list[Key]] = defaultdict(list)
+        for key in reversed(self.old.keys.values()):
+            if key not in self.new.items:
+                gone[self.old.items[key].meaning].append(key)
+        fresh = ((key, self.new.items[key].meaning) for key in self.new.keys.values() if key not in self.old.items)
+        return {gone[meaning].pop(): key for key, meaning in fresh if gone[meaning]}
+
+    def _edit(self, old: _Item | None, new: _Item, moved: bool) -> Edit | None:
+        if old is None:
+            return Edit("added", new.label, new=new.text)
+        if old.meaning != new.meaning or old.wording != new.wording:
+            homes = [item.meaning[1] for item in (old, new) if type(item.meaning) is tuple]
+            if len(set(homes)) == 2:
+                pairs = zip(homes, (old.text, new.text), strict=True)
+                return Edit("changed", new.label, *(f"{home} …\n{text}" if home else text for home, text in pairs))
+            return Edit("changed and moved" if moved else "changed", new.label, old.text, new.text)
+        if fold(old.label) != fold(new.label):
+            return Edit("renamed and moved" if moved else "renamed", f"{old.label} to {new.label}")
+        return Edit("moved", f"{new.label}, in the order of its `first match`") if moved else None

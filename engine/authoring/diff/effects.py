@@ -1,0 +1,257 @@
+"""The rows of a table whose conclusions an edit changed, and what is responsible for each."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...calculus.program.primitives import TOLERANCE
+from ...errors import InputError
+from ...explain.figures import number
+from ...inference.atoms import Statement
+from ...inference.cases.case import find_input
+from ...inference.columns.running import Coded
+from ...inference.planning.plan import Plan
+from ...inference.planning.steps import Step, descend, firing_of
+from ...language.syntax.formatter import format_conclusion
+from ...language.syntax.words import fold
+from ...result import Result
+from ...rulebase import Rulebase
+from ...tables.batches import Batch
+from ...tables.files import TableFile
+from ...tables.names import input_columns
+from ...tables.scoring import Scorer
+from ..testing.case_tables import outcome_columns
+from .edits import Edits, Inventory, Key
+
+_MOST_CAUSES = 6
+_Pair = tuple[Statement | None, Statement | None]
+"""A goal in each rulebase that has it."""
+
+
+class Effect(NamedTuple):
+    goal: str
+    before: str
+    after: str
+    causes: Sequence[str]
+
+
+def _differ(old: NDArray[Any], new: NDArray[Any]) -> NDArray[np.bool_]:
+    if old.dtype == object or new.dtype == object:
+        return np.asarray(old != new)
+    return np.asarray(~np.isclose(old, new, rtol=TOLERANCE, atol=TOLERANCE, equal_nan=True))
+
+
+def _same(old: Sequence[float], new: Sequence[float]) -> bool:
+    """The same rules in another order may round differently."""
+    pairs = zip(old, new, strict=True)
+    return all(a == b or (a != a and b != b) or abs(a - b) <= TOLERANCE * (1 + abs(b)) for a, b in pairs)
+
+
+def _concludes(results: Mapping[str, NDArray[Any]], goal: str, kind: str) -> NDArray[np.bool_]:
+    """The rows for which a goal is anything but a settled 0, or settled with no value."""
+    values = results[goal]
+    given = values.astype(bool) if kind == "choice" else np.abs(values) > (0 if kind == "yes/no" else -1)
+    return np.asarray(given | ~results[f"{goal}_settled"])
+
+
+def _outcome(result: Result, statement: Statement | None, digits: int) -> str:
+    if statement is None:
+        return "not a goal"
+    goal = str(statement)
+    value, unsettled = result.value(goal), ", not settled" * (not result.settled(goal))
+    certainty = number(result.certainty(goal), digits=digits)
+    if isinstance(value, str):
+        tie = ", in a tie" if result.values[result.plan.ties[statement]] else ""
+        return f"{value} ({certainty}){tie}{unsettled}"
+    text = "no value" if value is None else number(value, digits=digits)
+    if result.plan.goals[statement].kind == "number" and result.certainty(goal) != (0 if value is None else 1):
+        text += f" (certainty {certainty})"
+    return text + unsettled
+
+
+def _figures(result: Result, goal: Statement | None) -> tuple[float, float]:
+    """A goal's value and its certainty."""
+    return (result.values[result.plan.goals[goal].lanes[0]], result.certainty(str(goal))) if goal else (0.0, 0.0)
+
+
+def _digits(old: Sequence[float], new: Sequence[float]) -> int:
+    """As many as show every figure that changed to have done so."""
+    changed = [(a, b) for a, b in zip(old, new, strict=True) if not _same([a], [b])]
+    return next((n for n in (4, *range(6, 15)) if all(f"{a:.{n}g}" != f"{b:.{n}g}" for a, b in changed)), 15)
+
+
+class _Side:
+    """One of the two rulebases."""
+
+    def __init__(
+        self, book: Rulebase, inventory: Inventory, renamed: Mapping[Key, Key], mapping: Mapping[str, str]
+    ) -> None:
+        self.book, self.mapping = book, mapping
+        self.notes: dict[str, None] = {}
+        self._keys = {clause: renamed.get(key, key) for clause, key in inventory.keys.items()}
+        self._cones: dict[tuple[Plan, Statement], dict[tuple[Key, str], list[Step]]] = {}
+
+    def columns(self, table: TableFile) -> set[int]:
+        """The positions of the columns that are about this rulebase."""
+        model = self.book.model
+        return {*input_columns(model, table.names, self.mapping).values(), *outcome_columns(model, table.names)}
+
+    def score(self, table: TableFile, batch: Batch, read: Collection[int]) -> tuple[Scorer, dict[str, NDArray[Any]]]:
+        scorer = Scorer(self.book, replace(table, batches=iter([batch])), self.mapping, read=read)
+        parts = [scored.results for scored in scorer.score(False, None)]
+        self.notes |= dict.fromkeys(scorer.notes())
+
+        def plain(cells: Any) -> Any:
+            if isinstance(cells, Coded):
+                return cells._replace(labels=[label and fold(label) for label in cells.labels]).decode()
+            return cells
+
+        return scorer, {fold(name): np.concatenate([plain(part[name]) for part in parts]) for name in parts[0]}
+
+    def _place(self, step: Step) -> tuple[Key, str] | None:
+        """The item that a step comes from, and which use of it that is."""
+        statement = step.statement
+        if step.kind == "unmatched":
+            return self._keys[step.detail], "holds back later rules by"
+        if step.kind == "hedge":
+            return ("hedge", step.detail), "gives"
+        if statement is None:
+            return None
+        if step.kind == "rule":
+            conclusion = firing_of(step).conclusion
+            claim = format_conclusion(replace(conclusion, cf=None), step.context.binding if step.context else {})
+            return self._keys[firing_of(step).clause], f"for `{claim}`"
+        if step.kind == "term":
+            return ("term", fold(statement.name), fold(statement.value or "")), f"gives `{statement}`"
+        return (("name", fold(statement.name)), f"gives `{statement}`") if step.kind != "positive" else None
+
+    def cone(self, result: Result, goal: Statement | None) -> dict[tuple[Key, str], list[Step]]:
+        if goal is None:
+            return {}
+        if (steps := self._cones.get((result.plan, goal))) is None:
+            steps = self._cones[result.plan, goal] = {}
+            for step in descend([result.plan.goals[goal]]):
+                if step.kind != "bindings" and (place := self._place(step)):
+                    steps.setdefault(place, []).append(step)
+        return steps
+
+
+def _reading(result: Result, steps: Sequence[Step]) -> tuple[float, ...]:
+    """A degree or value, the high end of a degree, and what a firing rule's formula gave. Nothing reads as 0."""
+    values, readings = result.values, [(0.0, 0.0, 0.0)] * (not steps)
+    for step in steps:
+        value, low, high = (values[slot] for slot in step.lanes[:3])
+        formula = firing_of(step).formula if step.kind == "rule" and value > 0 else None
+        given = values[formula.lanes[0]] if formula else 0.0
+        readings.append((1 - value, 1 - low, 0.0) if step.kind == "unmatched" else (value, high, given))
+    return max(readings)
+
+
+class Effects:
+    """Iterate over `changed_rows` first; the counts are whole when it ends."""
+
+    def __init__(self, old: Rulebase, new: Rulebase, edits: Edits, mapping: Mapping[str, str]) -> None:
+        def own(book: Rulebase, other: Rulebase) -> dict[str, str]:
+            kept = (key for key in mapping if find_input(book.model, key) or not find_input(other.model, key))
+            return {key: mapping[key] for key in kept}
+
+        self.edits = edits
+        self.sides = _Side(old, edits.old, edits.renamed, own(old, new)), _Side(new, edits.new, {}, own(new, old))
+        self.rows = self.changed = 0
+        self.unfit: list[int] = []
+        """The rows that neither rulebase can read."""
+
+    def changed_rows(self, table: TableFile, most: int | None) -> Iterator[tuple[int, list[Effect]]]:
+        """Rows count from 1. Those past the `most` are only counted."""
+        read = self.sides[0].columns(table) | self.sides[1].columns(table)
+        for batch in table.batches:
+            (first, old), (second, new) = (side.score(table, batch, read) for side in self.sides)
+            faulty = [results.pop("error").astype(bool) for results in (old, new)]
+            changed = faulty[0] != faulty[1]
+            for name in old.keys() & new.keys():
+                changed |= _differ(old[name], new[name])
+            goals = [{fold(str(goal)): goal for goal in scorer.plan.goals} for scorer in (first, second)]
+            for name, goal in goals[0].items():  # any support differs from none, however faint it is
+                if first.plan.goals[goal].kind == "conclusion" and name in goals[1] and new[name].dtype != object:
+                    changed |= _differ(np.sign(old[name]), np.sign(new[name]))
+            alone = {}
+            for scorer, results, own, other in zip((first, second), (old, new), goals, goals[::-1], strict=True):
+                for name in own.keys() - other:
+                    alone[name] = _concludes(results, name, scorer.book.model.symbols[own[name].name].kind)
+                    changed |= alone[name] & ~(faulty[0] & faulty[1])
+            self.unfit += (np.flatnonzero(faulty[0] & faulty[1]) + self.rows + 1).tolist()
+            indexes = np.flatnonzero(changed).tolist()
+            for index in indexes[: None if most is None else max(0, most - self.changed)]:
+                names = (name for name in goals[1] | goals[0] if name not in alone or alone[name][index])
+                pairs = [(goals[0].get(name), goals[1].get(name)) for name in names]
+                yield self.rows + index + 1, list(self._effects(first, second, batch, index, pairs))
+            self.rows, self.changed = self.rows + len(batch), self.changed + len(indexes)
+
+    def notes(self) -> Iterator[str]:
+        """The inputs that were taken by default, and the names that no rule knows."""
+        old, new = (side.notes for side in self.sides)
+        yield from (line if line in new else f"in the old rulebase, {line}" for line in old)
+        yield from (f"in the new rulebase, {line}" for line in new if line not in old)
+
+    def _effects(
+        self, first: Scorer, second: Scorer, batch: Batch, index: int, goals: Sequence[_Pair]
+    ) -> Iterator[Effect]:
+        results: list[Result] = []
+        for scorer in (first, second):
+            try:
+                results.append(scorer.book.run(scorer.case(batch, index)))
+            except InputError as error:
+                states = ["accepted", f"refused ({error})"]
+                yield Effect("the case", states[scorer is first], states[scorer is second], ())
+                return
+        old, new = results
+        for was, goal in goals:
+            digits = _digits(_figures(old, was), _figures(new, goal))
+            before, after = _outcome(old, was, digits), _outcome(new, goal, digits)
+            if fold(before) != fold(after):
+                yield Effect(str(goal or was), before, after, self._causes(old, new, was, goal))
+
+    def _causes(self, old: Result, new: Result, was: Statement | None, goal: Statement | None) -> list[str]:
+        """The edits below a goal that gave something else. Where none is a rule, the rules that carried them follow."""
+        cones = self.sides[0].cone(old, was), self.sides[1].cone(new, goal)
+        places, weighty = list(cones[0] | cones[1]), self.edits.weighty
+
+        def moves(chosen: Iterator[tuple[Key, str]]) -> dict[Key, str]:
+            found: dict[Key, str] = {}
+            for key, use in chosen:
+                a, b = _reading(old, cones[0].get((key, use), ())), _reading(new, cones[1].get((key, use), ()))
+                if not _same(a, b) and not (key in found and use.startswith("holds")):
+                    lane = next(lane for lane in range(3) if not _same([a[lane]], [b[lane]]))
+                    figures = " → ".join(
+                        number(x[lane], digits=_digits(a[lane : lane + 1], b[lane : lane + 1])) for x in (a, b)
+                    )
+                    said = f"{use} {('', 'at most ', 'gives ')[lane]}{figures}"
+                    found[key] = (
+                        f"{found[key]}; {said}" if key in found and not found[key].startswith("holds") else said
+                    )
+            return found
+
+        edited = moves(place for place in places if place[0] in weighty)
+        # What has no step of its own: a setting, or the shape of a term that a firing rule concludes.
+        edited |= {key: "" for key in sorted(weighty) if key[0] == "set"}
+        edited |= dict.fromkeys(self._concluded_terms(new, cones[1]), "")
+        # Failing all else, a declaration: the order of a choice's values decides a tie.
+        edited = edited or {key: "" for key, _ in places if key in weighty and key[0] == "name"}
+        lines = [f"{self._name(key)} ({self.edits.by_key[key].verb}) {said}".rstrip() for key, said in edited.items()]
+        if not any(key[0] == "rule" for key in edited):
+            carried = moves(place for place in places if place[0][0] == "rule")
+            lines += [f"through {self._name(key)} {said}" for key, said in carried.items()]
+        return lines[:_MOST_CAUSES] + [f"and {len(lines) - _MOST_CAUSES:,} more"] * (len(lines) > _MOST_CAUSES)
+
+    def _concluded_terms(self, result: Result, cone: Mapping[tuple[Key, str], list[Step]]) -> Iterator[Key]:
+        for step in (step for steps in cone.values() for step in steps if step.kind == "rule"):
+            conclusion = firing_of(step).conclusion
+            key = "term", fold(conclusion.subject.name), fold(getattr(conclusion.value, "text", ""))
+            if key in self.edits.weighty and result.values[step.lanes[0]] > 0:
+                yield key
+
+    def _name(self, key: Key) -> str:
+        return (self.edits.new.items.get(key) or self.edits.old.items[key]).label

@@ -1,0 +1,55 @@
+"""Syntax colouring of rule files, for Pygments."""
+
+from typing import Any, ClassVar
+
+from pygments.lexer import RegexLexer, bygroups
+from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
+
+from ...calculus.degrees import HEDGES
+from ...calculus.quantities import FUNCTIONS
+from ...calculus.shapes import SHAPES
+from ...language.syntax.words import RESERVED, STATEMENT_WORDS
+
+OPTIONS = ("ask", "unit", "cost", "default", "optional", "open", "combine", "provisional", "implication", "defuzzify")
+PHRASES = ("first match", "skipping unknown", "at least", "given", "expect")
+TYPES = ("yes/no", "one of", "number")
+_CONNECTIVES = ("and", "or", "xor", "not", "is", "in")
+_HEADING = bygroups(Keyword.Declaration, Whitespace, Name.Label)  # type: ignore[no-untyped-call]
+
+
+def _any_of(*words: str) -> str:
+    return "(?i:" + "|".join(sorted(words, key=len, reverse=True)).replace(" ", r"\s+") + r")\b"
+
+
+class RulesLexer(RegexLexer):
+    """Colours words by their spelling alone, so it works on fragments and on files with errors."""
+
+    name = "Hedgerow"
+    aliases = ["hedgerow", "rules"]  # noqa: RUF012
+    filenames = ["*.rules"]  # noqa: RUF012
+    mimetypes = ["text/x-hedgerow"]  # noqa: RUF012
+
+    tokens: ClassVar[dict[str, list[Any]]] = {
+        "root": [
+            (r"\s+", Whitespace),
+            (r"#.*", Comment.Single),
+            (r'"(?:[^"\\\n]|\\.)*"?', String.Double),
+            (r"`(?:[^`\\\n]|\\.)*`?", Name),
+            (r"\?\w+", Name.Variable),
+            (r"((?i:rule))(\s+)(\w+)", _HEADING),
+            (_any_of(*PHRASES), Keyword),
+            (_any_of(*TYPES), Keyword.Type),
+            (_any_of(*HEDGES), Name.Decorator),
+            (_any_of(*STATEMENT_WORDS), Keyword.Declaration),
+            (_any_of(*_CONNECTIVES), Operator.Word),
+            (_any_of("yes", "no", "unknown"), Keyword.Constant),
+            (_any_of(*RESERVED), Keyword),
+            (_any_of(*OPTIONS), Name.Attribute),
+            (_any_of(*SHAPES, *FUNCTIONS) + r"(?=\()", Name.Builtin),
+            (r"\.\.|[(),:]", Punctuation),
+            (r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%?", Number),
+            (r"[-+*/^<>=!]+", Operator),
+            (r"\w+", Name),
+            (r".", Text),
+        ]
+    }

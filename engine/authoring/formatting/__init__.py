@@ -1,0 +1,1 @@
+"""`hedgerow fmt`: a whole file in the canonical style."""

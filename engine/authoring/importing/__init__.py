@@ -1,0 +1,1 @@
+"""Rulebases from the fuzzy systems of other tools."""

@@ -1,0 +1,1 @@
+"""`hedgerow test`: test blocks, tables of cases, and coverage."""

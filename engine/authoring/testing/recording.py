@@ -1,0 +1,87 @@
+"""A result written down as a `test` block, which passes for as long as the rules conclude the same."""
+
+from collections.abc import Iterator, Mapping
+
+from ...calculus.program.primitives import TOLERANCE
+from ...errors import HedgerowError
+from ...explain.figures import ending
+from ...inference.answers import Answer, answer_text, read_answer
+from ...inference.atoms import Statement
+from ...inference.cases.subjects import NO_OTHERS, slip_for
+from ...inference.evaluation import Evaluation
+from ...language.model import Model
+from ...language.syntax import tree as s
+from ...language.syntax.formatter import format_statement
+
+
+def ref_of(statement: Statement) -> s.Ref:
+    return s.Ref(statement.name, tuple(map(s.Word, statement.arguments)))
+
+
+def givens(model: Model, answers: Mapping[Statement, Answer]) -> tuple[s.Given, ...]:
+    """Answers as they follow `given`."""
+
+    def literal(statement: Statement, answer: Answer) -> s.Number | s.Word | None:
+        symbol = model.symbols[statement.name]
+        if isinstance(answer, float) and (symbol.kind == "number" or answer not in (0, 1)):
+            return s.Number(answer)
+        return None if answer is None else s.Word(answer_text(symbol, answer))
+
+    def subject(statement: Statement) -> s.Ref:
+        places = ((word, model.domains[statement.name, index]) for index, word in enumerate(statement.arguments))
+        words = (s.Word(word, quoted=word not in d.members and bool(slip_for(word, d))) for word, d in places)
+        return s.Ref(statement.name, tuple(words))
+
+    return tuple(s.Given(subject(statement), literal(statement, answer)) for statement, answer in answers.items())
+
+
+def _figure(number: float) -> s.Number:
+    """Whole if it ends. Else four digits, or as many as keep it from reading as a whole number, which must be exact."""
+    if (short := ending(number)) is not None:
+        return s.Number(short)
+    for digits in range(4, 13):
+        if not (rounded := float(f"{number:.{digits}g}")).is_integer():
+            return s.Number(rounded)
+    return s.Number(float(round(number)) if abs(number - round(number)) <= TOLERANCE * abs(number) else number)
+
+
+def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
+    for goal, step in result.plan.goals.items():
+        subject, value = ref_of(goal), result.value(str(goal))
+        if isinstance(value, str):
+            yield s.Expectation(subject, s.Word(value))
+            if (certainty := result.certainty(str(goal))) < 1 - TOLERANCE:
+                yield s.Expectation(subject, s.Word(value), "=", _figure(certainty))
+        elif value is None:
+            yield s.Expectation(subject, unknown=True)
+        elif step.kind == "number" or value:
+            yield s.Expectation(subject, None, "=", _figure(value))
+        elif result.settled(str(goal)):
+            yield s.Expectation(subject, s.Word("no"))
+        else:
+            yield s.Expectation(subject, unknown=True)
+
+
+def _case_givens(result: Evaluation) -> Iterator[s.Given]:
+    """What a test must give for `run` to see the same case."""
+    model, answers = result.plan.model, dict(result.case.answers)
+    unmentioned = {name for _, name in result.case.brought} - {word for given in answers for word in given.arguments}
+    for statement in result.plan.offsets:
+        symbol = model.symbols[statement.name]
+        if not result.defaults and symbol.default is not None:  # a question that is left has not taken its default
+            answers.setdefault(statement, None)
+        elif not unmentioned.isdisjoint(statement.arguments):
+            answers.setdefault(statement, read_answer(symbol, symbol.default))
+    yield from givens(model, answers)
+    constants = result.plan.grounding.constants
+    empty = {domain for domain, name in result.case.brought if name == NO_OTHERS and not constants[domain]}
+    for symbol in model.with_role("input"):
+        if symbol.default is None and any(model.domains[symbol.name, i] in empty for i in range(symbol.arity)):
+            yield s.Given(s.Ref(symbol.name), s.Word("none"))
+
+
+def test_text(result: Evaluation, title: str) -> str:
+    """A `test` block, with no final line break, that gives a result's answers and expects its conclusions."""
+    if not (expectations := tuple(_expectations(result))):
+        raise HedgerowError("this case has no goal, so a test would have nothing to expect")
+    return format_statement(s.Test(title, tuple(_case_givens(result)), expectations))

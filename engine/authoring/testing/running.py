@@ -1,0 +1,57 @@
+"""Running tests: the `test` blocks of a rulebase, and what any failure has to show."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...errors import InputError
+from ...explain.lines import Explanation
+from ...language.syntax import tree as s
+from ...result import Result
+from ...rulebase import Rulebase
+from .expectations import answer_of, expectation_text, judge, key_of
+
+
+class Failure(NamedTuple):
+    expected: str
+    got: str
+    statement: str | None = None
+    """The statement whose explanation accounts for it."""
+
+
+class Outcome(NamedTuple):
+    title: str
+    """Which test it is, and where."""
+    result: Result | None
+    """None if the case could not be run, or passed without being run alone."""
+    expectations: tuple[s.Expectation, ...]
+    failures: list[Failure]
+
+    def explanation(self, failure: Failure, depth: int | None) -> Explanation:
+        if self.result is None or failure.statement is None:
+            return Explanation([])
+        return self.result.how(failure.statement, depth)
+
+
+def outcome_of(title: str, result: Result, expectations: Iterable[s.Expectation]) -> Outcome:
+    outcome = Outcome(title, result, tuple(expectations), [])
+    for node in outcome.expectations:
+        symbol = result.plan.model.find(node.subject.name)
+        assert symbol
+        if not (verdict := judge(result, symbol, node)).met:
+            outcome.failures.append(Failure(expectation_text(node), verdict.got, verdict.statement))
+    return outcome
+
+
+def not_run(title: str, error: InputError) -> Outcome:
+    return Outcome(title, None, (), [Failure("a case that fits the rulebase", str(error))])
+
+
+def run_blocks(book: Rulebase) -> Iterator[Outcome]:
+    """The blocks must have passed `check_blocks`."""
+    for source, test in book.model.tests:
+        title = f'{source.file}:{source.place(test.at)[0]}: test "{test.title}"'
+        try:
+            result = book.run({key_of(given.subject): answer_of(given) for given in test.given})
+            yield outcome_of(title, result, test.expectations)
+        except InputError as error:
+            yield not_run(title, error)

@@ -1,0 +1,1 @@
+"""From the levels of a goal's terms to one number."""

@@ -1,0 +1,99 @@
+"""`hedgerow explain`: show a saved trace, in the terminal or as a report."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from ...errors import HedgerowError
+from ...explain.lines import one_line
+from ...result import Result
+from ...saving import save_text
+from ..main import WrongCall
+
+if TYPE_CHECKING:
+    from ...explain.reports.report import Section
+    from ...replaying import Replay
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("trace", metavar="TRACE", help="a file written by `run --trace` or `save`")
+    add("--html", metavar="FILE", nargs="?", const="-", help="write a self-contained page (default: stdout)")
+    add("--markdown", metavar="FILE", nargs="?", const="-", help="write the report as Markdown (default: stdout)")
+
+
+def show(result: Result, sensitivity: float | None, steps: bool) -> None:
+    from ..terminal.views import Screen
+
+    screen = Screen()
+    if title := result.plan.model.title:
+        screen.say(title, "bold")
+        screen.say()
+    screen.conclusions(result, sensitivity)
+    if steps:
+        screen.heading("Answers")
+        screen.answers(result)
+        screen.heading("Proof")
+        screen.tree(result.how())
+
+
+def _show_section(section: Section) -> None:
+    from ...explain.reports.report import Table
+    from ..terminal.views import Screen
+
+    screen = Screen()
+    screen.say(section.heading, "bold underline")
+    for block in section.blocks:
+        if isinstance(block, Table):
+            screen.table(*block)
+        else:
+            screen.say(str(block))
+        screen.say()
+
+
+def _show_replay(replayed: Replay) -> None:
+    first, last = replayed.beside_record() if replayed.release else (None, None)
+    if first:
+        _show_section(first)
+    if replayed.result:
+        show(replayed.result, None, steps=True)
+    if last:
+        print()
+        _show_section(last)
+
+
+def main(arguments: argparse.Namespace) -> int:
+    from ...explain.traces.comparing import as_recorded
+    from ...explain.traces.document import refuse_rule_file, sources
+    from ...replaying import Replay, replay
+
+    layouts = (arguments.html, Replay.html), (arguments.markdown, Replay.markdown)
+    reports = [(path, lay_out) for path, lay_out in layouts if path is not None]
+    if len({os.path.realpath(path) for path, _ in reports}) < len(reports):
+        raise WrongCall("--html and --markdown need a file each")
+    replayed = replay(arguments.trace)
+    if replayed.edited:
+        fault = one_line(f"{arguments.trace} does not recompute: {replayed.differences[0]}")
+        if reports:
+            raise HedgerowError(f"{fault}. No report was written; without that option you can see it as recorded")
+        from ..terminal.views import Screen
+
+        Screen().tree(as_recorded(replayed.trace))
+        print(f"error: {fault}", file=sys.stderr)
+        return 1
+    for path, _ in reports:
+        refuse_rule_file(path, sources(replayed.trace))
+    for path, lay_out in reports:
+        if path == "-":
+            sys.stdout.buffer.write(lay_out(replayed).encode())
+        else:
+            save_text(path, lay_out(replayed), [arguments.trace])
+    if not reports:
+        _show_replay(replayed)
+    elif replayed.differences:
+        note = f"Hedgerow {replayed.release} recorded something else than this release gives; the report shows both"
+        print(one_line(f"note: {note}"), file=sys.stderr)
+    return 0

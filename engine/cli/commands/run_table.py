@@ -1,0 +1,143 @@
+"""`hedgerow run --table`: score every row of a table file."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from ...errors import printable
+from ...saving import CannotWrite, replacing
+from ..options.table_options import add_dialect_options, note, opened, tell_line
+
+if TYPE_CHECKING:
+    from ...rulebase import Rulebase
+    from ...tables.files import TableFile
+    from ...tables.scoring import Scored, Scorer
+    from ...tables.summary import Summary
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("tables")
+    add = group.add_argument
+    add("--table", metavar="FILE", help="score each row of a CSV, TSV, xlsx, Parquet or JSON Lines file; - for stdin")
+    add("--out", metavar="FILE", help="write the scored table here, in the format of its extension (default: stdout)")
+    add("--column", metavar="INPUT=COLUMN", action="append", default=[], help="the column that holds an input")
+    add("--ranges", action="store_true", help="add the low and high end of each certainty")
+    add_dialect_options(group)
+
+
+class _WithoutPandas:
+    """pyarrow imports pandas, where it is installed, to see if an argument is a Series. That takes as long as scoring
+    half a million rows, so it is told once that there is none."""
+
+    def find_spec(self, name: str, *_: Any) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+    def tell_arrow(self) -> None:
+        import pyarrow
+
+        sys.meta_path.insert(0, self)
+        try:
+            pyarrow.array([])
+        finally:
+            sys.meta_path.remove(self)
+
+
+@contextmanager
+def _scorer(book: Rulebase, arguments: argparse.Namespace) -> Iterator[Scorer]:
+    from ...tables.scoring import Scorer
+
+    _WithoutPandas().tell_arrow()
+    with opened(arguments, book.inputs) as (table, mapping):
+        scorer = Scorer(book, table, mapping, arguments.given)
+        for advice in scorer.near_misses():
+            note(advice)
+        yield scorer
+
+
+def row_case(book: Rulebase, arguments: argparse.Namespace, number: int) -> dict[str, Any]:
+    """The case in a data row, counting from 1."""
+    with _scorer(book, arguments) as scorer:
+        return scorer.case_in_row(number)
+
+
+def score(book: Rulebase, arguments: argparse.Namespace) -> int:
+    """The exit status is 1 if any row is bad."""
+    from ...tables.summary import Summary
+    from ...tables.writing import free_names, writer_for
+
+    out = None if arguments.out == "-" else arguments.out
+    write = writer_for(out)
+    inputs = ["/dev/stdin" if arguments.table == "-" else arguments.table, *(s.file for s in book.model.sources)]
+    with _scorer(book, arguments) as scorer:
+        table, summary = scorer.table, Summary(scorer)
+        batches = scorer.score(arguments.ranges, arguments.sensitivity)
+        first = next(batches)
+        names = free_names(table.names, first.results)
+        renamed = [f"`{new}`" for old, new in zip(first.results, names, strict=True) if old != new]
+        if renamed:
+            note(f"the table's own columns keep their names, so results are in {', '.join(renamed)}")
+        visible = sys.stderr.isatty() and not (out is None and sys.stdout.isatty())
+        output = _standard_output(inputs[0]) if out is None else replacing(out, inputs)
+        with output as stream, _counted(chain([first], batches), summary, table, visible) as counted:
+            write(stream, [*table.names, *names], counted)
+    for line in summary.lines():
+        tell_line(line)
+    return 1 if summary.bad else 0
+
+
+class _Screen(io.RawIOBase):
+    """A terminal, to which a cell's control characters must not be sent."""
+
+    def write(self, data: Any) -> int:
+        sys.stdout.write(printable(bytes(data).decode()))
+        return len(data)
+
+
+@contextmanager
+def _standard_output(table: str) -> Iterator[Any]:
+    appending = False
+    with suppress(OSError):
+        appending = os.path.isfile(table) and os.path.samestat(os.stat(table), os.fstat(sys.stdout.fileno()))
+    if appending:
+        raise CannotWrite("standard output is the table being read; give the output another name")
+    try:
+        yield _Screen() if sys.stdout.isatty() else sys.stdout.buffer
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CannotWrite(f"cannot write to standard output: {error.strerror}") from None
+
+
+@contextmanager
+def _counted(
+    batches: Iterator[Scored], summary: Summary, table: TableFile, visible: bool
+) -> Iterator[Iterator[Scored]]:
+    """The batches, each added to the summary on its way past, under a progress bar if one would be seen."""
+
+    def count(show: Any = None) -> Iterator[Scored]:
+        for scored in batches:
+            summary.add(scored)
+            yield scored
+            if show:
+                show()
+
+    if not visible:
+        yield count()
+        return
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+    from ..terminal.console import console
+
+    columns = "{task.fields[rows]:,} rows", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None if table.progress() is None else 1.0, rows=0)
+        yield count(lambda: bar.update(task, completed=table.progress(), rows=summary.rows))

@@ -1,0 +1,89 @@
+"""`hedgerow test`: run a rulebase's `test` blocks, or a table of cases."""
+
+import argparse
+import sys
+import textwrap
+from collections import Counter
+from collections.abc import Iterable
+
+from ...authoring.testing.coverage import Coverage
+from ...authoring.testing.running import Outcome, run_blocks
+from ...errors import HedgerowError, printable
+from ...explain.lines import one_line
+from ...rulebase import Rulebase
+from ..main import WrongCall
+from ..options import rule_files, table_options
+from ..options.table_options import note
+
+_MOST_EXPLAINED = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    rule_files.configure(parser)
+    add = parser.add_argument
+    add("--coverage", action="store_true", help="name the rules that never fired and conditions that never decided")
+    add("--depth", metavar="N", type=int, default=4, help="how many steps back a failure is explained (default: 4)")
+    table_options.configure(parser, "run the rows of this table instead; a column named after a goal is expected")
+
+
+def _show_failure(outcome: Outcome, depth: int, explain: bool) -> None:
+    print(f"FAILED {one_line(outcome.title)}")
+    explained = set()
+    for failure in outcome.failures:
+        print(f"  expected: {one_line(failure.expected)}\n  got:      {one_line(failure.got)}")
+        if explain and failure.statement and failure.statement not in explained:
+            explained.add(failure.statement)
+            print(textwrap.indent(str(outcome.explanation(failure, depth)), "    "))
+
+
+def _show_coverage(coverage: Coverage) -> None:
+    unfired, undecided = coverage.unfired(), coverage.undecided()
+    for untried in (*unfired, *undecided):
+        print(one_line(str(untried)))
+    rules, conditions = len(coverage.rules), len(coverage.conditions())
+    fired, decided = f"{rules - len(unfired):,} of {rules:,}", f"{conditions - len(undecided):,} of {conditions:,}"
+    print(f"coverage: {fired} rules fired; {decided} of their conditions decided something")
+
+
+def _report(book: Rulebase, outcomes: Iterable[Outcome], arguments: argparse.Namespace) -> Counter[str]:
+    counts, coverage = Counter[str](), Coverage(book.model)
+    for outcome in outcomes:
+        counts["failed" if outcome.failures else "passed"] += 1
+        if outcome.failures:
+            _show_failure(outcome, arguments.depth, explain=counts["failed"] <= _MOST_EXPLAINED)
+        if arguments.coverage:
+            coverage.add(outcome)
+    if counts["failed"] > _MOST_EXPLAINED:
+        print(f"Only the first {_MOST_EXPLAINED} failures are explained.")
+    if arguments.coverage:
+        _show_coverage(coverage)
+    summary = f"{counts['passed']:,} passed" + f", {counts['failed']:,} failed" * bool(counts["failed"])
+    print(printable(f"{book.model.sources[-1].file}: {summary if counts.total() else 'no tests'}"))
+    return counts
+
+
+def main(arguments: argparse.Namespace) -> int:
+    table_options.refuse_strays(arguments)
+    if arguments.depth < 1:
+        raise WrongCall("--depth is 1 or more")
+    readings, faults = rule_files.read_all(arguments.rules)
+    if arguments.table is not None and len(readings) > 1:
+        raise WrongCall("--table tests one rulebase")
+    counts = Counter[str]()
+    for reading in rule_files.rulebases(readings.values()):
+        if reading.errors:
+            faults += reading.errors
+        elif arguments.table is None:
+            counts += _report(reading.sound(), run_blocks(reading.sound()), arguments)
+        else:
+            from ...authoring.testing.case_tables import run_rows
+
+            book = reading.sound()
+            with table_options.opened(arguments, book.model.symbols) as (table, mapping):
+                counts += _report(book, run_rows(book, table, mapping, arguments.coverage, note), arguments)
+    for fault in dict.fromkeys(faults):
+        print(fault, file=sys.stderr)
+    if not counts and not faults:
+        advice = "no row expects anything" if arguments.table else 'add one: test "…": given x = 1 expect y'
+        raise HedgerowError(f"there is no test to run; {advice}")
+    return int(bool(faults or counts["failed"]))

@@ -1,0 +1,82 @@
+"""`--table`, and the options that say how to read it, for every command that reads a table."""
+
+from __future__ import annotations
+
+import argparse
+import codecs
+import csv
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from ...errors import printable
+from ..main import WrongCall
+
+if TYPE_CHECKING:
+    from ...tables.files import Dialect, TableFile
+
+_MARKS = {"point": ".", "comma": ",", None: None}
+
+
+def configure(parser: argparse.ArgumentParser, purpose: str) -> None:
+    group = parser.add_argument_group("tables")
+    add = group.add_argument
+    add("--table", metavar="CASES", help=purpose)
+    add("--column", metavar="INPUT=COLUMN", action="append", help="the column that holds an input")
+    add_dialect_options(group)
+
+
+def add_dialect_options(parser: argparse._ActionsContainer) -> None:
+    """The options that say how a table was saved, for every command that reads one."""
+    add = parser.add_argument
+    add("--decimal", choices=["point", "comma"], help="the decimal mark, which settles numbers such as 1,234")
+    add("--encoding", metavar="NAME", type=_encoding, help="for text that is not UTF-8, UTF-16 or Windows-1252")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the most names sought)")
+    add("--names", metavar="A,B,...", type=_names, help="the columns' names in order, for a table with no header")
+
+
+def dialect(arguments: argparse.Namespace) -> Dialect:
+    from ...tables.files import Dialect
+
+    return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet, note, arguments.names)
+
+
+def _names(text: str) -> list[str]:
+    names = [name.strip() for name in next(csv.reader(text.splitlines(), skipinitialspace=True), [])]
+    if not any(names):
+        raise argparse.ArgumentTypeError("give the columns' names, as in age,weight,outcome")
+    return names
+
+
+def _encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(f"there is no encoding `{printable(name)}`") from None
+    return codecs.lookup(name).name
+
+
+def tell_line(text: str) -> None:
+    print(printable(text).replace("\n", " "), file=sys.stderr)
+
+
+def note(text: str) -> None:
+    tell_line(f"note: {text}")
+
+
+def refuse_strays(arguments: argparse.Namespace) -> None:
+    for name in ("column", "decimal", "encoding", "sheet", "names"):
+        if arguments.table is None and getattr(arguments, name):
+            raise WrongCall(f"--{name} needs --table")
+
+
+@contextmanager
+def opened(arguments: argparse.Namespace, names: Iterable[str]) -> Iterator[tuple[TableFile, dict[str, str]]]:
+    """The table, whose header should hold some of the names, and the column given for each input."""
+    from ...tables.files import open_table
+    from ...tables.names import read_mapping
+
+    mapping = read_mapping(arguments.column)
+    with open_table(arguments.table, [*names, *mapping.values()], dialect(arguments)) as table:
+        yield table, mapping

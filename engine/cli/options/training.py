@@ -1,0 +1,270 @@
+"""What `learn` and `evaluate` share: the options that say how to read a labelled table, and a fit with progress."""
+
+from __future__ import annotations
+
+import argparse
+import csv
+import hashlib
+import io
+import os
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from ...errors import InputError, printable
+from ...inference.answers import UNKNOWN_WORDS
+from ...language.syntax.words import fold, number_text
+from ...saving import save_text
+from .table_options import add_dialect_options, dialect
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from ...learn.classifier import Progress, RuleClassifier
+    from ...learn.export import Heading, Wording
+    from ...learn.intake import Examples, Table
+
+_QUIET_SECONDS = 2.0
+_SECONDS_BETWEEN_LINES = 5.0
+_NOT_RECORDED = ("help", "data", "out", "title", "note")  # the file shows its title and notes itself
+_FILE_OPTIONS = ("describe", "update")
+
+
+def whole_number(least: int, most: int = 2**63 - 1) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and int(text) >= least):
+            raise argparse.ArgumentTypeError(f"`{printable(text)}` is not a whole number of {least} or more")
+        if int(text) > most:
+            raise argparse.ArgumentTypeError(f"{text} is over the limit of {most}")
+        return int(text)
+
+    return read
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _class_weight(text: str) -> str | dict[str, float]:
+    try:
+        pairs = (pair.rsplit("=", 1) for pair in _names(text))
+        return text if text == "balanced" else {label: float(weight) for label, weight in pairs}
+    except ValueError:
+        raise argparse.ArgumentTypeError("write `balanced`, or weights such as `die=3,live=1`") from None
+
+
+def add_table_options(parser: argparse.ArgumentParser, needs_target: bool = True) -> None:
+    add = parser.add_argument
+    add("data", metavar="DATA", help="a table with a row for each case")
+    add("--target", required=needs_target, metavar="COLUMN", help="the column that holds each row's class")
+    add("--ignore", type=_names, action="extend", default=[], metavar="A,B", help="columns to leave out")
+    add("--nominal", type=_names, action="extend", default=[], metavar="A,B", help="columns whose numbers are codes")
+    add("--numeric", type=_names, action="extend", default=[], metavar="A,B", help="columns of 0 and 1 that are counts")
+    add("--keep", type=_names, action="extend", default=[], metavar="A,B", help="columns that hold nothing private")
+    add("--class-weight", type=_class_weight, metavar="WEIGHTS", help="`balanced`, or such as `die=3,live=1`")
+    add("--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result (default 0)")
+    add_dialect_options(parser)
+
+
+def tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def column_named(name: str, columns: Sequence[str], path: str) -> str:
+    from ...tables.reading import find_column
+
+    try:
+        return find_column(columns, name)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def read_labelled(
+    arguments: argparse.Namespace, path: str, spelt: Sequence[str] = ()
+) -> tuple[Table, NDArray[Any], str]:
+    """The columns to learn from, the labels, and the target's name. Rows with no class are left out.
+
+    `spelt` are more columns to read as text, even if they hold only numbers.
+    """
+    from ...inference.columns.headers import loose
+    from ...learn.column_names import may_name_codes
+    from ...learn.intake import Table
+    from ...tables.reading import read_table
+
+    texts = {loose(name) for name in (arguments.target, *arguments.nominal, *arguments.ignore, *spelt)}
+    columns, declared = read_table(
+        path, [arguments.target], dialect(arguments), lambda name: loose(name) in texts or may_name_codes(name)
+    )
+    target = column_named(arguments.target, list(columns), path)
+    ignored, codes, numeric, keep = (
+        [column_named(name, list(columns), path) for name in names]
+        for names in (arguments.ignore, arguments.nominal, arguments.numeric, arguments.keep)
+    )
+    if both := set(codes) & set(numeric):
+        raise InputError(f"`{min(both)}` is named by both --nominal and --numeric; drop one")
+    kept = {name: cells for name, cells in columns.items() if name != target and name not in ignored}
+    if not kept:
+        raise InputError(f"{path} has no column to learn from, besides `{target}`")
+    flags = [name for name, cells in kept.items() if _is_zero_or_one(cells)]
+    nominal = dict.fromkeys([*flags, *declared, *codes], True) | dict.fromkeys(numeric, False)
+    wordings = _wordings(arguments)
+    units = {name: wordings[fold(name)].unit for name in kept if fold(name) in wordings}
+    labelled = _labelled(columns[target], target)
+    return Table(kept, nominal, units, keep).take(labelled), columns[target][labelled], target
+
+
+def _is_zero_or_one(cells: NDArray[Any]) -> bool:
+    """In a file, 1 and 0 are one more spelling of yes and no."""
+    import numpy as np
+
+    if cells.dtype.kind == "f":
+        return bool(np.unique(cells[~np.isnan(cells)]).tolist() == [0, 1])
+    return {str(cell).lower() for cell in cells.tolist() if cell is not None} - UNKNOWN_WORDS == {"0", "1"}
+
+
+def _labelled(labels: NDArray[Any], target: str) -> NDArray[Any]:
+    """Which rows have a class. The user is told of the others."""
+    import numpy as np
+
+    from ...inference.columns.running import encode
+    from ...learn.intake import is_class
+
+    coded = encode(labels)
+    labelled: NDArray[Any] = np.array([*map(is_class, coded.labels)], bool)[coded.codes]
+    if not labelled.all():
+        words = ", ".join(f'"{label}"' for label in coded.labels if isinstance(label, str) and not is_class(label))
+        spelt = f" (these mean missing: {words})" if words else ""
+        tell(f"note: rows with no `{target}` are left out: {(~labelled).sum()} of {len(labelled)}{spelt}")
+    return labelled
+
+
+def read_training(arguments: argparse.Namespace) -> Examples:
+    from ...learn.intake import read_examples
+
+    examples = read_examples(*read_labelled(arguments, arguments.data), arguments.class_weight)
+    for note in examples.messages:
+        tell(f"note: {note}")
+    return examples
+
+
+@contextmanager
+def showing_progress() -> Iterator[Progress]:
+    """A bar on a terminal. Elsewhere, a line now and then once the run has proved long."""
+    if sys.stderr.isatty():
+        from rich import progress as rich
+
+        from ..terminal.console import console
+
+        columns = rich.TextColumn("{task.description}"), rich.BarColumn(), rich.TaskProgressColumn()
+        with rich.Progress(*columns, console=console(stderr=True), transient=True) as bar:
+            task = bar.add_task("", total=1)
+            yield lambda stage, share: bar.update(task, description=stage, completed=share)
+        return
+    due = time.monotonic() + _QUIET_SECONDS
+
+    def report(stage: str, share: float) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            tell(f"{share:4.0%} {stage}")
+            due = time.monotonic() + _SECONDS_BETWEEN_LINES
+
+    yield report
+
+
+def _read_wordings(path: str) -> dict[str, Wording]:
+    import numpy as np
+
+    from ...learn.export import Wording
+    from ...learn.features import cell_text
+    from ...tables.reading import read_columns
+
+    columns = {fold(name): cells for name, cells in read_columns(path, ["name", "ask", "unit"]).items()}
+    blank = np.full(len(columns[column_named("name", list(columns), path)]), None)
+    wordings = {}
+    for row in zip(*(columns.get(key, blank) for key in ("name", "ask", "unit", "low", "high", "cost")), strict=True):
+        name, ask, unit, low, high, cost = (cell_text(cell) or "" for cell in row)
+        if (low or high) and not (isinstance(row[3], float) and isinstance(row[4], float) and row[3] < row[4]):
+            raise InputError(f"{path}: the range of `{name}` needs two numbers, with `low` below `high`")
+        if cost and not (isinstance(row[5], float) and 0 < row[5] < np.inf):
+            raise InputError(f"{path}: the cost of `{name}` must be a number above 0")
+        bounds = (float(low), float(high)) if low else None
+        wordings[fold(name)] = Wording(ask, unit, bounds, float(cost) if cost else None)
+    return wordings
+
+
+def names_text(names: Sequence[str]) -> str:
+    """As `--names` takes them: one line of CSV."""
+    csv.writer(line := io.StringIO(), lineterminator="").writerow(names)
+    return line.getvalue()
+
+
+def _options(arguments: argparse.Namespace, left_out: Sequence[str]) -> list[str]:
+    """In one order and with no folders, so that the same table and options give the same file anywhere."""
+    words = []
+    for action in arguments.parser._actions:
+        if action.dest in left_out or (value := getattr(arguments, action.dest)) == action.default:
+            continue
+        if isinstance(value, dict):
+            value = [f"{label}={number_text(weight)}" for label, weight in value.items()]
+        if action.dest == "names":
+            value = names_text(value)
+        text = ",".join(value) if isinstance(value, list) else str(value)
+        words += [action.option_strings[0], os.path.basename(text) if action.dest in _FILE_OPTIONS else text]
+        if value is True:
+            words.pop()
+    return words
+
+
+def _wordings(arguments: argparse.Namespace) -> dict[str, Wording]:
+    """Read once, since the table may be a pipe."""
+    if not hasattr(arguments, "wordings"):
+        path = getattr(arguments, "describe", None)
+        arguments.wordings = _read_wordings(path) if path else {}
+    return dict(arguments.wordings)
+
+
+def heading_of(arguments: argparse.Namespace, examples: Examples) -> Heading:
+    from ...learn.export import Heading
+
+    digest = examples.digest()
+    if os.path.isfile(arguments.data):  # a pipe cannot be read twice
+        with open(arguments.data, "rb") as stream:
+            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+    wordings = _wordings(arguments)
+    for feature in examples.features:
+        bounds = wordings[fold(feature.name)].range if fold(feature.name) in wordings else None
+        if (
+            bounds
+            and feature.kind == "number"
+            and not bounds[0] <= feature.known.min() <= feature.known.max() <= bounds[1]
+        ):
+            raise InputError(f"{arguments.describe}: `{feature.name}` has values outside the range given for it")
+    data = f"{os.path.basename(arguments.data)}, sha256 {digest}"
+    call = ["hedgerow", "learn", arguments.learner, os.path.basename(arguments.data)]
+    return Heading(
+        shlex.join(call + _options(arguments, _NOT_RECORDED)), data, arguments.title, arguments.note, wordings
+    )
+
+
+def learn_and_save(estimator: RuleClassifier, examples: Examples, arguments: argparse.Namespace) -> None:
+    """Fit, write the rule file to `--out` or standard output, and say how it does on the rows it was learned from."""
+    from ...learn.classifier import goal_values
+
+    heading = heading_of(arguments, examples)
+    with showing_progress() as progress:
+        estimator.fit_examples(examples, heading, progress)
+    book, rows = estimator.rulebase_, len(examples.labels)
+    if arguments.out:
+        save_text(arguments.out, estimator.rules_, filter(None, (arguments.data, arguments.describe)))
+    else:
+        sys.stdout.write(printable(estimator.rules_))
+    right = ((goal_values(book, examples.features, rows) == examples.labels) & ~examples.refused_by(book.inputs)).mean()
+    rules = sum(clause.premise is not None for clause in book.model.clauses)
+    size = f"{rules} rule{'s' * (rules != 1)} on {len(book.inputs)} input{'s' * (len(book.inputs) != 1)}"
+    tell(f"{arguments.out or 'learned'}: {size}, right on {right:.1%} of the {rows} training rows")
+    call = ["hedgerow", "evaluate", arguments.learner, arguments.data]
+    call += _options(arguments, (*_NOT_RECORDED, *_FILE_OPTIONS))
+    tell(f"for its accuracy on new rows: {shlex.join(call)}")

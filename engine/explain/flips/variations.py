@@ -1,0 +1,62 @@
+"""Running many variations of one case side by side, in memory that does not grow with their number."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ...calculus.program.instructions import Slot
+from ...inference.answers import Answer
+from ...inference.atoms import Statement
+from ...inference.evaluation import Evaluation
+
+Trial: TypeAlias = tuple[tuple[Statement, Answer], ...]
+"""Some answers that take the place of the case's own. None of them is unknown."""
+_BATCH = 2048
+
+
+class Variations:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._plan = evaluation.plan
+        # Inputs that hold the same number share a column, until a trial changes one of them.
+        self._numbers, kinds = np.unique(np.array(evaluation.inputs, float), return_inverse=True)
+        self._kinds: list[int] = kinds.tolist()
+
+    def run(self, trials: Sequence[Trial], slots: Sequence[Slot]) -> Any:
+        """A row for each slot, with a column for each trial."""
+        program = self._plan.vector(slots)
+        batches = (trials[start : start + _BATCH] for start in range(0, len(trials), _BATCH))
+        return np.hstack([np.array(program.run(self._columns(batch), len(batch))) for batch in batches])
+
+    def _columns(self, trials: Sequence[Trial]) -> list[Any]:
+        unchanged = list(np.broadcast_to(self._numbers[:, None], (len(self._numbers), len(trials))))
+        columns = [unchanged[kind] for kind in self._kinds]
+        changes: dict[Statement, dict[int, Answer]] = defaultdict(dict)
+        for row, trial in enumerate(trials):
+            for statement, answer in trial:
+                changes[statement][row] = answer
+        for statement, answers in changes.items():
+            offset, values = self._plan.offsets[statement], self._plan.model.symbols[statement.name].values
+            places = {value: place for place, value in enumerate(values, offset)}
+            rows, cleared = list(answers), {}
+            for place in places.values():  # a new answer takes away what each value of a choice had
+                if (kind := self._kinds[place]) not in cleared:
+                    cleared[kind] = _changed(columns[place], rows, 0.0)
+                columns[place] = cleared[kind]
+            cells: dict[int, dict[int, Any]] = defaultdict(dict)
+            for row, answer in answers.items():
+                if isinstance(answer, tuple):
+                    for value, degree in answer:
+                        cells[places[value]][row] = degree
+                else:
+                    cells[offset][row] = answer
+            for place, own in cells.items():
+                columns[place] = _changed(columns[place], list(own), list(own.values()))
+        return columns
+
+
+def _changed(column: Any, rows: list[int], numbers: float | list[float]) -> Any:
+    column = column.copy()
+    column[rows] = numbers
+    return column

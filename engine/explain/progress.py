@@ -1,0 +1,169 @@
+"""Explanations during a consultation: the steps that followed from an answer, and why a question is asked."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..inference.cases.case import Case
+from ..inference.consulting.questions import Question
+from ..inference.consulting.relevance import Relevance
+from ..inference.evaluation import Evaluation
+from ..inference.planning.steps import Step, descend
+from ..language.syntax.formatter import format_conclusion, format_expression
+from .figures import listed_rules
+from .labels import concluded, label
+from .lines import Explanation, Line
+from .proof import STATEMENTS, Proof
+from .why_not import Holders, blocker
+from .wording import Wording
+
+_MOST_BLOCKS = 14
+_MOST_IDLE = 6
+_MOST_LINKS = 12
+_LONGEST_PREMISE = 200
+
+
+def _finished(before: Evaluation, after: Evaluation) -> tuple[list[Step], set[Step]]:
+    """The steps that were waiting for a question and now are not, operands first; and those that then have no user.
+
+    A step that rests on `x is unknown` waits until x has been asked, like any other that x could move.
+    """
+    model, goals = after.plan.model, list(after.plan.goals.values())
+    then, now = Relevance(model, before.values), Relevance(model, after.values)
+    earlier = then.unknowns(goals)
+    unasked = then.unasked(before.case.answers)
+    waiting = [step for step in descend(goals, then.operands) if earlier[step] & unasked]
+    later = now.unknowns(waiting)
+    unasked = now.unasked(after.case.answers)
+    done = [step for step in waiting if not later[step] & unasked]
+    return done, set(done) - {operand for step in done for operand in step.operands}
+
+
+def _announceable(wording: Wording) -> Iterator[Step]:
+    """Every step but those that rest on `x is unknown` while x is yet to be asked."""
+    early: set[Step] = set()
+    for step in descend(wording.evaluation.plan.goals.values()):
+        unasked = step.kind == "unknown" and wording.is_unasked(step.operands[0])
+        if unasked or not (early.isdisjoint(step.operands) or wording.is_closed(step)):
+            early.add(step)
+        else:
+            yield step
+
+
+def established(progress: Evaluation) -> list[Line]:
+    """Each statement that has a value or some evidence, after those it rests on."""
+    wording, least = Wording(progress), {"conclusion": 0, "number": -1, "let": -1}
+    steps = (step for step in _announceable(wording) if step.kind in least)
+    return [Line(label(s), wording.figure(s)) for s in steps if abs(wording.value(s)) > least[s.kind]]
+
+
+def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
+    """What the latest answer decided, from the memberships up to the conclusions."""
+    if before.plan is not after.plan:  # the answer brought constants, or the plan was made again
+        before = after.engine.evaluate(Case(before.case.answers, after.case.brought), defaults=False)
+    wording = Wording(after)
+    proof = Proof(wording, depth=0)
+    done, unused = _finished(before, after)
+    blocks: dict[object, Line] = {}
+    idle: list[Step] = []
+
+    def draw(step: Step) -> Line:
+        return proof.line(step, level=1, indent=1)
+
+    for step in done:
+        if step.kind == "rule" and wording.fires(step):
+            key = step.detail.clause, step.detail.premise
+            line = wording.line(step)
+            if key not in blocks:
+                grounds = [draw(part) for part in (step.detail.earlier, step.detail.premise) if part]
+                blocks[key] = Line(line.label, note=line.note, children=grounds)
+            formulas = [draw(f)] if (f := step.detail.formula) and f.kind == "formula" else []
+            reason = line.reason.removesuffix(f", for {concluded(step)}")
+            blocks[key].children.append(Line(f"so {concluded(step)}", line.figure, reason, children=formulas))
+        elif step.kind == "rule":
+            idle.append(step)
+        elif step.kind in STATEMENTS:
+            if _says_more(wording, step):
+                blocks[step] = wording.line(step)
+        elif step in unused and step.kind not in ("input", "positive", "bindings", "unmatched", "earlier"):
+            # While its rule is still open, an `or` with one live part says no more than that part.
+            live = [part for part in step.operands if wording.value(part)] if step.kind == "or" else []
+            line = draw(live[0] if len(live) == 1 and wording.is_closed(step) else step)
+            blocks.setdefault(str(line), line)
+    if fired := {step for step in done if step.kind in ("rule", "bindings") and wording.fires(step)}:
+        for step in _announceable(wording):
+            if step.kind == "conclusion" and not fired.isdisjoint(step.operands) and _says_more(wording, step):
+                blocks.setdefault(step, wording.line(step))
+    lines = list(blocks.values())
+    if len(lines) > _MOST_BLOCKS + 1:
+        kept = set(sorted(blocks, key=lambda key: isinstance(key, str))[:_MOST_BLOCKS])
+        rest = Line("", reason=f"and {len(lines) - _MOST_BLOCKS:,} more steps; `how` shows them")
+        lines = [*(line for key, line in blocks.items() if key in kept), rest]
+    return Explanation([*lines, *_idle_lines(wording, idle)])
+
+
+def _idle_lines(wording: Wording, rules: Sequence[Step]) -> Iterator[Line]:
+    """The rules that an answer put out of play. Those that it did so for the same reason share a line."""
+    undecided: dict[str, None] = {}
+    reasons: dict[str, dict[str, None]] = defaultdict(dict)
+    holders = Holders(wording)
+    for rule in rules:
+        found = blocker(wording, rule, holders)
+        if found.cause == "unknown":
+            undecided[found.rule] = None
+        else:
+            cause = [found.cause + found.detail] * (found.cause != "false" or not found.conditions)
+            reasons["; ".join([*cause, *map(Line.inline, found.conditions)])][found.rule] = None
+    lines = [Line(listed_rules(list(names), 4) + ":", reason=f" {reason}") for reason, names in reasons.items()]
+    if len(lines) > _MOST_IDLE + 1:
+        lines[_MOST_IDLE:] = [Line("", reason=f"and {len(lines) - _MOST_IDLE:,} more; `why not` shows them")]
+    if lines:
+        yield Line("did not fire", children=lines)
+    if undecided:
+        yield Line("undecided:", reason=f" {listed_rules(list(undecided))}")
+
+
+def _says_more(wording: Wording, step: Step) -> bool:
+    """Whether a statement's line adds to those of its rules."""
+    if step.kind == "conclusion":
+        return wording.veto(step) is not None or sum(map(wording.fires, step.operands)) > 1
+    return wording.is_closed(step) if step.kind != "choice" else wording.leader(step) is not None
+
+
+def why(question: Question, progress: Evaluation) -> Explanation:
+    """The chain of rules from a question up to its goal."""
+    if not question.path:
+        noun = question.domain.noun if question.domain else ""
+        reason = (
+            f"The rules are about each {noun} by name."
+            if question.name[0] == "?"
+            else "You asked to change this answer."
+        )
+        return Explanation([Line("", reason=reason)])
+    lines = _links(question.path)
+    if len(lines) > _MOST_LINKS:
+        lines[_MOST_LINKS - 3 : -2] = [Line("", reason=f"… through {len(lines) - _MOST_LINKS + 1:,} more rules …")]
+    top = question.path[0]
+    is_goal = top.statement in progress.plan.goals
+    last = Line(label(top), reason=" is a goal." if is_goal else " is what you asked to prove.")
+    return Explanation([Line(question.name, reason=" is needed by:"), *lines, last])
+
+
+def _links(path: Sequence[Step]) -> list[Line]:
+    lines = []
+    for place, step in reversed(list(enumerate(path))):
+        if step.kind == "let":
+            lines.append(Line(f"let {step.statement}", reason=f" = {label(step.operands[0])}"))
+        elif step.kind in ("rule", "unmatched"):
+            clause = step.detail.clause if step.kind == "rule" else step.detail
+            binding = step.context.binding if step.context else {}
+            premise = f"if {format_expression(clause.premise, binding)} then " if clause.premise else ""
+            if len(premise) > _LONGEST_PREMISE and path[place + 1].kind == "and":
+                premise = f"if … and ({label(path[place + 2])}) and … then "
+            conclusions = [step.detail.conclusion] if step.kind == "rule" else clause.conclusions
+            plain = (replace(c, cf=None) if c.cf and c.cf.value == 1 else c for c in conclusions)
+            text = premise + " and ".join(format_conclusion(conclusion, binding) for conclusion in plain)
+            mark = "if it matches, the rules after it are held back" if step.kind == "unmatched" else ""
+            note = f"“{clause.written.because}”" if clause.written.because else ""
+            lines.append(Line(f"{clause.label}:", reason=f" {text}", mark=mark, note=note))
+    return lines

@@ -1,0 +1,1 @@
+"""A reviewer's report, as HTML or Markdown."""

@@ -1,0 +1,138 @@
+"""What a reviewer's report holds, as data. `html` and `markdown` lay it out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from ...inference.answers import answer_text, read_answer
+from ...inference.consulting.questions import question_text
+from ...inference.evaluation import Evaluation
+from ...inference.planning.steps import Step, descend, firing_of
+from ...version import VERSION
+from ..conclusions import Conclusion, conclusions
+from ..figures import listed
+from ..labels import concluded, label
+from ..lines import Line
+from ..plots import Plot, plot
+from ..proof import Proof
+from ..traces.document import rules_hash
+from ..why_not import Holders, blocker
+from ..wording import Wording
+
+_MOST_FLIPPED = 20
+_MOST_PLOTS = 60
+
+
+class Table(NamedTuple):
+    headings: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+Block: TypeAlias = str | Conclusion | Table | Line | Plot
+
+
+class Section(NamedTuple):
+    heading: str
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    provenance: str
+    sections: list[Section]
+
+
+def answers_table(evaluation: Evaluation) -> Table:
+    """The answers in order, then the defaults that stand in for those not given."""
+    symbols, given = evaluation.plan.model.symbols, evaluation.case.answers
+    texts = {statement: answer_text(symbols[statement.name], answer) for statement, answer in given.items()}
+    for statement in evaluation.plan.offsets if evaluation.defaults else ():
+        if statement not in given and (symbol := symbols[statement.name]).default is not None:
+            texts[statement] = f"{answer_text(symbol, read_answer(symbol, symbol.default))}, by default"
+    rows: list[tuple[str, ...]] = [
+        (str(statement), text, question_text(symbols[statement.name], statement) if symbols[statement.name].ask else "")
+        for statement, text in texts.items()
+    ]
+    return Table(("Input", "Answer", "Question"), rows)
+
+
+def _unrecognised(evaluation: Evaluation) -> list[str]:
+    names = evaluation.unrecognised
+    return [f"No rule knows {listed(names, len(names), 'or')}."] if names else []
+
+
+def _evidence(wording: Wording, steps: Sequence[Step]) -> Table:
+    rows: list[tuple[str, ...]] = []
+    for step in (step for step in steps if step.kind in ("conclusion", "number")):
+        shares = wording.shares(step) if step.kind == "conclusion" else {}
+        for rule in filter(wording.fires, step.operands):
+            firing, statement = firing_of(rule), label(step) if step.kind == "conclusion" else concluded(rule)
+            side = {"": "for", "not": "against", "never": "veto"}[firing.conclusion.stance]
+            share, because = f"{shares[rule]:.0%}" if rule in shares else "", firing.clause.written.because or ""
+            rows.append((statement, side, label(rule), wording.figure(rule), share, because))
+    return Table(("Statement", "Side", "Rule", "Strength", "Share of its side", "Because"), rows)
+
+
+def _idle_rules(wording: Wording, steps: Sequence[Step]) -> Table:
+    grouped: dict[tuple[str, str], list[str]] = {}
+    holders = Holders(wording)
+    for rule in (rule for step in steps if step.kind in ("conclusion", "number") for rule in step.operands):
+        if not wording.fires(rule):
+            found = blocker(wording, rule, holders)
+            why = "; ".join([found.cause + found.detail, *map(Line.inline, found.conditions)])
+            grouped.setdefault((found.rule, why), []).append(concluded(rule))
+    return Table(
+        ("Rule", "Would conclude", "Why not"), [(rule, listed(what), why) for (rule, why), what in grouped.items()]
+    )
+
+
+def _unknowns(found: Sequence[Conclusion]) -> Table:
+    moves: dict[str, list[str]] = {}
+    for conclusion in found:
+        for name in conclusion.needs:
+            moves.setdefault(name, []).append(conclusion.goal)
+    return Table(("Input", "Could change"), [(name, listed(goals, 12)) for name, goals in moves.items()])
+
+
+def _plots(wording: Wording, steps: Sequence[Step]) -> Iterator[Block]:
+    numbers = [step.operands[0] for step in steps if step.kind == "term"]
+    numbers += [step for step in steps if step.kind == "number" and step.detail.levels]
+    known = [step for step in dict.fromkeys(numbers) if wording.value(step) == wording.value(step)]
+    yield from (plot(wording, step) for step in known[:_MOST_PLOTS])
+    if len(known) > _MOST_PLOTS:
+        yield f"{len(known) - _MOST_PLOTS:,} more numbers have terms; their memberships are in the proof."
+
+
+def _flips(evaluation: Evaluation) -> Iterator[Block]:
+    from ..flips.search import can_flip, flip
+
+    goals = [str(goal) for goal, step in evaluation.plan.goals.items() if can_flip(step)]
+    for goal in goals[:_MOST_FLIPPED]:
+        yield from flip(evaluation, goal).lines
+    if len(goals) > _MOST_FLIPPED:
+        yield f"Only the first {_MOST_FLIPPED} of {len(goals):,} goals were searched."
+
+
+def report(evaluation: Evaluation) -> Report:
+    wording, model, goals = Wording(evaluation), evaluation.plan.model, evaluation.plan.goals.values()
+    steps, found = list(descend(goals)), conclusions(wording)
+
+    def section(heading: str, blocks: Sequence[Block], otherwise: str) -> Section:
+        return Section(
+            heading, [block for block in blocks if not isinstance(block, Table) or block.rows] or [otherwise]
+        )
+
+    sections = [
+        section("Conclusions", [*found, *_unrecognised(evaluation)], "This case has no goals."),
+        section("Answers", [answers_table(evaluation)], "No answers were given."),
+        section("Proof", Proof(wording).trees(goals), "There is nothing to prove."),
+        section("Memberships and centroids", list(_plots(wording, steps)), "No fuzzy term was applied to a number."),
+        section("Evidence for and against", [_evidence(wording, steps)], "No rule gave evidence."),
+        section("Rules that did not fire", [_idle_rules(wording, steps)], "Every rule that was tried fired."),
+        section("Still unknown", [_unknowns(found)], "No unknown input could change a conclusion."),
+        section("What would change the result", list(_flips(evaluation)), "No goal has a leading conclusion."),
+    ]
+    name = model.sources[-1].file.replace("\\", "/").rpartition("/")[2]
+    provenance = f"Hedgerow {VERSION}, with the rules of {name}, SHA-256 {rules_hash(s.text for s in model.sources)}."
+    return Report(model.title or name, provenance, sections)

@@ -1,0 +1,170 @@
+"""A trace: the rules, the answers and every step of one case, as a versioned JSON document.
+
+`trace.schema.json`, in the folder above, is the published schema.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ...errors import HedgerowError, InputError, Source
+from ...inference.answers import Answer, read_answer
+from ...inference.atoms import Statement
+from ...inference.cases.case import Case, admit_constants, input_named
+from ...inference.cases.subjects import NO_OTHERS
+from ...inference.evaluation import Evaluation
+from ...inference.planning.steps import Step, descend
+from ...language.model import Model
+from ...language.syntax.words import fold
+from ...saving import CannotWrite
+from ...version import VERSION
+from ..labels import concluded, label, position
+
+FORMAT = "hedgerow-trace"
+FORMAT_VERSION = 2
+MAX_TRACE_BYTES = 1_000_000_000
+
+Trace = dict[str, Any]
+
+
+class TraceError(HedgerowError, ValueError):
+    """A trace is damaged, or is from a newer release."""
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
+
+
+def rules_hash(texts: Iterable[str]) -> str:
+    """For one file, the SHA-256 of its text. The texts of several are joined by a NUL."""
+    return _sha256("\0".join(texts))
+
+
+def checksum(trace: Trace) -> str:
+    """It covers all else in the trace, and survives a tool that changes the layout or writes 1.0 as 1."""
+    content = json.dumps({key: value for key, value in trace.items() if key != "checksum"})
+    return _sha256(json.dumps(json.loads(content, parse_int=float), sort_keys=True))
+
+
+def _number(value: float) -> float | None:
+    return value + 0.0 if value == value else None
+
+
+def _step(evaluation: Evaluation, step: Step, ids: Mapping[Step, int], files: Mapping[int, int]) -> dict[str, Any]:
+    source, at = position(evaluation.plan.model, step)
+    value, low, high = (_number(evaluation.values[slot]) for slot in step.lanes[:3])
+    line, column = source.place(at)
+    entry: dict[str, Any] = {"id": ids[step], "kind": step.kind, "label": label(step)}
+    entry |= {"value": value, "low": low, "high": high}
+    if step.kind == "rule":
+        conclusion = step.detail.conclusion
+        entry |= {"concludes": concluded(step), "cf": conclusion.cf.value if conclusion.cf else 1.0}
+        entry |= {"binding": dict(step.context.binding)} if step.context and step.context.binding else {}
+    operands = [ids[operand] for operand in step.operands]
+    return entry | {"operands": operands, "file": files[id(source)], "line": line, "column": column}
+
+
+def _goal(evaluation: Evaluation, goal: str, step: Step, ids: Mapping[Step, int]) -> dict[str, Any]:
+    entry = {"goal": goal, "step": ids[step], "value": evaluation.value(goal), "settled": evaluation.settled(goal)}
+    return entry | {"certainty": evaluation.certainty(goal)} if step.kind == "number" else entry
+
+
+def _answer(answer: Answer) -> Any:
+    return dict(answer) if isinstance(answer, tuple) else answer
+
+
+def record_case(model: Model, case: Case) -> Trace:
+    """The subjects and answers of a trace. A subject's domain is named by an input position that has it."""
+    homes = {model.domains[s.name, i]: (s.name, i) for s in reversed(model.with_role("input")) for i in range(s.arity)}
+    return {
+        "subjects": [{"input": homes[d][0], "argument": homes[d][1], "name": name or None} for d, name in case.brought],
+        "answers": [
+            {"input": statement.name, "arguments": list(statement.arguments), "answer": _answer(answer)}
+            for statement, answer in case.answers.items()
+        ],
+    }
+
+
+def record(evaluation: Evaluation) -> Trace:
+    plan, model = evaluation.plan, evaluation.plan.model
+    steps = list(descend(plan.goals.values()))
+    ids = {step: index for index, step in enumerate(steps)}
+    files = {id(source): index for index, source in enumerate(model.sources)}
+    trace = {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "engine": VERSION,
+        "rules": {
+            "sha256": rules_hash(source.text for source in model.sources),
+            # A folder's name can say whose machine, or whose case, this is.
+            "files": [{"name": os.path.basename(source.file), "text": source.text} for source in model.sources],
+        },
+        **record_case(model, evaluation.case),
+        "finished": evaluation.defaults,
+        "goals": [_goal(evaluation, str(goal), step, ids) for goal, step in plan.goals.items()],
+        "steps": [_step(evaluation, step, ids, files) for step in steps],
+    }
+    return trace | {"checksum": checksum(trace)}
+
+
+def trace_text(trace: Trace) -> str:
+    """JSON with one answer, goal or step to a line, so that it can be read and compared line by line."""
+
+    def text(value: Any) -> str:
+        if isinstance(value, list) and value:
+            return "[\n" + ",\n".join(f"  {json.dumps(item)}" for item in value) + "\n ]"
+        return json.dumps(value)
+
+    return "{\n" + ",\n".join(f" {json.dumps(key)}: {text(value)}" for key, value in trace.items()) + "\n}\n"
+
+
+def sources(trace: Trace) -> list[Source]:
+    return [Source(file["name"], file["text"]) for file in trace["rules"]["files"]]
+
+
+def refuse_rule_file(path: str | os.PathLike[str], own: Iterable[Source]) -> None:
+    """A trace or a report never takes the place of rules. A trace knows its own rule files only by their names."""
+    names = {os.path.basename(path), os.path.basename(os.path.realpath(path))}
+    is_own = not names.isdisjoint(os.path.basename(source.file) for source in own)
+    if os.path.isfile(path) and (is_own or any(name.lower().endswith(".rules") for name in names)):
+        raise CannotWrite(f"{os.fspath(path)} is a rule file; give the output another name")
+
+
+def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, list[str]]:
+    """The subjects and answers, given under an `earlier` rulebase, that fit another; and why the others do not."""
+    faults: list[str] = []
+    case = Case({}, tuple(dict.fromkeys(_subjects(model, recorded, faults))))
+    answers, brought = {}, case.brought
+    for entry in recorded["answers"]:
+        try:
+            key = str(Statement(entry["input"], tuple(entry["arguments"])))
+            statement = input_named(model, key)
+            units = [found.unit if (found := m.find(statement.name)) else None for m in (earlier, model)]
+            if entry["answer"] is not None and all(units) and len({fold(unit or "") for unit in units}) > 1:
+                raise InputError(f"`{key}` was given in {units[0]}, and is now in {units[1]}")
+            if statement.arguments:
+                (statement,), brought = admit_constants(model, [statement], brought)
+            answers[statement] = read_answer(model.symbols[statement.name], entry["answer"], key)
+        except InputError as error:
+            faults.append(str(error))
+    return Case(answers, brought), faults
+
+
+def _subjects(model: Model, recorded: Trace, faults: list[str]) -> Iterator[Any]:
+    growing = {model.domains[s.name, i] for s in model.with_role("input") if s.open for i in range(s.arity)}
+    for entry in recorded["subjects"]:
+        symbol, name = model.find(entry["input"]), entry["name"] or NO_OTHERS
+        name = model.spellings.get(fold(name), name)
+        domain = model.domains.get((symbol.name, entry["argument"])) if symbol and symbol.role == "input" else None
+        if name == NO_OTHERS:
+            yield from [(domain, name)] if domain and entry["argument"] >= 0 else []
+        elif (
+            domain is None
+            or entry["argument"] < 0
+            or (domain.constants and domain not in growing and name not in domain.members)
+        ):
+            faults.append(f"`{entry['input']}` can no longer take `{name}`")
+        elif name not in domain.members:
+            yield domain, name

@@ -1,0 +1,1 @@
+"""Reading one case into the inputs of a plan."""

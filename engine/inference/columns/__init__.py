@@ -1,0 +1,1 @@
+"""Reading many cases, held as columns, and running a plan on them."""

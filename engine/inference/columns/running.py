@@ -1,0 +1,228 @@
+"""Running a plan on columns: many cases at once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import count, islice
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...calculus.program.ufuncs import Column
+from ...calculus.program.vector import Lookup
+from ...errors import InputError
+from ...language.model import Model, Symbol
+from ..answers import read_answer, spread
+from ..atoms import Statement
+from ..cases.case import Brought
+from ..engine import Engine
+from ..planning.plan import Plan
+from ..ranking import keeps
+
+
+class Coded(NamedTuple):
+    """A column of few distinct cells: each row's index into `labels`, or −1 for an empty cell."""
+
+    codes: NDArray[Any]
+    labels: Sequence[Any]
+    decimal: str | None = None
+    """The decimal mark of the labels that spell numbers, if it is known."""
+
+    def decode(self) -> NDArray[np.object_]:
+        if not self.labels:
+            return np.empty(len(self.codes), object)
+        labels = np.empty(len(self.labels) + 1, object)
+        labels[:-1] = self.labels
+        return labels.take(self.codes)
+
+
+class Mixed(NamedTuple):
+    """A column of numbers, but for some rows: those are NaN in `numbers`, and their cells are in `odd`."""
+
+    numbers: Column
+    rows: NDArray[np.intp]
+    odd: Coded
+
+
+Cells: TypeAlias = NDArray[Any] | Coded | Mixed
+
+
+def encode(cells: NDArray[Any]) -> Coded:
+    if cells.dtype.kind in "biuf":
+        distinct = np.unique(cells)
+        return Coded(distinct.searchsorted(cells), list(distinct))
+    if cells.dtype.kind in "mM":  # as Python objects, dates and durations in nanoseconds would be plain numbers
+        cells = cells.astype(str)
+        cells[cells == "NaT"] = ""
+    listed = cells.tolist()
+    try:
+        codes, labels = _numbered(listed)
+        if not any(isinstance(label, int | float | np.number | np.bool_) and label in (0, 1) for label in labels):
+            return Coded(codes, labels)
+        codes, labels = _numbered(list(zip(map(type, listed), listed, strict=True)))  # True == 1, but is no number
+    except TypeError:
+        return Coded(np.arange(len(listed)), listed)
+    return Coded(codes, [label for _, label in labels])
+
+
+def _numbered(keys: Sequence[Any]) -> tuple[NDArray[np.intp], list[Any]]:
+    numbers: dict[Any, int] = defaultdict(count().__next__)
+    return np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys)), list(numbers)
+
+
+def _widen(cells: NDArray[Any]) -> Column:
+    """Narrow floats become the decimals they were meant as, so that 1.7 is not above 1.7."""
+    wide = cells.astype(np.float64, copy=False)
+    if cells.dtype.kind != "f" or cells.dtype.itemsize >= 8:
+        return wide
+    with np.errstate(all="ignore"):
+        unit = 10.0 ** (np.finfo(cells.dtype).precision - np.floor(np.log10(np.abs(wide))))
+        short = np.round(wide * unit) / unit
+        return np.where(short.astype(cells.dtype) == cells, short, wide)
+
+
+class _Reader:
+    """Turns cells into a program's inputs, and keeps the first fault of each row."""
+
+    def __init__(self, rows: int, faults: Mapping[int, str]) -> None:
+        self.faults: NDArray[Any] = np.full(rows, -1, np.int32 if faults else np.int8)
+        self.faults[list(faults)] = np.arange(len(faults))
+        self.messages = list(faults.values())
+        self.complete = True
+
+    def read(self, symbol: Symbol, label: str, cells: Cells) -> Sequence[Any]:
+        """An input's numbers: one column, or one for each value of a choice."""
+        if isinstance(cells, Mixed):
+            numbers = cells.numbers.copy()
+            numbers[cells.rows] = self._read_each(symbol, label, cells.odd, cells.rows)[0][:]
+            cells = numbers
+        numeric = {"number": "iuf", "yes/no": "biuf", "choice": ""}[symbol.kind]
+        if isinstance(cells, Coded) or cells.dtype.kind not in numeric:
+            return self._read_each(symbol, label, cells if isinstance(cells, Coded) else encode(cells), slice(None))
+        if cells.dtype == bool:
+            return [cells]
+        numbers = _widen(cells)
+        low, high = (0.0, 1.0) if symbol.kind == "yes/no" else symbol.range or (-1.79e308, 1.79e308)
+        least = numbers.min(initial=high)
+        if not (least >= low and numbers.max(initial=low) <= high):
+            self.complete &= bool(least == least)
+            if len(odd := np.flatnonzero((numbers < low) | (numbers > high))):
+                numbers = numbers.copy()
+                numbers[odd] = self._read_each(symbol, label, encode(numbers[odd]), odd)[0][:]
+        return [numbers]
+
+    def _read_each(self, symbol: Symbol, label: str, cells: Coded, rows: Any) -> list[Lookup]:
+        numbers, faults = [], []
+        for cell in (*cells.labels, None):
+            try:
+                numbers.append(spread(symbol, read_answer(symbol, cell, label, decimal=cells.decimal)))
+                faults.append(-1)
+            except InputError as error:
+                numbers.append(spread(symbol, None))
+                faults.append(len(self.messages))
+                self.messages.append(str(error))
+        codes, tables = cells.codes.astype(np.intp, copy=False), np.array(numbers).T.copy()
+        if max(faults) >= 0:
+            self.faults = self.faults.astype(np.int32, copy=False)
+            earlier = self.faults[rows]
+            self.faults[rows] = np.where(earlier < 0, np.array(faults).take(codes), earlier)
+        self.complete = self.complete and not np.isnan(tables[0]).take(codes).any()
+        return [Lookup(table, codes) for table in tables]
+
+    def narrowed(self, column: Any) -> Any:
+        """A column of plain yes, no and unknown, as bytes."""
+        if not isinstance(column, Lookup) or not {*column.table[column.table == column.table].tolist()} <= {0.0, 1.0}:
+            return column
+        table = column.table == 1.0 if self.complete else np.fmin(column.table, 2.0).astype(np.int8)
+        return Lookup(table, column.codes)
+
+
+def run_columns(
+    engine: Engine[Any],
+    columns: Mapping[Statement, Cells],
+    brought: Brought,
+    rows: int,
+    ranges: bool = False,
+    sensitivity: float | None = None,
+    faults: Mapping[int, str] | None = None,
+) -> dict[str, Cells]:
+    """The result columns, by name. A bad row has its fault in `error`, and no results.
+
+    `faults` are those already found, by row. With a `sensitivity`, each choice gets a column of its ranked values.
+    """
+    reader, plans = _Reader(rows, faults or {}), engine.plans(brought)
+    layout = plans.complete
+    inputs: list[Any] = [None] * len(layout.blank)
+    for statement, cells in columns.items():
+        numbers = reader.read(engine.model.symbols[statement.name], str(statement), cells)
+        if (offset := layout.offsets.get(statement)) is not None:
+            inputs[offset : offset + len(numbers)] = numbers
+    for index, default in enumerate(layout.blank):
+        if inputs[index] is None:
+            inputs[index] = float(default)
+            reader.complete &= default == default
+    plan = layout if reader.complete else plans.general
+    outputs = list(_outputs(plan, ranges, sensitivity))
+    clash, times = Counter(["error", *(output.name for output in outputs)]).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"two result columns would be called `{clash}`; rename the goal")
+    vector = plan.vector([slot for output in outputs for slot in output.slots])
+    kinds = [output.kind for output in outputs for _ in output.slots]
+    computed = vector.run([*map(reader.narrowed, inputs)], rows, kinds)
+    if reader.messages and len(bad := np.flatnonzero(reader.faults >= 0)):
+        for column in computed:
+            column[bad] = {"f": np.nan, "i": -1, "b": False}[column.dtype.kind]
+    each = iter(computed)
+    results = {name: finish(*islice(each, len(slots))) for name, slots, _, finish in outputs}
+    return {**results, "error": Coded(reader.faults, reader.messages)}
+
+
+class _Output(NamedTuple):
+    name: str
+    slots: Sequence[int]
+    kind: type = float
+    finish: Callable[..., Cells] = np.asarray
+    """From the slots' numbers to cells."""
+
+
+def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_Output]:
+    for goal, step in plan.goals.items():
+        values = plan.model.symbols[goal.name].values
+        if step.kind == "choice":
+            yield _Output(str(goal), [step.detail.position], np.intp, partial(Coded, labels=values))
+        yield _Output(f"{goal}{'_cf' * (step.kind == 'choice')}", [step.lanes[0]])
+        if step.kind == "choice":
+            yield _Output(_free_name(plan.model, f"{goal}_tie"), [plan.ties[goal]], bool)
+        elif step.kind == "number":
+            yield _Output(_free_name(plan.model, f"{goal}_cf"), [plan.certainties[goal]])
+        if step.kind == "choice" and sensitivity is not None:
+            slots = [step.detail.position, *(part.degree.value for part in step.operands)]
+            yield _Output(f"{goal}_ranked", slots, float, partial(_rankings, values, sensitivity))
+        if ranges and step.kind != "number":
+            for part in step.operands if step.kind == "choice" else [step]:
+                name = f"{goal}_{part.statement.value}" if part.statement and part is not step else str(goal)
+                yield _Output(f"{name}_low", [part.degree.low])
+                yield _Output(f"{name}_high", [part.degree.high])
+        yield _Output(f"{goal}_settled", [plan.settled[goal]], bool)
+
+
+def _free_name(model: Model, name: str) -> str:
+    """A declared goal keeps its name: beside the goal `dose_cf`, the certainty of `dose` is `dose_cf_result`."""
+    while (symbol := model.find(name)) and symbol.role == "goal":
+        name += "_result"
+    return name
+
+
+def _rankings(values: Sequence[str], sensitivity: float, leaders: Column, *columns: Column) -> Coded:
+    """Each row's kept values as one text, the leader first."""
+    certainties = np.column_stack(columns)
+    kept = keeps(certainties, certainties.max(axis=1, keepdims=True), sensitivity)
+    certainties[leaders[:, None] == np.arange(len(values))] = np.inf
+    order = np.argsort(-certainties, axis=1, kind="stable")
+    ranked = np.where(np.take_along_axis(kept, order, axis=1), order, -1)
+    codes, firsts = np.zeros(len(ranked), np.intp), np.arange(min(1, len(ranked)))
+    for place in ranked.T[: kept.sum(axis=1).max(initial=0)]:
+        _, firsts, codes = np.unique(codes * (len(values) + 1) + place, return_index=True, return_inverse=True)
+    labels = [", ".join(values[position] for position in row if position >= 0) for row in ranked[firsts].tolist()]
+    return Coded(np.where(kept.any(axis=1), codes, -1).astype(np.int32), labels)

@@ -1,0 +1,1 @@
+"""Choosing each question of a consultation, and keeping its answers."""

@@ -1,0 +1,212 @@
+"""A consultation: ask for one input at a time, and only while an answer could move a goal."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, Generic
+
+from ...errors import InputError
+from ...language.model import Domain
+from ...language.syntax.words import fold
+from ..answers import Answer, read_answer
+from ..atoms import Statement
+from ..cases.case import Case, admit_constants, input_named, read_case
+from ..cases.subjects import NO_OTHERS
+from ..engine import Engine, Outcome
+from ..planning.steps import Step
+from .ordering import next_path
+from .questions import Question, is_list, question_text, read_names
+
+
+def _listed(case: Case, domains: Iterable[Domain]) -> Case:
+    """The case, with no subjects in some domains but those that it has."""
+    return Case(case.answers, tuple(dict.fromkeys([*case.brought, *((domain, NO_OTHERS) for domain in domains)])))
+
+
+class Consultation(Generic[Outcome]):
+    """Read `question`, give `answer`, and repeat until `question` is None. `result` can be read at any time."""
+
+    progress: Outcome
+    """What is known so far. Here an input that has not been asked is unknown, even if it has a default."""
+    is_changing: bool
+    """Whether the question comes from `change`."""
+
+    def __init__(self, engine: Engine[Outcome], case: Case) -> None:
+        self.engine = engine
+        self.focus: str | None = None
+        """The statement being proved, while that takes the place of the goals."""
+        self._domains = list(engine.domains_to_name)
+        self._question: Question | None = None
+        self._history: list[Case] = []
+        listed = (engine.model.domains[s.name, 0] for s in case.answers if is_list(engine.model.symbols[s.name]))
+        self._enter(_listed(case, [*listed, *(domain for domain, _ in case.brought)]))
+
+    @property
+    def question(self) -> Question | None:
+        return self._question
+
+    @property
+    def case(self) -> Case:
+        return self.progress.case
+
+    @property
+    def result(self) -> Outcome:
+        """What `run` gives for the answers, once no question is left. Until then, those that are left are unknown."""
+        goals = list(self.progress.plan.goals.values())
+        is_left = (self._unnamed() or next_path(self.progress, goals, ())) if self.is_aside else self._question
+        return self.progress if is_left else self.engine.evaluate(self.case)
+
+    @property
+    def settled(self) -> bool:
+        """Whether every goal is settled. Questions may remain, since they can still move a certainty."""
+        return not self._unnamed() and all(self.progress.values[slot] for slot in self.progress.plan.settled.values())
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether the question comes from `change` or `prove`."""
+        return bool(self._question and (self.focus or self.is_changing))
+
+    def constants(self, domain: Domain) -> list[str]:
+        """Those of a domain that the rulebase and the answers have named."""
+        return [name for name in self.progress.plan.grounding.constants[domain] if name != domain.unnamed]
+
+    def _enter(self, case: Case) -> None:
+        self.progress = self.engine.evaluate(case, defaults=False)
+        self._question = self._choose()
+
+    def _advance(self, case: Case) -> None:
+        before = self.case
+        self._enter(case)
+        self._history.append(before)
+
+    def _unnamed(self) -> list[Domain]:
+        return [domain for domain in self._domains if (domain, NO_OTHERS) not in self.case.brought]
+
+    def _choose(self) -> Question | None:
+        self.is_changing = False
+        model = self.engine.model
+        for domain in self._unnamed():
+            place = self._domains.index(domain)
+            twin = any(other.noun == domain.noun for other in self._domains[:place])
+            inputs = (symbol for symbol in model.with_role("input") if is_list(symbol))
+            listing = next(
+                (s for s in inputs if model.domains[s.name, 0] is domain and (s.open or not domain.constants)), None
+            )
+            text = f"Name each {'other ' * bool(domain.constants)}{domain.noun.replace('_', ' ')} to consider."
+            name = f"?{domain.noun}{place + 1 if twin else ''}"
+            return Question(name, text, "none" if listing else None, listing, domain=domain)
+        previous = self._question.path if self._question else ()
+        if self.focus:
+            with suppress(InputError):  # `undo` may have taken back the subject that it is about
+                holder, step = self.progress.locate(self.focus)
+                if path := next_path(holder, [step], previous):
+                    return self._ask(path)
+            self.focus = None
+        path = next_path(self.progress, list(self.progress.plan.goals.values()), previous)
+        return self._ask(path) if path else None
+
+    def _ask(self, path: tuple[Step, ...]) -> Question:
+        assert path[-1].statement
+        return self._question_for(path[-1].statement.subject, path)
+
+    def _question_for(self, statement: Statement, path: tuple[Step, ...] = ()) -> Question:
+        model = self.engine.model
+        symbol = model.symbols[statement.name]
+        domain = model.domains[symbol.name, 0] if path and is_list(symbol) else None
+        return Question(
+            str(statement), question_text(symbol, statement), symbol.default, symbol, statement, domain, path
+        )
+
+    def _current(self) -> Question:
+        if self._question is None:
+            raise InputError("there is no question to answer: the consultation is over")
+        return self._question
+
+    def answer(self, answer: Any) -> None:
+        """Answer the question; None is unknown. After an `InputError` the same question stands."""
+        question = self._current()
+        if question.declaration and question.statement:
+            read = read_answer(question.declaration, answer, question.name, prefixes=True)
+            self._record({question.statement: read}, self.case)
+        else:
+            self.answer_list(answer)
+
+    def answer_list(self, names: Any) -> None:
+        """Name some subjects. For a list such as `takes(?drug)`, those named are yes and all the others no."""
+        question = self._current()
+        if (domain := question.domain) is None:
+            raise InputError(f"`{question.name}` is not a list")
+        symbol, model = question.declaration, self.engine.model
+        closed = bool(symbol and domain.constants and not symbol.open)
+        words = read_names(names, domain.constants if symbol else (), closed)
+        chosen = [model.spellings.get(fold(word), word) for word in words or ()]
+        brought, answers = self.case.brought, dict[Statement, Answer]()
+        # "Unknown" is not "none": there may be others that nobody can name, and they keep the goals open.
+        if words is None and not closed:
+            brought += ((domain, domain.unnamed),)
+        if symbol is None:
+            taken = {fold(name) for name in self.constants(domain)}
+            spellings = {fold(word): word for _, word in brought}
+            brought += tuple((domain, spellings.setdefault(fold(w), str(w))) for w in chosen if fold(w) not in taken)
+        else:
+            named, brought = admit_constants(model, [Statement(symbol.name, (name,)) for name in chosen], brought)
+            members = [*domain.constants, *(name for home, name in brought if home is domain and name)]
+            others = (Statement(symbol.name, (name,)) for name in members)
+            kept = {} if self.is_changing else self.case.answers
+            answers = dict.fromkeys(named, 1.0)
+            answers |= {s: None if words is None else 0.0 for s in others if s not in answers and s not in kept}
+        case = _listed(Case(self.case.answers, brought), [domain])
+        if words is None and not closed:  # nothing can be said of a subject that nobody can name
+            inputs = self.engine.evaluate(case, defaults=False).plan.offsets
+            answers |= {s: None for s in inputs if domain.unnamed in s.arguments and not is_list(model.symbols[s.name])}
+        self._record(answers, case)
+
+    def _record(self, answers: Mapping[Statement, Answer], case: Case) -> None:
+        kept = {statement: answer for statement, answer in case.answers.items() if statement not in answers}
+        self._advance(Case({**kept, **answers}, case.brought))
+
+    def update(self, answers: Mapping[str, Any]) -> None:
+        """Give or replace some answers, whatever is being asked."""
+        self._advance(read_case(self.engine.model, answers, self.case))
+
+    def change(self, name: str) -> None:
+        """Ask for an input again. Its present answer stands until there is a new one."""
+        model = self.engine.model
+        if (symbol := model.find(name)) and symbol.role == "input" and is_list(symbol):
+            self._question = Question(
+                symbol.name, f"{symbol.name}?", "none", symbol, domain=model.domains[symbol.name, 0]
+            )
+        else:
+            self._question = self._question_for(self.progress.statement(str(input_named(model, name))))
+        self.is_changing = True
+
+    def undo(self) -> bool:
+        """Take back the last answer, if there is one."""
+        if self._history:
+            self._enter(self._history.pop())
+            return True
+        if not self.case.answers:
+            return False
+        # These answers came with the case, as they do when a saved consultation is resumed.
+        last = next(reversed(list(self.case.answers)))
+        whole = is_list(self.engine.model.symbols[last.name])
+        kept = {
+            s: answer for s, answer in self.case.answers.items() if s != last and not (whole and s.name == last.name)
+        }
+        self._enter(Case(kept, self.case.brought))
+        return True
+
+    def restart(self) -> None:
+        """Forget every answer. `undo` brings them back."""
+        self._history.append(self.case)
+        self._question = self.focus = None
+        self._enter(Case({}))
+
+    def prove(self, statement: str) -> None:
+        """Ask only what could move one statement, and then go back to the goals."""
+        self.focus = str(self.progress.statement(statement))
+        self._question = self._choose()
+
+    def resume(self) -> None:
+        """Give up a `change` or a `prove`, and go back to the goals."""
+        self.focus = None
+        self._question = self._choose()

@@ -1,0 +1,1 @@
+"""Finding the constants that each rule's variables can stand for."""

@@ -1,0 +1,1 @@
+"""From syntax trees to a `Model`, or to every mistake in them."""

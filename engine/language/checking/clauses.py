@@ -1,0 +1,139 @@
+"""Checking one rule: its conclusions, their certainty factors, and its variables."""
+
+from ..model import Clause, Position, Symbol
+from ..syntax import tree as s
+from ..syntax.formatter import format_expression
+from ..syntax.words import name_text, number_text, value_text
+from .expressions import Resolver
+from .scope import Scope
+
+
+def check_rule(scope: Scope, rule: s.Rule, resolver: Resolver, in_list: bool) -> Clause:
+    faults = len(scope.problems)
+    premise = None if rule.premise is None else resolver.condition(rule.premise)
+    split = len(resolver.mentions)
+    checked = [_conclusion(scope, conclusion, resolver) for conclusion in rule.conclusions]
+    variables = variable_positions(resolver)
+    if len(scope.problems) == faults and None not in checked:
+        _check_variables(scope, resolver, variables)
+    label = f"rule {rule.name.text}" if rule.name else "otherwise" if in_list else "fact"
+    mentions = tuple(resolver.mentions)
+    conclusions = tuple(filter(None, checked))
+    return Clause(label, rule, scope.source, premise, conclusions, mentions[:split], mentions[split:], variables)
+
+
+def variable_positions(resolver: Resolver) -> dict[str, Position]:
+    return {argument.name: position for argument, position in resolver.uses if isinstance(argument, s.Variable)}
+
+
+def _check_variables(scope: Scope, resolver: Resolver, positions: dict[str, Position]) -> None:
+    for name, variable in resolver.variables.items():
+        if name not in positions:
+            message, advice = f"`?{name}` is compared, but is no argument of anything", "use it as in `takes(?x)`"
+        elif name not in resolver.affirmed:
+            message = f"`?{name}` stands only under `not`, and is not in the conclusion"
+            advice = "for “there is none”, conclude `some` in a rule of its own and write `not some`"
+        else:
+            continue
+        scope.report(variable.at, "unsafe-variable", message, advice)
+
+
+def _factor(scope: Scope, cf: s.Number | None) -> float:
+    """A signed certainty factor from −1 to 1."""
+    if cf is None:
+        return 1.0
+    size = abs(cf.value)
+    if size > 100 or (1 < size < 2 and not cf.percent):
+        advice = "write a fraction from -1 to 1, or a percentage such as 70%"
+        scope.report(cf.at, "bad-cf", f"`cf {format_expression(cf)}` is out of range", advice)
+    return cf.value / 100 if cf.percent or size > 1 else cf.value
+
+
+def _conclusion(scope: Scope, node: s.Conclusion, resolver: Resolver) -> s.Conclusion | None:
+    factor = _factor(scope, node.cf)
+    if (symbol := resolver.symbol(node.subject)) is None:
+        return None
+    subject = resolver.subject(node.subject, symbol)
+    if fault := _mismatch(symbol, node):
+        scope.report(node.subject.at, "wrong-type", *fault)
+        return None
+    value = node.value and resolver.value(symbol, node.value)
+    against = (factor < 0) != (node.stance == "not")
+    if symbol.kind == "yes/no" and value:
+        against, value = against != (value == s.Word("no")), None
+    if symbol.kind == "number" and (against or node.stance):
+        message = f"`{symbol.name}` is a number, so there is no evidence against it and no veto"
+        scope.report(node.at, "against-number", message, "conclude another value instead")
+    elif (node.stance and factor < 0) or (node.stance == "never" and against):
+        scope.report(
+            node.at, "bad-cf", f"`{node.stance}` is already against, so this reads both ways", "drop one of the two"
+        )
+    formula = node.formula and resolver.formula(node.formula)
+    stance = node.stance if node.stance == "never" else "not" if against else ""
+    return s.Conclusion(subject, value, formula, s.Number(abs(factor)), stance, at=node.at)
+
+
+def _mismatch(symbol: Symbol, node: s.Conclusion) -> tuple[str, str] | None:
+    name = name_text(symbol.name)
+    if symbol.role in ("input", "let"):
+        what = "an input" if symbol.role == "input" else "a `let`"
+        return f"`{symbol.name}` is {what}, so no rule can conclude it", "conclude a `goal` or an `infer`"
+    if symbol.kind == "choice" and not node.value:
+        return f"`{symbol.name}` is a choice", f"write, say, `{name} is {value_text(symbol.values[0])}`"
+    if symbol.kind == "number" and not (node.value or node.formula):
+        return f"`{symbol.name}` is a number", f"write `{name} is TERM` or `{name} = FORMULA`"
+    if symbol.kind == "yes/no" and node.formula:
+        return f"`{symbol.name}` is a yes/no, so it has no formula", "declare it with `: number`"
+    return None
+
+
+def check_scale(scope: Scope, rules: list[s.Rule]) -> None:
+    """Refuse a file with bare factors on both scales: beside `cf 70`, `cf 1` could mean 1% or certain."""
+    bare = [c.cf for rule in rules for c in rule.conclusions if c.cf and not c.cf.percent and c.cf.value]
+    fraction = next((cf for cf in bare if abs(cf.value) <= 1), None)
+    percent = next((cf for cf in bare if 2 <= abs(cf.value) <= 100), None)
+    if fraction and percent:
+        first, second = sorted((fraction, percent), key=lambda cf: cf.at)
+        places = [f"`cf {number_text(cf.value)}` on {scope.where(scope.source, cf.at)}" for cf in (first, second)]
+        message = f"{places[0]} and {places[1]} are on different scales"
+        scope.report(
+            second.at, "mixed-cf", message, f"write {number_text(percent.value)}% and so on, or fractions only"
+        )
+
+
+def check_number_goal(
+    scope: Scope, symbol: Symbol, concluded: list[tuple[Clause, s.Conclusion]], one_list: bool
+) -> None:
+    """A number goal is concluded by terms or by formulas, and says how several are joined."""
+    kinds = {conclusion.formula is None: (clause, conclusion) for clause, conclusion in reversed(concluded)}
+    scope.source = symbol.source
+    if len(kinds) == 2:
+        (other, earlier), (clause, conclusion) = sorted(kinds.values(), key=lambda pair: concluded.index(pair))
+        scope.source = clause.source
+        message = f"`{symbol.name}` is concluded by both terms and formulas"
+        scope.report(conclusion.at, "mixed-goal", message, f"use one kind; see {scope.where(other.source, earlier.at)}")
+    elif True in kinds and symbol.range is None:
+        scope.report(
+            symbol.at, "missing-range", f"`{symbol.name}` is concluded by terms, so it needs a range", "add LOW..HIGH"
+        )
+    elif True in kinds and symbol.combine:
+        message = f"`{symbol.name}` is concluded by terms, and `combine` joins formulas"
+        scope.report(symbol.at, "bad-option", message, "remove `combine`")
+    elif False in kinds and not symbol.combine:
+        several = len({format_expression(c.subject) if _is_ground(c) else "" for _, c in concluded}) < len(concluded)
+        several |= len(concluded) > 1 and not all(_is_ground(c) for _, c in concluded)
+        if (several and not one_list) or any(map(_has_many_bindings, (c for _, c in concluded))):
+            message = f"several formulas can conclude `{symbol.name}`, and it does not say how to join them"
+            scope.report(symbol.at, "missing-combine", message, "add `combine mean`, `sum`, `min` or `max`")
+
+
+def variables_in(node: s.Expression | None) -> list[str]:
+    return [] if node is None else list({part.name: None for part in s.walk(node) if isinstance(part, s.Variable)})
+
+
+def _is_ground(conclusion: s.Conclusion) -> bool:
+    return not variables_in(conclusion.subject)
+
+
+def _has_many_bindings(conclusion: s.Conclusion) -> bool:
+    return not {*variables_in(conclusion.formula)} <= {*variables_in(conclusion.subject)}

@@ -1,0 +1,159 @@
+"""Turn the parser's complaint into a message that says what was found and what to write."""
+
+import re
+import unicodedata
+
+from lark import Token, UnexpectedInput, UnexpectedToken
+
+from ...errors import Diagnostic, Source, nearest, suggestion
+from .words import PIECE, RESERVED, STATEMENT_WORDS, name_text, value_text
+
+_FOUND = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"|\??\w+|==|=<|=>|<>|&&|\|\||\S')
+_TYPOGRAPHIC = "“”„‟‘’‚«»″"
+_INSTEAD = {
+    "'": "text goes in straight double quotes",
+    "=>": "write `>=`",
+    "=<": "write `<=`",
+    "==": "write `=`",
+    "<>": "write `!=`",
+    "≤": "write `<=`",
+    "≥": "write `>=`",
+    "≠": "write `!=`",
+    "−": "write `-`",
+    "–": "write `-`, or `..` in a range",
+    "×": "write `*`",
+    "&": "write `and`",
+    "&&": "write `and`",
+    "|": "write `or`",
+    "||": "write `or`",
+    "!": "write `not`",
+    ";": "a statement needs no semicolon",
+}
+_KEYWORDS = {
+    "ROLE": ("input", "goal", "infer"),
+    "YES_NO": ("yes/no",),
+    "ONE_OF": ("one of",),
+    "NUMBER_TYPE": ("number",),
+    "TEXT_OPTION": ("ask", "unit"),
+    "VALUE_OPTION": ("cost", "default", "combine", "implication", "defuzzify"),
+    "FLAG": ("optional", "open", "provisional"),
+}
+# What to say was expected, most telling first.
+_EXPECTED = {
+    "YES_NO": "a type: `yes/no`, `one of a, b` or `number 0..10`",
+    "AT_LEAST": "a condition",
+    "_IF": "`if`",
+    "_THEN": "`then`",
+    "RPAR": "`)`",
+    "_MATCH": "`match`",
+    "_POWER": "`power`",
+    "_OF": "`of`",
+    "_EXPECT": "`expect`",
+    "TITLE": "a new statement, such as `input`, `goal` or `rule`",
+    "COLON": "`:`",
+    "NAME": "a name or value",
+    "NUMBER": "a number",
+    "STRING": "text in double quotes",
+    "_EQUALS": "`=`",
+    "LPAR": "`(`",
+    "_UNKNOWN": "`unknown`",
+    "_IN": "`in`",
+    "_RANGE": "`..`",
+}
+# What a value can follow, by the terminal that begins its statement.
+_BEFORE_VALUE = dict.fromkeys(("RULE", "FACT", "OTHERWISE"), r"\brule\s|\bis\s(?:\s*not\s)?|[,(]") | {
+    "ROLE": r"\bone\s+of\s|\bdefault\s|[,(]",
+    "TEST": r"\bis\s(?:\s*not\s)?|[,(=]",
+}
+_BEFORE_NAME = r"\b(?:input|goal|infer|let|term)\s"
+_ENDS_WORDS = "|".join([*RESERVED, "expect", *_KEYWORDS["TEXT_OPTION"], *_KEYWORDS["VALUE_OPTION"], *_KEYWORDS["FLAG"]])
+_WORD_WITH_SIGNS = rf"""(?!(?:{_ENDS_WORDS})(?![^\s,():]))(?=[^\s\w]*\w)[^\s,()"`#=:;?]+"""
+_REACH = 200
+
+
+def explain_syntax_error(source: Source, error: UnexpectedInput) -> tuple[int, Diagnostic]:
+    """Where parsing stopped, and the diagnostic for it."""
+    text = source.text
+    accepted = _accepted(error)
+    wanted = next((words for terminal, words in _EXPECTED.items() if terminal in accepted), "something else")
+    if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+        return len(text), _unfinished(source, len(text), wanted)
+    at = error.pos_in_stream or 0
+    found = match[0] if (match := _FOUND.match(text, at)) else text[at]
+    if at and text[at - 1 : at + 1] in _INSTEAD:
+        at, found = at - 1, text[at - 1 : at + 1]
+    starts_line = not text[text.rfind("\n", 0, at) + 1 : at].strip()
+    quoting = _quoting(text, at, error)
+    if starts_line and found.lower() in STATEMENT_WORDS and not quoting:
+        return at, _unfinished(source, at, wanted)
+    code, message, advice = "syntax", f"expected {wanted}, found `{found[:40]}`", _INSTEAD.get(found, "")
+    if found in _TYPOGRAPHIC:
+        code, message = "typographic-quote", f"{found} is a typographic quote, as word processors write them"
+        advice = 'use straight double quotes: "'
+    elif found in ('"', "`"):
+        message, advice = f"this {found} is not closed on its line", f"end the text with {found}"
+    elif found.lower() in RESERVED and "NAME" in accepted and (found.lower() != "then" or "AT_LEAST" not in accepted):
+        message += ", a reserved word"
+        advice = quoting or f'as a name, write `{found}` with the backticks; as a value, write "{found}"'
+    elif found[0].isalpha() and found.lower() not in RESERVED:
+        advice = " Or ".join(filter(None, [suggestion(found, _keywords(accepted)), quoting]))
+    elif not found.isprintable():
+        message = f"found the invisible character U+{ord(found[0]):04X} {unicodedata.name(found[0], '')}".rstrip()
+        advice = "delete it"
+    elif quoting and (not advice or text[at - 1].isalpha()):
+        advice = quoting
+    return at, source.diagnose(at, code, message, advice)
+
+
+def _quoting(text: str, at: int, error: UnexpectedInput) -> str:
+    """The advice to quote, if parsing stopped within what looks like one value or name: `acid-fast`, `type 1`, `A+`."""
+    statement = next((part.type for part in error.state.value_stack if isinstance(part, Token)), "")
+    for before, noun, written in (_BEFORE_VALUE.get(statement), "value", value_text), (_BEFORE_NAME, "name", name_text):
+        words = rf"(?:{before})(?:\s|#.*\n)*({_WORD_WITH_SIGNS}(?: {_WORD_WITH_SIGNS})*)"
+        found = re.compile(words, re.IGNORECASE).finditer(text, max(0, at - _REACH), at + _REACH) if before else ()
+        for match in found:
+            lacks_comma = statement == "TEST" and text[match.end() : at + _REACH].lstrip().startswith("=")
+            # A final minus reads as the sign of a number, so parsing stops only at the next word.
+            stops_here = at < match.end() or (match[1].endswith("-") and not text[match.end() : at].strip())
+            if match.start(1) <= at and stops_here and written(match[1]) != match[1] and not lacks_comma:
+                return f"if this is one {noun}, quote it: {written(match[1])}"
+    return ""
+
+
+def _unfinished(source: Source, end: int, wanted: str) -> Diagnostic:
+    """A statement that stops short at `end`. A misspelt `then` reads as a hedge, so it surfaces here."""
+    start = source.text.rfind("\n", 0, max(0, end - 5000)) + 1
+    pieces = [piece for piece in PIECE.finditer(source.text, start, end) if piece[0][0] != "#"]
+    for piece in reversed(pieces if wanted == "`then`" else []):
+        if piece[0].lower() == "if":
+            break
+        if len(piece[0]) > 2 and nearest(piece[0], ["then"]):
+            return source.diagnose(piece.start(), "syntax", "this rule has no `then`", "did you mean `then`?")
+    at = pieces[-1].start() if pieces else max(0, end - 1)
+    return source.diagnose(at, "syntax", f"the statement ends where {wanted} should follow")
+
+
+def _accepted(error: UnexpectedInput) -> set[str]:
+    """The terminals that could follow. The parser's own list is wider, since LALR merges contexts."""
+    state = error.state
+    table = state.parse_conf.states
+    accepted = set()
+    for terminal in table[state.state_stack[-1]]:
+        stack = state.state_stack[-200:]
+        while terminal.isupper() and terminal in table[stack[-1]]:
+            _, rule = table[stack[-1]][terminal]
+            if isinstance(rule, int) or len(rule.expansion) >= len(stack):
+                accepted.add(terminal)
+                break
+            stack = stack[: len(stack) - len(rule.expansion)]
+            stack.append(table[stack[-1]][rule.origin.name][1])
+    return accepted
+
+
+def _keywords(accepted: set[str]) -> list[str]:
+    return [
+        word
+        for terminal in sorted(accepted)
+        for word in _KEYWORDS.get(terminal, (terminal.strip("_").lower(),))
+        if terminal in _KEYWORDS or word in RESERVED or word in ("match", "skipping", "power", "given", "expect")
+    ]

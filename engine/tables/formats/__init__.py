@@ -1,0 +1,1 @@
+"""The reader and writer of each kind of table file."""
