@@ -19,7 +19,7 @@ from timing import hardware, row, seconds
 
 import hedgerow
 from hedgerow.learn import EvoCClassifier
-from hedgerow.learn.trials import size_of
+from hedgerow.learn.splits import size_of
 
 DATA = Path(__file__).parents[1] / "examples" / "data"
 FORMS = ("list", "votes")

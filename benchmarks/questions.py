@@ -15,6 +15,7 @@ from statistics import mean
 import hedgerow
 from hedgerow.inference.cases.case import Case, read_case
 from hedgerow.inference.consulting.relevance import Relevance
+from hedgerow.inference.planning import steps as st
 from hedgerow.inference.planning.steps import descend
 from hedgerow.language.syntax.files import shipped_names
 
@@ -43,9 +44,9 @@ def asked_in_rule_order(book, case):
         if all(map(known.settled, known.goals)):
             break
         operands = Relevance(book.model, known.values).operands
-        rules = [step for step in descend(known.plan.goals.values(), operands) if step.kind == "rule"]
-        steps = descend(sorted(rules, key=lambda rule: places[rule.detail.clause]), operands)
-        inputs = (step.statement.subject for step in steps if step.kind == "input")
+        rules = [step for step in descend(known.plan.goals.values(), operands) if isinstance(step, st.Firing)]
+        steps = descend(sorted(rules, key=lambda rule: places[rule.clause]), operands)
+        inputs = (step.atom.subject for step in steps if isinstance(step, st.Input))
         if (subject := next((subject for subject in inputs if subject not in given), None)) is None:
             break
         given = {**given, subject: answers[subject]}

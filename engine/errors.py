@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
+from typing import Self
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _EXCERPT = 100
@@ -43,14 +44,24 @@ def _shortlist(word: str, names: tuple[str, ...]) -> Sequence[str]:
     return neighbours(1) + neighbours(-1)
 
 
-def suggestion(word: str, candidates: Iterable[str], listing: str = "") -> str:
+class Advice(str):
+    """What to do about a fault. `meant` is the name that it suggests in place of a slip, if it does."""
+
+    meant: str | None
+
+    def __new__(cls, text: str = "", meant: str | None = None) -> "Advice":
+        advice = super().__new__(cls, text)
+        advice.meant = meant
+        return advice
+
+
+def suggestion(word: str, candidates: Iterable[str], listing: str = "") -> Advice:
     """Ask "did you mean …?"; failing that, list the first few candidates after `listing`."""
     names = tuple(candidates)
     if match := nearest(word, _shortlist(word, names)):
-        return f"did you mean `{match}`?"
-    if listing and names:
-        return f"{listing} {', '.join(names[:8])}{', …' * (len(names) > 8)}"
-    return ""
+        return Advice(f"did you mean `{match}`?", match)
+    shown = [*names[:8], "…"] if len(names) > 8 else names
+    return Advice(f"{listing} {', '.join(shown)}" if listing and names else "")
 
 
 @dataclass(frozen=True)
@@ -123,4 +134,20 @@ class RuleError(HedgerowError):
 
 
 class InputError(HedgerowError, ValueError):
-    """A case, a table or a question about a result does not fit the rulebase."""
+    """A case, a table or a question about a result does not fit the rulebase. Its text is `message; advice`."""
+
+    def __init__(self, message: str, advice: str = "", *, code: str = "bad-input", input: str | None = None) -> None:
+        super().__init__(message, advice)
+        self.message = message
+        self.advice = advice if isinstance(advice, Advice) else Advice(advice)
+        self.code = code
+        """The kind of fault, which does not change when the message is reworded."""
+        self.input = input
+        """The input at fault, as a key of a case, if the fault is in one."""
+
+    def __str__(self) -> str:
+        return f"{self.message}; {self.advice}" if self.advice else self.message
+
+    def at(self, place: str, input: str | None = None) -> Self:
+        """The same fault, with its place at the start of its message."""
+        return type(self)(f"{place}: {self.message}", self.advice, code=self.code, input=input or self.input)

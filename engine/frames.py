@@ -6,25 +6,22 @@ No such library is imported here before the user has imported it.
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError, Source
-from .inference.atoms import Statement
-from .inference.cases.case import Brought
+from .errors import InputError
+from .inference.atoms import GroundAtom
+from .inference.cases.subjects import Subjects
 from .inference.columns.headers import input_positions
 from .inference.columns.matching import NOTHING_FIXED, Fixed, MissingColumns, match_columns, read_fixed
 from .inference.columns.running import Cells, Coded, run_columns
 from .inference.engine import Engine
-from .inference.evaluation import Evaluation
-from .inference.planning.plan import building
-from .language.checking.checker import check
 from .language.model import Symbol
-from .language.syntax.files import parse_file
+from .result import engine_of
 
 _PEEK = 1000
 _NO_COLUMN = (str, bytes, dict, set)
@@ -72,7 +69,7 @@ def _with_index(engine: Engine[Any], frame: Any, levels: Sequence[Any]) -> Any:
     return frame.reset_index(wanted) if wanted else frame
 
 
-def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> tuple[dict[Statement, Any], Brought]:
+def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> tuple[dict[GroundAtom, Any], Subjects]:
     asked = names, list(fixed.answers), fixed.whole, fixed.empty
     if (last := _LAST_MATCH.get(engine)) is None or last[0] != asked:
         try:
@@ -88,7 +85,7 @@ def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> tuple[dict[St
 def _results(
     engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any, names: list[Any], rows: int | None
 ) -> dict[str, Cells]:
-    found, brought = _match(engine, names, fixed)
+    found, subjects = _match(engine, names, fixed)
     columns = {name: table[name] for name in found.values() if name not in fixed.answers}
     if rows is None:
         rows = _length(columns or table)
@@ -98,7 +95,7 @@ def _results(
         else Coded(np.zeros(rows, np.intp), [fixed.answers[name]])
         for key, name in found.items()
     }
-    return run_columns(engine, cells, brought, rows, ranges)
+    return run_columns(engine, cells, subjects, rows, ranges)
 
 
 def _length(columns: Mapping[Any, Any]) -> int:
@@ -139,7 +136,7 @@ def _cells(symbol: Symbol, column: Any) -> Cells:
 
 def _array_cells(symbol: Symbol, cells: NDArray[Any]) -> Cells:
     """Numbers held as objects or as text are converted at once, if they would otherwise be read one by one."""
-    if cells.dtype.kind not in "OUT" or symbol.kind == "choice":
+    if cells.dtype.kind not in "OUT" or symbol.values:
         return cells
     with suppress(OverflowError, TypeError, ValueError):  # some cell is odd, so all are read one by one
         if len({*cells[:_PEEK].tolist()}) < _PEEK // 20:
@@ -188,21 +185,14 @@ def _dask_frame(engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any) -> 
     meta = _with_strings(_run(engine, ranges, fixed, table._meta))
     positions = input_positions(engine.model, [*map(str, table.columns)], {})
     inputs = table[[table.columns[position] for position in positions.values()]]
-    sources = tuple((source.file, source.text) for source in engine.model.sources)
+    sources = engine.model.texts
     return inputs.map_partitions(partial(_run_partition, sources, ranges, fixed), meta=meta, enforce_metadata=False)
 
 
 def _run_partition(sources: tuple[tuple[str, str], ...], ranges: bool, fixed: Fixed, partition: Any) -> Any:
-    return _with_strings(_run(_engine_of(sources), ranges, fixed, partition))
+    return _with_strings(_run(engine_of(sources), ranges, fixed, partition))
 
 
 def _with_strings(frame: Any) -> Any:
     """Dask can neither send nor save a column of objects well."""
     return frame.astype({name: "string[pyarrow]" for name, kind in frame.dtypes.items() if kind.kind == "O"})
-
-
-@lru_cache(4)
-def _engine_of(sources: tuple[tuple[str, str], ...]) -> Engine[Evaluation]:
-    """A worker is sent the rules' text, and loads it once however many partitions it runs."""
-    with building():
-        return Engine(check([parse_file(Source(*source)) for source in sources]), Evaluation)

@@ -11,12 +11,11 @@ from .errors import Source
 from .inference.cases.case import read_case
 from .inference.engine import Engine
 from .inference.evaluation import Evaluation
-from .inference.planning.plan import building
 from .language.checking.checker import check
 from .language.syntax.files import parse_file
 
 if TYPE_CHECKING:
-    from .explain.conclusions import Comparison, Conclusion
+    from .explain.conclusions import Comparison, GoalResult
     from .explain.flips.search import Flips
     from .explain.lines import Explanation
     from .explain.why_not import WhyNot
@@ -39,29 +38,29 @@ class Result(Evaluation):
 
         return _unpickle, (self.plan.model.texts, record_case(self.plan.model, self.case), self.defaults)
 
-    def conclusions(self) -> list[Conclusion]:
+    def conclusions(self) -> list[GoalResult]:
         """Each goal with its value, its range, and the unknown inputs that could change it."""
         from .explain.conclusions import conclusions
-        from .explain.wording import Wording
+        from .explain.explainer import Explainer
 
-        return conclusions(Wording(self))
+        return conclusions(Explainer(self))
 
     def how(self, statement: str | None = None, depth: int | None = None) -> Explanation:
         """The proof tree of a statement, or of every goal. With `depth`, deeper statements are folded."""
+        from .explain.explainer import Explainer
         from .explain.lines import Explanation
         from .explain.proof import Proof
-        from .explain.wording import Wording
 
         holder, step = (self, None) if statement is None else self.locate(statement)
-        return Explanation(Proof(Wording(holder), depth).trees([step] if step else self.plan.goals.values()))
+        return Explanation(Proof(Explainer(holder), depth).trees([step] if step else self.plan.goals.values()))
 
     def why_not(self, statement: str) -> WhyNot:
         """Each rule that could have concluded a statement, with what blocked it and by how much."""
+        from .explain.explainer import Explainer
         from .explain.why_not import why_not
-        from .explain.wording import Wording
 
         holder, step = self.locate(statement)
-        return why_not(Wording(holder), step)
+        return why_not(Explainer(holder), step)
 
     def what_if(self, answers: Mapping[str, Any] | None = None, /, **more: Any) -> Comparison:
         """The conclusions before and after changing some answers. This result stays as it is."""
@@ -79,11 +78,11 @@ class Result(Evaluation):
 
     def plot(self, name: str, width: int = 72) -> str:
         """A number's terms drawn in text, with its value marked."""
+        from .explain.explainer import Explainer
         from .explain.plots import plot, plot_text
-        from .explain.wording import Wording
 
         holder, step = self.locate(name)
-        return plot_text(plot(Wording(holder), step), width)
+        return plot_text(plot(Explainer(holder), step), width)
 
     def save(self, path: str | os.PathLike[str], never_over: Iterable[str] = ()) -> None:
         """Write the trace to a file, atomically, and never over a rule file."""
@@ -117,8 +116,7 @@ class Result(Evaluation):
 @lru_cache(4)
 def engine_of(texts: tuple[tuple[str, str], ...]) -> Engine[Result]:
     """For a `Model.texts` that was sent to this process. It is loaded once, however often it comes."""
-    with building():
-        return Engine(check([parse_file(Source(*text)) for text in texts]), Result)
+    return Engine(check([parse_file(Source(*text)) for text in texts]), Result)
 
 
 def _unpickle(texts: tuple[tuple[str, str], ...], recorded: dict[str, Any], defaults: bool) -> Result:

@@ -9,7 +9,6 @@ from .errors import Source
 from .inference.cases.case import read_case
 from .inference.consulting.consultation import Consultation
 from .inference.engine import Engine
-from .inference.planning.plan import building
 from .language.checking.checker import check
 from .language.model import Model, Symbol
 from .language.syntax.files import find_source, parse_file, parse_with_includes, source_of
@@ -70,8 +69,7 @@ class Rulebase:
 
 
 def _build(source: Source, folder: str | os.PathLike[str] | None) -> Rulebase:
-    with building():
-        return Rulebase(check(parse_with_includes(source, folder)))
+    return Rulebase(check(parse_with_includes(source, folder)))
 
 
 def load(path: str | os.PathLike[str]) -> Rulebase:
@@ -87,5 +85,4 @@ def loads(text: str, name: str = "<rules>", folder: str | os.PathLike[str] | Non
 
 def from_sources(sources: Sequence[Source]) -> Rulebase:
     """A rulebase from the `model.sources` of another. No file is read."""
-    with building():
-        return Rulebase(check([parse_file(source) for source in sources]))
+    return Rulebase(check([parse_file(source) for source in sources]))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..errors import Diagnostic, RuleError, Source
-from ..inference.planning.plan import building
 from ..language.checking.checker import _declare, check
 from ..language.checking.scope import Scope
 from ..language.syntax.files import ParsedFile, parse_file, parse_with_includes
@@ -25,8 +24,7 @@ class Reading:
     @cached_property
     def _loaded(self) -> Rulebase | Sequence[Diagnostic]:
         try:
-            with building():
-                return Rulebase(check(self.files))
+            return Rulebase(check(self.files))
         except RuleError as error:
             return error.diagnostics
 
@@ -38,8 +36,7 @@ class Reading:
     def scope(self) -> Scope:
         scope = Scope(self.files[-1].source)
         if self.book is None:
-            with building():
-                _declare(scope, self.files)
+            _declare(scope, self.files)
         else:
             model = self.book.model
             scope.symbols = {fold(name): symbol for name, symbol in model.symbols.items()}
@@ -74,11 +71,10 @@ def read(
     source: Source, buffers: Mapping[str, Source] | None = None, parser: Callable[[Source], ParsedFile] = parse_file
 ) -> Reading:
     """Includes are relative to the source's file. `buffers` holds an editor's unsaved text, by real path."""
-    with building():
-        files = parse_with_includes(source, os.path.dirname(source.file), parser)
-        if buffers:
-            files[:-1] = [_as_edited(file, buffers) for file in files[:-1]]
-        return Reading(files)
+    files = parse_with_includes(source, os.path.dirname(source.file), parser)
+    if buffers:
+        files[:-1] = [_as_edited(file, buffers) for file in files[:-1]]
+    return Reading(files)
 
 
 def roots(readings: Sequence[Reading]) -> list[Reading]:

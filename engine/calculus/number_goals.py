@@ -47,7 +47,7 @@ def _prepare(spec: Defuzzifier) -> Routine:
     return (scaled_centroid if spec.scaled else clipped_centroid)(spec.shapes, spec.bounds)
 
 
-class Draft(NamedTuple):
+class Aggregate(NamedTuple):
     """What the rules give, before a default and the declared range have their say."""
 
     value: Slot
@@ -58,14 +58,14 @@ class Draft(NamedTuple):
     """For term conclusions, the level of each term."""
 
 
-def from_terms(program: Program, defuzzifier: Defuzzifier, strengths: Sequence[Sequence[Degree]]) -> Draft:
+def from_terms(program: Program, defuzzifier: Defuzzifier, strengths: Sequence[Sequence[Degree]]) -> Aggregate:
     """`strengths` holds, for each term, those of the rules that conclude it."""
     levels = [program.fold("max", (rule.value for rule in rules)) for rules in strengths]
     settled = program.fold("min", (closed(program, rule) for rules in strengths for rule in rules))
-    return Draft(program.call(defuzzifier, *levels), program.fold("max", levels), settled, tuple(levels))
+    return Aggregate(program.call(defuzzifier, *levels), program.fold("max", levels), settled, tuple(levels))
 
 
-def from_formulas(program: Program, combination: str | None, rules: Sequence[tuple[Degree, Quantity]]) -> Draft:
+def from_formulas(program: Program, combination: str | None, rules: Sequence[tuple[Degree, Quantity]]) -> Aggregate:
     """With no `combination`, the value is that of the strongest rule, and the earliest of equals."""
     certainty = program.fold("max", (strength.value for strength, _ in rules))
     settled = program.fold("min", (closed(program, strength) for strength, _ in rules))
@@ -73,7 +73,7 @@ def from_formulas(program: Program, combination: str | None, rules: Sequence[tup
         values = [(strength.value, formula.value) for strength, formula in rules]
         closures = [(strength.value, is_closed(program, formula)) for strength, formula in rules]
         settled = program.emit("min", settled, first_to_reach(program, certainty, closures, ONE))
-        return Draft(first_to_reach(program, certainty, values, NONE), certainty, settled)
+        return Aggregate(first_to_reach(program, certainty, values, NONE), certainty, settled)
 
     weights: dict[Quantity, Slot] = {}  # rules with the same formula share one product
     for strength, formula in rules:
@@ -101,19 +101,19 @@ def from_formulas(program: Program, combination: str | None, rules: Sequence[tup
         )
         value = program.fold("add", products)
         value = program.emit("finite", program.emit("div", value, total) if combination == "mean" else value)
-    return Draft(value, certainty, settled)
+    return Aggregate(value, certainty, settled)
 
 
 def conclude(
-    program: Program, draft: Draft, default: float | None, bounds: tuple[float, float] | None, provisional: bool
+    program: Program, aggregate: Aggregate, default: float | None, bounds: tuple[float, float] | None, provisional: bool
 ) -> Quantity:
     """An unsettled goal has no value unless it is provisional. Either way its interval is unbounded."""
-    value = draft.value
+    value = aggregate.value
     if default is not None:
-        value = program.emit("select", draft.certainty, value, program.constant(default))
-    if bounds and not draft.levels:
+        value = program.emit("select", aggregate.certainty, value, program.constant(default))
+    if bounds and not aggregate.levels:
         low, high = map(program.constant, bounds)
         inside = program.emit("min", at_most(program, low, value), at_most(program, value, high))
         value = program.emit("select", inside, value, NONE)
-    firm = program.emit("select", draft.settled, value, NONE)
+    firm = program.emit("select", aggregate.settled, value, NONE)
     return Quantity(value, firm, firm, provisional=True) if provisional and firm != value else point(firm)

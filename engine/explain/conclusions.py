@@ -1,17 +1,21 @@
 """What a case came to, goal by goal: the data behind the closing table, the JSON and a report's first lines."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, assert_never
 
 from ..calculus.degrees import is_point
 from ..calculus.program.primitives import TOLERANCE
 from ..inference.consulting.relevance import Relevance
-from ..inference.planning.steps import Step, firing_of
-from .figures import degree, graded, listed, listed_rules, span
+from ..inference.planning import steps as st
+from ..inference.planning.steps import Step
+from ..language.types.value_type import ValueType
+from ..phrases import listed
+from .explainer import Explainer
+from .figures import degree, graded, listed_rules, span
 from .labels import label
 from .lines import Explanation, Line
-from .wording import Wording
+from .readings import Verdict
 
 
 class Grade(NamedTuple):
@@ -25,12 +29,12 @@ class Grade(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Conclusion:
+class GoalResult:
     goal: str
-    kind: str
+    type: ValueType = field(compare=False, repr=False)
     value: float | str | None
-    verdict: str
-    """The value in words: `acute`, `19.9 %`, `evidence for`, `undetermined`."""
+    verdict: Verdict | str
+    """A `Verdict`, or else the value in words: `acute`, `19.9 %`."""
     settled: bool
     grade: Grade | None
     """That of a yes/no, of a choice's leading value, or of a number's strongest rule if any fires."""
@@ -48,7 +52,7 @@ class Conclusion:
     @property
     def shown_grade(self) -> Grade | None:
         """A number's is shown only beside a value, and only if it is below 1."""
-        if self.kind == "number" and self.grade and (self.value is None or self.grade.low >= 1 - TOLERANCE):
+        if self.type.is_quantity and self.grade and (self.value is None or self.grade.low >= 1 - TOLERANCE):
             return None
         return self.grade
 
@@ -56,10 +60,10 @@ class Conclusion:
         grade = self.shown_grade
         parts = [self.verdict]
         if grade and grade.certainty:
-            parts.append(f"with certainty {graded(*grade)}" if self.kind == "number" else graded(*grade))
+            parts.append(f"with certainty {graded(*grade)}" if self.type.is_quantity else graded(*grade))
         if self.tied:
             parts.append("in a tie")
-        if self.kind == "choice" and not self.settled and self.value is not None:
+        if self.values and not self.settled and self.value is not None:
             parts.append("not settled")
         return ", ".join(parts)
 
@@ -68,7 +72,7 @@ class Conclusion:
 
     def in_full(self) -> str:
         """With the other supported values of a choice, and the range of what is undetermined."""
-        if self.kind == "yes/no" and self.grade and self.verdict == "undetermined":
+        if self.type.is_condition and self.grade and self.verdict is Verdict.UNDETERMINED:
             return graded(*self.grade)
         rivals = self._rivals()
         return str(self) + f"; then {listed(rivals, len(rivals))}" * bool(rivals)
@@ -79,13 +83,13 @@ class Conclusion:
     def sentence_parts(self) -> tuple[str, str, str]:
         """What comes before the goal's name, the name, and the rest."""
         grade, lead = self.shown_grade, ""
-        if self.kind == "yes/no" and self.verdict.startswith("evidence "):
+        if self.verdict is Verdict.EVIDENCE_FOR or self.verdict is Verdict.EVIDENCE_AGAINST:
             lead, text = f"There is {self.verdict} ", ""
         elif self.values and grade and not self.settled:
             text = f" leans towards {self.verdict}"
         else:
-            text = " has no value" if self.verdict == "no value" else f" is {self.verdict}"
-        if grade and grade.certainty and (self.values or self.verdict != "vetoed"):
+            text = " has no value" if self.verdict is Verdict.NO_VALUE else f" is {self.verdict}"
+        if grade and grade.certainty and self.verdict is not Verdict.VETOED:
             text += f", with certainty {degree(grade.certainty)}"
         text += f": {self.remark}." if self.remark else "."
         text += f" “{self.because}”" * bool(self.because)
@@ -95,7 +99,8 @@ class Conclusion:
             reach = "It is not settled"
             if grade and grade.is_open:
                 reach = f"Its certainty could be {span(grade.low, grade.high)}"
-            reach += ", and another value could take the lead" * (self.kind == "choice" and grade is not None)
+            if self.values and grade:
+                reach += ", and another value could take the lead"
             text += f" {reach}" + (f"; that depends on {listed(self.needs)}." if self.needs else ".")
         return lead, self.goal, text
 
@@ -103,8 +108,8 @@ class Conclusion:
         def fields(grade: Grade) -> dict[str, Any]:
             return {"certainty": grade.certainty, "range": [grade.low, grade.high]}
 
-        data: dict[str, Any] = {"type": self.kind, "value": self.value}
-        if self.kind == "number":
+        data: dict[str, Any] = {"type": self.type.kind, "value": self.value}
+        if self.type.is_quantity:
             data["certainty"] = self.grade.certainty if self.grade else 0.0
         elif self.grade:
             data |= fields(self.grade)
@@ -118,85 +123,80 @@ class Conclusion:
         }
 
 
-def verdict_on(wording: Wording, step: Step) -> str:
-    certainty, veto = wording.value(step), wording.veto(step)
-    if veto and wording.value(veto) >= 1 - TOLERANCE:
-        return "vetoed"
-    if wording.is_contradiction(step):
-        return "contradictory"
-    if not certainty:
-        return "not supported" if wording.is_closed(step) else "undetermined"
-    if abs(certainty) >= 1 - TOLERANCE and wording.is_closed(step):
-        return "certain" if certainty > 0 else "ruled out"
-    return "evidence for" if certainty > 0 else "evidence against"
-
-
-def _number_remark(wording: Wording, step: Step) -> str:
-    if wording.value(step) != wording.value(step):
-        return wording.why_none(step)
-    if not any(map(wording.fires, step.operands)):
-        return "" if wording.symbol(step).default is None else "no rule fires, so this is its default"
-    rivals = wording.rivals(step)
+def _number_remark(explainer: Explainer, step: st.NumberGoal) -> str:
+    if explainer.value(step) != explainer.value(step):
+        return explainer.why_none(step)
+    if not any(map(explainer.fires, step.operands)):
+        return "" if explainer.symbol(step).default is None else "no rule fires, so this is its default"
+    rivals = explainer.rivals(step)
     return f"a tie with {listed_rules([label(rule) for rule in rivals])}, and the earlier rule counts" if rivals else ""
 
 
-def _remark(wording: Wording, step: Step) -> str:
-    if step.kind == "number":
-        return _number_remark(wording, step)
-    parts = step.operands if step.kind == "choice" else [step]
-    remarks = []
-    for part in parts:
-        cancels = part is step and not wording.value(part) and wording.sides(part)["not"]
-        if wording.veto(part) or wording.is_contradiction(part) or cancels:
-            remarks.append(f"{part.statement}: " * (part is not step) + wording.line(part).reason[2:])
-    if step.kind == "choice" and (tied := wording.tied(step)):
-        remarks.append(f"a tie with {listed(tied)}")
-    if step.kind == "choice" and wording.leader(step) is None:
-        remarks.append(wording.line(step).reason[2:])
-    return "; ".join(remarks)
+def _remark(explainer: Explainer, step: st.AtomStep) -> str:
+    def is_overruled(belief: st.Belief) -> bool:
+        return explainer.veto(belief) is not None or explainer.is_contradiction(belief)
+
+    match step:
+        case st.NumberGoal():
+            return _number_remark(explainer, step)
+        case st.Belief():
+            cancels = not explainer.value(step) and explainer.sides(step)["not"]
+            return explainer.grounds(step)[1] if cancels or is_overruled(step) else ""
+        case st.Choice():
+            values = (value for value in step.operands if isinstance(value, st.Belief) and is_overruled(value))
+            remarks = [f"{value.atom}: {explainer.grounds(value)[1]}" for value in values]
+            if tied := explainer.tied(step):
+                remarks.append(f"a tie with {listed(tied)}")
+            if explainer.leader(step) is None:
+                remarks.append(explainer.why_no_leader(step))
+            return "; ".join(remarks)
+        case st.Input() | st.Let() | st.Membership():
+            return ""
+        case _:
+            assert_never(step)
 
 
-def _because(wording: Wording, step: Step) -> str:
-    if step.kind == "choice":
+def _because(explainer: Explainer, step: st.AtomStep) -> str:
+    if isinstance(step, st.Choice) and (leader := explainer.leader(step)):
+        step = step.operands[explainer.symbol(step).positions[leader]]
+    if not isinstance(step, st.Belief | st.NumberGoal):
         return ""
-    stance = "not" if step.kind == "conclusion" and wording.value(step) < 0 else ""
-    if wording.veto(step):
+    stance = "not" if isinstance(step, st.Belief) and explainer.value(step) < 0 else ""
+    if explainer.veto(step):
         stance = "never"
-    elif step.kind == "conclusion" and not wording.value(step):
+    elif isinstance(step, st.Belief) and not explainer.value(step):
         return ""
-    rules = [rule for rule in step.operands if firing_of(rule).conclusion.stance == stance and wording.fires(rule)]
-    return (firing_of(wording.strongest(rules)).clause.written.because or "") if rules else ""
+    rules = [rule for rule in step.operands if rule.firing.conclusion.stance == stance and explainer.fires(rule)]
+    return (explainer.strongest(rules).firing.clause.written.because or "") if rules else ""
 
 
-def conclusions(wording: Wording) -> list[Conclusion]:
-    values, goals = wording.values, wording.evaluation.plan.goals
-    relevance = Relevance(wording.model, values)
+def conclusions(explainer: Explainer) -> list[GoalResult]:
+    values, goals = explainer.values, explainer.evaluation.plan.goals
+    relevance = Relevance(explainer.model, values)
     unknowns = relevance.unknowns(goals.values())
-    order = {name: index for index, name in enumerate(wording.model.symbols)}
-    found = []
-    for goal, step in goals.items():
-        symbol, settled = wording.symbol(step), step.is_settled(values)
-        value = wording.evaluation.value(str(goal))
-        grade, grades, verdict = None, {}, wording.figure(step)
-        if step.kind == "conclusion":
-            grade = Grade(*(values[slot] for slot in step.degree))
-            verdict = verdict_on(wording, step)
-        elif step.kind == "choice":
-            pairs = zip(
-                symbol.values, (Grade(*(values[slot] for slot in v.degree)) for v in step.operands), strict=True
-            )
+    order = {name: index for index, name in enumerate(explainer.model.symbols)}
+
+    def grade_of(step: Step) -> Grade:
+        return Grade(*(values[slot] for slot in step.degree))
+
+    def result(step: st.AtomStep) -> GoalResult:
+        goal, symbol, settled = str(step.atom), explainer.symbol(step), step.is_settled(values)
+        value = explainer.evaluation.value(goal)
+        grade, grades, verdict = None, {}, explainer.figure(step)
+        if isinstance(step, st.Belief):
+            grade, verdict = grade_of(step), explainer.verdict(step)
+        elif isinstance(step, st.Choice):
+            pairs = zip(symbol.values, map(grade_of, step.operands), strict=True)
             grades = dict(sorted(pairs, key=lambda pair: (pair[0] != value, -pair[1].certainty)))
-            grade = grades.get(str(value)) if value is not None else None
-        elif values[step.detail.certainty]:
-            grade = Grade(*(max(values[rule.degree[lane]] for rule in step.operands) for lane in range(3)))
+            grade = None if value is None else grades[str(value)]
+        elif isinstance(step, st.NumberGoal) and values[step.certainty]:
+            grade = Grade(*map(max, zip(*map(grade_of, step.operands), strict=True)))
         inputs = [] if settled else sorted(relevance.named(unknowns[step]), key=lambda s: order.get(s.name, len(order)))
-        needs, remark = tuple(map(str, inputs)), _remark(wording, step)
-        because = _because(wording, step.operands[symbol.values.index(str(value))] if grades and grade else step)
-        tied = step.kind == "choice" and bool(values[step.detail.tied])
-        found.append(
-            Conclusion(str(goal), symbol.kind, value, verdict, settled, grade, grades, remark, because, needs, tied)
-        )
-    return found
+        reasons = _remark(explainer, step), _because(explainer, step), tuple(map(str, inputs))
+        tied = isinstance(step, st.Choice) and bool(values[step.leader.tied])
+        return GoalResult(goal, symbol.type, value, verdict, settled, grade, grades, *reasons, tied)
+
+    return [result(step) for step in goals.values()]
 
 
 class Change(NamedTuple):
@@ -216,7 +216,7 @@ class Comparison(Explanation):
     """The result of the other case."""
 
 
-def compare(before: Sequence[Conclusion], after: Sequence[Conclusion], result: Any) -> Comparison:
+def compare(before: Sequence[GoalResult], after: Sequence[GoalResult], result: Any) -> Comparison:
     earlier = {conclusion.goal: conclusion.in_full() for conclusion in before}
     changes = tuple(Change(new.goal, earlier.get(new.goal, "not in the case"), new.in_full()) for new in after)
     lines = [

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from ..calculus.degrees import is_point
 from ..calculus.program.primitives import TOLERANCE
+from ..phrases import listed
 
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
@@ -64,11 +65,6 @@ def graded(value: float, low: float, high: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{_COUNTS[count] if count < len(_COUNTS) else f'{count:,}'} {noun}{'s' * (count != 1)}"
-
-
-def listed(items: Sequence[object], most: int = 6, last: str = "and") -> str:
-    words = [str(item) for item in items[:most]] + [f"{len(items) - most:,} more"] * (len(items) > most)
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def listed_rules(labels: Sequence[str], most: int = 6) -> str:

@@ -1,7 +1,10 @@
 """What each step is called, and where it is written. Traces store both."""
 
+from typing import assert_never
+
 from ..errors import Source
-from ..inference.planning.steps import Step, firing_of
+from ..inference.planning import steps as st
+from ..inference.planning.steps import Step
 from ..language.model import Model
 from ..language.syntax import tree as s
 from ..language.syntax.formatter import format_expression
@@ -9,39 +12,47 @@ from ..language.syntax.formatter import format_expression
 
 def label(step: Step) -> str:
     """The statement or condition that a step decides, or the rule that it applies."""
-    match step.kind:
-        case "rule" | "bindings":
-            return firing_of(step).clause.label
-        case "unmatched":
-            return f"not {step.detail.label}"
-        case "unnamed":
-            return str(step.statement)
-        case "earlier":
-            return f"no rule up to {step.operands[-1].detail.label}"
-    if step.node is not None and step.context:
-        return format_expression(step.node, step.context.binding)
-    return str(step.statement)
+    match step:
+        case st.Firing() | st.Bindings():
+            return step.firing.clause.label
+        case st.Unmatched():
+            return f"not {step.clause.label}"
+        case st.Earlier():
+            return f"no rule up to {step.operands[1].clause.label}"
+        case st.About() | st.Unnamed():
+            return str(step.atom)
+        case st.Written():
+            return format_expression(step.node, step.context.binding)
+        case _:
+            assert_never(step)
 
 
-def concluded(rule: Step) -> str:
+def rule_name(rule: st.RuleStep) -> str:
+    """Its label, with the constants of one instance: `rule clash (?a = warfarin)`."""
+    if isinstance(rule, st.Bindings) or not (rule.premise and rule.context.binding):
+        return label(rule)
+    return f"{label(rule)} ({', '.join(f'?{name} = {word}' for name, word in rule.context.binding.items())})"
+
+
+def concluded(rule: st.RuleStep) -> str:
     """What a rule's step concludes: `ward is acute`, `not sepsis`, `tip is low` or `dose = 2 * weight`."""
-    firing = firing_of(rule)
-    conclusion, text = firing.conclusion, str(rule.statement)
-    if firing.formula:
-        return f"{text} = {label(firing.formula)}"
-    if isinstance(conclusion.value, s.Word) and rule.statement and rule.statement.value is None:
-        return f"{text} is {conclusion.value.text}"
-    return f"{conclusion.stance} {text}".lstrip()
+    conclusion = rule.firing.conclusion
+    if rule.firing.formula:
+        return f"{rule.atom} = {label(rule.firing.formula)}"
+    if isinstance(conclusion.value, s.Word) and rule.atom.value is None:
+        return f"{rule.atom} is {conclusion.value.text}"
+    return f"{conclusion.stance} {rule.atom}".lstrip()
 
 
 def position(model: Model, step: Step) -> tuple[Source, int]:
-    while step.kind in ("earlier", "bindings"):
-        step = step.operands[-1]
-    if step.kind in ("rule", "unmatched"):
-        clause = step.detail.clause if step.kind == "rule" else step.detail
-        return clause.source, clause.written.at
-    if step.node is not None and step.context:
-        return step.context.source, step.node.at
-    assert step.statement
-    symbol = model.symbols[step.statement.name]
-    return symbol.source, symbol.at
+    match step:
+        case st.Earlier() | st.Bindings():
+            return position(model, step.operands[-1])
+        case st.Firing() | st.Unmatched():
+            return step.clause.source, step.clause.written.at
+        case st.Written():
+            return step.context.source, step.node.at
+        case st.About():
+            return model.symbols[step.atom.name].source, model.symbols[step.atom.name].at
+        case _:
+            assert_never(step)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from ..calculus.program.instructions import Program
 from ..calculus.shapes import STRAIGHT, Shape, corners, grade
 from ..errors import InputError
-from ..inference.planning.steps import Step
+from ..inference.planning import steps as st
+from .explainer import Explainer
 from .figures import degree, number
 from .lines import one_line
-from .wording import Wording
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 
@@ -47,25 +47,25 @@ class Plot:
         return max((level * grade if self.scaled else min(level, grade) for level, grade in pairs), default=0.0)
 
 
-def plot(wording: Wording, step: Step) -> Plot:
+def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
     """The plot of a number, or of the number that a term describes."""
-    step = step.operands[0] if step.kind == "term" else step
-    symbol, x = wording.symbol(step), wording.value(step)
+    step = step.operands[0] if isinstance(step, st.Membership) else step
+    symbol, x = explainer.symbol(step), explainer.value(step)
     if not symbol.terms:
         raise InputError(f"`{symbol.name}` has no terms to plot")
     value = x if x == x else None
     reach = [place for shape in symbol.terms.values() for place in _reach(shape)] + [x] * (value is not None)
     margin = (max(reach) - min(reach)) / 8 or 1.0
     bounds = min(reach) - margin, max(reach) + margin
-    if joined := step.kind == "number" and bool(step.detail.levels):
-        degrees = dict(zip(symbol.terms, (wording.values[slot] for slot in step.detail.levels), strict=True))
+    if joined := isinstance(step, st.NumberGoal) and bool(step.aggregate.levels):
+        degrees = dict(zip(symbol.terms, (explainer.values[slot] for slot in step.aggregate.levels), strict=True))
     else:
         degrees = {} if value is None else {term: height(shape, value) for term, shape in symbol.terms.items()}
     if symbol.range:
         low, high = max(bounds[0], symbol.range[0]), min(bounds[1], symbol.range[1])
         bounds = symbol.range if joined or low >= high else (low, high)
-    caption, scaled = wording.line(step).inline(), symbol.implication == "product"
-    return Plot(str(step.statement), caption, bounds, dict(symbol.terms), value, degrees, joined, scaled)
+    caption, scaled = explainer.line(step).inline(), symbol.implication == "product"
+    return Plot(str(step.atom), caption, bounds, dict(symbol.terms), value, degrees, joined, scaled)
 
 
 def _reach(shape: Shape) -> tuple[float, ...]:

@@ -1,5 +1,6 @@
 """Explanations during a consultation: the steps that followed from an answer, and why a question is asked."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,14 +9,15 @@ from ..inference.cases.case import Case
 from ..inference.consulting.questions import Question
 from ..inference.consulting.relevance import Relevance
 from ..inference.evaluation import Evaluation
+from ..inference.planning import steps as st
 from ..inference.planning.steps import Step, descend
 from ..language.syntax.formatter import format_conclusion, format_expression
+from .explainer import Explainer
 from .figures import listed_rules
 from .labels import concluded, label
 from .lines import Explanation, Line
-from .proof import STATEMENTS, Proof
+from .proof import Derived, Proof
 from .why_not import Holders, blocker
-from .wording import Wording
 
 _MOST_BLOCKS = 14
 _MOST_IDLE = 6
@@ -39,12 +41,12 @@ def _finished(before: Evaluation, after: Evaluation) -> tuple[list[Step], set[St
     return done, set(done) - {operand for step in done for operand in step.operands}
 
 
-def _announceable(wording: Wording) -> Iterator[Step]:
+def _announceable(explainer: Explainer) -> Iterator[Step]:
     """Every step but those that rest on `x is unknown` while x is yet to be asked."""
     early: set[Step] = set()
-    for step in descend(wording.evaluation.plan.goals.values()):
-        unasked = step.kind == "unknown" and wording.is_unasked(step.operands[0])
-        if unasked or not (early.isdisjoint(step.operands) or wording.is_closed(step)):
+    for step in descend(explainer.evaluation.plan.goals.values()):
+        unasked = isinstance(step, st.IsUnknown) and explainer.is_unasked(step.operands[0])
+        if unasked or not (early.isdisjoint(step.operands) or explainer.is_closed(step)):
             early.add(step)
         else:
             yield step
@@ -52,63 +54,68 @@ def _announceable(wording: Wording) -> Iterator[Step]:
 
 def established(progress: Evaluation) -> list[Line]:
     """Each statement that has a value or some evidence, after those it rests on."""
-    wording, least = Wording(progress), {"conclusion": 0, "number": -1, "let": -1}
-    steps = (step for step in _announceable(wording) if step.kind in least)
-    return [Line(label(s), wording.figure(s)) for s in steps if abs(wording.value(s)) > least[s.kind]]
+    explainer = Explainer(progress)
+
+    def is_known(step: Step) -> bool:
+        if isinstance(step, st.NumberGoal | st.Let):
+            return not math.isnan(explainer.value(step))
+        return isinstance(step, st.Belief) and explainer.value(step) != 0
+
+    return [Line(label(step), explainer.figure(step)) for step in _announceable(explainer) if is_known(step)]
 
 
 def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
     """What the latest answer decided, from the memberships up to the conclusions."""
     if before.plan is not after.plan:  # the answer brought constants, or the plan was made again
-        before = after.engine.evaluate(Case(before.case.answers, after.case.brought), defaults=False)
-    wording = Wording(after)
-    proof = Proof(wording, depth=0)
+        before = after.engine.evaluate(Case(before.case.answers, after.case.subjects), defaults=False)
+    explainer = Explainer(after)
+    proof = Proof(explainer, depth=0)
     done, unused = _finished(before, after)
     blocks: dict[object, Line] = {}
-    idle: list[Step] = []
+    idle: list[st.Firing] = []
 
     def draw(step: Step) -> Line:
         return proof.line(step, level=1, indent=1)
 
     for step in done:
-        if step.kind == "rule" and wording.fires(step):
-            key = step.detail.clause, step.detail.premise
-            line = wording.line(step)
+        if isinstance(step, st.Firing) and explainer.fires(step):
+            key = step.clause, step.premise
+            line = explainer.line(step)
             if key not in blocks:
-                grounds = [draw(part) for part in (step.detail.earlier, step.detail.premise) if part]
+                grounds = [draw(part) for part in (step.earlier, step.premise) if part]
                 blocks[key] = Line(line.label, note=line.note, children=grounds)
-            formulas = [draw(f)] if (f := step.detail.formula) and f.kind == "formula" else []
-            reason = line.reason.removesuffix(f", for {concluded(step)}")
+            formulas = [draw(f)] if (f := step.formula) and isinstance(f, st.Formula) else []
+            reason = explainer.strength(step)
             blocks[key].children.append(Line(f"so {concluded(step)}", line.figure, reason, children=formulas))
-        elif step.kind == "rule":
+        elif isinstance(step, st.Firing):
             idle.append(step)
-        elif step.kind in STATEMENTS:
-            if _says_more(wording, step):
-                blocks[step] = wording.line(step)
-        elif step in unused and step.kind not in ("input", "positive", "bindings", "unmatched", "earlier"):
+        elif isinstance(step, Derived):
+            if _says_more(explainer, step):
+                blocks[step] = explainer.line(step)
+        elif step in unused and not isinstance(step, st.Input | st.Positive | st.Bindings | st.Unmatched | st.Earlier):
             # While its rule is still open, an `or` with one live part says no more than that part.
-            live = [part for part in step.operands if wording.value(part)] if step.kind == "or" else []
-            line = draw(live[0] if len(live) == 1 and wording.is_closed(step) else step)
+            live = [part for part in step.operands if explainer.value(part)] if isinstance(step, st.Or) else []
+            line = draw(live[0] if len(live) == 1 and explainer.is_closed(step) else step)
             blocks.setdefault(str(line), line)
-    if fired := {step for step in done if step.kind in ("rule", "bindings") and wording.fires(step)}:
-        for step in _announceable(wording):
-            if step.kind == "conclusion" and not fired.isdisjoint(step.operands) and _says_more(wording, step):
-                blocks.setdefault(step, wording.line(step))
+    if fired := {step for step in done if isinstance(step, st.Firing | st.Bindings) and explainer.fires(step)}:
+        for step in _announceable(explainer):
+            if isinstance(step, st.Belief) and not fired.isdisjoint(step.operands) and _says_more(explainer, step):
+                blocks.setdefault(step, explainer.line(step))
     lines = list(blocks.values())
     if len(lines) > _MOST_BLOCKS + 1:
         kept = set(sorted(blocks, key=lambda key: isinstance(key, str))[:_MOST_BLOCKS])
         rest = Line("", reason=f"and {len(lines) - _MOST_BLOCKS:,} more steps; `how` shows them")
         lines = [*(line for key, line in blocks.items() if key in kept), rest]
-    return Explanation([*lines, *_idle_lines(wording, idle)])
+    return Explanation([*lines, *_idle_lines(explainer, idle)])
 
 
-def _idle_lines(wording: Wording, rules: Sequence[Step]) -> Iterator[Line]:
+def _idle_lines(explainer: Explainer, rules: Sequence[st.Firing]) -> Iterator[Line]:
     """The rules that an answer put out of play. Those that it did so for the same reason share a line."""
     undecided: dict[str, None] = {}
     reasons: dict[str, dict[str, None]] = defaultdict(dict)
-    holders = Holders(wording)
+    holders = Holders(explainer)
     for rule in rules:
-        found = blocker(wording, rule, holders)
+        found = blocker(explainer, rule, holders)
         if found.cause == "unknown":
             undecided[found.rule] = None
         else:
@@ -123,11 +130,11 @@ def _idle_lines(wording: Wording, rules: Sequence[Step]) -> Iterator[Line]:
         yield Line("undecided:", reason=f" {listed_rules(list(undecided))}")
 
 
-def _says_more(wording: Wording, step: Step) -> bool:
+def _says_more(explainer: Explainer, step: Step) -> bool:
     """Whether a statement's line adds to those of its rules."""
-    if step.kind == "conclusion":
-        return wording.veto(step) is not None or sum(map(wording.fires, step.operands)) > 1
-    return wording.is_closed(step) if step.kind != "choice" else wording.leader(step) is not None
+    if isinstance(step, st.Belief):
+        return explainer.veto(step) is not None or sum(map(explainer.fires, step.operands)) > 1
+    return explainer.is_closed(step) if not isinstance(step, st.Choice) else explainer.leader(step) is not None
 
 
 def why(question: Question, progress: Evaluation) -> Explanation:
@@ -135,16 +142,14 @@ def why(question: Question, progress: Evaluation) -> Explanation:
     if not question.path:
         noun = question.domain.noun if question.domain else ""
         reason = (
-            f"The rules are about each {noun} by name."
-            if question.name[0] == "?"
-            else "You asked to change this answer."
+            f"The rules are about each {noun} by name." if question.asks_names else "You asked to change this answer."
         )
         return Explanation([Line("", reason=reason)])
     lines = _links(question.path)
     if len(lines) > _MOST_LINKS:
         lines[_MOST_LINKS - 3 : -2] = [Line("", reason=f"… through {len(lines) - _MOST_LINKS + 1:,} more rules …")]
     top = question.path[0]
-    is_goal = top.statement in progress.plan.goals
+    is_goal = isinstance(top, st.About) and top.atom in progress.plan.goals
     last = Line(label(top), reason=" is a goal." if is_goal else " is what you asked to prove.")
     return Explanation([Line(question.name, reason=" is needed by:"), *lines, last])
 
@@ -152,18 +157,17 @@ def why(question: Question, progress: Evaluation) -> Explanation:
 def _links(path: Sequence[Step]) -> list[Line]:
     lines = []
     for place, step in reversed(list(enumerate(path))):
-        if step.kind == "let":
-            lines.append(Line(f"let {step.statement}", reason=f" = {label(step.operands[0])}"))
-        elif step.kind in ("rule", "unmatched"):
-            clause = step.detail.clause if step.kind == "rule" else step.detail
-            binding = step.context.binding if step.context else {}
+        if isinstance(step, st.Let):
+            lines.append(Line(f"let {step.atom}", reason=f" = {label(step.operands[0])}"))
+        elif isinstance(step, st.Firing | st.Unmatched):
+            clause, binding = step.clause, step.context.binding if isinstance(step, st.Firing) else {}
             premise = f"if {format_expression(clause.premise, binding)} then " if clause.premise else ""
-            if len(premise) > _LONGEST_PREMISE and path[place + 1].kind == "and":
+            if len(premise) > _LONGEST_PREMISE and isinstance(path[place + 1], st.And):
                 premise = f"if … and ({label(path[place + 2])}) and … then "
-            conclusions = [step.detail.conclusion] if step.kind == "rule" else clause.conclusions
-            plain = (replace(c, cf=None) if c.cf and c.cf.value == 1 else c for c in conclusions)
+            conclusions = [step.conclusion] if isinstance(step, st.Firing) else clause.conclusions
+            plain = (replace(c, cf=None) if c.factor == 1 else c for c in conclusions)
             text = premise + " and ".join(format_conclusion(conclusion, binding) for conclusion in plain)
-            mark = "if it matches, the rules after it are held back" if step.kind == "unmatched" else ""
+            mark = "if it matches, the rules after it are held back" if isinstance(step, st.Unmatched) else ""
             note = f"“{clause.written.because}”" if clause.written.because else ""
             lines.append(Line(f"{clause.label}:", reason=f" {text}", mark=mark, note=note))
     return lines

@@ -4,23 +4,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ..calculus.program.primitives import least_equal
+from ..inference.planning import steps as st
 from ..inference.planning.steps import Step, descend
 
 
 def _grounds(step: Step, values: Sequence[float]) -> tuple[set[Step], int]:
     """The operands that could give a step its value, and how many of them it takes. None, if no cycle can."""
     enough = least_equal(values[step.lanes[0]])
-    if enough <= (values[step.detail.net.value] if step.kind == "conclusion" else 0):
+    if enough <= (values[step.evidence.net.value] if isinstance(step, st.Belief) else 0):
         return set(), 0
-    if step.kind in ("rule", "and", "positive"):
+    if isinstance(step, st.Firing | st.And | st.Positive):
         return set(step.operands), len(set(step.operands))
-    if step.kind in ("conclusion", "or", "in", "bindings"):
+    if isinstance(step, st.Belief | st.Or | st.In | st.Bindings):
         strong = {part for part in step.operands if values[part.lanes[0]] >= enough}
         return strong, min(1, len(strong))
     return set(), 0
 
 
-def founding_order(roots: Iterable[Step], values: Sequence[float]) -> dict[Step, int]:
+def well_founded_order(roots: Iterable[Step], values: Sequence[float]) -> dict[Step, int]:
     """A number for each step, such that steps with lower numbers are enough to give it its value."""
     users: dict[Step, list[Step]] = defaultdict(list)
     waiting: dict[Step, int] = {}

@@ -1,4 +1,4 @@
-"""Ground statements, such as `gram(o1) is neg`, and reading them from the text of a case's key or a query."""
+"""Ground atoms, such as `gram(o1) is neg`, and reading them from the text of a case's key or a query."""
 
 import re
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ class Quoted(str):
     __slots__ = ()
 
 
-class Statement(NamedTuple):
+class GroundAtom(NamedTuple):
     """A name with constants for its arguments. `value` is one of a choice's values, or a number's term."""
 
     name: str
@@ -33,8 +33,8 @@ class Statement(NamedTuple):
         return text if self.value is None else f"{text} is {self.value}"
 
     @property
-    def subject(self) -> "Statement":
-        return Statement(self.name, self.arguments)
+    def subject(self) -> "GroundAtom":
+        return GroundAtom(self.name, self.arguments)
 
 
 def constant_of(argument: s.Expression, binding: Mapping[str, str]) -> str:
@@ -82,7 +82,7 @@ def no_such(noun: str, text: str, names: list[str]) -> InputError:
     return InputError(f"there is no {noun} `{text[:200]}`" + f"; {advice}" * bool(advice))
 
 
-def read_statement(model: Model, text: str) -> Statement:
+def read_atom(model: Model, text: str) -> GroundAtom:
     """`sepsis`, `ward is acute`, `age is old` or `identity(o1) is pseudomonas`, in any letter case."""
     if not isinstance(text, str):
         raise InputError(f'a statement is text, such as "ward is acute", not {type(text).__name__}')
@@ -91,11 +91,11 @@ def read_statement(model: Model, text: str) -> Statement:
         if found := find_subject(model, subject):
             symbol, arguments = found
             check_arity(symbol, arguments, subject)
-            if value is None or (symbol.kind == "yes/no" and fold(value.strip()) == "yes"):
-                return Statement(symbol.name, arguments)
+            if value is None or (symbol.type.is_condition and fold(value.strip()) == "yes"):
+                return GroundAtom(symbol.name, arguments)
             if spelt := symbol.spelt(_bare(value)):
-                return Statement(symbol.name, arguments, spelt)
-            noun = "term" if symbol.kind == "number" else "value"
+                return GroundAtom(symbol.name, arguments, spelt)
+            noun = "term" if symbol.type.is_quantity else "value"
             advice = suggestion(value, symbol.values or symbol.terms, f"its {noun}s are")
             raise InputError(f"`{symbol.name}` has no {noun} `{value}`" + f"; {advice}" * bool(advice))
     raise no_such("name", splits[0][0] if splits else text, list(model.symbols))

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import Any, Generic, TypeVar
 
@@ -12,18 +12,18 @@ from ..errors import RuleError
 from ..language.model import Model
 from ..language.syntax import tree as s
 from ..language.syntax.limits import MAX_INSTANCES
-from .atoms import Statement, find_subject
+from .atoms import GroundAtom, find_subject
 from .cases.case import Case, listed_input, read_case
 from .cases.entry import generate_entry
-from .cases.layouts import Layout, usual_answers
-from .cases.subjects import NO_OTHERS, Brought, domains_to_name
+from .cases.layouts import Layout
+from .cases.subjects import NO_OTHERS, Subjects, domains_to_name
 from .evaluation import Evaluation
 from .grounding.instances import Grounding
 from .grounding.needs import is_listing
 from .planning.conditions import input_offsets
-from .planning.plan import Plan, blank_inputs, building
+from .planning.plan import Plan, blank_inputs
 
-Outcome = TypeVar("Outcome", bound=Evaluation)
+ResultT = TypeVar("ResultT", bound=Evaluation)
 _KEPT_PLANS = 16
 _LARGE = 20_000
 """A plan with more instances than this takes the place of all those kept before it."""
@@ -38,12 +38,11 @@ class Plans:
     """The plans for one set of constants."""
 
     def __init__(
-        self, model: Model, brought: Brought, exceptions: Sequence[Statement] | None, most: int = MAX_INSTANCES
+        self, model: Model, subjects: Subjects, exceptions: Sequence[GroundAtom] | None, most: int = MAX_INSTANCES
     ) -> None:
-        self._setting, self._uses = (model, brought, exceptions), 0
-        with building():
-            self.grounding = Grounding(*self._setting, most=most)
-            self.roots = self.grounding.goals()
+        self._setting, self._uses = (model, subjects, exceptions), 0
+        self.grounding = Grounding(*self._setting, most=most)
+        self.roots = self.grounding.goals()
         self.aside = lru_cache(_KEPT_PLANS)(self._aside)
         """The plan for some statements other than the goals."""
 
@@ -66,17 +65,16 @@ class Plans:
         self._uses += 1
         return self.complete if self._uses > _USES_BEFORE_COMPLETE else self.first
 
-    def _aside(self, roots: tuple[Statement, ...]) -> Plan:
-        with building():
-            plan = Plan(self.grounding if self.grounding.serves(roots) else Grounding(*self._setting, roots), roots)
+    def _aside(self, roots: tuple[GroundAtom, ...]) -> Plan:
+        plan = Plan(self.grounding if self.grounding.serves(roots) else Grounding(*self._setting, roots), roots)
         if len(plan.steps) > _LARGE or (plan.grounding is not self.grounding and plan.grounding.size > _LARGE):
             self.aside.cache_clear()
         return plan
 
 
-class Engine(Generic[Outcome]):
-    def __init__(self, model: Model, outcome: type[Outcome]) -> None:
-        self.model, self._outcome = model, outcome
+class Engine(Generic[ResultT]):
+    def __init__(self, model: Model, result_type: type[ResultT]) -> None:
+        self.model, self._result_type = model, result_type
         self._listings = {name for name, symbol in model.symbols.items() if is_listing(symbol)}
         self._combinations = {
             tuple(model.domains[position] for position in clause.variables.values())
@@ -93,9 +91,8 @@ class Engine(Generic[Outcome]):
         """The plans for a case that gives nothing."""
         self._layouts = lru_cache(_KEPT_PLANS)(self._lay_out)
         self._takes_arguments = any(symbol.arity for symbol in model.with_role("input"))
-        self._usual = cache(usual_answers)
         self._whole_cases = 0
-        self.run: Callable[[Mapping[str, Any]], Outcome] = self._run
+        self.run: Callable[[Mapping[str, Any]], ResultT] = self._run
         """Run a case."""
 
     def _own_plans(self) -> Plans:
@@ -108,36 +105,36 @@ class Engine(Generic[Outcome]):
                 return plans
         return Plans(self.model, *self._own_key)
 
-    def _make_plans(self, brought: Brought, exceptions: Sequence[Statement] | None) -> Plans:
-        plans = Plans(self.model, brought, exceptions)
+    def _make_plans(self, subjects: Subjects, exceptions: Sequence[GroundAtom] | None) -> Plans:
+        plans = Plans(self.model, subjects, exceptions)
         if plans.grounding.size > _LARGE:
             self._plans.cache_clear()
             self._layouts.cache_clear()
         return plans
 
-    def _exceptions(self, brought: Brought, given: Iterable[Statement]) -> tuple[Statement, ...] | None:
-        if not self._combinations or (brought == self._own_constants and self._one_plan_serves):
+    def _exceptions(self, subjects: Subjects, given: Iterable[GroundAtom]) -> tuple[GroundAtom, ...] | None:
+        if not self._combinations or (subjects == self._own_constants and self._one_plan_serves):
             return None
-        added = Counter(domain for domain, _ in brought)
+        added = Counter(domain for domain, _ in subjects)
         counts = (math.prod(len(d.constants) + added[d] for d in domains) for domains in self._combinations)
         return tuple(x for x in given if x.name in self._listings) if max(counts) > _MOST_COMBINATIONS else None
 
-    def _constants(self, brought: Brought, asking: bool = False) -> Brought:
+    def _constants(self, subjects: Subjects, asking: bool = False) -> Subjects:
         """Those that a plan is made for. Where a case must name subjects and has not, an unnamed one stands in.
 
         While a consultation is `asking`, so it does for any list that is yet to be given.
         """
-        named = {domain for domain, name in brought if name == NO_OTHERS or not asking}
+        named = {domain for domain, name in subjects if name == NO_OTHERS or not asking}
         silent = (d for d, needed in self.domains_to_name.items() if (needed or asking) and d not in named)
-        return tuple(dict.fromkeys([*(pair for pair in brought if pair[1]), *((d, d.unnamed) for d in silent)]))
+        return tuple(dict.fromkeys([*(pair for pair in subjects if pair[1]), *((d, d.unnamed) for d in silent)]))
 
-    def plans(self, brought: Brought, given: Iterable[Statement] | None = None, asking: bool = False) -> Plans:
+    def plans(self, subjects: Subjects, given: Iterable[GroundAtom] | None = None, asking: bool = False) -> Plans:
         """With `given`, they need only serve cases in which every other input takes its default."""
-        brought = self._constants(brought, asking)
-        key = brought, None if given is None else self._exceptions(brought, given)
+        subjects = self._constants(subjects, asking)
+        key = subjects, None if given is None else self._exceptions(subjects, given)
         return self.own if key == self._own_key else self._plans(*key)
 
-    def _run(self, given: Mapping[str, Any]) -> Outcome:
+    def _run(self, given: Mapping[str, Any]) -> ResultT:
         """Plain keys with plain answers are read in place, and any others by `read_case`."""
         if type(given) is not dict:
             return self.evaluate(read_case(self.model, given))
@@ -155,37 +152,36 @@ class Engine(Generic[Outcome]):
             plan = plans.complete
             self._whole_cases += 1
             if self._whole_cases == _CASES_BEFORE_ENTRY and len(inputs) <= _MOST_ENTERED:
-                self.run = generate_entry(self, self._outcome, plan, self._run)
-        return self._outcome(self, plan, inputs, plan.run(inputs), given.copy())
+                self.run = generate_entry(self, self._result_type, plan, self._run)
+        return self._result_type(self, plan, inputs, plan.run(inputs), given.copy())
 
     @cached_property
     def _own_layout(self) -> Layout | None:
         """It serves every case that brings no constants, and spells its keys as they are printed."""
-        model, keys = self.model, dict[str, Statement]()
+        model, keys = self.model, dict[str, GroundAtom]()
         if not self._takes_arguments:
             offsets, width = input_offsets(model)
-            keys = {statement.name: statement for statement in offsets}
-            return Layout(model, keys.items(), offsets, blank_inputs(model, offsets, width), self._usual)
+            keys = {atom.name: atom for atom in offsets}
+            return Layout(model, keys.items(), offsets, blank_inputs(model, offsets, width))
         if self._own_key[1] is not None:
             return None
         for symbol in model.with_role("input"):
             rows = product(*(model.domains[symbol.name, index].constants for index in range(symbol.arity)))
             for row in islice(rows, _MOST_COMBINATIONS):
-                if find_subject(model, str(statement := Statement(symbol.name, row))) == (symbol, row):
-                    keys[str(statement)] = statement
-        return Layout(model, keys.items(), self.own.general.offsets, self.own.general.blank, self._usual)
+                if find_subject(model, str(atom := GroundAtom(symbol.name, row))) == (symbol, row):
+                    keys[str(atom)] = atom
+        return Layout(model, keys.items(), self.own.general.offsets, self.own.general.blank)
 
     def _lay_out(self, keys: tuple[str, ...]) -> tuple[Layout, Plans] | None:
         if any(listed_input(self.model, key) for key in keys):
             return None
-        with building():
-            case = read_case(self.model, dict.fromkeys(keys))
-            plans, pairs = self.plans(case.brought, case.answers), zip(keys, case.answers, strict=True)
-            return Layout(self.model, pairs, plans.first.offsets, plans.first.blank, self._usual), plans
+        case = read_case(self.model, dict.fromkeys(keys))
+        plans, pairs = self.plans(case.subjects, case.answers), zip(keys, case.answers, strict=True)
+        return Layout(self.model, pairs, plans.first.offsets, plans.first.blank), plans
 
-    def evaluate(self, case: Case, defaults: bool = True, roots: list[Statement] | None = None) -> Outcome:
+    def evaluate(self, case: Case, defaults: bool = True, roots: list[GroundAtom] | None = None) -> ResultT:
         """Run a case that has been read. With `roots`, chain back from those instead of the goals."""
-        plans = self.plans(case.brought, case.answers if defaults else None, asking=not defaults)
+        plans = self.plans(case.subjects, case.answers if defaults else None, asking=not defaults)
         plan = plans.general if roots is None else plans.aside(tuple(roots))
         inputs = plan.inputs(case.answers, defaults)
-        return self._outcome(self, plan, inputs, None, case, defaults)
+        return self._result_type(self, plan, inputs, None, case, defaults)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 from ..errors import InputError, suggestion
 from ..language.syntax.words import fold
-from .atoms import Statement, read_statement
+from .atoms import GroundAtom, read_atom
 from .cases.case import Case, read_case
 from .cases.subjects import unrecognised
+from .planning import steps as st
 from .planning.plan import Plan
-from .planning.steps import Step
 from .ranking import keeps
 
 if TYPE_CHECKING:
@@ -65,27 +65,27 @@ class Evaluation:
     @property
     def unrecognised(self) -> list[str]:
         """The names given to an `open` input that no rule or fact knows."""
-        return unrecognised(self.case.brought)
+        return unrecognised(self.case.subjects)
 
-    def statement(self, text: str) -> Statement:
+    def atom(self, text: str) -> GroundAtom:
         """What some text names in this case, or an `InputError` that suggests what it may have meant."""
-        statement = read_statement(self.plan.model, text)
+        atom = read_atom(self.plan.model, text)
         arguments = []
-        for index, word in enumerate(statement.arguments):
-            domain = self.plan.model.domains[statement.name, index]
+        for index, word in enumerate(atom.arguments):
+            domain = self.plan.model.domains[atom.name, index]
             if (spelt := self.plan.grounding.spellings[domain].get(fold(word))) is None:
                 advice = suggestion(word, self.plan.grounding.constants[domain], "there are")
                 raise InputError(f"`{text}`: this case has no {domain.noun} `{word}`" + f"; {advice}" * bool(advice))
             arguments.append(spelt)
-        return statement._replace(arguments=tuple(arguments))
+        return atom._replace(arguments=tuple(arguments))
 
-    def locate(self, text: str) -> tuple[Self, Step]:
+    def locate(self, text: str) -> tuple[Self, st.AtomStep]:
         """A statement's step, with the evaluation that holds its values: this one, unless no goal needs it."""
-        statement = self.statement(text)
-        if step := self.plan.steps.get(statement):
+        atom = self.atom(text)
+        if step := self.plan.steps.get(atom):
             return self, step
-        other = self.engine.evaluate(self.case, self.defaults, [statement])
-        return other, other.plan.goals[statement]
+        other = self.engine.evaluate(self.case, self.defaults, [atom])
+        return other, other.plan.goals[atom]
 
     def certainty(self, statement: str) -> float:
         """From −1 to 1. A choice has that of its leading value, and a number goal that of its strongest rule."""
@@ -101,7 +101,7 @@ class Evaluation:
         if places := self.plan.range_at.get(statement):
             return self._outputs[places[0]], self._outputs[places[1]]
         holder, step = self.locate(statement)
-        if step.kind == "choice":
+        if isinstance(step, st.Choice):
             ranges = [[holder.values[slot] for slot in value.degree[1:]] for value in step.operands]
             return max(0.0, *(low for low, _ in ranges)), max(0.0, *(high for _, high in ranges))
         low, high = (holder.values[slot] for slot in step.lanes[1:3])
@@ -117,9 +117,9 @@ class Evaluation:
             return self._outputs[place]
         else:
             holder, step = self.locate(name)
-            if step.kind == "choice" and step.statement:
-                values = (*self.plan.model.symbols[step.statement.name].values, None)
-                return values[int(holder.values[step.detail.position])]
+            if isinstance(step, st.Choice) and step.atom:
+                values = (*self.plan.model.symbols[step.atom.name].values, None)
+                return values[int(holder.values[step.leader.position])]
             number = holder.values[step.lanes[0]]
         return number if number == number else None
 
@@ -134,7 +134,7 @@ class Evaluation:
         """A choice's values with their certainties, best first. Sensitivity 0 lists all with support, 100 the best."""
         if not 0 <= sensitivity <= 100:
             raise InputError(f"a sensitivity is from 0 to 100, not {sensitivity}")
-        subject = self.statement(name)
+        subject = self.atom(name)
         values = self.plan.model.symbols[subject.name].values
         if subject.value is not None or not values:
             raise InputError(f"`{name}` is not a choice, so it has no values to rank")

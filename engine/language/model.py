@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ..calculus.shapes import Shape
-from ..errors import Source
+from ..errors import InputError, Source
 from .syntax import tree as s
 from .syntax.words import fold
+from .types import TYPES
+from .types.value_type import Answer, ValueType
 
 Position: TypeAlias = tuple[str, int]
 """A name and the index of one of its arguments. The index −1 stands for a choice's value."""
@@ -22,7 +24,8 @@ class Symbol:
 
     name: str
     role: Literal["input", "goal", "infer", "let"]
-    kind: Literal["yes/no", "choice", "number"]
+    kind: str
+    """The name of its `type`."""
     source: Source = field(repr=False)
     at: int = field(repr=False)
     patterns: tuple[tuple[s.Argument, ...], ...] = ((),)
@@ -44,6 +47,21 @@ class Symbol:
     @property
     def arity(self) -> int:
         return len(self.patterns[0])
+
+    @cached_property
+    def type(self) -> ValueType:
+        return TYPES[self.kind](self.values, self.range, self.unit, self.open and not self.arity)
+
+    def read(self, raw: Any, label: str | None = None, typed: bool = False, decimal: str | None = None) -> Answer:
+        """An answer, as its type reads it. A fault names the input, or the `label` that it has in a case."""
+        try:
+            return self.type.read(raw, typed, decimal)
+        except InputError as error:
+            raise error.at(f"`{label or self.name}`", label or self.name) from None
+
+    @cached_property
+    def default_answer(self) -> Answer:
+        return self.read(self.default)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -90,6 +108,8 @@ class Clause:
     formula_mentions: tuple[Mention, ...]
     variables: Mapping[str, Position]
     """A position in which each variable stands."""
+    is_fact: bool
+    """Whether it has no premise, and stands in no decision list."""
 
     def mentions_in(self, conclusion: s.Conclusion) -> tuple[Mention, ...]:
         """Those of one conclusion's formula. In `then x = 1 and y = x + 1`, only `y` depends on `x`."""
@@ -154,6 +174,11 @@ class Model:
     def texts(self) -> tuple[tuple[str, str], ...]:
         """The name and text of each file: all that another process needs."""
         return tuple((source.file, source.text) for source in self.sources)
+
+    @cached_property
+    def places(self) -> dict[Clause, tuple[DecisionList, int]]:
+        """For each rule of a decision list, that list and the rule's index in it."""
+        return {clause: (rules, index) for rules in self.lists for index, clause in enumerate(rules.clauses)}
 
     def find(self, name: str) -> Symbol | None:
         return self._folded.get(fold(name))

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from ..calculus.program.primitives import TOLERANCE
 from ..errors import InputError, suggestion
-from ..inference.answers import UNKNOWN_WORDS, read_answer, spread
-from ..inference.atoms import Statement
+from ..inference.atoms import GroundAtom
 from ..inference.columns.matching import match_columns
 from ..inference.columns.running import encode
-from ..inference.planning.steps import Firing, descend
+from ..inference.planning import steps as st
+from ..inference.planning.steps import descend
 from ..language.model import Clause
 from ..language.syntax.words import fold
+from ..language.types.spellings import UNKNOWN_WORDS
 from ..rulebase import Rulebase
 from .perturbing import Perturbation
 from .scores import UNDETERMINED, Confusion
@@ -53,14 +54,14 @@ class Assessor:
 
     def __init__(self, book: Rulebase, inputs: Mapping[str, NDArray[Any]], goal: str | None, cutoff: float) -> None:
         self.book, self.inputs, self.cutoff = book, inputs, cutoff
-        self._columns, brought = match_columns(book.engine, inputs)
-        self._plan = book.engine.plans(brought).general
+        self._columns, subjects = match_columns(book.engine, inputs)
+        self._plan = book.engine.plans(subjects).general
         self.goal = self._goal_named(goal)
         self.symbol = book.goals[self.goal.name]
         self.classes = self.symbol.values or ("no", "yes")
 
-    def _goal_named(self, name: str | None) -> Statement:
-        goals = {str(goal): goal for goal, step in self._plan.goals.items() if step.kind != "number"}
+    def _goal_named(self, name: str | None) -> GroundAtom:
+        goals = {str(goal): goal for goal, step in self._plan.goals.items() if not isinstance(step, st.NumberGoal)}
         if not goals:
             raise InputError("the rulebase has no choice or yes/no goal, so it has no classes to score")
         if name is None and len(goals) > 1:
@@ -84,14 +85,14 @@ class Assessor:
             if positive is not None:
                 return fold(label) == fold(positive)
             try:
-                lanes = spread(self.symbol, read_answer(self.symbol, label))
+                lanes = self.symbol.type.spread(self.symbol.read(label))
             except InputError:
                 lanes = []
-            lanes = [1 - lanes[0], *lanes] if lanes and self.symbol.kind == "yes/no" else list(lanes)
+            lanes = [1 - lanes[0], *lanes] if lanes and self.symbol.type.is_condition else list(lanes)
             if lanes.count(1.0) == 1:
                 return lanes.index(1.0)
-            advice = suggestion(label, self.classes, "its values are")
-            advice = "say which label means yes with --positive" if self.symbol.kind == "yes/no" else advice
+            advice: str = suggestion(label, self.classes, "its values are")
+            advice = "say which label means yes with --positive" if self.symbol.type.is_condition else advice
             place = f"row {np.argmax(coded.codes == code) + 1}, column `{column}`"
             raise InputError(f"{place}: `{label[:80]}` is not a value of the goal `{self.goal}`; {advice}")
 
@@ -106,7 +107,7 @@ class Assessor:
         sound = {key: self._numbers(goal, self.inputs[key][usable]) for goal, key in self._columns.items()}
         perturbed = {}
         for perturbation in perturbations:
-            numeric = {key: self.book.inputs[goal.name].kind == "number" for goal, key in self._columns.items()}
+            numeric = {key: self.book.inputs[goal.name].type.is_quantity for goal, key in self._columns.items()}
             changed = {key: perturbation.apply(cells, numeric[key], generator) for key, cells in sound.items()}
             again = predicted.copy()
             again[usable] = self._predict(changed, int(usable.sum()))[0]
@@ -122,9 +123,9 @@ class Assessor:
         )
 
     def _predict(self, inputs: Mapping[str, NDArray[Any]], rows: int) -> tuple[NDArray[np.intp], Any, Any]:
-        results = self.book.run_table(inputs or {"": np.zeros(rows)}, ranges=self.symbol.kind == "yes/no")
+        results = self.book.run_table(inputs or {"": np.zeros(rows)}, ranges=self.symbol.type.is_condition)
         name = str(self.goal)
-        if self.symbol.kind == "choice":
+        if self.symbol.values:
             coded = encode(results[name])
             positions = [UNDETERMINED if value is None else self.classes.index(value) for value in coded.labels]
             return np.array(positions, np.intp)[coded.codes], results[f"{name}_settled"], results["error"]
@@ -132,36 +133,33 @@ class Assessor:
         yes, no = results[name] >= least, results[f"{name}_high"] < least
         return np.select([yes, no], [1, 0], UNDETERMINED), no | (results[f"{name}_low"] >= least), results["error"]
 
-    def _lanes(self, statement: Statement, cells: NDArray[Any]) -> list[NDArray[np.float64]]:
+    def _lanes(self, atom: GroundAtom, cells: NDArray[Any]) -> list[NDArray[np.float64]]:
         """Sound cells as the plan's inputs."""
         if cells.dtype.kind == "f":
             return [cells]
-        symbol, coded = self.book.inputs[statement.name], encode(cells)
-        answers = np.array([spread(symbol, read_answer(symbol, cell)) for cell in (*coded.labels, None)])
+        symbol, coded = self.book.inputs[atom.name], encode(cells)
+        answers = np.array([symbol.type.spread(symbol.read(cell)) for cell in (*coded.labels, None)])
         return list(answers.T.take(coded.codes, axis=1))
 
-    def _numbers(self, statement: Statement, cells: NDArray[Any]) -> NDArray[Any]:
-        return cells if self.book.inputs[statement.name].kind == "choice" else self._lanes(statement, cells)[0]
+    def _numbers(self, atom: GroundAtom, cells: NDArray[Any]) -> NDArray[Any]:
+        return cells if self.book.inputs[atom.name].values else self._lanes(atom, cells)[0]
 
     def _coverage(self, inputs: Mapping[str, NDArray[Any]], truth: NDArray[np.intp]) -> Iterator[Coverage]:
         """For each rule that the goal rests on, in the order of the file."""
         slots: dict[Clause, set[int]] = {}
         strongest: dict[Clause, tuple[float, int]] = {}
         for step in descend([self._plan.goals[self.goal]]):
-            if isinstance(firing := step.detail, Firing) and step.statement:
+            if isinstance(firing := step, st.Firing):
                 slots.setdefault(firing.clause, set()).add(firing.matched.value)
-                if (
-                    step.statement.subject == self.goal
-                    and (label := self._favoured(firing, step.statement)) is not None
-                ):
-                    claim = firing.conclusion.cf.value if firing.conclusion.cf else 1.0, label
+                if firing.atom.subject == self.goal and (label := self._favoured(firing, firing.atom)) is not None:
+                    claim = firing.conclusion.factor, label
                     strongest[firing.clause] = max(claim, strongest.get(firing.clause, claim), key=lambda pair: pair[0])
         clauses = [clause for clause in self.book.model.clauses if clause in slots and clause.label != "fact"]
         wanted = sorted({slot for clause in clauses for slot in slots[clause]})
         lanes: list[Any] = [np.broadcast_to(default, len(truth)) for default in self._plan.blank]
-        for statement, key in self._columns.items():
-            if (offset := self._plan.offsets.get(statement)) is not None:
-                given = self._lanes(statement, inputs[key])
+        for atom, key in self._columns.items():
+            if (offset := self._plan.offsets.get(atom)) is not None:
+                given = self._lanes(atom, inputs[key])
                 lanes[offset : offset + len(given)] = given
         fired, support = np.zeros(len(clauses), int), np.zeros((len(clauses), len(self.classes)))
         batch = _SLOTS_AT_ONCE // (len(wanted) + 1) + 1
@@ -178,9 +176,9 @@ class Assessor:
             precision = shares[label] / sum(shares) if label is not None and rows else None
             yield Coverage(clause.label, rows, sum(shares), None if label is None else self.classes[label], precision)
 
-    def _favoured(self, firing: Firing, statement: Statement) -> int | None:
+    def _favoured(self, firing: st.Firing, atom: GroundAtom) -> int | None:
         """The class that a conclusion speaks for. Against one of two classes is for the other."""
-        label = 1 if statement.value is None else self.classes.index(statement.value)
+        label = 1 if atom.value is None else self.classes.index(atom.value)
         if not firing.conclusion.stance:
             return label
         return 1 - label if len(self.classes) == 2 else None

@@ -16,8 +16,8 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from ..calculus.program.primitives import SMALL_TOLERANCE, TOLERANCE
 from ..errors import InputError
-from ..inference.atoms import Statement
-from ..inference.planning.plan import building
+from ..inference.atoms import GroundAtom
+from ..inference.planning import steps as st
 from ..rulebase import Rulebase, loads
 from .calibration import fit_sharpness, probabilities
 from .export import Draft, Heading, export
@@ -78,9 +78,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if seed < 0:
             raise InputError(f"a seed is 0 or more, not {seed}")
         heading, examples = heading or Heading(), examples.crisp()
-        with building():
-            draft = self._learn(examples, np.random.default_rng(seed), progress)
-            self.rules_ = export(draft, examples, replace(heading, command=heading.command or self._call(seed)), seed)
+        draft = self._learn(examples, np.random.default_rng(seed), progress)
+        self.rules_ = export(draft, examples, replace(heading, command=heading.command or self._call(seed)), seed)
         self.classes_ = examples.originals
         # Without their cells, so that a pickled estimator holds no one's record.
         self._features = [replace(f, cells=np.empty(0)) for f in examples.features if f.name in draft.names]
@@ -142,11 +141,11 @@ def class_certainties(book: Rulebase, features: Sequence[Feature], rows: int) ->
     plan = book.engine.plans(()).general
     inputs = [np.broadcast_to(np.nan, rows)] * len(plan.blank)
     for feature in features:
-        if (offset := plan.offsets.get(Statement(feature.name))) is not None:
+        if (offset := plan.offsets.get(GroundAtom(feature.name))) is not None:
             blank = np.isnan(feature.cells) * np.int8(2)  # the engine's code for unknown, in a column of bytes
             lanes = [blank + (feature.cells == code) for code in range(len(feature.values))]
             inputs[offset : offset + (len(lanes) or 1)] = lanes or [feature.cells]
-    goal = next(step for step in plan.goals.values() if step.kind == "choice")
+    goal = next(step for step in plan.goals.values() if isinstance(step, st.Choice))
     return np.column_stack(plan.vector([value.degree.value for value in goal.operands]).run(inputs, rows))
 
 

@@ -3,20 +3,20 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..calculus.program.primitives import TOLERANCE
 from ..errors import InputError, Source
-from ..inference.answers import Answer, read_answer
 from ..inference.columns.running import Coded, encode
 from ..language.model import Symbol
 from ..language.syntax.words import number_text
+from ..language.types.value_type import Answer
 
 Floats: TypeAlias = NDArray[np.float64]
-Kind: TypeAlias = Literal["number", "choice", "yes/no"]
+Kind: TypeAlias = str
 
 TOO_FINE = "varies too little for rules to tell its values apart; give it another unit or origin"
 _MISSING_TYPES = ("NoneType", "NAType", "NaTType")
@@ -92,7 +92,7 @@ class Feature:
         for cell in coded.labels:
             spelt = self.values and symbol.spelt(cell_text(cell) or "")
             try:
-                yield read_answer(symbol, spelt or cell)
+                yield symbol.read(spelt or cell)
             except InputError as error:
                 yield error
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, suggestion
-from ..inference.answers import UNKNOWN_WORDS
 from ..inference.columns.running import encode
 from ..language.syntax.words import fold
+from ..language.types.spellings import UNKNOWN_WORDS
 from .column_names import names_a_person
 from .features import TOO_FINE, Feature, Floats, cell_text, too_fine
 from .kinds import Reading, categories, read_feature

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..inference.answers import UNKNOWN_WORDS
 from ..inference.columns.running import Coded, encode
 from ..language.syntax.words import fold
+from ..language.types.spellings import UNKNOWN_WORDS
 from .column_names import may_name_codes, names_a_measure, names_a_person, names_codes
 from .features import Feature, Misfits, cell_text
 

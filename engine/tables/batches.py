@@ -43,7 +43,7 @@ class Batch:
 
     def column(self, position: int, symbol: Symbol | None) -> Any:
         """A column as an input reads it. A workbook's 95% is 0.95, unless the input's unit or range says otherwise."""
-        shown = symbol and (symbol.kind == "choice" or symbol.unit or (symbol.range and symbol.range[1] > 1))
+        shown = symbol and (symbol.values or symbol.unit or (symbol.range and symbol.range[1] > 1))
         return self.columns[position] if shown else self.stored.get(position, self.columns[position])
 
     def split(self, most: int) -> Iterator["Batch"]:

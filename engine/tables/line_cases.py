@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..inference.atoms import Statement
+from ..inference.atoms import GroundAtom
 from ..inference.cases.case import input_named
 from ..inference.columns.headers import unread_columns
 from ..inference.columns.matching import default_text, misnamed
@@ -35,23 +35,23 @@ class LineCases:
         keys: Keys,
         positions: Mapping[str, int],
         read: Collection[int] = (),
-        waived: Collection[Statement] = (),
+        waived: Collection[GroundAtom] = (),
         can_set: bool = False,
     ) -> None:
         self._model, self._keys, self._can_set = model, keys, can_set
-        statements = {position: input_named(model, key) for key, position in positions.items()}
-        self._defaulted = {at: x for at, x in statements.items() if model.symbols[x.name].default is not None}
+        atoms = {position: input_named(model, key) for key, position in positions.items()}
+        self._defaulted = {at: x for at, x in atoms.items() if model.symbols[x.name].default is not None}
         self.taken: set[int] = set()
         """The columns in which some good line so far took the default."""
-        unread = set(unread_columns(keys, {*statements, *read}))
+        unread = set(unread_columns(keys, {*atoms, *read}))
         self._places = {key: position for position, key in enumerate(keys) if key in unread}
-        by_input: dict[str, dict[Statement, int]] = defaultdict(dict)
-        for position, statement in self._defaulted.items():
-            if not (model.symbols[statement.name].optional or {statement, Statement(statement.name)} & {*waived}):
-                by_input[statement.name][statement] = position
+        by_input: dict[str, dict[GroundAtom, int]] = defaultdict(dict)
+        for position, atom in self._defaulted.items():
+            if not (model.symbols[atom.name].optional or {atom, GroundAtom(atom.name)} & {*waived}):
+                by_input[atom.name][atom] = position
         self._doubts = [doubt for name, own in by_input.items() for doubt in self._doubts_of(model.symbols[name], own)]
 
-    def _doubts_of(self, symbol: Symbol, own: Mapping[Statement, int]) -> Iterator[tuple[int, Sequence[int], str]]:
+    def _doubts_of(self, symbol: Symbol, own: Mapping[GroundAtom, int]) -> Iterator[tuple[int, Sequence[int], str]]:
         """Each unread key, the columns that a line with it must have one of, and the fault of a line with none."""
         names = {self._keys[position] for position in own.values()}
         beside = {key for shape in self._keys.shapes if not names.isdisjoint(shape) for key in shape}
@@ -61,12 +61,12 @@ class LineCases:
         for key, position in self._places.items():
             alike = misnamed(self._model, symbol, list(own), [key])
             if alike or key not in beside:
-                statement = alike.statement if alike else None
+                atom = alike.atom if alike else None
                 fault = (
-                    f"`{statement or symbol.name}` is left out, and takes no default beside the unread key `{key}`;"
+                    f"`{atom or symbol.name}` is left out, and takes no default beside the unread key `{key}`;"
                     f" rename the key, or {remedy}"
                 )
-                yield position, [own[statement]] if statement else list(own.values()), fault
+                yield position, [own[atom]] if atom else list(own.values()), fault
 
     def completed(self, lines: Lines) -> Lines:
         """The lines with a default for each key that they lack, or else with a fault."""

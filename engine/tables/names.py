@@ -44,4 +44,4 @@ def input_symbols(model: Model, keys: Iterable[str]) -> dict[str, Symbol]:
 
 def numeric_columns(model: Model, positions: Mapping[str, int]) -> list[int]:
     """Of the positions that `input_columns` gives, those that hold numbers or degrees."""
-    return [positions[key] for key, symbol in input_symbols(model, positions).items() if symbol.kind != "choice"]
+    return [positions[key] for key, symbol in input_symbols(model, positions).items() if not symbol.values]

@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..inference.answers import UNKNOWN_WORDS, parse_number, with_point
 from ..inference.columns.arrow import arrow_cells, coded, is_text
 from ..inference.columns.headers import loose
 from ..inference.columns.running import Coded, Mixed
+from ..language.types.spellings import UNKNOWN_WORDS, parse_number, with_point
 from ..rulebase import Rulebase
 from ..saving import StrPath
 from .batches import Batch, TableError
@@ -133,7 +133,7 @@ def read_cases(
     columns = _columns(table, arrays, numeric_columns(book.model, positions))
     others = _named(column for position, column in enumerate(columns) if position not in positions.values())
     inputs = {
-        key: (_text if symbols[key].kind == "choice" else _typed)(columns[position], keep=True)
+        key: (_text if symbols[key].values else _typed)(columns[position], keep=True)
         for key, position in positions.items()
     }
     texts = {

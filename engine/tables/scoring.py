@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..inference.answers import with_point
-from ..inference.atoms import Statement
-from ..inference.cases.case import Brought, input_named, read_case
-from ..inference.cases.subjects import NO_OTHERS
+from ..inference.atoms import GroundAtom
+from ..inference.cases.case import input_named, read_case
+from ..inference.cases.subjects import NO_OTHERS, Subjects
 from ..inference.columns.arrow import input_cells
 from ..inference.columns.headers import column_advice, folded, unread_columns
 from ..inference.columns.matching import MissingColumns, column_notes, is_default, match_columns, read_fixed
 from ..inference.columns.running import Cells, Coded, run_columns
+from ..language.types.spellings import with_point
 from ..rulebase import Rulebase
 from .batches import Batch, TableError
 from .files import TableFile
@@ -66,19 +66,19 @@ class Scorer:
         self._positions = input_columns(book.model, table.names, mapping)
         self._symbols = input_symbols(book.model, self._positions)
         self._can_set, self._fixed = given is not None, read_fixed(book.model, given or {})
-        waived = [*map(Statement, self._fixed.whole), *self._confirmed_defaults()]
+        waived = [*map(GroundAtom, self._fixed.whole), *self._confirmed_defaults()]
         self._decimals = table.decimals(numeric_columns(book.model, self._positions))
         taken = {*self._positions.values(), *read}
         self._others = unread_columns(table.names, taken)
         self._nameless = [at for at, name in enumerate(table.names) if at and at not in taken and not name.strip()]
-        self._keys, self._brought = self._match(self._others)
-        self.plans = book.engine.plans(self._brought)
+        self._keys, self._subjects = self._match(self._others)
+        self.plans = book.engine.plans(self._subjects)
         self.plan = self.plans.complete
         self._lines = None
         if isinstance(table.names, Keys):
             self._lines = LineCases(book.model, table.names, self._positions, read, waived, self._can_set)
 
-    def _confirmed_defaults(self) -> list[Statement]:
+    def _confirmed_defaults(self) -> list[GroundAtom]:
         """An input with a column can have no other answer, except its default for the JSON lines that lack its key."""
         model, answers, confirmed = self.book.model, dict(self._fixed.answers), []
         keys = {folded(input_named(model, key)): key for key in self._positions} if answers else {}
@@ -93,7 +93,7 @@ class Scorer:
         self._fixed = self._fixed._replace(answers=answers)
         return confirmed
 
-    def _match(self, unread: Sequence[str]) -> tuple[dict[Statement, str], Brought]:
+    def _match(self, unread: Sequence[str]) -> tuple[dict[GroundAtom, str], Subjects]:
         try:
             return match_columns(self.book.engine, self._positions, unread, self._fixed)
         except MissingColumns as error:
@@ -114,12 +114,12 @@ class Scorer:
     def notes(self) -> list[str]:
         """For a summary: the inputs taken by default in the rows scored so far, and the names that no rule knows."""
         taken = self._lines.taken if self._lines else ()
-        sometimes = [statement for statement, key in self._keys.items() if self._positions.get(key) in taken]
-        return column_notes(self.book.engine, self._keys, self._brought, sometimes)
+        sometimes = [atom for atom, key in self._keys.items() if self._positions.get(key) in taken]
+        return column_notes(self.book.engine, self._keys, self._subjects, sometimes)
 
     def near_misses(self) -> Iterator[str]:
         """Inputs that may do without a column and have none, although one has much the same name."""
-        absent = [str(statement) for statement in self.plan.offsets if statement not in self._keys]
+        absent = [str(atom) for atom in self.plan.offsets if atom not in self._keys]
         for name in absent[:_MOST_ADVICE]:
             if advice := column_advice(name, self._others):
                 yield f"the input `{name}` has no column; {advice} Name it with --column"
@@ -129,8 +129,8 @@ class Scorer:
         commas = any(mark and "," in mark for mark in self._decimals)
         for whole in self.batches():
             for batch in whole.split(most):
-                columns = {statement: self._cells(batch, key) for statement, key in self._keys.items()}
-                arguments = self._brought, len(batch), ranges, sensitivity, batch.faults
+                columns = {atom: self._cells(batch, key) for atom, key in self._keys.items()}
+                arguments = self._subjects, len(batch), ranges, sensitivity, batch.faults
                 results = run_columns(self.book.engine, columns, *arguments)
                 if isinstance(batch, Lines) and self._line_constants:
                     self._score_apart(batch, results, ranges, sensitivity)
@@ -139,11 +139,11 @@ class Scorer:
     @cached_property
     def _line_constants(self) -> dict[int, set[str]]:
         """The constants that each column brings, if they could move the conclusions of a line that lacks them."""
-        if silent_unless_listed(self.book.model, {domain for domain, _ in self._brought}):
+        if silent_unless_listed(self.book.model, {domain for domain, _ in self._subjects}):
             return {}
-        brought = {constant for _, constant in self._brought}
+        subjects = {constant for _, constant in self._subjects}
         own = {self._positions[key]: x.arguments for x, key in self._keys.items() if key in self._positions}
-        return {position: constants for position, words in own.items() if (constants := brought.intersection(words))}
+        return {position: constants for position, words in own.items() if (constants := subjects.intersection(words))}
 
     def _score_apart(self, lines: Lines, results: dict[str, Cells], ranges: bool, sensitivity: float | None) -> None:
         """Score each line again with only its own constants, so that one line's subjects are not another's."""
@@ -152,14 +152,14 @@ class Scorer:
         for rows, named in casts(lines, self._line_constants):
             rows = rows[errors.codes[rows] < 0]
             own = {
-                statement: key
-                for statement, key in self._keys.items()
+                atom: key
+                for atom, key in self._keys.items()
                 if named.issuperset(self._line_constants.get(self._positions.get(key, -1), ()))
             }
-            constants = {word for statement in own for word in statement.arguments}
-            brought = tuple(pair for pair in self._brought if pair[1] in constants or pair[1] == NO_OTHERS)
-            columns = {statement: self._cells(lines, key, rows) for statement, key in own.items()}
-            for name, cells in run_columns(self.book.engine, columns, brought, len(rows), ranges, sensitivity).items():
+            constants = {word for atom in own for word in atom.arguments}
+            subjects = tuple(pair for pair in self._subjects if pair[1] in constants or pair[1] == NO_OTHERS)
+            columns = {atom: self._cells(lines, key, rows) for atom, key in own.items()}
+            for name, cells in run_columns(self.book.engine, columns, subjects, len(rows), ranges, sensitivity).items():
                 if name != "error" and name in results:
                     results[name] = _overwritten(results[name], rows, cells)
 
@@ -183,7 +183,7 @@ class Scorer:
             value = np.float32(cell.as_py()) if cell.is_valid and cell.type == "float" else cell.as_py()
             case[key] = with_point(value.strip(), self._decimals[position]) if isinstance(value, str) else value
         named = {self._symbols[key].name for key in case}
-        named |= {statement.name for statement, key in self._keys.items() if key in self._fixed.answers}
+        named |= {atom.name for atom, key in self._keys.items() if key in self._fixed.answers}
         return {**case, **self._fixed.answers, **{name: [] for name in self._fixed.empty if name not in named}}
 
     def case_in_row(self, number: int) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..calculus.program.instructions import operands
-from ..inference.atoms import Statement
+from ..inference.atoms import GroundAtom
 from ..inference.cases.case import read_case
 from ..inference.columns.running import Coded
 from ..inference.consulting.relevance import Relevance
@@ -24,10 +24,10 @@ _SAMPLE_STEPS = 200_000
 class _Drawn(NamedTuple):
     lot: float
     case: dict[str, Any]
-    unsettled: Sequence[Statement]
+    unsettled: Sequence[GroundAtom]
 
 
-def _sources(plan: Plan) -> dict[Statement, int]:
+def _sources(plan: Plan) -> dict[GroundAtom, int]:
     """For each goal, the program's inputs that have a say in whether it is settled, as bits."""
     bits: list[int] = []
     for instruction in plan.program.instructions:
@@ -65,7 +65,7 @@ class Summary:
         self._draw(scored, rows, by_goal)
         self.rows, self.unsettled, self.bad = self.rows + len(good), self.unsettled + len(rows), self.bad + len(bad)
 
-    def _draw(self, scored: Scored, rows: Any, by_goal: Mapping[Statement, Any]) -> None:
+    def _draw(self, scored: Scored, rows: Any, by_goal: Mapping[GroundAtom, Any]) -> None:
         lots = self._random.random(len(rows))
         low = np.flatnonzero(lots < (self._sample[-1].lot if len(self._sample) == self._size else 1.0))
         for index in low[np.argsort(lots[low])[: self._size]]:
@@ -80,12 +80,12 @@ class Summary:
             return needs
         book, plan = self._scorer.book, self._scorer.plans.general
         sources, masks = _sources(plan), {}
-        for statement, offset in plan.offsets.items():
-            masks[statement] = ((1 << (len(book.inputs[statement.name].values) or 1)) - 1) << offset
+        for atom, offset in plan.offsets.items():
+            masks[atom] = ((1 << book.inputs[atom.name].type.width) - 1) << offset
         for _, given, unsettled in self._sample:
             case = read_case(book.model, given)
             inputs = plan.inputs(case.answers)
-            missing = [statement for statement, offset in plan.offsets.items() if inputs[offset] != inputs[offset]]
+            missing = [atom for atom, offset in plan.offsets.items() if inputs[offset] != inputs[offset]]
             suspects = [{name for name in missing if masks[name] & sources[goal]} for goal in unsettled]
             # A goal's only missing input is to blame. Finding which of several matter takes the case's steps.
             blamed = {name for names in suspects if len(names) == 1 for name in names}

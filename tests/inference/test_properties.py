@@ -107,7 +107,7 @@ def test_a_consultation_ends_as_the_whole_case_does(seed):
     while question := session.question:
         assert question.name not in asked
         asked.add(question.name)
-        session.answer(case[question.name] if question.statement else [])
+        session.answer(case[question.name] if question.atom else [])
     whole, ended = outcome(book.run(case)), outcome(session.result)
     kept = [key for key in whole if isinstance(key, str) or key[1] == "certainty"]
     assert {key: ended[key] for key in kept} == near({key: whole[key] for key in kept})

@@ -48,7 +48,7 @@ def problems(text):
         ("rule a: if p then g rule ¦A: if p then g", "duplicate", "already a rule"),
         ("input ¦weight", "missing-type", "add `: yes/no`"),
         ("input w: ¦number 5..1", "bad-range", "must rise"),
-        ("input w: number 0..1 default ¦2", "bad-option", "from 0 to 1"),
+        ("input w: number 0..1 default ¦2", "bad-option", "it can be 0 to 1"),
         ("term big = ¦triangle(3, 2, 1)", "bad-shape", "a <= b <= c"),
         ("term big = ¦triangel(1, 2, 3)", "unknown-shape", "did you mean `triangle`?"),
         ("fact g ¦term big = ramp(1, 2)", "misplaced-term", "just below the number"),

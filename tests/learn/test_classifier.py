@@ -15,7 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 import hedgerow
 from hedgerow import InputError
 from hedgerow.learn import EvoCClassifier
-from hedgerow.learn.trials import size_of
+from hedgerow.learn.splits import size_of
 
 
 def fit(form, X, y, **options):

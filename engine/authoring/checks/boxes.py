@@ -12,10 +12,10 @@ from functools import cached_property
 from itertools import islice
 from typing import TypeAlias
 
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ..spans import Spans, has, is_within, meet, outside, roundest
 
-Axis: TypeAlias = Statement | str
+Axis: TypeAlias = GroundAtom | str
 """An input, or the text of something worked out from inputs."""
 Box: TypeAlias = Mapping[Axis, Spans]
 """The values that each of some axes may take. The others are free."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...inference.grounding.instances import Instance
+from ...inference.planning import steps as st
 from ...language.model import Clause
 from ...language.syntax import tree as s
 from .boxes import Box, Budget, Index, OutOfBudget, members, overlap
@@ -25,21 +26,23 @@ class Contradictions:
     def __init__(self, trials: Trials) -> None:
         self.trials, self.regions = trials, trials.regions
         denied = {c.subject.name for clause in trials.model.clauses for c in clause.conclusions if c.stance == "not"}
-        self._sides: dict[Statement, tuple[list[Instance], list[Instance]]] = {}
-        for statement, supports in trials.grounding.supports.items() if denied else ():
-            if statement.name in denied and all(sides := (_certain(supports, ""), _certain(supports, "not"))):
-                self._sides[statement] = sides
+        self._sides: dict[GroundAtom, tuple[list[Instance], list[Instance]]] = {}
+        for atom, supports in trials.grounding.supports.items() if denied else ():
+            if atom.name in denied and all(sides := (_certain(supports, ""), _certain(supports, "not"))):
+                self._sides[atom] = sides
         trials.roots += self._sides
         self._steps = Budget(_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(trials.model.clauses))
-        self._strengths: dict[Statement, dict[object, int]] = {}
+        self._strengths: dict[GroundAtom, dict[object, int]] = {}
 
-    def _strength(self, statement: Statement, instance: Instance) -> int:
+    def _strength(self, atom: GroundAtom, instance: Instance) -> int:
         """The slot of how far a rule matches."""
-        if (slots := self._strengths.get(statement)) is None:
-            rules = self.trials.step(statement).operands
-            steps = (step for rule in rules for step in (rule.operands if rule.kind == "bindings" else [rule]))
-            slots = {(x.detail.clause, *x.context.binding.values()): x.detail.matched.value for x in steps if x.context}
-            self._strengths[statement] = slots
+        if (slots := self._strengths.get(atom)) is None:
+            rules = self.trials.step(atom).operands
+            steps = (step for rule in rules for step in (rule.operands if isinstance(rule, st.Bindings) else [rule]))
+            slots = {
+                (x.clause, *x.context.binding.values()): x.matched.value for x in steps if isinstance(x, st.Firing)
+            }
+            self._strengths[atom] = slots
         return slots[instance.clause, *instance.binding.values()]
 
     def _are_alternatives(self, a: Instance, b: Instance) -> bool:
@@ -52,11 +55,9 @@ class Contradictions:
             rules, b.binding
         )
 
-    def _example(
-        self, statement: Statement, pair: tuple[Instance, Instance], box: Box, runs: Budget
-    ) -> tuple[str, bool]:
+    def _example(self, atom: GroundAtom, pair: tuple[Instance, Instance], box: Box, runs: Budget) -> tuple[str, bool]:
         """A case in which both rules are certain, and failing that, whether there is shown to be none."""
-        part = Slice(self.trials, [self._strength(statement, instance) for instance in pair], runs)
+        part = Slice(self.trials, [self._strength(atom, instance) for instance in pair], runs)
 
         def both(values: Sequence[float]) -> bool:
             return min(values) > CERTAIN
@@ -71,25 +72,25 @@ class Contradictions:
         reported: set[tuple[Clause, str]] = set()
         unsure: dict[str, Finding] = {}
         waiting = sum(len(against) for _, against in self._sides.values())
-        for statement, (favour, against) in self._sides.items():
+        for atom, (favour, against) in self._sides.items():
             owned = [(x, box) for x in reversed(favour) for box in self.regions.certain(x.clause, x.binding)]
             index, rivals = Index([box for _, box in owned]), [x for x, _ in owned]
             homes = {self.regions.survey.places.get(x.clause, (x,))[0] for x in (*favour, *against)}
-            for instance in against if len(homes) > 1 or statement.arguments or set(favour) & set(against) else ():
-                if (key := (instance.clause, statement.name)) not in reported:
+            for instance in against if len(homes) > 1 or atom.arguments or set(favour) & set(against) else ():
+                if (key := (instance.clause, atom.name)) not in reported:
                     with self._steps.share(waiting, 200) as steps, runs.share(waiting, 100_000) as share:
-                        finding = self._search(statement, instance, index, rivals, steps, share)
+                        finding = self._search(atom, instance, index, rivals, steps, share)
                     if finding and finding.sure:
                         reported.add(key)
                         yield finding
                     elif finding:
-                        unsure.setdefault(statement.name, finding)
+                        unsure.setdefault(atom.name, finding)
                 waiting -= 1
         yield from unsure.values()
 
     def _search(
         self,
-        statement: Statement,
+        atom: GroundAtom,
         instance: Instance,
         index: Index,
         rivals: list[Instance],
@@ -104,13 +105,13 @@ class Contradictions:
                     both, rival = overlap(box, index.boxes[place]), rivals[place]
                     if both is None or self._are_alternatives(instance, rival):
                         continue
-                    case, cleared = self._example(statement, (rival, instance), both, runs)
+                    case, cleared = self._example(atom, (rival, instance), both, runs)
                     if case:
-                        message = f"{cite(rival.clause, clause)} makes `{statement}` certain and {clause.label}"
+                        message = f"{cite(rival.clause, clause)} makes `{atom}` certain and {clause.label}"
                         advice = "narrow one of them; or write `never`, if this one should win"
                         return about(clause, "contradiction", f"{message} rules it out, {case}", advice)
                     proved &= cleared
         except OutOfBudget:
             proved = False
-        message = f"the search for a case in which `{statement}` is certain both ways was not exhaustive"
+        message = f"the search for a case in which `{atom}` is certain both ways was not exhaustive"
         return None if proved else about(clause, "contradiction", message, "there may be one", sure=False)

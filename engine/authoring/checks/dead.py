@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...explain.figures import listed
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...language.model import Clause, DecisionList
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
 from ...language.syntax.words import number_text
+from ...phrases import listed
 from .. import spans as sp
 from .boxes import Box, Budget, Cover, OutOfBudget, Region
 from .extents import factor
@@ -41,14 +41,16 @@ def _limits(regions: Regions, node: s.Expression) -> str:
     refs = [part for part in s.walk(node) if isinstance(part, s.Ref)]
     for ref in refs if len(refs) == 1 and not isinstance(node, s.Connective | s.AtLeast) else ():
         symbol = regions.model.symbols[ref.name]
-        spans = regions.extents.of(ref) if symbol.kind == "number" else None
+        spans = regions.extents.of(ref) if symbol.type.is_quantity else None
         if spans and spans != sp.EVERYTHING and len(spans) == 1:
             return f", since `{ref.name}` is from {sp.end_text(spans[0][0])} to {sp.end_text(spans[0][1])}"
         if spans and len(spans) > 1:
             values = (sp.end_text(a) + f" to {sp.end_text(b)}" * (not sp.is_narrow((a, b))) for a, b in spans)
             return f", since `{ref.name}` is {listed(list(values), 10, 'or')}"
-        if symbol.role != "input" and symbol.kind != "number" and isinstance(node, s.Ref | s.Is):
-            denies = isinstance(node, s.Is) and node.negated != (symbol.kind == "yes/no" and node.value == s.Word("no"))
+        if symbol.role != "input" and not symbol.type.is_quantity and isinstance(node, s.Ref | s.Is):
+            denies = isinstance(node, s.Is) and node.negated != (
+                symbol.type.is_condition and node.value == s.Word("no")
+            )
             return "" if denies else ", since no rule can conclude it"
     return ""
 
@@ -68,8 +70,8 @@ def _reason(regions: Regions, clause: Clause) -> str:
     texts = [f"`{format_expression(part)}`" for part in parts]
     if len(parts) == 1:
         return f"{texts[0]} cannot hold{_limits(regions, parts[0])}"
-    axes = {axis for part in parts for box in each[id(part)] for axis in box if isinstance(axis, Statement)}
-    graded = any(regions.model.symbols[axis.name].kind != "number" for axis in axes)
+    axes = {axis for part in parts for box in each[id(part)] for axis in box if isinstance(axis, GroundAtom)}
+    graded = any(not regions.model.symbols[axis.name].type.is_quantity for axis in axes)
     return f"{listed(texts)} exclude each other" + ", unless an answer is given by degree" * graded
 
 
@@ -109,7 +111,7 @@ class _Shadows:
                 box = {axis: spans for axis, spans in box.items() if spans != self.regions.domains[axis]}
             if (whole := self.cover.enclosing(box, among)) is not None:
                 used.add(whole)
-            elif self.rules.skipping_unknown and not all(isinstance(axis, Statement) for axis in box):
+            elif self.rules.skipping_unknown and not all(isinstance(axis, GroundAtom) for axis in box):
                 return ()  # a score may be known to lie in this box, and not in which part of it
             elif self.cover.escape(box, among, budget, used) is not None:
                 return ()

@@ -45,7 +45,7 @@ def _groups(regions: Regions) -> Iterator[list[_Evidence]]:
     model = regions.model
     for name, pairs in regions.survey.concluding.items():
         symbol = model.symbols[name]
-        adds = symbol.combine in ("sum", "mean") if symbol.kind == "number" else symbol.combine != "max"
+        adds = symbol.combine in ("sum", "mean") if symbol.type.is_quantity else symbol.combine != "max"
         groups: dict[object, dict[Clause, _Evidence]] = defaultdict(dict)
         for clause, conclusion in pairs if adds and len(pairs) > 1 else ():
             binding = _renaming(clause, conclusion)

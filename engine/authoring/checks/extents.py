@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from functools import reduce
 
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...language.model import Clause, DecisionList, Symbol
 from ...language.syntax import tree as s
 from ..spans import EVERYTHING, Span, Spans, gather, meet
@@ -22,7 +22,7 @@ class _MayHaveNone(Exception):
 
 
 def factor(conclusion: s.Conclusion) -> float:
-    return conclusion.cf.value if conclusion.cf else 1.0
+    return conclusion.factor
 
 
 def _product(a: Span, b: Span) -> Span:
@@ -98,7 +98,7 @@ class Extents:
                 crisp = all(self.is_crisp(clause.premise) for clause in vertex.clauses)
             elif formula := self.model.formulas.get(vertex):
                 crisp, self._numbers[vertex] = False, self.of(formula.expression)
-            elif self.model.symbols[vertex].kind == "number":
+            elif self.model.symbols[vertex].type.is_quantity:
                 crisp, self._numbers[vertex] = False, self._held_to_range(self.model.symbols[vertex])
             else:
                 crisp = all(self._is_all_or_nothing(*pair) for pair in self.survey.concluding.get(vertex, ()))
@@ -147,9 +147,9 @@ class Extents:
         match node:
             case s.Number():
                 return ((node.value, node.value),)
-            case s.Ref() if (symbol := self.model.symbols[node.name]).kind == "number":
+            case s.Ref() if (symbol := self.model.symbols[node.name]).type.is_quantity:
                 if symbol.role == "input":
-                    return box.get(Statement(node.name)) or ((symbol.range,) if symbol.range else EVERYTHING)
+                    return box.get(GroundAtom(node.name)) or ((symbol.range,) if symbol.range else EVERYTHING)
                 if not self._surveyed:
                     self._survey()
                 if (spans := self._numbers.get(node.name)) is None:
@@ -178,7 +178,7 @@ class Extents:
             case s.Ref() | s.Is() | s.In():
                 symbol = self.model.symbols[(node if isinstance(node, s.Ref) else node.subject).name]
                 if symbol.role == "input":
-                    return symbol.kind != "number" and symbol.name not in self.survey.graded
+                    return not symbol.type.is_quantity and symbol.name not in self.survey.graded
                 if not self._surveyed:
                     self._survey()
                 return symbol.name in self._crisp

@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from ...calculus.program.primitives import TOLERANCE
-from ...explain.figures import listed
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...inference.grounding.instances import Instance
+from ...inference.planning import steps as st
 from ...language.model import Clause, DecisionList, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
 from ...language.syntax.words import value_text
+from ...phrases import listed
 from .. import spans as sp
 from ..testing.recording import ref_of
 from .boxes import Axis, Box, Budget, Cover, OutOfBudget, Region
@@ -38,16 +39,16 @@ def _is_sliver(spans: sp.Spans) -> bool:
 
 
 def _bounds_text(regions: Regions, axis: Axis, spans: sp.Spans) -> str:
-    name = format_expression(ref_of(axis)) if isinstance(axis, Statement) else axis.removeprefix("= ")
-    symbol = regions.model.symbols[axis.name] if isinstance(axis, Statement) else None
-    if symbol and symbol.kind == "choice":
+    name = format_expression(ref_of(axis)) if isinstance(axis, GroundAtom) else axis.removeprefix("= ")
+    symbol = regions.model.symbols[axis.name] if isinstance(axis, GroundAtom) else None
+    if symbol and symbol.values:
         values = [value_text(value) for index, value in enumerate(symbol.values) if sp.has(spans, index)]
         return (
             f"{name} is {values[0]}"
             if len(values) == 1
             else f"{name} in ({listed(values, 8, ',')})".replace(" , ", ", ")
         )
-    if symbol and symbol.kind == "yes/no" and not regions.is_graded(symbol):
+    if symbol and symbol.type.is_condition and not regions.is_graded(symbol):
         return name if sp.has(spans, 1) else f"not {name}"
     domain, texts = regions.domains[axis], []
     marks = regions.survey.marks.get(symbol.name, ()) if symbol and symbol.terms else ()
@@ -69,8 +70,10 @@ def _bounds_text(regions: Regions, axis: Axis, spans: sp.Spans) -> str:
 class Gaps:
     def __init__(self, trials: Trials) -> None:
         self.trials, self.regions, self.model, self.survey = trials, trials.regions, trials.model, trials.regions.survey
-        valued = [x for x in self.model.with_role("goal") if x.kind != "yes/no" and x.name in self.survey.concluding]
-        self.goals: dict[str, list[Statement]] = {symbol.name: [] for symbol in valued}
+        valued = [
+            x for x in self.model.with_role("goal") if not x.type.is_condition and x.name in self.survey.concluding
+        ]
+        self.goals: dict[str, list[GroundAtom]] = {symbol.name: [] for symbol in valued}
         for goal in trials.grounding.goals() if valued else ():
             if goal.name in self.goals:
                 self.goals[goal.name].append(goal)
@@ -102,7 +105,7 @@ class Gaps:
             return factor(conclusion) > 0 and not all(map(sp.is_narrow, reach))
         return factor(conclusion) > 0 and not conclusion.stance
 
-    def _is_backed(self, goal: Statement) -> bool:
+    def _is_backed(self, goal: GroundAtom) -> bool:
         """Whether a fact keeps some value of a choice above 0, whatever the rules do.
 
         It does if each rule gives as much to some values as it takes from others. The weights of all the values then
@@ -124,7 +127,7 @@ class Gaps:
             backed |= clause.label == "fact" and any(cf > 1e-6 for cf in gives[len(takes) :])
         return backed
 
-    def _covered(self, goal: Statement) -> Region:
+    def _covered(self, goal: GroundAtom) -> Region:
         symbol, grounding = self.model.symbols[goal.name], self.trials.grounding
         if symbol.default is not None or symbol.combine == "sum":
             return ({},)
@@ -132,8 +135,8 @@ class Gaps:
         found: list[Region] = []
         listed: dict[DecisionList, dict[Instance, Region]] = defaultdict(dict)
         opposed: set[Instance] = set()
-        for statement in [goal._replace(value=value) for value in symbol.values] or [goal]:
-            supports = grounding.supports.get(statement, ())
+        for atom in [goal._replace(value=value) for value in symbol.values] or [goal]:
+            supports = grounding.supports.get(atom, ())
             against = [(x, self.regions.cut if c.stance == "not" else CERTAIN) for x, c in supports if c.stance]
             self._inexact |= bool(against)
             quiet = self._quiet(against)
@@ -168,7 +171,7 @@ class Gaps:
                     self._inexact = True
                     return
 
-    def _holes(self, goal: Statement, budget: Budget) -> Iterator[Box]:
+    def _holes(self, goal: GroundAtom, budget: Budget) -> Iterator[Box]:
         boxes = sorted(self._covered(goal), key=len, reverse=True)
         if any(all(spans == self.regions.domains[axis] for axis, spans in box.items()) for box in boxes):
             return
@@ -178,7 +181,7 @@ class Gaps:
 
     def _may_spoil(self, symbol: Symbol) -> bool:
         """Whether a number's formulas could give nothing, or something outside its range."""
-        if symbol.kind != "number":
+        if not symbol.type.is_quantity:
             return False
         extent = self.regions.extents.concluded(symbol, self.regions.premise)
         low, high = symbol.range or sp.EVERYTHING[0]
@@ -201,7 +204,7 @@ class Gaps:
             return False
         try:
             with self._steps.share(4) as budget:
-                return next(self._holes(Statement(symbol.name), budget), None) is None
+                return next(self._holes(GroundAtom(symbol.name), budget), None) is None
         except OutOfBudget:
             return False
 
@@ -210,7 +213,7 @@ class Gaps:
         leaning: set[Vertex] = set()
         symbols = self.model.symbols
         if not self.survey.compared and all(
-            x.role == "input" for x in map(symbols.__getitem__, self.survey.read) if x.kind == "number"
+            x.role == "input" for x in map(symbols.__getitem__, self.survey.read) if x.type.is_quantity
         ):
             return leaning
         for group in self.survey.order:
@@ -223,18 +226,18 @@ class Gaps:
                 for x in group
                 if x in self.survey.read and x not in self.model.formulas and isinstance(x, str)
             )
-            if not all(self._is_total(symbol) for symbol in numbers if symbol.kind == "number"):
+            if not all(self._is_total(symbol) for symbol in numbers if symbol.type.is_quantity):
                 self._shaky.update(group)
         return leaning
 
-    def _search(self, goal: Statement, proof_suffices: bool, steps: Budget, runs: Budget) -> Iterator[Finding]:
+    def _search(self, goal: GroundAtom, proof_suffices: bool, steps: Budget, runs: Budget) -> Iterator[Finding]:
         symbol, trials = self.model.symbols[goal.name], self.trials
         part: Slice | None = None
         shown: set[str] = set()
 
         def sliced() -> Slice:
             step = trials.step(goal)
-            return Slice(trials, [step.detail.position if symbol.values else step.lanes[0]], runs)
+            return Slice(trials, [step.leader.position if isinstance(step, st.Choice) else step.lanes[0]], runs)
 
         def is_gap(values: Sequence[float]) -> bool:
             return values[0] == -1 if symbol.values else values[0] != values[0]
@@ -267,11 +270,11 @@ class Gaps:
             yield Finding(symbol.source, symbol.at, "gap", message, "there may be one", sure=False)
 
     def _advice(self, symbol: Symbol, hole: Box) -> str:
-        plain = all(isinstance(axis, Statement) or axis in self.regions.formulas for axis in hole)
+        plain = all(isinstance(axis, GroundAtom) or axis in self.regions.formulas for axis in hole)
         if self._inexact or symbol.name in self._shaky or not plain or not 0 < len(hole) <= 8:
-            return "add a rule for it" + ", or a `default`" * (symbol.kind == "number")
+            return "add a rule for it" + ", or a `default`" * (symbol.type.is_quantity)
         offsets = self.trials.planner.offsets
-        axes = sorted(hole, key=lambda axis: offsets.get(axis, -1) if isinstance(axis, Statement) else -1)
+        axes = sorted(hole, key=lambda axis: offsets.get(axis, -1) if isinstance(axis, GroundAtom) else -1)
         return "no rule covers " + " and ".join(_bounds_text(self.regions, axis, hole[axis]) for axis in axes)
 
     def findings(self, runs: Budget) -> Iterator[Finding]:

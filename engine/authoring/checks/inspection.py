@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ...errors import Diagnostic, RuleError
-from ...inference.planning.plan import building
 from ...rulebase import Rulebase
 from ..reading import Reading, in_order
 from . import constants, dead, doubles, usage
@@ -49,11 +48,10 @@ def inspect(reading: Reading) -> list[Diagnostic]:
         return list(reading.errors)
     findings: list[Finding] = []
     errors = list(reading.errors)
-    with building():
-        try:
-            for finding in _findings(reading, reading.book):
-                findings.append(finding)
-        except RuleError as error:  # the first constants that a case brings take the rulebase past a limit
-            errors += error.diagnostics
-        kept = unsilenced(reading.files, findings)
-        return in_order(reading.files, [*errors, *(finding.diagnostic() for finding in kept)])
+    try:
+        for finding in _findings(reading, reading.book):
+            findings.append(finding)
+    except RuleError as error:  # the first constants that a case brings take the rulebase past a limit
+        errors += error.diagnostics
+    kept = unsilenced(reading.files, findings)
+    return in_order(reading.files, [*errors, *(finding.diagnostic() for finding in kept)])

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...calculus.program.primitives import least_equal
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...inference.grounding.instances import Instance
 from .boxes import Box, Budget, Index, OutOfBudget, members, overlap
 from .extents import factor
@@ -30,10 +30,10 @@ class _Claim(NamedTuple):
 
 
 class Overlaps:
-    def __init__(self, trials: Trials, goals: Sequence[Statement]) -> None:
+    def __init__(self, trials: Trials, goals: Sequence[GroundAtom]) -> None:
         """The goals must be among the trials' roots."""
         self.trials, self.regions, self.model = trials, trials.regions, trials.model
-        self.goals = [goal for goal in goals if self.model.symbols[goal.name].kind == "choice"]
+        self.goals = [goal for goal in goals if self.model.symbols[goal.name].values]
         self._steps = Budget(_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(self.model.clauses))
 
     def _home(self, instance: Instance) -> object:
@@ -41,7 +41,7 @@ class Overlaps:
         place = self.regions.survey.places.get(instance.clause)
         return (place[0], self.trials.grounding.subjects(place[0], instance.binding)) if place else instance
 
-    def _claims(self, goal: Statement) -> Iterator[list[_Claim]]:
+    def _claims(self, goal: GroundAtom) -> Iterator[list[_Claim]]:
         """Those with the same cf together."""
         groups: dict[float, list[tuple[Instance, int]]] = defaultdict(list)
         for index, value in enumerate(self.model.symbols[goal.name].values):
@@ -57,7 +57,7 @@ class Overlaps:
         regions, clause, binding = self.regions, instance.clause, instance.binding
         return regions.known(regions.certain(clause, binding) or regions.premise(clause, 0.0, binding))
 
-    def _leads(self, goal: Statement, steps: Budget) -> Iterator[tuple[_Claim, _Claim, Box]]:
+    def _leads(self, goal: GroundAtom, steps: Budget) -> Iterator[tuple[_Claim, _Claim, Box]]:
         for claims in self._claims(goal):
             index = Index([claim.box for claim in claims])
             alike: dict[object, list[int]] = defaultdict(list)
@@ -77,7 +77,7 @@ class Overlaps:
         def is_tie(values: Sequence[float]) -> bool:
             return 0 < least_equal(max(values)) <= min(values[first.value], values[second.value])
 
-        def lasts(sample: Sample, number: Statement) -> bool:
+        def lasts(sample: Sample, number: GroundAtom) -> bool:
             nudge = _NUDGE * max(1.0, abs(sample[number]))
             return any(is_tie(part.run(sample | {number: sample[number] + step})) for step in (nudge, -nudge))
 
@@ -86,10 +86,10 @@ class Overlaps:
             return sample
         # Terms that cross must tie somewhere, and that is no fault.
         symbols, smooth = self.model.symbols, self.regions.survey.smooth
-        numbers = (x for x in sample if symbols[x.name].kind == "number" and x.name in smooth)
+        numbers = (x for x in sample if symbols[x.name].type.is_quantity and x.name in smooth)
         return sample if all(lasts(sample, number) for number in numbers) else None
 
-    def _search(self, goal: Statement, steps: Budget, runs: Budget) -> Iterator[Finding]:
+    def _search(self, goal: GroundAtom, steps: Budget, runs: Budget) -> Iterator[Finding]:
         symbol, part, shown = self.model.symbols[goal.name], None, set[tuple[int, int]]()
         try:
             for first, second, box in self._leads(goal, steps):

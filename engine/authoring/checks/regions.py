@@ -13,7 +13,7 @@ from itertools import combinations, pairwise
 
 from ...calculus.program.primitives import TOLERANCE
 from ...calculus.shapes import Shape, complement
-from ...inference.atoms import Statement, arguments_of, constant_of, value_of
+from ...inference.atoms import GroundAtom, arguments_of, constant_of, value_of
 from ...language.model import Clause, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
@@ -40,8 +40,8 @@ def free(clause: Clause) -> Binding:
     return {name: f"?{name}" for name in clause.variables}
 
 
-def statement_of(ref: s.Ref, binding: Binding, value: str | None = None) -> Statement:
-    return Statement(ref.name, arguments_of(ref, binding), value)
+def statement_of(ref: s.Ref, binding: Binding, value: str | None = None) -> GroundAtom:
+    return GroundAtom(ref.name, arguments_of(ref, binding), value)
 
 
 def _opposite(level: float) -> float:
@@ -85,9 +85,9 @@ class Regions:
         self.domains: dict[Axis, Spans] = {}
         self.formulas: dict[Axis, tuple[s.Expression, Binding]] = {}
         """What each axis stands for, if it is a number that is not an input."""
-        self.unknowns: dict[Axis, Statement] = {}
+        self.unknowns: dict[Axis, GroundAtom] = {}
         """The axes that stand for `x is unknown`, each with its input."""
-        self._supports: dict[Statement, list[tuple[Clause, s.Conclusion]]] = defaultdict(list)
+        self._supports: dict[GroundAtom, list[tuple[Clause, s.Conclusion]]] = defaultdict(list)
         self._untraced = {name for _, name, _ in self.model.cyclic}
         for name, pairs in survey.concluding.items():
             for clause, conclusion in pairs if name in survey.read else ():
@@ -97,7 +97,7 @@ class Regions:
                     value = constant_of(conclusion.value, {}) if conclusion.value else None
                     self._supports[statement_of(conclusion.subject, {}, value)].append((clause, conclusion))
         self._places = {x.name: {value: k for k, value in enumerate(x.values)} for x in self.model.with_role("input")}
-        self._traced: dict[tuple[Statement, float, bool], Region] = {}
+        self._traced: dict[tuple[GroundAtom, float, bool], Region] = {}
         self._premises: dict[tuple[Clause, float], Region] = {}
         self._leaves: dict[tuple[object, ...], Region] = {}
         self._fuel, self._reserve = 0, 5000 + len(self.model.clauses)
@@ -131,16 +131,16 @@ class Regions:
 
     def usual(self, axis: Axis) -> float:
         """Where an axis lies if nothing says otherwise. Of a yes/no, that is no."""
-        if not isinstance(axis, Statement):
+        if not isinstance(axis, GroundAtom):
             return sp.roundest(self.domains[axis])
         symbol = self.model.symbols[axis.name]
-        return 0.0 if symbol.kind == "yes/no" else sp.roundest(self.input_domain(symbol))
+        return 0.0 if symbol.type.is_condition else sp.roundest(self.input_domain(symbol))
 
     def is_graded(self, symbol: Symbol) -> bool:
-        return symbol.kind == "yes/no" and symbol.name in self.survey.graded
+        return symbol.type.is_condition and symbol.name in self.survey.graded
 
     def input_domain(self, symbol: Symbol) -> Spans:
-        if symbol.kind == "number":
+        if symbol.type.is_quantity:
             return (symbol.range,) if symbol.range else EVERYTHING
         return _DEGREE if self.is_graded(symbol) else ((0.0, sp.before(len(symbol.values) or 2.0)),)
 
@@ -242,7 +242,7 @@ class Regions:
         shape = symbol.terms.get(value or "")
         if shape and node.negated and not node.hedges and (mirrored := complement(shape)):
             return self._term(node.subject, binding, mirrored, level, above)
-        if node.negated != (symbol.kind == "yes/no" and value == "no"):
+        if node.negated != (symbol.type.is_condition and value == "no"):
             level, above = _opposite(level), not above
         if value is None:
             return self._opaque(canonical(s.Is(node.subject, node.value), binding), level, above)
@@ -262,7 +262,7 @@ class Regions:
     def _number(self, node: s.Expression, binding: Binding, spans: Spans, inside: bool) -> Region:
         is_input = isinstance(node, s.Ref) and (symbol := self.model.symbols[node.name]).role == "input"
         axis: Axis
-        if isinstance(node, s.Ref) and is_input and symbol.kind == "number":
+        if isinstance(node, s.Ref) and is_input and symbol.type.is_quantity:
             axis = statement_of(node, binding)
         else:
             self.formulas[axis := "= " + format_expression(node, binding)] = node, binding
@@ -282,36 +282,36 @@ class Regions:
             links.append(self._number(a, binding, sp.compared(operator, b.value), above))
         return links[0] if len(links) == 1 else self._join(links, not above) or ()
 
-    def _statement(self, statement: Statement, level: float, above: bool) -> Region:
-        symbol = self.model.symbols[statement.name]
+    def _statement(self, atom: GroundAtom, level: float, above: bool) -> Region:
+        symbol = self.model.symbols[atom.name]
         if symbol.role != "input":
-            return self._concluded(statement, level, above)
-        if (region := self._leaves.get(key := (statement, level, above))) is None:
+            return self._concluded(atom, level, above)
+        if (region := self._leaves.get(key := (atom, level, above))) is None:
             if self.is_graded(symbol):
                 spans: Spans = ((sp.after(max(level, TOLERANCE)), 1.0),)
             else:
-                spans = _slot(1 if statement.value is None else self._places[symbol.name][statement.value])
-            region = self._leaves[key] = self._bound(statement.subject, lambda: self.input_domain(symbol), spans, above)
+                spans = _slot(1 if atom.value is None else self._places[symbol.name][atom.value])
+            region = self._leaves[key] = self._bound(atom.subject, lambda: self.input_domain(symbol), spans, above)
         return region
 
-    def _concluded(self, statement: Statement, level: float, above: bool) -> Region:
-        if any(word.startswith("?") for word in statement.arguments) or statement.name in self._untraced:
-            return self._opaque(str(statement), level, above)
+    def _concluded(self, atom: GroundAtom, level: float, above: bool) -> Region:
+        if any(word.startswith("?") for word in atom.arguments) or atom.name in self._untraced:
+            return self._opaque(str(atom), level, above)
         # At either end, rules count as if only the strongest did.
         if level < 1e-9:
             level = FAINT if level < TOLERANCE / 2 else TOLERANCE
         elif level > 1 - 1e-9:
             level = CERTAIN
-        if (region := self._traced.get((statement, level, above))) is None:
-            region = self._traced[statement, level, above] = self._trace(statement, level, above)
+        if (region := self._traced.get((atom, level, above))) is None:
+            region = self._traced[atom, level, above] = self._trace(atom, level, above)
         return region
 
-    def _trace(self, statement: Statement, level: float, above: bool) -> Region:
-        supports = self._supports.get(statement, [])
+    def _trace(self, atom: GroundAtom, level: float, above: bool) -> Region:
+        supports = self._supports.get(atom, [])
         favour = [(clause, factor(conclusion)) for clause, conclusion in supports if not conclusion.stance]
 
         def opaque() -> Region:
-            return self._opaque(str(statement), level, above, 1 - math.prod(1 - cf for _, cf in favour))
+            return self._opaque(str(atom), level, above, 1 - math.prod(1 - cf for _, cf in favour))
 
         def strongest(level: float) -> Region | None:
             regions = [self._strength(clause, level / cf if cf else 1.0, above) for clause, cf in favour]
@@ -320,7 +320,7 @@ class Regions:
         if len(favour) > _MOST_TRACED or not self._burn():
             return opaque()
         most = least = strongest(level)
-        if len(favour) > 1 and TOLERANCE < level < CERTAIN and self.model.symbols[statement.name].combine != "max":
+        if len(favour) > 1 and TOLERANCE < level < CERTAIN and self.model.symbols[atom.name].combine != "max":
             most = strongest(1 - (1 - level) ** (1 / len(favour)))
         if len(favour) < len(supports):
             least = None

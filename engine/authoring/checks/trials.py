@@ -8,9 +8,8 @@ from itertools import pairwise, product
 from typing import TypeAlias
 
 from ...calculus.program.instructions import LEAVES, Program, Slot
-from ...inference.answers import Answer
-from ...inference.atoms import Statement
-from ...inference.cases.case import Brought
+from ...inference.atoms import GroundAtom
+from ...inference.cases.subjects import Subjects
 from ...inference.grounding.instances import Grounding
 from ...inference.planning.planner import Planner
 from ...inference.planning.steps import Context, Step
@@ -19,13 +18,14 @@ from ...language.model import Domain
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_given
 from ...language.syntax.words import fold
+from ...language.types.value_type import Answer
 from ...rulebase import Rulebase
 from .. import spans as sp
 from ..testing.recording import givens
 from .boxes import Box, Budget
 from .regions import Regions
 
-Sample: TypeAlias = dict[Statement, float]
+Sample: TypeAlias = dict[GroundAtom, float]
 """Where each input lies on its axis. NaN is unknown."""
 Aim: TypeAlias = Callable[[Sequence[float]], bool]
 
@@ -42,7 +42,7 @@ class Slice:
         whole, part = trials.planner.program, Program()
         needed = whole.needed(outputs)
         budget.spend(10 * len(needed))
-        self._reads: list[tuple[Statement, int | None]] = []
+        self._reads: list[tuple[GroundAtom, int | None]] = []
         slots: dict[Slot, Slot] = {}
         for slot in needed:
             operation, *rest = whole.instructions[slot]
@@ -55,21 +55,21 @@ class Slice:
             else:
                 slots[slot] = part.leaf("placeholder", slot)
                 part.instructions[-1] = operation, *(slots[operand] for operand in rest)
-        self.inputs = sorted({statement for statement, _ in self._reads}, key=trials.planner.offsets.__getitem__)
+        self.inputs = sorted({atom for atom, _ in self._reads}, key=trials.planner.offsets.__getitem__)
         self.cost = 20 + len(needed) + 4 * len(self.inputs)
         self._outputs, self._interpret, self.budget = [slots[slot] for slot in outputs], part.interpreter(), budget
 
     def run(self, sample: Sample) -> list[float]:
         self.budget.spend(self.cost)
         numbers = []
-        for statement, option in self._reads:
-            number = sample[statement]
+        for atom, option in self._reads:
+            number = sample[atom]
             numbers.append(number if option is None or number != number else float(int(number) == option))
         values = self._interpret(numbers)
         return [values[slot] for slot in self._outputs]
 
 
-def _stand_ins(book: Rulebase) -> Brought:
+def _stand_ins(book: Rulebase) -> Subjects:
     """Where a case may bring constants, as many as one goal or input can tell apart."""
     model, wanted = book.model, dict[Domain, int]()
     growing = {model.domains[x.name, index] for x in book.inputs.values() if x.open for index in range(x.arity)}
@@ -78,11 +78,11 @@ def _stand_ins(book: Rulebase) -> Brought:
         for domain in domains:
             if domain in wanted or (symbol.role == "input" and (domain in growing or not domain.constants)):
                 wanted[domain] = max(wanted.get(domain, 0), min(3, domains.count(domain)))
-    brought = []
+    subjects = []
     for domain, count in wanted.items():
         names = (f"{domain.noun}{number}" for number in range(1, len(model.spellings) + count + 1))
-        brought += [(domain, name) for name in names if fold(name) not in model.spellings][:count]
-    return tuple(brought)
+        subjects += [(domain, name) for name in names if fold(name) not in model.spellings][:count]
+    return tuple(subjects)
 
 
 class Trials:
@@ -90,15 +90,15 @@ class Trials:
 
     def __init__(self, book: Rulebase, regions: Regions) -> None:
         self.book, self.regions, self.model = book, regions, book.model
-        self.roots: list[Statement] = []
-        self._brought = _stand_ins(book)
+        self.roots: list[GroundAtom] = []
+        self._subjects = _stand_ins(book)
         self._random = random.Random(0)
         self._usual: Sample = {}
-        self._layout: list[tuple[Statement, int | None]] = []
+        self._layout: list[tuple[GroundAtom, int | None]] = []
 
     @cached_property
     def grounding(self) -> Grounding:
-        return self.book.engine.plans(self._brought).grounding
+        return self.book.engine.plans(self._subjects).grounding
 
     @cached_property
     def planner(self) -> Planner:
@@ -106,24 +106,24 @@ class Trials:
         planner.plan(self.roots)
         return planner
 
-    def read_at(self, offset: int) -> tuple[Statement, int | None]:
+    def read_at(self, offset: int) -> tuple[GroundAtom, int | None]:
         """The input behind one of the program's, and which of its values that is, unless it is read as a number."""
         if offset >= len(self._layout):
             self._layout.clear()
-            for statement in self.planner.offsets:
-                symbol = self.model.symbols[statement.name]
-                whole = symbol.kind == "number" or self.regions.is_graded(symbol)
+            for atom in self.planner.offsets:
+                symbol = self.model.symbols[atom.name]
+                whole = symbol.type.is_quantity or self.regions.is_graded(symbol)
                 options: Sequence[int | None] = [None] if whole else range(len(symbol.values)) or [1]
-                self._layout.extend((statement, option) for option in options)
+                self._layout.extend((atom, option) for option in options)
         return self._layout[offset]
 
-    def step(self, statement: Statement) -> Step:
-        return self.planner.step(statement)
+    def step(self, atom: GroundAtom) -> Step:
+        return self.planner.step(atom)
 
     @cached_property
     def stands_for_all(self) -> bool:
         """Whether what holds of the stand-in constants holds however many a case brings."""
-        domains = {domain for domain, _ in self._brought}
+        domains = {domain for domain, _ in self._subjects}
         return all(
             name in variables_in(conclusion.subject)
             for clause in self.model.clauses
@@ -132,49 +132,49 @@ class Trials:
             for conclusion in clause.conclusions
         )
 
-    def _spans(self, statement: Statement, box: Box) -> sp.Spans:
-        return box.get(statement) or self.regions.input_domain(self.model.symbols[statement.name])
+    def _spans(self, atom: GroundAtom, box: Box) -> sp.Spans:
+        return box.get(atom) or self.regions.input_domain(self.model.symbols[atom.name])
 
-    def _likely(self, statement: Statement, spans: sp.Spans) -> float:
+    def _likely(self, atom: GroundAtom, spans: sp.Spans) -> float:
         """A round answer. Past a limit, one near that limit is more like a real case than one near the range's end."""
-        symbol, (low, high) = self.model.symbols[statement.name], spans[0]
+        symbol, (low, high) = self.model.symbols[atom.name], spans[0]
         start, end = symbol.range or sp.EVERYTHING[0]
-        if symbol.kind == "number" and low == start and high != end and sp.tidy(high):
+        if symbol.type.is_quantity and low == start and high != end and sp.tidy(high):
             low = max(low, high - abs(high) / 4)
-        elif symbol.kind == "number" and high == end and low != start and sp.tidy(low):
+        elif symbol.type.is_quantity and high == end and low != start and sp.tidy(low):
             high = min(high, low + abs(low) / 4)
         return sp.roundest(((low, high),))
 
-    def _choices(self, statement: Statement, box: Box) -> list[float]:
+    def _choices(self, atom: GroundAtom, box: Box) -> list[float]:
         """An answer from each stretch in which nothing that is written about an input changes, and each end."""
-        symbol, spans = self.model.symbols[statement.name], self._spans(statement, box)
-        if symbol.kind != "number" and not self.regions.is_graded(symbol):
+        symbol, spans = self.model.symbols[atom.name], self._spans(atom, box)
+        if not symbol.type.is_quantity and not self.regions.is_graded(symbol):
             return [float(index) for index in range(len(symbol.values) or 2) if sp.has(spans, index)]
         marks = {0.0, *self.regions.survey.marks.get(symbol.name, ()), *(symbol.range or (1.0,))}
         ends = sorted(marks | {sp.tidy(end) for span in spans for end in span if math.isfinite(end)})
         between = (sp.meet(spans, ((sp.after(a), sp.before(b)),)) for a, b in pairwise([-math.inf, *ends, math.inf]))
-        inner = [self._likely(statement, part) for part in between if part and not sp.is_narrow(part[0])]
+        inner = [self._likely(atom, part) for part in between if part and not sp.is_narrow(part[0])]
         return [*inner, *(end for end in ends if sp.has(spans, end))] or [sp.roundest(spans)]
 
-    def _pick(self, statement: Statement, box: Box, choices: Sequence[float]) -> float:
-        if self._is_stepped(statement) or self._random.random() < 0.4:
+    def _pick(self, atom: GroundAtom, box: Box, choices: Sequence[float]) -> float:
+        if self._is_stepped(atom) or self._random.random() < 0.4:
             return self._random.choice(choices)
-        spans = self._spans(statement, box)
+        spans = self._spans(atom, box)
         low, high = self._random.choice(spans)
         reach = max(1.0, *map(abs, choices)) * 10 ** self._random.uniform(0, 3)
         number = float(f"{self._random.uniform(max(low, -reach), min(high, reach)):.3g}")
         return number if sp.has(spans, number) else choices[0]
 
-    def _is_stepped(self, statement: Statement) -> bool:
+    def _is_stepped(self, atom: GroundAtom) -> bool:
         """Whether its `_choices` are all the answers that can make a difference."""
-        symbol = self.model.symbols[statement.name]
-        plain = symbol.kind != "number" and not self.regions.is_graded(symbol)
+        symbol = self.model.symbols[atom.name]
+        plain = not symbol.type.is_quantity and not self.regions.is_graded(symbol)
         return plain or symbol.name not in self.regions.survey.smooth
 
     def _start(self, part: Slice, box: Box) -> Sample:
-        for statement in (x for x in part.inputs if x not in self._usual):
-            has_marks = self.regions.survey.marks.get(statement.name)
-            self._usual[statement] = self._choices(statement, {})[0] if has_marks else self.regions.usual(statement)
+        for atom in (x for x in part.inputs if x not in self._usual):
+            has_marks = self.regions.survey.marks.get(atom.name)
+            self._usual[atom] = self._choices(atom, {})[0] if has_marks else self.regions.usual(atom)
         sample = {x: self._likely(x, box[x]) if x in box else self._usual[x] for x in part.inputs}
         unknown = (self.regions.unknowns[axis] for axis in box if axis in self.regions.unknowns and box[axis][0][0])
         return sample | dict.fromkeys(unknown, math.nan)
@@ -188,7 +188,7 @@ class Trials:
         choices = {x: self._choices(x, box) for x, number in sample.items() if number == number}
         for attempt in range(_RESTARTS):
             if attempt:
-                sample |= {statement: self._pick(statement, box, own) for statement, own in choices.items()}
+                sample |= {atom: self._pick(atom, box, own) for atom, own in choices.items()}
             for formula, spans in formulas:
                 sample = self._start(formula, box) | sample
                 self._steer(formula, spans, sample, choices)
@@ -198,7 +198,7 @@ class Trials:
 
     def anywhere(self, part: Slice, aim: Aim) -> tuple[Sample | None, bool]:
         """A case with no unknown input that meets an aim, and whether every kind of case was tried."""
-        choices = {statement: self._choices(statement, {}) for statement in part.inputs}
+        choices = {atom: self._choices(atom, {}) for atom in part.inputs}
         samples: Iterator[Sample]
         count = math.prod(map(len, choices.values()))
         listed = count <= min(_MOST_LISTED, part.budget.left // part.cost)
@@ -209,53 +209,55 @@ class Trials:
         samples = ({x: self._pick(x, {}, own) for x, own in choices.items()} for _ in range(_SAMPLES))
         return next((sample for sample in samples if aim(part.run(sample))), None), False
 
-    def _formula(self, axis: Statement | str, budget: Budget) -> Slice:
+    def _formula(self, axis: GroundAtom | str, budget: Budget) -> Slice:
         node, binding = self.regions.formulas[axis]
         return Slice(self, [self.planner.formula(node, Context(self.model.sources[-1], binding)).lanes[0]], budget)
 
-    def _steer(self, formula: Slice, spans: sp.Spans, sample: Sample, choices: Mapping[Statement, list[float]]) -> None:
+    def _steer(
+        self, formula: Slice, spans: sp.Spans, sample: Sample, choices: Mapping[GroundAtom, list[float]]
+    ) -> None:
         """Move one input at a time until a formula lies in some spans. Where one jumps across, halve the jump."""
         target = sp.roundest(spans)
 
-        def miss(statement: Statement, number: float) -> float:
-            (value,) = formula.run(sample | {statement: number})
+        def miss(atom: GroundAtom, number: float) -> float:
+            (value,) = formula.run(sample | {atom: number})
             return 0.0 if sp.has(spans, value) else value - target if value == value else math.inf
 
-        movable = [statement for statement in formula.inputs if statement in choices]
-        for statement in self._random.sample(movable, len(movable)):
-            if not (off := miss(statement, near := sample[statement])):
+        movable = [atom for atom in formula.inputs if atom in choices]
+        for atom in self._random.sample(movable, len(movable)):
+            if not (off := miss(atom, near := sample[atom])):
                 return
-            misses = {number: miss(statement, number) for number in choices[statement]} | {near: off}
-            sample[statement] = best = min(misses, key=lambda number: abs(misses[number]))
+            misses = {number: miss(atom, number) for number in choices[atom]} | {near: off}
+            sample[atom] = best = min(misses, key=lambda number: abs(misses[number]))
             across = [number for number, other in misses.items() if other * misses[best] < 0 and math.isfinite(other)]
             near, far = best, min(across, key=lambda number: abs(number - best), default=best)
-            for _ in range(_HALVINGS if across and not self._is_stepped(statement) else 0):
-                if not (off := miss(statement, middle := (near + far) / 2)):
-                    sample[statement] = middle
+            for _ in range(_HALVINGS if across and not self._is_stepped(atom) else 0):
+                if not (off := miss(atom, middle := (near + far) / 2)):
+                    sample[atom] = middle
                     return
                 near, far = (middle, far) if off * misses[best] > 0 else (near, middle)
 
     def _rounded(self, part: Slice, aim: Aim, sample: Sample) -> Sample:
         """With as few digits as still meet the aim."""
-        for statement, number in list(sample.items()):
+        for atom, number in list(sample.items()):
             for digits in range(2, 13) if number == number else ():
                 if (shorter := float(f"{number:.{digits}g}")) == number:
                     break
-                if sp.has(self._spans(statement, {}), shorter) and aim(part.run(sample | {statement: shorter})):
-                    sample[statement] = shorter
+                if sp.has(self._spans(atom, {}), shorter) and aim(part.run(sample | {atom: shorter})):
+                    sample[atom] = shorter
                     break
         return sample
 
-    def _answer(self, statement: Statement, number: float) -> Answer:
-        symbol = self.model.symbols[statement.name]
+    def _answer(self, atom: GroundAtom, number: float) -> Answer:
+        symbol = self.model.symbols[atom.name]
         if number != number:
             return None
-        if symbol.kind == "choice":
+        if symbol.values:
             return ((symbol.values[int(number)], 1.0),)
-        return number if symbol.kind == "number" or self.regions.is_graded(symbol) else float(int(number))
+        return number if symbol.type.is_quantity or self.regions.is_graded(symbol) else float(int(number))
 
     def case_text(self, part: Slice, sample: Sample) -> str:
         """As it would follow `given` in a test."""
-        answers = {statement: self._answer(statement, sample[statement]) for statement in part.inputs}
+        answers = {atom: self._answer(atom, sample[atom]) for atom in part.inputs}
         nodes: Sequence[s.Given] = givens(self.model, answers)
         return f"when {', '.join(map(format_given, nodes))}" if nodes else "in every case"

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ...errors import suggestion
-from ...explain.figures import listed
 from ...language.model import Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.files import ParsedFile
 from ...language.syntax.formatter import format_expression
+from ...phrases import listed
 from .. import spans as sp
 from .findings import Finding
 from .survey import Survey

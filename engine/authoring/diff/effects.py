@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import InputError
 from ...explain.figures import number
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...inference.cases.case import find_input
 from ...inference.columns.running import Coded
+from ...inference.planning import steps as st
 from ...inference.planning.plan import Plan
-from ...inference.planning.steps import Step, descend, firing_of
+from ...inference.planning.steps import Step, descend
 from ...language.syntax.formatter import format_conclusion
 from ...language.syntax.words import fold
 from ...result import Result
@@ -27,7 +28,7 @@ from ..testing.case_tables import outcome_columns
 from .edits import Edits, Inventory, Key
 
 _MOST_CAUSES = 6
-_Pair = tuple[Statement | None, Statement | None]
+_Pair = tuple[GroundAtom | None, GroundAtom | None]
 """A goal in each rulebase that has it."""
 
 
@@ -57,22 +58,22 @@ def _concludes(results: Mapping[str, NDArray[Any]], goal: str, kind: str) -> NDA
     return np.asarray(given | ~results[f"{goal}_settled"])
 
 
-def _outcome(result: Result, statement: Statement | None, digits: int) -> str:
-    if statement is None:
+def _outcome(result: Result, atom: GroundAtom | None, digits: int) -> str:
+    if atom is None:
         return "not a goal"
-    goal = str(statement)
+    goal = str(atom)
     value, unsettled = result.value(goal), ", not settled" * (not result.settled(goal))
     certainty = number(result.certainty(goal), digits=digits)
     if isinstance(value, str):
-        tie = ", in a tie" if result.values[result.plan.ties[statement]] else ""
+        tie = ", in a tie" if result.values[result.plan.ties[atom]] else ""
         return f"{value} ({certainty}){tie}{unsettled}"
     text = "no value" if value is None else number(value, digits=digits)
-    if result.plan.goals[statement].kind == "number" and result.certainty(goal) != (0 if value is None else 1):
+    if isinstance(result.plan.goals[atom], st.NumberGoal) and result.certainty(goal) != (0 if value is None else 1):
         text += f" (certainty {certainty})"
     return text + unsettled
 
 
-def _figures(result: Result, goal: Statement | None) -> tuple[float, float]:
+def _figures(result: Result, goal: GroundAtom | None) -> tuple[float, float]:
     """A goal's value and its certainty."""
     return (result.values[result.plan.goals[goal].lanes[0]], result.certainty(str(goal))) if goal else (0.0, 0.0)
 
@@ -92,7 +93,7 @@ class _Side:
         self.book, self.mapping = book, mapping
         self.notes: dict[str, None] = {}
         self._keys = {clause: renamed.get(key, key) for clause, key in inventory.keys.items()}
-        self._cones: dict[tuple[Plan, Statement], dict[tuple[Key, str], list[Step]]] = {}
+        self._cones: dict[tuple[Plan, GroundAtom], dict[tuple[Key, str], list[Step]]] = {}
 
     def columns(self, table: TableFile) -> set[int]:
         """The positions of the columns that are about this rulebase."""
@@ -113,28 +114,30 @@ class _Side:
 
     def _place(self, step: Step) -> tuple[Key, str] | None:
         """The item that a step comes from, and which use of it that is."""
-        statement = step.statement
-        if step.kind == "unmatched":
-            return self._keys[step.detail], "holds back later rules by"
-        if step.kind == "hedge":
-            return ("hedge", step.detail), "gives"
-        if statement is None:
-            return None
-        if step.kind == "rule":
-            conclusion = firing_of(step).conclusion
-            claim = format_conclusion(replace(conclusion, cf=None), step.context.binding if step.context else {})
-            return self._keys[firing_of(step).clause], f"for `{claim}`"
-        if step.kind == "term":
-            return ("term", fold(statement.name), fold(statement.value or "")), f"gives `{statement}`"
-        return (("name", fold(statement.name)), f"gives `{statement}`") if step.kind != "positive" else None
+        match step:
+            case st.Unmatched():
+                return self._keys[step.clause], "holds back later rules by"
+            case st.Hedge():
+                return ("hedge", step.name), "gives"
+            case st.Firing():
+                claim = format_conclusion(replace(step.conclusion, cf=None), step.context.binding)
+                return self._keys[step.clause], f"for `{claim}`"
+            case st.Membership():
+                return ("term", fold(step.atom.name), fold(step.atom.value or "")), f"gives `{step.atom}`"
+            case st.Positive() | st.Bindings() | st.Earlier() | st.Written():
+                return None
+            case st.About():
+                return ("name", fold(step.atom.name)), f"gives `{step.atom}`"
+            case _:
+                assert_never(step)
 
-    def cone(self, result: Result, goal: Statement | None) -> dict[tuple[Key, str], list[Step]]:
+    def cone(self, result: Result, goal: GroundAtom | None) -> dict[tuple[Key, str], list[Step]]:
         if goal is None:
             return {}
         if (steps := self._cones.get((result.plan, goal))) is None:
             steps = self._cones[result.plan, goal] = {}
             for step in descend([result.plan.goals[goal]]):
-                if step.kind != "bindings" and (place := self._place(step)):
+                if place := self._place(step):
                     steps.setdefault(place, []).append(step)
         return steps
 
@@ -144,9 +147,9 @@ def _reading(result: Result, steps: Sequence[Step]) -> tuple[float, ...]:
     values, readings = result.values, [(0.0, 0.0, 0.0)] * (not steps)
     for step in steps:
         value, low, high = (values[slot] for slot in step.lanes[:3])
-        formula = firing_of(step).formula if step.kind == "rule" and value > 0 else None
+        formula = step.firing.formula if isinstance(step, st.Firing) and value > 0 else None
         given = values[formula.lanes[0]] if formula else 0.0
-        readings.append((1 - value, 1 - low, 0.0) if step.kind == "unmatched" else (value, high, given))
+        readings.append((1 - value, 1 - low, 0.0) if isinstance(step, st.Unmatched) else (value, high, given))
     return max(readings)
 
 
@@ -175,7 +178,7 @@ class Effects:
                 changed |= _differ(old[name], new[name])
             goals = [{fold(str(goal)): goal for goal in scorer.plan.goals} for scorer in (first, second)]
             for name, goal in goals[0].items():  # any support differs from none, however faint it is
-                if first.plan.goals[goal].kind == "conclusion" and name in goals[1] and new[name].dtype != object:
+                if isinstance(first.plan.goals[goal], st.Belief) and name in goals[1] and new[name].dtype != object:
                     changed |= _differ(np.sign(old[name]), np.sign(new[name]))
             alone = {}
             for scorer, results, own, other in zip((first, second), (old, new), goals, goals[::-1], strict=True):
@@ -214,7 +217,7 @@ class Effects:
             if fold(before) != fold(after):
                 yield Effect(str(goal or was), before, after, self._causes(old, new, was, goal))
 
-    def _causes(self, old: Result, new: Result, was: Statement | None, goal: Statement | None) -> list[str]:
+    def _causes(self, old: Result, new: Result, was: GroundAtom | None, goal: GroundAtom | None) -> list[str]:
         """The edits below a goal that gave something else. Where none is a rule, the rules that carried them follow."""
         cones = self.sides[0].cone(old, was), self.sides[1].cone(new, goal)
         places, weighty = list(cones[0] | cones[1]), self.edits.weighty
@@ -247,8 +250,8 @@ class Effects:
         return lines[:_MOST_CAUSES] + [f"and {len(lines) - _MOST_CAUSES:,} more"] * (len(lines) > _MOST_CAUSES)
 
     def _concluded_terms(self, result: Result, cone: Mapping[tuple[Key, str], list[Step]]) -> Iterator[Key]:
-        for step in (step for steps in cone.values() for step in steps if step.kind == "rule"):
-            conclusion = firing_of(step).conclusion
+        for step in (step for steps in cone.values() for step in steps if isinstance(step, st.Firing)):
+            conclusion = step.firing.conclusion
             key = "term", fold(conclusion.subject.name), fold(getattr(conclusion.value, "text", ""))
             if key in self.edits.weighty and result.values[step.lanes[0]] > 0:
                 yield key

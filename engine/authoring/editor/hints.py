@@ -8,12 +8,12 @@ from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS
 from ...calculus.number_goals import COMBINATIONS, DEFUZZIFIERS
 from ...calculus.quantities import FUNCTIONS
 from ...calculus.shapes import SHAPES
-from ...explain.figures import listed
 from ...language.checking.scope import Scope
 from ...language.model import Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression, format_statement
 from ...language.syntax.words import RESERVED, fold, name_text, number_text, unquote, value_text
+from ...phrases import listed
 from ..checks.findings import CODES
 from .lexer import OPTIONS, PHRASES, TYPES
 from .occurrences import Occurrence
@@ -55,7 +55,7 @@ def _hedges(scope: Scope) -> Iterator[Offer]:
 
 
 def _values(symbol: Symbol) -> Iterator[Offer]:
-    for word in symbol.values or symbol.terms or ("yes", "no") * (symbol.kind == "yes/no"):
+    for word in symbol.values or symbol.terms or ("yes", "no") * (symbol.type.is_condition):
         yield Offer(value_text(word), "value", f"{'term' if symbol.terms else 'value'} of {symbol.name}")
 
 
@@ -79,7 +79,7 @@ def completions(scope: Scope, before: str) -> list[Offer]:
         return [*_values(symbol), *(_hedges(scope) if symbol.terms else ()), *_keywords(bare)]
     if symbol := named(_AFTER_IN.search(before)):
         return list(_values(symbol))
-    if (symbol := named(_AFTER_EQUALS.search(before))) and symbol.role == "input" and symbol.kind != "number":
+    if (symbol := named(_AFTER_EQUALS.search(before))) and symbol.role == "input" and not symbol.type.is_quantity:
         return [*_values(symbol), *_keywords(["unknown"])]
     names = (Offer(name_text(x.name), "name", f"{x.role}: {x.kind}") for x in scope.symbols.values())
     functions = (Offer(name, "function") for name in FUNCTIONS)

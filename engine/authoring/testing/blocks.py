@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from ...errors import Diagnostic, InputError, suggestion
-from ...inference.answers import read_answer
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...inference.cases.case import admit_constants, input_named, is_empty
 from ...language.checking.expressions import Resolver
 from ...language.checking.scope import Scope
@@ -41,7 +40,7 @@ def _check_given(scope: Scope, node: s.Given, seen: set[str]) -> None:
         scope.report(node.at, "duplicate", f"`{key}` is given twice", "remove one")
     seen.add(fold(key))
     try:
-        read_answer(symbol, answer_of(node), key)
+        symbol.read(answer_of(node), key)
     except InputError as error:
         message, _, advice = str(error).partition("; ")
         scope.report((node.value or node).at, "bad-answer", message, advice)
@@ -50,14 +49,14 @@ def _check_given(scope: Scope, node: s.Given, seen: set[str]) -> None:
 def form_fault(symbol: Symbol, node: s.Expectation) -> tuple[str, str] | None:
     """Why an expectation cannot be judged, with advice."""
     name, number = name_text(symbol.name), node.number
-    if symbol.kind != "yes/no" and not (node.value or node.unknown or number):
+    if not symbol.type.is_condition and not (node.value or node.unknown or number):
         example = f"is {value_text(symbol.values[0])}" if symbol.values else "= 1.5"
         return f"`{symbol.name}` is a {symbol.kind}, so say what it should be", f"write, say, `{name} {example}`"
     if number is None:
         return None
-    if node.negated or (symbol.kind == "yes/no" and node.value and fold(node.value.text) == "no"):
+    if node.negated or (symbol.type.is_condition and node.value and fold(node.value.text) == "no"):
         return "a denial has no certainty to compare", "compare the statement itself, as in `p < 0.5`"
-    if symbol.kind == "number" and not node.value and not isinstance(node, OfCertainty):
+    if symbol.type.is_quantity and not node.value and not isinstance(node, OfCertainty):
         fits = not number.percent or symbol.unit == "%"
         return None if fits else (f"`{symbol.name}` is a number, not a percentage", "remove the %")
     if abs(number.value) > (100 if number.percent else 1):
@@ -76,9 +75,9 @@ def _check_expectation(scope: Scope, node: s.Expectation) -> None:
 
 def _check_constants(scope: Scope, model: Model, test: s.Test) -> None:
     given = [node for node in test.given if node.subject.arguments]
-    inputs: list[Statement] = [input_named(model, key_of(node.subject)) for node in given]
+    inputs: list[GroundAtom] = [input_named(model, key_of(node.subject)) for node in given]
     try:
-        _, brought = admit_constants(model, inputs)
+        _, subjects = admit_constants(model, inputs)
     except InputError as error:
         message, _, advice = str(error).partition("; ")
         culprits = (node for node, named in zip(given, inputs, strict=True) if message.startswith(f"`{named}`"))
@@ -87,7 +86,7 @@ def _check_constants(scope: Scope, model: Model, test: s.Test) -> None:
     for node in test.expectations:
         for index, word in enumerate(node.subject.arguments):
             domain = model.domains[scope.symbols[fold(node.subject.name)].name, index]
-            known = [*domain.constants, *(constant for owner, constant in brought if owner is domain)]
+            known = [*domain.constants, *(constant for owner, constant in subjects if owner is domain)]
             if isinstance(word, s.Word) and fold(word.text) not in map(fold, known or [domain.unnamed]):
                 message = f"this case has no {domain.noun} `{word.text}`"
                 scope.report(word.at, "unknown-constant", message, suggestion(word.text, known, "there are"))

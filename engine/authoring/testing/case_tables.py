@@ -7,13 +7,13 @@ from itertools import chain, repeat
 from typing import Any
 
 from ...errors import InputError
-from ...explain.figures import listed
-from ...inference.answers import UNKNOWN_WORDS, parse_number, read_answer, with_point
-from ...inference.atoms import Statement, read_statement
+from ...inference.atoms import GroundAtom, read_atom
 from ...inference.columns.running import Cells, Coded
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold, number_text
+from ...language.types.spellings import UNKNOWN_WORDS, parse_number, with_point
+from ...phrases import listed
 from ...rulebase import Rulebase
 from ...tables.batches import TableError
 from ...tables.files import TableFile
@@ -22,7 +22,7 @@ from ...tables.scoring import Scorer
 from .blocks import form_fault
 from .expectations import OfCertainty
 from .recording import ref_of
-from .running import Outcome, not_run, outcome_of
+from .running import TestResult, not_run, test_result
 from .saved_results import SavedResults, cell_text, values_of
 
 _MOST_KEPT = 100_000
@@ -34,14 +34,14 @@ _NO_VALUE = UNKNOWN_WORDS | {"none", "no value", "undetermined"}
 _TRUTHS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
 
 
-def _statement(model: Model, spellings: Mapping[str, str], name: str) -> Statement | None:
+def _statement(model: Model, spellings: Mapping[str, str], name: str) -> GroundAtom | None:
     head, bracket, rest = name.partition("(")
     for text in (name, spellings.get(loose(head), head) + bracket + rest):
         try:
-            statement = read_statement(model, text)
+            atom = read_atom(model, text)
         except InputError:
             continue
-        return None if model.symbols[statement.name].role == "input" else statement
+        return None if model.symbols[atom.name].role == "input" else atom
     return None
 
 
@@ -65,18 +65,18 @@ def outcome_columns(model: Model, names: Sequence[str]) -> set[int]:
     return {position for position, name in enumerate(names) if is_outcome(name.strip())}
 
 
-def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dict[int, tuple[Statement, bool]]:
+def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dict[int, tuple[GroundAtom, bool]]:
     """By position: the statement, and whether the column holds the certainty of a whole choice or a number."""
     spellings, columns = _spellings(model), {}
     for position, name in names.items():
         marked = _MARKED.fullmatch(name)
         bare = marked[1] or marked[2] if marked else name
         stem = _CERTAINTY.fullmatch(bare)
-        if statement := _statement(model, spellings, name) or _statement(model, spellings, bare):
-            columns[position] = statement, False
-        elif stem and (statement := _statement(model, spellings, stem[1])):
-            if (symbol := model.symbols[statement.name]).role != "let" or statement.value:
-                columns[position] = statement, symbol.kind != "yes/no" and not statement.value
+        if atom := _statement(model, spellings, name) or _statement(model, spellings, bare):
+            columns[position] = atom, False
+        elif stem and (atom := _statement(model, spellings, stem[1])):
+            if (symbol := model.symbols[atom.name]).role != "let" or atom.value:
+                columns[position] = atom, not symbol.type.is_condition and not atom.value
         elif marked:
             raise TableError(f"{label}: the column `{name}` expects `{bare}`, which no rule concludes")
     if not columns:
@@ -86,42 +86,42 @@ def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dic
 
 
 def _expectation(
-    symbol: Symbol, statement: Statement, leading: bool, decimal: str | None, text: str
+    symbol: Symbol, atom: GroundAtom, leading: bool, decimal: str | None, text: str
 ) -> s.Expectation | None:
     """What a cell expects. An empty one expects nothing."""
-    subject, value = ref_of(statement), s.Word(statement.value) if statement.value else None
+    subject, value = ref_of(atom), s.Word(atom.value) if atom.value else None
     if not text:
         return None
     if not value and not leading and (spelt := symbol.spelt(text)):
         return s.Expectation(subject, s.Word(spelt))
     if not value and fold(text) in _NO_VALUE:
         return s.Expectation(subject, unknown=True)
-    if (truth := _TRUTHS.get(fold(text))) and (value or symbol.kind == "yes/no"):
+    if (truth := _TRUTHS.get(fold(text))) and (value or symbol.type.is_condition):
         return s.Expectation(subject, value or s.Word(truth), negated=bool(value) and truth == "no")
-    if symbol.kind == "choice" and not value and not leading:
-        answer = read_answer(symbol, text)
+    if symbol.values and not value and not leading:
+        answer = symbol.read(text)
         if not isinstance(answer, tuple) or len(answer) != 1:
             raise InputError(f"`{symbol.name}` has one value, not `{text}`")
         return s.Expectation(subject, s.Word(answer[0][0]))
     amount = _AMOUNT.fullmatch(text)
     if not amount or (number := parse_number(digits := with_point(amount[2], decimal))) is None:
-        raise InputError(f"`{text[:60]}` says nothing to expect of `{statement}`; write, say, 0.5 or >= 0.5")
+        raise InputError(f"`{text[:60]}` says nothing to expect of `{atom}`; write, say, 0.5 or >= 0.5")
     digits = digits.replace(",", ".")
     written = digits if re.fullmatch(r"-?[0-9]*\.[0-9]+", digits) else number_text(number)
-    form = OfCertainty if leading and symbol.kind == "number" else s.Expectation
+    form = OfCertainty if leading and symbol.type.is_quantity else s.Expectation
     node = form(subject, value, amount[1] or "=", s.Number(number, bool(amount[3]), written=written))
     if fault := form_fault(symbol, node):
-        raise InputError(f"`{text}` cannot be expected of `{statement}`: {'; '.join(fault)}")
+        raise InputError(f"`{text}` cannot be expected of `{atom}`: {'; '.join(fault)}")
     return node
 
 
 class _Column:
     """An expected column. It remembers which results met which cells, so that most rows need not be run alone."""
 
-    def __init__(self, symbol: Symbol, statement: Statement, leading: bool, decimal: str | None) -> None:
-        self._read = lru_cache(_MOST_KEPT)(partial(_expectation, symbol, statement, leading, decimal))
-        endings = ("_cf", "") if leading else ("", "_high", "_settled") if symbol.kind == "yes/no" else ("",)
-        self._names = [f"{statement}{ending}" for ending in endings]
+    def __init__(self, symbol: Symbol, atom: GroundAtom, leading: bool, decimal: str | None) -> None:
+        self._read = lru_cache(_MOST_KEPT)(partial(_expectation, symbol, atom, leading, decimal))
+        endings = ("_cf", "") if leading else ("", "_high", "_settled") if symbol.type.is_condition else ("",)
+        self._names = [f"{atom}{ending}" for ending in endings]
         self._met: set[tuple[object, ...]] = set()
 
     def expectation(self, cell: object) -> s.Expectation | None:
@@ -146,7 +146,7 @@ class _Column:
 
 def run_rows(
     book: Rulebase, table: TableFile, mapping: Mapping[str, str], keep_results: bool, tell: Callable[[str], object]
-) -> Iterator[Outcome]:
+) -> Iterator[TestResult]:
     """The outcome of each row that expects something. Without `keep_results`, one that passes may have no result."""
     model = book.model
     scorer = Scorer(book, table, mapping, read=outcome_columns(model, table.names))
@@ -159,7 +159,7 @@ def run_rows(
         tell(f"not tested, being named after no input or conclusion: {listed(unread)}")
     decimals = table.decimals([*numeric_columns(model, inputs), *expected])
     columns = [_Column(model.symbols[x.name], x, leading, decimals[place]) for place, (x, leading) in expected.items()]
-    row, passed = 0, Outcome("", None, (), [])
+    row, passed = 0, TestResult("", None, (), [])
     for batch, results, _ in chain([first], batches):
         cells = [batch.columns[place].to_pylist() for place in expected]
         pairings = [column.pairings(own, results) for column, own in zip(columns, cells, strict=True)]
@@ -180,7 +180,7 @@ def run_rows(
             try:
                 result = book.run(scorer.case(batch, index))
                 nodes = [column.expectation(texts[index]) for column, texts in zip(columns, cells, strict=True)]
-                outcome = outcome_of(title, result, filter(None, nodes))
+                outcome = test_result(title, result, filter(None, nodes))
             except InputError as error:
                 outcome = not_run(title, error)
             if not outcome.failures:

@@ -11,13 +11,14 @@ from typing import NamedTuple
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import Source
 from ...inference.evaluation import Evaluation
+from ...inference.planning import steps as st
 from ...inference.planning.plan import Plan
-from ...inference.planning.steps import Step, descend, firing_of
+from ...inference.planning.steps import Step, descend
 from ...language.model import Clause, Model
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
 from .expectations import key_of
-from .running import Outcome
+from .running import TestResult
 
 
 class Untried(NamedTuple):
@@ -44,14 +45,14 @@ def _conditions(node: s.Expression) -> Iterator[s.Expression]:
 class Coverage:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.rules = [clause for clause in model.clauses if clause.label != "fact"]
+        self.rules = [clause for clause in model.clauses if not clause.is_fact]
         self._fired: set[Clause] = set()
         self._decided: set[int] = set()
         """Conditions go by their identity, since equal ones stand in different rules."""
         self._counted: dict[int, tuple[Source, s.Expression]] = {}
-        self._pending: dict[Plan, list[Step]] = {}
+        self._pending: dict[Plan, list[st.Firing | st.Count]] = {}
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: TestResult) -> None:
         if outcome.result is not None:
             holders = [outcome.result.locate(key_of(node.subject))[0] for node in outcome.expectations]
             for holder in dict.fromkeys([outcome.result, *holders]):
@@ -60,18 +61,17 @@ class Coverage:
     def _note(self, result: Evaluation) -> None:
         steps = self._pending.get(result.plan)
         if steps is None:
-            steps = [step for step in descend(result.plan.goals.values()) if step.kind in ("rule", "count")]
+            steps = [step for step in descend(result.plan.goals.values()) if isinstance(step, st.Firing | st.Count)]
         self._pending[result.plan] = [step for step in steps if not self._is_done(step, result.values)]
 
-    def _is_done(self, step: Step, values: Sequence[float]) -> bool:
+    def _is_done(self, step: st.Firing | st.Count, values: Sequence[float]) -> bool:
         """Note what a rule or a counted condition did in one case, and say whether anything is left to see."""
-        if step.kind == "count":
-            assert step.node and step.context
+        if isinstance(step, st.Count):
             node, below, active = step.node, step.operands[0], values[step.lanes[0]] > 0
             self._counted[id(node)] = step.context.source, node
             self._decide(node, below, values, active)
         else:
-            firing = firing_of(step)
+            firing = step
             if values[firing.matched.value] > 0:
                 self._fired.add(firing.clause)
             if firing.premise is None or firing.clause.premise is None:

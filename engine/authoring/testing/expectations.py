@@ -8,16 +8,16 @@ from typing import NamedTuple
 from ...calculus.degrees import is_point
 from ...calculus.program.primitives import TOLERANCE
 from ...explain.figures import degree, number
-from ...inference.atoms import Quoted, Statement
+from ...inference.atoms import GroundAtom, Quoted
 from ...inference.evaluation import Evaluation
 from ...language.model import Symbol
 from ...language.syntax import tree as s
-from ...language.syntax.formatter import digits_of, format_expectation
+from ...language.syntax.formatter import digits_of, format_expectation, literal_text
 from ...language.syntax.words import fold
 from ..spans import compared, has
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     met: bool
     got: str
     statement: str
@@ -37,13 +37,11 @@ def expectation_text(node: s.Expectation) -> str:
 def key_of(subject: s.Ref) -> str:
     """A subject as the key of a case. It must have no variables."""
     words = (word for word in subject.arguments if isinstance(word, s.Word))
-    return str(Statement(subject.name, tuple(Quoted(word.text) if word.quoted else word.text for word in words)))
+    return str(GroundAtom(subject.name, tuple(Quoted(word.text) if word.quoted else word.text for word in words)))
 
 
 def answer_of(given: s.Given) -> str | None:
-    if isinstance(given.value, s.Number):
-        return digits_of(given.value) + "%" * given.value.percent
-    return given.value.text if given.value else None
+    return literal_text(given.value) if given.value else None
 
 
 def _compares(found: float, operator: str, number: s.Number, is_certainty: bool) -> bool:
@@ -64,32 +62,32 @@ def _certainty_text(result: Evaluation, statement: str) -> str:
     return f"certainty {certainty + 0.0:.10g}{reach}"
 
 
-def judge(result: Evaluation, symbol: Symbol, node: s.Expectation) -> Verdict:
+def judge(result: Evaluation, symbol: Symbol, node: s.Expectation) -> Judgement:
     """Whether a result meets a checked expectation about a symbol."""
     subject = key_of(node.subject)
     word = node.value and (symbol.spelt(node.value.text) or fold(node.value.text))
-    statement = f"{subject} is {word}" if word and symbol.kind != "yes/no" else subject
+    statement = f"{subject} is {word}" if word and not symbol.type.is_condition else subject
     value = result.value(subject)
     amount: float | str | None
     if isinstance(node, OfCertainty):
         amount, got = (certainty := result.certainty(subject)), f"certainty {certainty:.10g}"
-    elif symbol.kind == "number" and not word:
+    elif symbol.type.is_quantity and not word:
         amount, got = value, number(value, digits=10) if isinstance(value, float) else "no value"
     else:
         amount, got = result.certainty(statement), _certainty_text(result, statement)
     if node.operator and node.number:
-        is_certainty = symbol.kind != "number" or bool(word) or isinstance(node, OfCertainty)
+        is_certainty = not symbol.type.is_quantity or bool(word) or isinstance(node, OfCertainty)
         met = isinstance(amount, float) and _compares(amount, node.operator, node.number, is_certainty)
-        return Verdict(met, got, statement)
-    if symbol.kind == "choice":
+        return Judgement(met, got, statement)
+    if symbol.values:
         got = "no value" if value is None else f"{value}, with {_certainty_text(result, f'{subject} is {value}')}"
-        return Verdict((value == word) != node.negated, got, subject)
-    if node.unknown and symbol.kind == "number":
+        return Judgement((value == word) != node.negated, got, subject)
+    if node.unknown and symbol.type.is_quantity:
         holds = value is None
     elif node.unknown:
         holds = result.certainty(statement) == 0 and not result.settled(statement)
-    elif word == "no" and symbol.kind == "yes/no":
+    elif word == "no" and symbol.type.is_condition:
         holds = result.range(statement)[1] <= 0
     else:
         holds = result.certainty(statement) > 0
-    return Verdict(holds != node.negated, got, statement)
+    return Judgement(holds != node.negated, got, statement)

@@ -5,34 +5,35 @@ from collections.abc import Iterator, Mapping
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import HedgerowError
 from ...explain.figures import ending
-from ...inference.answers import Answer, answer_text, read_answer
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...inference.cases.subjects import NO_OTHERS, slip_for
 from ...inference.evaluation import Evaluation
+from ...inference.planning import steps as st
 from ...language.model import Model
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_statement
+from ...language.types.value_type import Answer
 
 
-def ref_of(statement: Statement) -> s.Ref:
-    return s.Ref(statement.name, tuple(map(s.Word, statement.arguments)))
+def ref_of(atom: GroundAtom) -> s.Ref:
+    return s.Ref(atom.name, tuple(map(s.Word, atom.arguments)))
 
 
-def givens(model: Model, answers: Mapping[Statement, Answer]) -> tuple[s.Given, ...]:
+def givens(model: Model, answers: Mapping[GroundAtom, Answer]) -> tuple[s.Given, ...]:
     """Answers as they follow `given`."""
 
-    def literal(statement: Statement, answer: Answer) -> s.Number | s.Word | None:
-        symbol = model.symbols[statement.name]
-        if isinstance(answer, float) and (symbol.kind == "number" or answer not in (0, 1)):
+    def literal(atom: GroundAtom, answer: Answer) -> s.Number | s.Word | None:
+        symbol = model.symbols[atom.name]
+        if isinstance(answer, float) and (symbol.type.is_quantity or answer not in (0, 1)):
             return s.Number(answer)
-        return None if answer is None else s.Word(answer_text(symbol, answer))
+        return None if answer is None else s.Word(symbol.type.text(answer))
 
-    def subject(statement: Statement) -> s.Ref:
-        places = ((word, model.domains[statement.name, index]) for index, word in enumerate(statement.arguments))
+    def subject(atom: GroundAtom) -> s.Ref:
+        places = ((word, model.domains[atom.name, index]) for index, word in enumerate(atom.arguments))
         words = (s.Word(word, quoted=word not in d.members and bool(slip_for(word, d))) for word, d in places)
-        return s.Ref(statement.name, tuple(words))
+        return s.Ref(atom.name, tuple(words))
 
-    return tuple(s.Given(subject(statement), literal(statement, answer)) for statement, answer in answers.items())
+    return tuple(s.Given(subject(atom), literal(atom, answer)) for atom, answer in answers.items())
 
 
 def _figure(number: float) -> s.Number:
@@ -54,7 +55,7 @@ def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
                 yield s.Expectation(subject, s.Word(value), "=", _figure(certainty))
         elif value is None:
             yield s.Expectation(subject, unknown=True)
-        elif step.kind == "number" or value:
+        elif isinstance(step, st.NumberGoal) or value:
             yield s.Expectation(subject, None, "=", _figure(value))
         elif result.settled(str(goal)):
             yield s.Expectation(subject, s.Word("no"))
@@ -65,16 +66,16 @@ def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
 def _case_givens(result: Evaluation) -> Iterator[s.Given]:
     """What a test must give for `run` to see the same case."""
     model, answers = result.plan.model, dict(result.case.answers)
-    unmentioned = {name for _, name in result.case.brought} - {word for given in answers for word in given.arguments}
-    for statement in result.plan.offsets:
-        symbol = model.symbols[statement.name]
+    unmentioned = {name for _, name in result.case.subjects} - {word for given in answers for word in given.arguments}
+    for atom in result.plan.offsets:
+        symbol = model.symbols[atom.name]
         if not result.defaults and symbol.default is not None:  # a question that is left has not taken its default
-            answers.setdefault(statement, None)
-        elif not unmentioned.isdisjoint(statement.arguments):
-            answers.setdefault(statement, read_answer(symbol, symbol.default))
+            answers.setdefault(atom, None)
+        elif not unmentioned.isdisjoint(atom.arguments):
+            answers.setdefault(atom, symbol.default_answer)
     yield from givens(model, answers)
     constants = result.plan.grounding.constants
-    empty = {domain for domain, name in result.case.brought if name == NO_OTHERS and not constants[domain]}
+    empty = {domain for domain, name in result.case.subjects if name == NO_OTHERS and not constants[domain]}
     for symbol in model.with_role("input"):
         if symbol.default is None and any(model.domains[symbol.name, i] in empty for i in range(symbol.arity)):
             yield s.Given(s.Ref(symbol.name), s.Word("none"))

@@ -18,7 +18,7 @@ class Failure(NamedTuple):
     """The statement whose explanation accounts for it."""
 
 
-class Outcome(NamedTuple):
+class TestResult(NamedTuple):
     title: str
     """Which test it is, and where."""
     result: Result | None
@@ -32,8 +32,8 @@ class Outcome(NamedTuple):
         return self.result.how(failure.statement, depth)
 
 
-def outcome_of(title: str, result: Result, expectations: Iterable[s.Expectation]) -> Outcome:
-    outcome = Outcome(title, result, tuple(expectations), [])
+def test_result(title: str, result: Result, expectations: Iterable[s.Expectation]) -> TestResult:
+    outcome = TestResult(title, result, tuple(expectations), [])
     for node in outcome.expectations:
         symbol = result.plan.model.find(node.subject.name)
         assert symbol
@@ -42,16 +42,16 @@ def outcome_of(title: str, result: Result, expectations: Iterable[s.Expectation]
     return outcome
 
 
-def not_run(title: str, error: InputError) -> Outcome:
-    return Outcome(title, None, (), [Failure("a case that fits the rulebase", str(error))])
+def not_run(title: str, error: InputError) -> TestResult:
+    return TestResult(title, None, (), [Failure("a case that fits the rulebase", str(error))])
 
 
-def run_blocks(book: Rulebase) -> Iterator[Outcome]:
+def run_blocks(book: Rulebase) -> Iterator[TestResult]:
     """The blocks must have passed `check_blocks`."""
     for source, test in book.model.tests:
         title = f'{source.file}:{source.place(test.at)[0]}: test "{test.title}"'
         try:
             result = book.run({key_of(given.subject): answer_of(given) for given in test.given})
-            yield outcome_of(title, result, test.expectations)
+            yield test_result(title, result, test.expectations)
         except InputError as error:
             yield not_run(title, error)

@@ -3,7 +3,6 @@
 import argparse
 
 from ...errors import HedgerowError, InputError, nearest
-from ...inference.answers import read_answer
 from ...inference.consulting.questions import Question
 from ...language.syntax.words import fold
 from ...rulebase import load
@@ -61,7 +60,7 @@ def _is_answer(sitting: Sitting, question: Question | None, line: str) -> bool:
     if question.declaration is None or not question.declaration.values:
         return False
     try:
-        return read_answer(question.declaration, line) is not None
+        return question.declaration.read(line) is not None
     except InputError:
         return False
 

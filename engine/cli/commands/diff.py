@@ -7,9 +7,8 @@ from difflib import SequenceMatcher
 
 from ...authoring.diff.edits import Edit, Edits
 from ...errors import printable
-from ...explain.figures import listed
 from ...explain.lines import one_line
-from ...inference.planning.plan import building
+from ...phrases import listed
 from ...rulebase import Rulebase, load
 from ..main import WrongCall
 from ..options import table_options
@@ -56,8 +55,7 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.limit is not None and (arguments.limit < 0 or arguments.table is None):
         raise WrongCall("--limit is 0 or more, and needs --table")
     old, new = load(arguments.old), load(arguments.new)
-    with building():
-        edits = Edits(old.model, new.model)
+    edits = Edits(old.model, new.model)
     for edit in edits.by_key.values():
         print(one_line(f"{edit.verb} {edit.label}"))
         sys.stdout.writelines(f"  {printable(line)}\n" for line in _marked(edit))

@@ -115,13 +115,13 @@ def main(arguments: argparse.Namespace) -> int:
 def _try_learner(arguments: argparse.Namespace) -> dict[str, Any]:
     if arguments.target is None:
         raise WrongCall("a learner needs --target, the column that holds each row's class")
-    from ...learn.trials import run_trials
+    from ...learn.splits import score_splits
 
     examples = read_training(arguments)
     learner = import_module(f".learn_{arguments.subject}", __package__).estimator(arguments)
     splits = arguments.splits, arguments.test_size, arguments.seed
     with showing_progress() as progress:
-        trials = run_trials(learner, examples, splits, arguments.perturb or (), progress)
+        trials = score_splits(learner, examples, splits, arguments.perturb or (), progress)
     return report.trial_figures(trials, arguments.subject, os.path.basename(arguments.data))
 
 
@@ -138,7 +138,7 @@ def _score_file(arguments: argparse.Namespace) -> dict[str, Any]:
     if goal is None and arguments.target and (symbol := book.model.find(arguments.target)) and symbol.role == "goal":
         goal = symbol.name if not symbol.arity else None
     assessor = Assessor(book, cases.inputs, goal, arguments.cutoff or 0.5)
-    if assessor.symbol.kind == "choice" and (arguments.positive or arguments.cutoff):
+    if assessor.symbol.values and (arguments.positive or arguments.cutoff):
         raise WrongCall(f"--positive and --cutoff are for a yes/no goal, and `{assessor.goal}` is a choice")
     if arguments.target in cases.inputs:
         raise InputError(f"`{arguments.target}` is an input of the rulebase, so it cannot hold the labels")

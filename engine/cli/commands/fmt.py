@@ -7,7 +7,6 @@ import sys
 
 from ...authoring.formatting.layout import lay_out
 from ...errors import HedgerowError, printable
-from ...inference.planning.plan import building
 from ...saving import rewrite_text
 from ..options import rule_files
 
@@ -33,8 +32,7 @@ def main(arguments: argparse.Namespace) -> int:
         if os.path.realpath(file.source.file) not in sound and reading.errors:
             print(printable(f"{name} is left as it is, because of the errors"), file=sys.stderr)
             continue
-        with building():
-            old, new = file.source.text, lay_out(file)
+        old, new = file.source.text, lay_out(file)
         if arguments.check or arguments.diff:
             status |= old != new
             if arguments.diff:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...authoring.testing.coverage import Coverage
-from ...authoring.testing.running import Outcome, run_blocks
+from ...authoring.testing.running import TestResult, run_blocks
 from ...errors import HedgerowError, printable
 from ...explain.lines import one_line
 from ...rulebase import Rulebase
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     table_options.configure(parser, "run the rows of this table instead; a column named after a goal is expected")
 
 
-def _show_failure(outcome: Outcome, depth: int, explain: bool) -> None:
+def _show_failure(outcome: TestResult, depth: int, explain: bool) -> None:
     print(f"FAILED {one_line(outcome.title)}")
     explained = set()
     for failure in outcome.failures:
@@ -45,7 +45,7 @@ def _show_coverage(coverage: Coverage) -> None:
     print(f"coverage: {fired} rules fired; {decided} of their conditions decided something")
 
 
-def _report(book: Rulebase, outcomes: Iterable[Outcome], arguments: argparse.Namespace) -> Counter[str]:
+def _report(book: Rulebase, outcomes: Iterable[TestResult], arguments: argparse.Namespace) -> Counter[str]:
     counts, coverage = Counter[str](), Coverage(book.model)
     for outcome in outcomes:
         counts["failed" if outcome.failures else "passed"] += 1

@@ -15,8 +15,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError, printable
-from ...inference.answers import UNKNOWN_WORDS
 from ...language.syntax.words import fold, number_text
+from ...language.types.spellings import UNKNOWN_WORDS
 from ...saving import save_text
 from .table_options import add_dialect_options, dialect
 

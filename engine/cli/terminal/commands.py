@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ...errors import InputError, suggestion
-from ...explain import progress as following
+from ...explain import progress
 from ...explain.lines import Explanation
 from ...language.syntax.words import fold
 from ...rulebase import load
@@ -22,7 +22,7 @@ _FILE = re.compile(r'"([^"]+)"\s*(.*)|(\S+)\s*(.*)')
 def _why(sitting: Sitting, _: str) -> None:
     if sitting.question is None:
         raise InputError("nothing is being asked; `how` explains a conclusion")
-    sitting.screen.tree(following.why(sitting.question, sitting.result))
+    sitting.screen.tree(progress.why(sitting.question, sitting.result))
 
 
 def _how(sitting: Sitting, rest: str) -> None:
@@ -65,8 +65,8 @@ def _rule_names(sitting: Sitting) -> list[str]:
 
 
 def _rule(sitting: Sitting, name: str) -> None:
+    from ...explain.explainer import Explainer
     from ...explain.why_not import standing
-    from ...explain.wording import Wording
     from ...language.syntax.formatter import format_statement
 
     wanted = fold(f"rule {name.strip('`')}")
@@ -76,12 +76,12 @@ def _rule(sitting: Sitting, name: str) -> None:
     for clause in clauses:
         sitting.screen.say(f"{clause.source.file}:{clause.source.place(clause.written.at)[0]}", "dim")
         sitting.screen.rules(format_statement(clause.written))
-        sitting.screen.tree(Explanation(standing(Wording(sitting.result), clause)))
+        sitting.screen.tree(Explanation(standing(Explainer(sitting.result), clause)))
 
 
 def _facts(sitting: Sitting, _: str) -> None:
     sitting.screen.answers(result := sitting.result)
-    if lines := following.established(result):
+    if lines := progress.established(result):
         sitting.screen.heading("Concluded so far")
         sitting.screen.tree(Explanation(lines))
 

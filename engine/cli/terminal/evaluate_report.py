@@ -12,7 +12,7 @@ from .aligning import aligned
 if TYPE_CHECKING:
     from ...learn.assessment import Assessment
     from ...learn.scores import Confusion
-    from ...learn.trials import Trials
+    from ...learn.splits import SplitScores
 
 _WIDEST_HEADINGS = 60
 _LEVEL = 0.05
@@ -54,7 +54,7 @@ def assessment_figures(assessment: Assessment, table: str) -> dict[str, Any]:
     }
 
 
-def trial_figures(trials: Trials, learner: str, table: str) -> dict[str, Any]:
+def trial_figures(trials: SplitScores, learner: str, table: str) -> dict[str, Any]:
     def summary(confusions: Sequence[Confusion]) -> dict[str, Any]:
         each = [confusion.accuracy for confusion in confusions]
         return {**_rates(confusions), "sd": stdev(each) if len(each) > 1 else None, "best": max(each), "each": each}

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError
 from ...explain.conclusions import compare
-from ...explain.figures import counted, listed, number
+from ...explain.figures import counted
 from ...explain.progress import steps_that_followed
-from ...inference.answers import answer_text, read_answer
 from ...inference.cases.subjects import unrecognised
 from ...inference.consulting.consultation import Consultation
 from ...inference.consulting.questions import PLACEHOLDER, Question
 from ...language.syntax.words import fold
+from ...phrases import listed
 from .views import Screen
 
 if TYPE_CHECKING:
-    from ...language.model import Domain, Symbol
+    from ...language.model import Domain
     from ...result import Result
     from ...rulebase import Rulebase
 
@@ -103,12 +103,12 @@ class Sitting:
 
     def _hint(self, question: Question) -> str:
         symbol, answers = question.declaration, self.consultation.case.answers
-        assert symbol and question.statement
-        text = f"{question.name}: " * bool(symbol.ask) + _accepted(symbol)
-        if question.statement in answers:
-            return f"{text}; Enter keeps {answer_text(symbol, answers[question.statement])}"
+        assert symbol and question.atom
+        text = f"{question.name}: " * bool(symbol.ask) + symbol.type.prompt
+        if question.atom in answers:
+            return f"{text}; Enter keeps {symbol.type.text(answers[question.atom])}"
         if symbol.default is not None or symbol.optional:
-            return f"{text}; Enter for {answer_text(symbol, read_answer(symbol, symbol.default))}"
+            return f"{text}; Enter for {symbol.type.text(symbol.default_answer)}"
         return text
 
     def _list_question(self, question: Question) -> tuple[str, str]:
@@ -127,7 +127,7 @@ class Sitting:
     def answer(self, question: Question, line: str) -> None:
         consultation, symbol = self.consultation, question.declaration
         before = consultation.progress
-        if consultation.is_changing and (question.domain or question.statement in consultation.case.answers):
+        if consultation.is_changing and (question.domain or question.atom in consultation.case.answers):
             give = consultation.answer_list if question.domain else consultation.answer
             with self.comparing():
                 give(line) if line else consultation.resume()
@@ -138,10 +138,10 @@ class Sitting:
             consultation.answer_list(line)
         else:
             consultation.answer(line or question.default)
-        if symbol and (new := unrecognised(consultation.case.brought[len(before.case.brought) :])):
+        if symbol and (new := unrecognised(consultation.case.subjects[len(before.case.subjects) :])):
             self.screen.say(f"  not named in the rules: {listed(new, _MOST_CHOICES)}", "yellow")
-        if symbol and question.statement and not question.domain:
-            understood = answer_text(symbol, consultation.case.answers[question.statement])
+        if symbol and question.atom and not question.domain:
+            understood = symbol.type.text(consultation.case.answers[question.atom])
             if fold(line) not in (fold(understood), fold(understood.removesuffix(f" {symbol.unit}"))):
                 self.screen.say(f"  taken as {understood}", "dim")
         if self.shows_steps:
@@ -161,14 +161,4 @@ class Sitting:
         if question.domain:
             return [*self.constants(question.domain), "none", "unknown"]
         assert question.declaration
-        return [*(("yes", "no") if question.declaration.kind == "yes/no" else question.declaration.values), "unknown"]
-
-
-def _accepted(symbol: Symbol) -> str:
-    if symbol.kind == "yes/no":
-        return "yes, no, or a degree such as 70%"
-    if symbol.kind == "choice":
-        return listed(symbol.values, _MOST_CHOICES, "or")
-    if symbol.range:
-        return f"{number(symbol.range[0], whole=True)} to {number(symbol.range[1], symbol.unit, whole=True)}"
-    return "a number" + f", in {symbol.unit}" * bool(symbol.unit)
+        return [*question.declaration.type.words, "unknown"]

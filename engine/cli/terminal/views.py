@@ -12,12 +12,14 @@ from rich.text import Text
 
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import HedgerowError, RuleError, printable
-from ...explain.figures import degree, listed, span
+from ...explain.figures import degree, span
 from ...explain.lines import Explanation, Line, one_line, rows
+from ...explain.readings import Verdict
+from ...phrases import listed
 from .console import console
 
 if TYPE_CHECKING:
-    from ...explain.conclusions import Comparison, Conclusion, Grade
+    from ...explain.conclusions import Comparison, GoalResult, Grade
     from ...result import Result
 
 _STYLES = {"guide": "dim", "label": "none", "figure": "bold cyan", "reason": "none", "mark": "yellow", "note": "italic"}
@@ -103,8 +105,8 @@ class Screen:
             self.say("This case has no goals." if result.plan.model.with_role("goal") else "No goal is declared.")
             return
         cells = _BAR if self.console.width >= _WIDE else _BAR // 2
-        idle = [c.goal for c in found if c.verdict == "not supported"]
-        shown = [c for c in found if c.verdict != "not supported" or len(idle) <= _MOST_IDLE]
+        idle = [c.goal for c in found if c.verdict is Verdict.NOT_SUPPORTED]
+        shown = [c for c in found if c.verdict is not Verdict.NOT_SUPPORTED or len(idle) <= _MOST_IDLE]
         if body := [row for conclusion in shown for row in _rows(result, conclusion, sensitivity or 0, cells)]:
             self.table(("Goal", "Conclusion", "Certainty", "Could be"), body, whole="Certainty")
         if len(shown) < len(found):
@@ -146,7 +148,7 @@ def _bar(grade: Grade, cells: int) -> Text:
     return Text.assemble(("█" * solid, "green" if certainty > 0 else "red"), (rest, "dim"), figure)
 
 
-def _rows(result: Result, conclusion: Conclusion, sensitivity: float, cells: int) -> list[tuple[str | Text, ...]]:
+def _rows(result: Result, conclusion: GoalResult, sensitivity: float, cells: int) -> list[tuple[str | Text, ...]]:
     grades = [(conclusion.verdict, conclusion.shown_grade)]
     if conclusion.values and conclusion.grade:
         grades = [(value, conclusion.values[value]) for value, _ in result.ranked(conclusion.goal, sensitivity)]
@@ -161,7 +163,7 @@ def _rows(result: Result, conclusion: Conclusion, sensitivity: float, cells: int
     ]
 
 
-def _notes(result: Result, found: Sequence[Conclusion]) -> dict[str, list[Line]]:
+def _notes(result: Result, found: Sequence[GoalResult]) -> dict[str, list[Line]]:
     """What stands under the table. Goals that have the same thing to say share a line."""
 
     def grouped(texts: Iterable[str]) -> list[Line]:

@@ -16,14 +16,14 @@ import numpy as np
 from ...calculus.program.instructions import ZERO
 from ...calculus.shapes import corners
 from ...errors import InputError
-from ...inference.answers import Answer, answer_text, read_answer
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...inference.evaluation import Evaluation
+from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
-from ..conclusions import verdict_on
+from ...language.types.value_type import Answer
+from ..explainer import Explainer
 from ..figures import number
 from ..lines import Explanation, Line
-from ..wording import Wording
 from .crossings import MOST_BRACKETS, Gap, crossings
 from .variations import Trial, Variations
 
@@ -57,17 +57,16 @@ class Flips(Explanation):
 
 
 class _Search:
-    def __init__(self, evaluation: Evaluation, step: Step) -> None:
-        assert step.statement
+    def __init__(self, evaluation: Evaluation, step: st.AtomStep) -> None:
         self.evaluation, self.plan, self.step = evaluation, evaluation.plan, step
         self.symbols = symbols = self.plan.model.symbols
-        self.symbol = symbols[step.statement.name]
+        self.symbol = symbols[step.atom.name]
         self.slots = [step.lanes[0], step.lanes[1], step.lanes[2]]
-        if step.kind == "choice":
+        if isinstance(step, st.Choice):
             best = sorted((value.lanes[0] for value in step.operands), key=lambda slot: -evaluation.values[slot])
-            self.slots = [step.detail.position, *best[:_MOST_WATCHED]]
-        elif step.kind == "number":
-            self.slots = [step.lanes[0], *step.detail.levels]
+            self.slots = [step.leader.position, *best[:_MOST_WATCHED]]
+        elif isinstance(step, st.NumberGoal):
+            self.slots = [step.lanes[0], *step.aggregate.levels]
         self.now = self._outcome(evaluation.values)
         self._variations, program = Variations(evaluation), self.plan.program
         size = sum(len(program.instructions[slot]) for slot in program.needed(self.slots))
@@ -76,15 +75,15 @@ class _Search:
         """Whether some inputs, values or pairs were not tried."""
         self.thinned = False
         """Whether some limits of a number were not tried. That matters only if no change is found."""
-        self._bounds: dict[Statement, tuple[float, float]] = {}
-        self.landmarks: dict[Statement, set[float]] = defaultdict(set)
-        self.answers: dict[Statement, Answer] = {}
-        self.exact: dict[Statement, set[float]] = defaultdict(set)
+        self._bounds: dict[GroundAtom, tuple[float, float]] = {}
+        self.landmarks: dict[GroundAtom, set[float]] = defaultdict(set)
+        self.answers: dict[GroundAtom, Answer] = {}
+        self.exact: dict[GroundAtom, set[float]] = defaultdict(set)
         """The landmarks that are limits of comparisons."""
         self._gaps: dict[Gap, None] = {}
         for part in descend([step]):
             self._survey(part)
-        numbers = [s for s in self.answers if symbols[s.name].kind == "number"]
+        numbers = [s for s in self.answers if symbols[s.name].type.is_quantity]
         if self._gaps and numbers:
             grids = {
                 s: np.linspace(*limits, 2 * _GRID + 1).tolist() if (limits := symbols[s.name].range) else _ANYWHERE
@@ -92,40 +91,40 @@ class _Search:
             }
             found = list(crossings(self._slots_after, list(self._gaps)[:_MOST_SOLVED], grids))
             self.thinned = max(len(numbers), len(self._gaps)) > _MOST_SOLVED or len(found) == MOST_BRACKETS
-            for statement, limit in found:
-                self._mark(statement, limit)
+            for atom, limit in found:
+                self._mark(atom, limit)
 
-    def _slots_after(self, answers: Sequence[tuple[Statement, float]], slots: Sequence[int]) -> Any:
+    def _slots_after(self, answers: Sequence[tuple[GroundAtom, float]], slots: Sequence[int]) -> Any:
         return self.run([(answer,) for answer in answers], slots)
 
-    def _mark(self, statement: Statement, limit: float) -> None:
+    def _mark(self, atom: GroundAtom, limit: float) -> None:
         nudge = 1e-6 * max(1.0, abs(limit))
-        self.landmarks[statement].update((limit - nudge, limit, limit + nudge))
-        self.exact[statement].add(limit)
+        self.landmarks[atom].update((limit - nudge, limit, limit + nudge))
+        self.exact[atom].add(limit)
 
     def _survey(self, step: Step) -> None:
         """Note an input's answer, or the numbers at which a condition on one changes."""
-        if step.kind == "input" and step.statement:
-            subject, symbol = step.statement.subject, self.symbols[step.statement.name]
-            default = read_answer(symbol, symbol.default) if self.evaluation.defaults else None
+        if isinstance(step, st.Input):
+            subject, symbol = step.atom.subject, self.symbols[step.atom.name]
+            default = symbol.default_answer if self.evaluation.defaults else None
             self.answers[subject] = self.evaluation.case.answers.get(subject, default)
-        elif step.kind == "term" and step.statement and step.statement.value:
-            shape = self.symbols[step.statement.name].terms[step.statement.value]
-            self.landmarks[step.statement.subject].update(corners(shape))
-            if step.operands[0].kind != "input":
+        elif isinstance(step, st.Membership):
+            shape = step.shape
+            self.landmarks[step.atom.subject].update(corners(shape))
+            if not isinstance(step.operands[0], st.Input):
                 self._gaps |= {Gap(step.operands[0].lanes[0], ZERO, corner): None for corner in corners(shape)}
-        elif step.kind == "comparison":
+        elif isinstance(step, st.Comparison):
             for side, other in step.operands, step.operands[::-1]:
-                if side.statement and math.isfinite(bound := self.evaluation.values[other.lanes[0]]):
-                    self._mark(side.statement, bound)
-            if any(side.kind not in ("input", "constant") for side in step.operands):
+                if isinstance(side, st.About) and math.isfinite(bound := self.evaluation.values[other.lanes[0]]):
+                    self._mark(side.atom, bound)
+            if any(not isinstance(side, st.Input | st.Constant) for side in step.operands):
                 self._gaps[Gap(step.operands[0].lanes[0], step.operands[1].lanes[0])] = None
 
     def _outcomes(self, rows: Any) -> Any:
         """A code for the leading conclusion of each case: a value's or term's index, a sign, or −2 for none."""
-        if self.step.kind == "choice":
+        if isinstance(self.step, st.Choice):
             return np.where(rows[0] < 0, -2, rows[0])
-        if self.step.kind == "number":
+        if isinstance(self.step, st.NumberGoal):
             return np.where(np.isnan(rows[0]) | ~rows[1:].any(axis=0), -2, rows[1:].argmax(axis=0))
         sign = np.sign(rows[0])
         return np.where((sign == 0) & (rows[2] > rows[1]), -2, sign)
@@ -136,9 +135,11 @@ class _Search:
     def name(self, code: int, values: Sequence[float]) -> str:
         if code == -2:
             return "without a value" if self.step.is_closed(values) else "undetermined"
-        if self.step.kind == "conclusion":
+        if isinstance(self.step, st.Belief):
             return {1: "supported", 0: "not supported", -1: "opposed"}[code]
-        return self.symbol.values[code] if self.step.kind == "choice" else f"mostly {list(self.symbol.terms)[code]}"
+        return (
+            self.symbol.values[code] if isinstance(self.step, st.Choice) else f"mostly {list(self.symbol.terms)[code]}"
+        )
 
     def run(self, trials: Sequence[Trial], slots: Sequence[int] = ()) -> Any:
         """Some slots, or else those that decide the outcome, with a column for each trial."""
@@ -154,48 +155,46 @@ class _Search:
     def outcomes(self, trials: Sequence[Trial]) -> list[int]:
         return [int(code) for code in self._outcomes(self.run(trials))] if trials else []
 
-    def bounds(self, statement: Statement) -> tuple[float, float]:
-        symbol, answer = self.symbols[statement.name], self.answers[statement]
-        if symbol.kind == "yes/no" or symbol.range:
+    def bounds(self, atom: GroundAtom) -> tuple[float, float]:
+        symbol, answer = self.symbols[atom.name], self.answers[atom]
+        if symbol.type.is_condition or symbol.range:
             return symbol.range or (0.0, 1.0)
-        if statement not in self._bounds:
-            known = [*self.landmarks[statement], answer if isinstance(answer, float) else 0.0]
+        if atom not in self._bounds:
+            known = [*self.landmarks[atom], answer if isinstance(answer, float) else 0.0]
             margin = min(max(max(known) - min(known), *map(abs, known), 1.0), 1e300)
-            self._bounds[statement] = min(known) - margin, max(known) + margin
-        return self._bounds[statement]
+            self._bounds[atom] = min(known) - margin, max(known) + margin
+        return self._bounds[atom]
 
-    def candidates(self, statement: Statement, grid: int, landmarks: int) -> list[Answer]:
+    def candidates(self, atom: GroundAtom, grid: int, landmarks: int) -> list[Answer]:
         """Other answers to try, nearest first."""
-        symbol, answer = self.symbols[statement.name], self.answers[statement]
+        symbol, answer = self.symbols[atom.name], self.answers[atom]
         others: list[Answer] = [((value, 1.0),) for value in symbol.values]
-        if symbol.kind == "yes/no" and answer in (0.0, 1.0, None):
+        if symbol.type.is_condition and answer in (0.0, 1.0, None):
             others = [0.0, 1.0]
-        elif symbol.kind != "choice":
-            low, high = self.bounds(statement)
-            marks = sorted(
-                (x for x in self.landmarks[statement] if low <= x <= high), key=lambda x: self.size(((statement, x),))
-            )
+        elif not symbol.values:
+            low, high = self.bounds(atom)
+            marks = sorted((x for x in self.landmarks[atom] if low <= x <= high), key=lambda x: self.size(((atom, x),)))
             self.thinned |= len(marks) > landmarks
             others = [*sorted({*np.linspace(low, high, grid + 1).tolist(), *marks[:landmarks]})]
         return sorted(
             (other for other in others if other != answer),
-            key=lambda other: (self.size(((statement, other),)), len(repr(other))),
+            key=lambda other: (self.size(((atom, other),)), len(repr(other))),
         )
 
     def size(self, trial: Trial) -> float:
         """A number's change counts by its part of the range. Any other counts 1, and supplying an unknown 2."""
         total = 0.0
-        for statement, new in trial:
-            if isinstance(old := self.answers[statement], float) and isinstance(new, float):
-                low, high = self.bounds(statement)
+        for atom, new in trial:
+            if isinstance(old := self.answers[atom], float) and isinstance(new, float):
+                low, high = self.bounds(atom)
                 total += abs(new - old) / (high - low)
             else:
                 total += 2.0 if old is None else 1.0
         return total
 
-    def _is_gradual(self, statement: Statement) -> bool:
-        old = self.answers[statement]
-        return isinstance(old, float) and (self.symbols[statement.name].kind == "number" or 0 < old < 1)
+    def _is_gradual(self, atom: GroundAtom) -> bool:
+        old = self.answers[atom]
+        return isinstance(old, float) and (self.symbols[atom.name].type.is_quantity or 0 < old < 1)
 
     def narrowed(self, trials: list[Trial], place: int) -> list[Trial]:
         """Move one answer of each trial back towards the present one, as far as the outcome still changes."""
@@ -213,11 +212,11 @@ class _Search:
         chosen = {i: [x for x in options[i] if next(codes) != self.now] for i in moving}
         return [_with(trial, place, chosen[i][0]) if chosen.get(i) else trial for i, trial in enumerate(trials)]
 
-    def _simplest(self, statement: Statement, unchanged: float, changed: float) -> list[float]:
+    def _simplest(self, atom: GroundAtom, unchanged: float, changed: float) -> list[float]:
         """What to offer at a boundary: a limit that lies on it, else round numbers just past it, the roundest first."""
-        (low, high), old = self.bounds(statement), self.answers[statement]
+        (low, high), old = self.bounds(atom), self.answers[atom]
         assert isinstance(old, float)
-        found = [x for x in self.exact[statement] if abs(x - changed) <= 1e-7 * (high - low) and low <= x <= high]
+        found = [x for x in self.exact[atom] if abs(x - changed) <= 1e-7 * (high - low) and low <= x <= high]
         magnitude = min(high - low, max(abs(changed), 1e-3 * (high - low)))
         magnitude = min(magnitude, max(10 * abs(changed - old), magnitude / 100))
         for digits in range(coarsest := 2 - math.floor(math.log10(magnitude)), coarsest + 5):
@@ -227,34 +226,34 @@ class _Search:
             found += [x for x in near if low <= x <= high]
         return [*found, changed]
 
-    def singles(self, statements: Sequence[Statement]) -> tuple[list[Trial], list[Statement]]:
+    def singles(self, atoms: Sequence[GroundAtom]) -> tuple[list[Trial], list[GroundAtom]]:
         """The nearest change of each answer that flips the goal; and the inputs, those that move it most first."""
-        allowance = max(2, _MOST_TRIALS // (2 * max(1, len(statements))))
+        allowance = max(2, _MOST_TRIALS // (2 * max(1, len(atoms))))
         grid, landmarks = min(_GRID, allowance), min(_MOST_LANDMARKS, allowance)
-        groups: list[list[Trial]] = [[((s, x),) for x in self.candidates(s, grid, landmarks)] for s in statements]
+        groups: list[list[Trial]] = [[((s, x),) for x in self.candidates(s, grid, landmarks)] for s in atoms]
         trials = self._affordable(groups)
         rows = self.run([(), *trials])
         moved = np.nan_to_num(np.abs(rows[1:] - rows[1:, :1])).max(axis=0)
-        effect: dict[Statement, float] = dict.fromkeys(statements, 0.0)
-        nearest: dict[tuple[Statement, int | None], Trial] = {}
+        effect: dict[GroundAtom, float] = dict.fromkeys(atoms, 0.0)
+        nearest: dict[tuple[GroundAtom, int | None], Trial] = {}
         for trial, code, change in zip(trials, self._outcomes(rows)[1:], moved[1:], strict=True):
             effect[trial[0][0]] = max(effect[trial[0][0]], change)
             if code != self.now:
                 nearest.setdefault((trial[0][0], code if self.answers[trial[0][0]] is None else None), trial)
-        places = {statement: place for place, statement in enumerate(statements)}
+        places = {atom: place for place, atom in enumerate(atoms)}
         smallest = sorted(nearest.values(), key=lambda trial: (self.size(trial), places[trial[0][0]]))
         found = self.narrowed(smallest[: 2 * _SHOWN], 0)
-        return found, sorted(statements, key=lambda statement: -effect[statement])
+        return found, sorted(atoms, key=lambda atom: -effect[atom])
 
-    def pairs(self, statements: Sequence[Statement]) -> list[Trial]:
+    def pairs(self, atoms: Sequence[GroundAtom]) -> list[Trial]:
         """The nearest changes of two answers, among the inputs that come first."""
-        self.left_out |= len(statements) > _MOST_PAIRED
-        twos = list(combinations(statements := statements[:_MOST_PAIRED], 2))
+        self.left_out |= len(atoms) > _MOST_PAIRED
+        twos = list(combinations(atoms := atoms[:_MOST_PAIRED], 2))
         each = max(2, math.isqrt(_MOST_TRIALS // max(1, len(twos))))
-        changes = {s: [(s, x) for x in self.candidates(s, max(1, each // 3), each - each // 3 - 1)] for s in statements}
+        changes = {s: [(s, x) for x in self.candidates(s, max(1, each // 3), each - each // 3 - 1)] for s in atoms}
         trials = self._affordable([product(changes[a], changes[b]) for a, b in twos])
         flipping = [trial for trial, code in zip(trials, self.outcomes(trials), strict=True) if code != self.now]
-        nearest: dict[tuple[Statement, Statement], Trial] = {}
+        nearest: dict[tuple[GroundAtom, GroundAtom], Trial] = {}
         for trial in sorted(flipping, key=self.size):
             nearest.setdefault((trial[0][0], trial[1][0]), trial)
         return self.narrowed(self.narrowed(list(nearest.values())[:_SHOWN], 0), 1)
@@ -268,11 +267,9 @@ class _Search:
             if (code := self._outcome(values)) != self.now:
                 answers = {str(s): answer[0][0] if isinstance(answer, tuple) else answer for s, answer in trial}
                 phrases = []
-                for place, (statement, new) in enumerate(trial):
-                    new_text, old_text = (
-                        answer_text(self.symbols[statement.name], a) for a in (new, self.answers[statement])
-                    )
-                    phrases.append(f"{statement} {limits.get((trial, place), f'= {new_text}')} (now {old_text})")
+                for place, (atom, new) in enumerate(trial):
+                    new_text, old_text = (self.symbols[atom.name].type.text(a) for a in (new, self.answers[atom]))
+                    phrases.append(f"{atom} {limits.get((trial, place), f'= {new_text}')} (now {old_text})")
                 outcome, verb = self.name(code, values), "leave" if code == -2 else "make"
                 yield Flip(answers, outcome, f"{' and '.join(phrases)} would {verb} it {outcome}")
 
@@ -280,10 +277,10 @@ class _Search:
         """Words such as "above 2.9", for each number that changes the outcome just past a round figure."""
         edges, probes = {}, []
         for trial, place in ((each, index) for each in trials for index in range(len(each))):
-            (statement, new), old = trial[place], self.answers[trial[place][0]]
-            if isinstance(new, float) and isinstance(old, float) and self.symbols[statement.name].kind == "number":
-                end = self.bounds(statement)[new > old]
-                passed = (x for x in self.landmarks[statement] if min(old, new) <= x <= max(old, new) and x != new)
+            (atom, new), old = trial[place], self.answers[trial[place][0]]
+            if isinstance(new, float) and isinstance(old, float) and self.symbols[atom.name].type.is_quantity:
+                end = self.bounds(atom)[new > old]
+                passed = (x for x in self.landmarks[atom] if min(old, new) <= x <= max(old, new) and x != new)
                 edge = min(passed, key=lambda x: (abs(x - new) > 2e-3 * abs(end - old), len(repr(x))), default=new)
                 start = edge + math.copysign(1e-9 * max(1.0, abs(edge)), new - old)
                 edges[trial, place] = edge, "above" if new > old else "below"
@@ -302,7 +299,7 @@ def _with(trial: Trial, place: int, answer: Answer) -> Trial:
 
 
 def can_flip(step: Step) -> bool:
-    return step.kind in ("choice", "conclusion") or (step.kind == "number" and bool(step.detail.levels))
+    return isinstance(step, st.Choice | st.Belief) or (isinstance(step, st.NumberGoal) and bool(step.aggregate.levels))
 
 
 def flip(evaluation: Evaluation, goal: str | None) -> Flips:
@@ -311,10 +308,10 @@ def flip(evaluation: Evaluation, goal: str | None) -> Flips:
         goal = next((str(name) for name, step in evaluation.plan.goals.items() if can_flip(step)), None)
         if goal is None:
             raise InputError("no goal has a leading conclusion to flip; `what if` shows how a number moves")
-    statement = evaluation.statement(goal).subject
-    holder, step = evaluation.locate(str(statement))
+    atom = evaluation.atom(goal).subject
+    holder, step = evaluation.locate(str(atom))
     if not can_flip(step):
-        raise InputError(f"`{statement}` has no leading conclusion to flip; `what if` shows how it moves")
+        raise InputError(f"`{atom}` has no leading conclusion to flip; `what if` shows how it moves")
     search = _Search(holder, step)
     answered = [name for name, answer in search.answers.items() if answer is not None]
     trials, ranked = search.singles(answered)
@@ -326,11 +323,14 @@ def flip(evaluation: Evaluation, goal: str | None) -> Flips:
         trials += [trial for trial, code in zip(more, search.outcomes(more), strict=True) if code != -2 or not trials]
     flips = tuple(search.confirmed(trials))
     lines = [Line("", reason=found.text) for found in flips]
-    is_nil = step.kind == "conclusion" and search.now == 0
-    now = verdict_on(Wording(holder), step) if is_nil else search.name(search.now, holder.values)
+    now = (
+        Explainer(holder).verdict(step)
+        if isinstance(step, st.Belief) and search.now == 0
+        else search.name(search.now, holder.values)
+    )
     if cut_short := search.left_out or (search.thinned and not flips):
         missed = "there may be smaller changes" if flips else "it found no change, but there may be one"
         lines.append(Line("", reason=f"the search was cut short, with too many answers to try: {missed}"))
     none = Line("", reason="the search found no change of one or two answers that would alter that")
-    heading = Line(str(statement), reason=f" is {now}", children=lines or [none])
-    return Flips([heading], str(statement), flips, cut_short)
+    heading = Line(str(atom), reason=f" is {now}", children=lines or [none])
+    return Flips([heading], str(atom), flips, cut_short)

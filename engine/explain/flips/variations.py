@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...calculus.program.instructions import Slot
-from ...inference.answers import Answer
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...inference.evaluation import Evaluation
+from ...language.types.value_type import Answer
 
-Trial: TypeAlias = tuple[tuple[Statement, Answer], ...]
+Trial: TypeAlias = tuple[tuple[GroundAtom, Answer], ...]
 """Some answers that take the place of the case's own. None of them is unknown."""
 _BATCH = 2048
 
@@ -32,12 +32,12 @@ class Variations:
     def _columns(self, trials: Sequence[Trial]) -> list[Any]:
         unchanged = list(np.broadcast_to(self._numbers[:, None], (len(self._numbers), len(trials))))
         columns = [unchanged[kind] for kind in self._kinds]
-        changes: dict[Statement, dict[int, Answer]] = defaultdict(dict)
+        changes: dict[GroundAtom, dict[int, Answer]] = defaultdict(dict)
         for row, trial in enumerate(trials):
-            for statement, answer in trial:
-                changes[statement][row] = answer
-        for statement, answers in changes.items():
-            offset, values = self._plan.offsets[statement], self._plan.model.symbols[statement.name].values
+            for atom, answer in trial:
+                changes[atom][row] = answer
+        for atom, answers in changes.items():
+            offset, values = self._plan.offsets[atom], self._plan.model.symbols[atom.name].values
             places = {value: place for place, value in enumerate(values, offset)}
             rows, cleared = list(answers), {}
             for place in places.values():  # a new answer takes away what each value of a choice had

@@ -3,7 +3,7 @@
 from html import escape
 from importlib.resources import files
 
-from ..conclusions import Conclusion, Grade
+from ..conclusions import GoalResult, Grade
 from ..figures import degree, graded, number
 from ..lines import Line, one_line
 from ..plots import Plot, height
@@ -31,7 +31,7 @@ def _bar(grade: Grade) -> str:
     return f'<svg class="bar" viewBox="0 0 100 12" role="img" aria-label="{graded(*grade)}">{rects}</svg>'
 
 
-def _conclusion(conclusion: Conclusion) -> str:
+def _conclusion(conclusion: GoalResult) -> str:
     state = "settled" if conclusion.settled else "not settled"
     sentence = "{}<b>{}</b>{}".format(*map(_text, conclusion.sentence_parts()))
     bar = _bar(conclusion.shown_grade) if conclusion.shown_grade else ""
@@ -95,7 +95,7 @@ def _plot(plot: Plot) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Conclusion():
+        case GoalResult():
             return _conclusion(block)
         case Table():
             return _table(block)

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from ..conclusions import Conclusion
+from ..conclusions import GoalResult
 from ..lines import Explanation, Line, one_line
 from ..plots import Plot, plot_text
 from .report import Block, Report, Table
@@ -25,7 +25,7 @@ def _fenced(text: str) -> str:
 
 def _block(block: Block) -> str:
     match block:
-        case Conclusion():
+        case GoalResult():
             return f"- {_text(block.sentence())}"
         case Table(headings, rows):
             cells = [[_text(cell) for cell in row] for row in (headings, *rows)]
@@ -42,5 +42,5 @@ def document(report: Report) -> str:
     for heading, blocks in report.sections:
         parts.append(f"## {heading}")
         for kind, run in groupby(blocks, type):
-            parts.append(("\n" if kind is Conclusion else "\n\n").join(map(_block, run)))
+            parts.append(("\n" if kind is GoalResult else "\n\n").join(map(_block, run)))
     return "\n\n".join([*parts, _text(report.provenance)]) + "\n"

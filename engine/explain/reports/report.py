@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from ...inference.answers import answer_text, read_answer
 from ...inference.consulting.questions import question_text
 from ...inference.evaluation import Evaluation
-from ...inference.planning.steps import Step, descend, firing_of
+from ...inference.planning import steps as st
+from ...inference.planning.steps import Step, descend
+from ...phrases import listed
 from ...version import VERSION
-from ..conclusions import Conclusion, conclusions
-from ..figures import listed
+from ..conclusions import GoalResult, conclusions
+from ..explainer import Explainer
 from ..labels import concluded, label
 from ..lines import Line
 from ..plots import Plot, plot
 from ..proof import Proof
 from ..traces.document import rules_hash
 from ..why_not import Holders, blocker
-from ..wording import Wording
 
 _MOST_FLIPPED = 20
 _MOST_PLOTS = 60
@@ -28,7 +28,7 @@ class Table(NamedTuple):
     rows: list[tuple[str, ...]]
 
 
-Block: TypeAlias = str | Conclusion | Table | Line | Plot
+Block: TypeAlias = str | GoalResult | Table | Line | Plot
 
 
 class Section(NamedTuple):
@@ -46,13 +46,13 @@ class Report:
 def answers_table(evaluation: Evaluation) -> Table:
     """The answers in order, then the defaults that stand in for those not given."""
     symbols, given = evaluation.plan.model.symbols, evaluation.case.answers
-    texts = {statement: answer_text(symbols[statement.name], answer) for statement, answer in given.items()}
-    for statement in evaluation.plan.offsets if evaluation.defaults else ():
-        if statement not in given and (symbol := symbols[statement.name]).default is not None:
-            texts[statement] = f"{answer_text(symbol, read_answer(symbol, symbol.default))}, by default"
+    texts = {atom: symbols[atom.name].type.text(answer) for atom, answer in given.items()}
+    for atom in evaluation.plan.offsets if evaluation.defaults else ():
+        if atom not in given and (symbol := symbols[atom.name]).default is not None:
+            texts[atom] = f"{symbol.type.text(symbol.default_answer)}, by default"
     rows: list[tuple[str, ...]] = [
-        (str(statement), text, question_text(symbols[statement.name], statement) if symbols[statement.name].ask else "")
-        for statement, text in texts.items()
+        (str(atom), text, question_text(symbols[atom.name], atom) if symbols[atom.name].ask else "")
+        for atom, text in texts.items()
     ]
     return Table(("Input", "Answer", "Question"), rows)
 
@@ -62,24 +62,24 @@ def _unrecognised(evaluation: Evaluation) -> list[str]:
     return [f"No rule knows {listed(names, len(names), 'or')}."] if names else []
 
 
-def _evidence(wording: Wording, steps: Sequence[Step]) -> Table:
+def _evidence(explainer: Explainer, steps: Sequence[Step]) -> Table:
     rows: list[tuple[str, ...]] = []
-    for step in (step for step in steps if step.kind in ("conclusion", "number")):
-        shares = wording.shares(step) if step.kind == "conclusion" else {}
-        for rule in filter(wording.fires, step.operands):
-            firing, statement = firing_of(rule), label(step) if step.kind == "conclusion" else concluded(rule)
+    for step in (step for step in steps if isinstance(step, st.Belief | st.NumberGoal)):
+        shares = explainer.shares(step) if isinstance(step, st.Belief) else {}
+        for rule in filter(explainer.fires, step.operands):
+            firing, atom = rule.firing, label(step) if isinstance(step, st.Belief) else concluded(rule)
             side = {"": "for", "not": "against", "never": "veto"}[firing.conclusion.stance]
             share, because = f"{shares[rule]:.0%}" if rule in shares else "", firing.clause.written.because or ""
-            rows.append((statement, side, label(rule), wording.figure(rule), share, because))
+            rows.append((atom, side, label(rule), explainer.figure(rule), share, because))
     return Table(("Statement", "Side", "Rule", "Strength", "Share of its side", "Because"), rows)
 
 
-def _idle_rules(wording: Wording, steps: Sequence[Step]) -> Table:
+def _idle_rules(explainer: Explainer, steps: Sequence[Step]) -> Table:
     grouped: dict[tuple[str, str], list[str]] = {}
-    holders = Holders(wording)
-    for rule in (rule for step in steps if step.kind in ("conclusion", "number") for rule in step.operands):
-        if not wording.fires(rule):
-            found = blocker(wording, rule, holders)
+    holders = Holders(explainer)
+    for rule in (rule for step in steps if isinstance(step, st.Belief | st.NumberGoal) for rule in step.operands):
+        if not explainer.fires(rule):
+            found = blocker(explainer, rule, holders)
             why = "; ".join([found.cause + found.detail, *map(Line.inline, found.conditions)])
             grouped.setdefault((found.rule, why), []).append(concluded(rule))
     return Table(
@@ -87,7 +87,7 @@ def _idle_rules(wording: Wording, steps: Sequence[Step]) -> Table:
     )
 
 
-def _unknowns(found: Sequence[Conclusion]) -> Table:
+def _unknowns(found: Sequence[GoalResult]) -> Table:
     moves: dict[str, list[str]] = {}
     for conclusion in found:
         for name in conclusion.needs:
@@ -95,11 +95,11 @@ def _unknowns(found: Sequence[Conclusion]) -> Table:
     return Table(("Input", "Could change"), [(name, listed(goals, 12)) for name, goals in moves.items()])
 
 
-def _plots(wording: Wording, steps: Sequence[Step]) -> Iterator[Block]:
-    numbers = [step.operands[0] for step in steps if step.kind == "term"]
-    numbers += [step for step in steps if step.kind == "number" and step.detail.levels]
-    known = [step for step in dict.fromkeys(numbers) if wording.value(step) == wording.value(step)]
-    yield from (plot(wording, step) for step in known[:_MOST_PLOTS])
+def _plots(explainer: Explainer, steps: Sequence[Step]) -> Iterator[Block]:
+    numbers: list[st.AtomStep] = [step.operands[0] for step in steps if isinstance(step, st.Membership)]
+    numbers += [step for step in steps if isinstance(step, st.NumberGoal) and step.aggregate.levels]
+    known = [step for step in dict.fromkeys(numbers) if explainer.value(step) == explainer.value(step)]
+    yield from (plot(explainer, step) for step in known[:_MOST_PLOTS])
     if len(known) > _MOST_PLOTS:
         yield f"{len(known) - _MOST_PLOTS:,} more numbers have terms; their memberships are in the proof."
 
@@ -115,8 +115,8 @@ def _flips(evaluation: Evaluation) -> Iterator[Block]:
 
 
 def report(evaluation: Evaluation) -> Report:
-    wording, model, goals = Wording(evaluation), evaluation.plan.model, evaluation.plan.goals.values()
-    steps, found = list(descend(goals)), conclusions(wording)
+    explainer, model, goals = Explainer(evaluation), evaluation.plan.model, evaluation.plan.goals.values()
+    steps, found = list(descend(goals)), conclusions(explainer)
 
     def section(heading: str, blocks: Sequence[Block], otherwise: str) -> Section:
         return Section(
@@ -126,10 +126,10 @@ def report(evaluation: Evaluation) -> Report:
     sections = [
         section("Conclusions", [*found, *_unrecognised(evaluation)], "This case has no goals."),
         section("Answers", [answers_table(evaluation)], "No answers were given."),
-        section("Proof", Proof(wording).trees(goals), "There is nothing to prove."),
-        section("Memberships and centroids", list(_plots(wording, steps)), "No fuzzy term was applied to a number."),
-        section("Evidence for and against", [_evidence(wording, steps)], "No rule gave evidence."),
-        section("Rules that did not fire", [_idle_rules(wording, steps)], "Every rule that was tried fired."),
+        section("Proof", Proof(explainer).trees(goals), "There is nothing to prove."),
+        section("Memberships and centroids", list(_plots(explainer, steps)), "No fuzzy term was applied to a number."),
+        section("Evidence for and against", [_evidence(explainer, steps)], "No rule gave evidence."),
+        section("Rules that did not fire", [_idle_rules(explainer, steps)], "Every rule that was tried fired."),
         section("Still unknown", [_unknowns(found)], "No unknown input could change a conclusion."),
         section("What would change the result", list(_flips(evaluation)), "No goal has a leading conclusion."),
     ]

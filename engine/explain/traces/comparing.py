@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from ...calculus.program.primitives import TOLERANCE
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...language.syntax.words import fold
 from ..figures import number
 from ..lines import Explanation, Line
@@ -52,7 +52,7 @@ def answer_rows(trace: Trace) -> list[tuple[str, ...]]:
             return ", ".join(f"{value} {number(degree, whole=True)}" for value, degree in answer.items())
         return "unknown" if answer is None else number(answer, whole=True)
 
-    return [(str(Statement(a["input"], tuple(a["arguments"]))), text(a["answer"])) for a in trace["answers"]]
+    return [(str(GroundAtom(a["input"], tuple(a["arguments"]))), text(a["answer"])) for a in trace["answers"]]
 
 
 def step_name(trace: Trace, step: dict[str, Any]) -> str:

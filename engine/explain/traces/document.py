@@ -10,14 +10,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ...errors import HedgerowError, InputError, Source
-from ...inference.answers import Answer, read_answer
-from ...inference.atoms import Statement
+from ...inference.atoms import GroundAtom
 from ...inference.cases.case import Case, admit_constants, input_named
 from ...inference.cases.subjects import NO_OTHERS
 from ...inference.evaluation import Evaluation
+from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
 from ...language.model import Model
 from ...language.syntax.words import fold
+from ...language.types.value_type import Answer
 from ...saving import CannotWrite
 from ...version import VERSION
 from ..labels import concluded, label, position
@@ -58,9 +59,9 @@ def _step(evaluation: Evaluation, step: Step, ids: Mapping[Step, int], files: Ma
     line, column = source.place(at)
     entry: dict[str, Any] = {"id": ids[step], "kind": step.kind, "label": label(step)}
     entry |= {"value": value, "low": low, "high": high}
-    if step.kind == "rule":
-        conclusion = step.detail.conclusion
-        entry |= {"concludes": concluded(step), "cf": conclusion.cf.value if conclusion.cf else 1.0}
+    if isinstance(step, st.Firing):
+        conclusion = step.conclusion
+        entry |= {"concludes": concluded(step), "cf": conclusion.factor}
         entry |= {"binding": dict(step.context.binding)} if step.context and step.context.binding else {}
     operands = [ids[operand] for operand in step.operands]
     return entry | {"operands": operands, "file": files[id(source)], "line": line, "column": column}
@@ -68,7 +69,7 @@ def _step(evaluation: Evaluation, step: Step, ids: Mapping[Step, int], files: Ma
 
 def _goal(evaluation: Evaluation, goal: str, step: Step, ids: Mapping[Step, int]) -> dict[str, Any]:
     entry = {"goal": goal, "step": ids[step], "value": evaluation.value(goal), "settled": evaluation.settled(goal)}
-    return entry | {"certainty": evaluation.certainty(goal)} if step.kind == "number" else entry
+    return entry | {"certainty": evaluation.certainty(goal)} if isinstance(step, st.NumberGoal) else entry
 
 
 def _answer(answer: Answer) -> Any:
@@ -79,10 +80,12 @@ def record_case(model: Model, case: Case) -> Trace:
     """The subjects and answers of a trace. A subject's domain is named by an input position that has it."""
     homes = {model.domains[s.name, i]: (s.name, i) for s in reversed(model.with_role("input")) for i in range(s.arity)}
     return {
-        "subjects": [{"input": homes[d][0], "argument": homes[d][1], "name": name or None} for d, name in case.brought],
+        "subjects": [
+            {"input": homes[d][0], "argument": homes[d][1], "name": name or None} for d, name in case.subjects
+        ],
         "answers": [
-            {"input": statement.name, "arguments": list(statement.arguments), "answer": _answer(answer)}
-            for statement, answer in case.answers.items()
+            {"input": atom.name, "arguments": list(atom.arguments), "answer": _answer(answer)}
+            for atom, answer in case.answers.items()
         ],
     }
 
@@ -136,20 +139,20 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
     """The subjects and answers, given under an `earlier` rulebase, that fit another; and why the others do not."""
     faults: list[str] = []
     case = Case({}, tuple(dict.fromkeys(_subjects(model, recorded, faults))))
-    answers, brought = {}, case.brought
+    answers, subjects = {}, case.subjects
     for entry in recorded["answers"]:
         try:
-            key = str(Statement(entry["input"], tuple(entry["arguments"])))
-            statement = input_named(model, key)
-            units = [found.unit if (found := m.find(statement.name)) else None for m in (earlier, model)]
+            key = str(GroundAtom(entry["input"], tuple(entry["arguments"])))
+            atom = input_named(model, key)
+            units = [found.unit if (found := m.find(atom.name)) else None for m in (earlier, model)]
             if entry["answer"] is not None and all(units) and len({fold(unit or "") for unit in units}) > 1:
                 raise InputError(f"`{key}` was given in {units[0]}, and is now in {units[1]}")
-            if statement.arguments:
-                (statement,), brought = admit_constants(model, [statement], brought)
-            answers[statement] = read_answer(model.symbols[statement.name], entry["answer"], key)
+            if atom.arguments:
+                (atom,), subjects = admit_constants(model, [atom], subjects)
+            answers[atom] = model.symbols[atom.name].read(entry["answer"], key)
         except InputError as error:
             faults.append(str(error))
-    return Case(answers, brought), faults
+    return Case(answers, subjects), faults
 
 
 def _subjects(model: Model, recorded: Trace, faults: list[str]) -> Iterator[Any]:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ...calculus.program.codegen import define
 from ..evaluation import Evaluation
 from ..planning.plan import Plan
-from .layouts import plain_range, usual_answers
+from .layouts import NO_NUMBERS
 
 if TYPE_CHECKING:
     from ..engine import Engine
@@ -45,15 +45,15 @@ _BODY = """
 
 
 def generate_entry(
-    engine: "Engine[Any]", outcome: type[Evaluation], plan: Plan, otherwise: Callable[[Mapping[str, Any]], Any]
+    engine: "Engine[Any]", result_type: type[Evaluation], plan: Plan, otherwise: Callable[[Mapping[str, Any]], Any]
 ) -> Callable[[Mapping[str, Any]], Any]:
     """For a rulebase whose inputs have no arguments, and its plan for cases with no unknown input."""
-    names = {"engine": engine, "outcome": outcome, "plan": plan, "run": plan.generated, "otherwise": otherwise}
+    names = {"engine": engine, "outcome": result_type, "plan": plan, "run": plan.generated, "otherwise": otherwise}
     names |= {"new": object.__new__, "nan": float("nan")}
     reading, inputs = [], []
     for index, symbol in enumerate(plan.model.with_role("input")):
         names[f"key{index}"] = sys.intern(symbol.name)
-        names[f"usual{index}"] = {answer: x for answer, x in usual_answers(symbol).items() if answer is not None}
-        reading.append((_CHOICE if symbol.values else _NUMBER).format(index, *plain_range(symbol)))
+        names[f"usual{index}"] = {answer: x for answer, x in symbol.type.usual.items() if answer is not None}
+        reading.append((_CHOICE if symbol.values else _NUMBER).format(index, *(symbol.type.bounds or NO_NUMBERS)))
         inputs.append(f"{'*' * bool(symbol.values)}x{index}")
     return define("given", _BODY.format(count=len(inputs), reading="".join(reading), inputs=", ".join(inputs)), names)

@@ -10,7 +10,7 @@ from ...language.model import Domain, Model
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 
-Brought: TypeAlias = tuple[tuple[Domain, str], ...]
+Subjects: TypeAlias = tuple[tuple[Domain, str], ...]
 """Constants that the rulebase does not name, and `NO_OTHERS` for each domain whose list was given whole."""
 NO_OTHERS = ""
 
@@ -55,9 +55,9 @@ def _needed_names(model: Model) -> set[str]:
     return needed
 
 
-def unrecognised(brought: Brought) -> list[str]:
+def unrecognised(subjects: Subjects) -> list[str]:
     """The names that a case adds to those of the rulebase. No rule or fact is about any of them."""
-    names = (name for domain, name in brought if domain.constants and name not in (NO_OTHERS, domain.unnamed))
+    names = (name for domain, name in subjects if domain.constants and name not in (NO_OTHERS, domain.unnamed))
     return list(dict.fromkeys(names))
 
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...language.model import Symbol
-from ..answers import UNKNOWN_WORDS
+from ...language.types.spellings import UNKNOWN_WORDS
 from .running import Cells, Coded, Mixed
 
 _PEEK = 32
@@ -73,7 +73,7 @@ def plain_array(cells: Cells) -> Any:
 
 
 def input_cells(symbol: Symbol, array: Any, decimal: str | None = None) -> Cells:
-    return arrow_cells(array, symbol.kind != "choice", decimal)
+    return arrow_cells(array, symbol.type.bounds is not None, decimal)
 
 
 def arrow_cells(array: Any, numeric: bool, decimal: str | None = None) -> Cells:

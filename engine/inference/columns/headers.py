@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from ...errors import InputError, suggestion
 from ...language.model import Model
 from ...language.syntax.words import fold
-from ..atoms import Statement
+from ..atoms import GroundAtom
 from ..cases.case import find_input, input_named
 
 _SPACING = re.compile(r"[\s_.\-\u200b\ufeff]+")
@@ -26,9 +26,9 @@ def column_advice(name: str, names: Iterable[str], listing: str = "") -> str:
     return f"did you mean `{longer[0]}`?" if longer else suggestion(name, names, listing)
 
 
-def folded(statement: Statement) -> Statement:
+def folded(atom: GroundAtom) -> GroundAtom:
     """What all spellings of an input have in common. Its own text keeps any quotes, which confirm a new name."""
-    return Statement(statement.name, tuple(map(fold, statement.arguments)))
+    return GroundAtom(atom.name, tuple(map(fold, atom.arguments)))
 
 
 def input_positions(
@@ -43,26 +43,26 @@ def input_positions(
     spellings: dict[str, list[str]] = {}
     for symbol in model.with_role("input"):
         spellings.setdefault(loose(symbol.name), []).append(symbol.name)
-    seen: dict[Statement, str] = {}
+    seen: dict[GroundAtom, str] = {}
     for position, name in enumerate(names):
-        statement = None if position in taken else _input_of(model, spellings, name, remedy)
-        if statement is None or (plain := folded(statement)) in mapped:
+        atom = None if position in taken else _input_of(model, spellings, name, remedy)
+        if atom is None or (plain := folded(atom)) in mapped:
             continue
         if plain in seen:
-            raise InputError(f"the columns `{seen[plain]}` and `{name}` are both the input `{statement}`; {remedy}")
-        seen[plain], found[str(statement)] = name, position
+            raise InputError(f"the columns `{seen[plain]}` and `{name}` are both the input `{atom}`; {remedy}")
+        seen[plain], found[str(atom)] = name, position
     return found
 
 
-def _input_of(model: Model, spellings: Mapping[str, Sequence[str]], name: str, remedy: str) -> Statement | None:
-    if statement := find_input(model, name):
-        return statement
+def _input_of(model: Model, spellings: Mapping[str, Sequence[str]], name: str, remedy: str) -> GroundAtom | None:
+    if atom := find_input(model, name):
+        return atom
     head, bracket, arguments = name.partition("(")
     for stem, rest in ((name, ""), (head, bracket + arguments)):
         if len(alike := spellings.get(loose(stem), ())) > 1:
             raise InputError(f"the column `{name}` could be `{alike[0]}` or `{alike[1]}`; {remedy}")
-        if alike and (statement := find_input(model, alike[0] + rest)):
-            return statement
+        if alike and (atom := find_input(model, alike[0] + rest)):
+            return atom
     return None
 
 

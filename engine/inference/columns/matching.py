@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 from ...errors import InputError, nearest
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
-from ..answers import answer_text, read_answer
-from ..atoms import Statement
-from ..cases.case import Brought, admit_constants, input_named, listed_input, read_case
-from ..cases.subjects import unrecognised
+from ..atoms import GroundAtom
+from ..cases.case import admit_constants, input_named, listed_input, read_case
+from ..cases.subjects import Subjects, unrecognised
 from ..engine import Engine
 from .headers import column_advice, input_positions, loose, unread_columns
 
@@ -31,7 +30,7 @@ class Gap(NamedTuple):
     """An input, or one statement of an input with arguments, that has no column and needs one."""
 
     symbol: Symbol
-    statement: Statement | None
+    atom: GroundAtom | None
     """None if the input has arguments, and no column at all."""
     suspect: str | None = None
     """An unread column that seems to be meant for it."""
@@ -39,13 +38,13 @@ class Gap(NamedTuple):
     @property
     def name(self) -> str:
         """As a column would be called."""
-        if self.statement:
-            return str(self.statement)
+        if self.atom:
+            return str(self.atom)
         nouns = (word.text if isinstance(word, s.Word) else word.name.upper() for word in self.symbol.patterns[0])
         return f"{self.symbol.name}({', '.join(nouns)})"
 
     def describe(self, unread: Sequence[str]) -> str:
-        sought = str(self.statement or self.symbol.name)
+        sought = str(self.atom or self.symbol.name)
         advice = f"did you mean `{self.suspect}`?" if self.suspect else column_advice(sought, unread)
         if not advice and (similar := _similar_word(sought, unread)):
             advice = f"did you mean `{similar}`?"
@@ -78,7 +77,7 @@ NOTHING_FIXED = Fixed({}, frozenset())
 
 
 def default_text(symbol: Symbol) -> str:
-    return answer_text(symbol, read_answer(symbol, symbol.default))
+    return symbol.type.text(symbol.default_answer)
 
 
 def read_fixed(model: Model, given: Mapping[str, Any]) -> Fixed:
@@ -96,20 +95,20 @@ def read_fixed(model: Model, given: Mapping[str, Any]) -> Fixed:
             if symbol.default is None or not is_default(symbol, answer):
                 none = read_case(model, {key: answer})
                 empty.append(symbol.name)
-                answers |= {str(statement): no for statement, no in none.answers.items() if symbol.default != no}
+                answers |= {str(atom): no for atom, no in none.answers.items() if symbol.default != no}
     return Fixed(answers, frozenset(whole), tuple(empty))
 
 
 def is_default(symbol: Symbol, answer: Any) -> bool:
     try:
-        return read_answer(symbol, answer) == read_answer(symbol, symbol.default)
+        return symbol.read(answer) == symbol.default_answer
     except InputError:
         return False
 
 
 def match_columns(
     engine: Engine[Any], names: Iterable[Any], others: Iterable[str] = (), fixed: Fixed = NOTHING_FIXED
-) -> tuple[dict[Statement, Any], Brought]:
+) -> tuple[dict[GroundAtom, Any], Subjects]:
     """The name of each input's column, or its key among the `fixed` answers, and the constants that those bring.
 
     `others` are more columns of the table, which nothing reads. An input that needs a column is `MissingColumns`.
@@ -119,34 +118,34 @@ def match_columns(
     positions = input_positions(model, texts, {})
     keys = [*positions, *fixed.answers]
     none = read_case(model, dict.fromkeys(fixed.empty, ()))
-    statements, brought = admit_constants(model, [input_named(model, key) for key in keys], none.brought)
+    atoms, subjects = admit_constants(model, [input_named(model, key) for key in keys], none.subjects)
     sources = [*(names[position] for position in positions.values()), *fixed.answers]
-    columns: dict[Statement, Any] = {}
-    for statement, source in zip(statements, sources, strict=True):
-        if statement in columns:
-            raise InputError(f"`{statement}` has both the column `{columns[statement]}` and an answer for every row")
-        columns[statement] = source
+    columns: dict[GroundAtom, Any] = {}
+    for atom, source in zip(atoms, sources, strict=True):
+        if atom in columns:
+            raise InputError(f"`{atom}` has both the column `{columns[atom]}` and an answer for every row")
+        columns[atom] = source
     unread = unread_columns([*texts, *others], set(positions.values()))
-    if gaps := find_gaps(model, engine.plans(brought).complete.offsets, columns, unread, fixed.whole):
+    if gaps := find_gaps(model, engine.plans(subjects).complete.offsets, columns, unread, fixed.whole):
         error = MissingColumns(f"the table has no column for {gaps_text(gaps, unread)}")
         error.gaps = gaps
         raise error
-    return columns, brought
+    return columns, subjects
 
 
 def find_gaps(
     model: Model,
-    needed: Iterable[Statement],
-    given: Collection[Statement],
+    needed: Iterable[GroundAtom],
+    given: Collection[GroundAtom],
     unread: Sequence[str],
     whole: Collection[str],
 ) -> list[Gap]:
     """An input with arguments and a default need have only some columns, unless an unread one looks like another."""
-    absent: dict[str, list[Statement]] = defaultdict(list)
-    for statement in needed:
-        if statement not in given:
-            absent[statement.name].append(statement)
-    present = {statement.name for statement in given}
+    absent: dict[str, list[GroundAtom]] = defaultdict(list)
+    for atom in needed:
+        if atom not in given:
+            absent[atom.name].append(atom)
+    present = {atom.name for atom in given}
     gaps = []
     for symbol in model.with_role("input"):
         if symbol.optional or (symbol.default is not None and (symbol.name in whole or not unread)):
@@ -154,15 +153,15 @@ def find_gaps(
         if symbol.arity and symbol.name not in present and symbol.name not in whole:
             gaps.append(Gap(symbol, None))
         elif not symbol.arity or symbol.default is None:
-            gaps += [Gap(symbol, statement) for statement in absent[symbol.name]]
+            gaps += [Gap(symbol, atom) for atom in absent[symbol.name]]
         elif gap := misnamed(model, symbol, absent[symbol.name], unread):
             gaps.append(gap)
     return gaps
 
 
-def misnamed(model: Model, symbol: Symbol, absent: Sequence[Statement], unread: Sequence[str]) -> Gap | None:
+def misnamed(model: Model, symbol: Symbol, absent: Sequence[GroundAtom], unread: Sequence[str]) -> Gap | None:
     """The first column that names the input, or a constant that it has no column for, or nearly does."""
-    sought: dict[str, Statement | None] = {loose(word): x for x in reversed(absent) for word in x.arguments}
+    sought: dict[str, GroundAtom | None] = {loose(word): x for x in reversed(absent) for word in x.arguments}
     sought[loose(symbol.name)] = None
     # A result of an earlier run, such as `avoid(aspirin)`, is about something else.
     columns = [name for name in unread if "(" not in name or not model.find(name.partition("(")[0].strip())]
@@ -205,19 +204,19 @@ def _few(items: Iterable[str], count: int) -> str:
 
 def column_notes(
     engine: Engine[Any],
-    columns: Collection[Statement],
-    brought: Brought,
-    sometimes: Collection[Statement] = (),
+    columns: Collection[GroundAtom],
+    subjects: Subjects,
+    sometimes: Collection[GroundAtom] = (),
 ) -> list[str]:
     """For a summary: the inputs taken by default, and the names that no rule knows, from what `match_columns` gave.
 
     `sometimes` are the inputs that have a column, and took their default in some rows.
     """
-    present = {statement.name for statement in columns}
+    present = {atom.name for atom in columns}
     absent: dict[str, list[str]] = defaultdict(list)
-    for statement in engine.plans(brought).complete.offsets:
-        if statement not in columns:
-            absent[statement.name].append(str(statement))
+    for atom in engine.plans(subjects).complete.offsets:
+        if atom not in columns:
+            absent[atom.name].append(str(atom))
     taken = []
     for symbol in engine.model.with_role("input"):
         if symbol.default is not None and (symbol.name not in present or absent[symbol.name]):
@@ -226,8 +225,8 @@ def column_notes(
     lines = [f"taken by default: {'; '.join(taken)}"] if taken else []
     if sometimes:
         symbols = engine.model.symbols
-        some = (f"{statement} = {default_text(symbols[statement.name])}" for statement in sometimes)
+        some = (f"{atom} = {default_text(symbols[atom.name])}" for atom in sometimes)
         lines.append(f"taken by default where a line has no such key: {_few(some, len(sometimes))}")
-    if new := unrecognised(brought):
+    if new := unrecognised(subjects):
         lines.append(f"names that no rule knows: {_few(new, len(new))}")
     return lines

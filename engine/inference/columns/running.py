@@ -13,10 +13,10 @@ from ...calculus.program.ufuncs import Column
 from ...calculus.program.vector import Lookup
 from ...errors import InputError
 from ...language.model import Model, Symbol
-from ..answers import read_answer, spread
-from ..atoms import Statement
-from ..cases.case import Brought
+from ..atoms import GroundAtom
+from ..cases.subjects import Subjects
 from ..engine import Engine
+from ..planning import steps as st
 from ..planning.plan import Plan
 from ..ranking import keeps
 
@@ -97,13 +97,12 @@ class _Reader:
             numbers = cells.numbers.copy()
             numbers[cells.rows] = self._read_each(symbol, label, cells.odd, cells.rows)[0][:]
             cells = numbers
-        numeric = {"number": "iuf", "yes/no": "biuf", "choice": ""}[symbol.kind]
-        if isinstance(cells, Coded) or cells.dtype.kind not in numeric:
+        if isinstance(cells, Coded) or cells.dtype.kind not in symbol.type.plain_dtypes or not symbol.type.bounds:
             return self._read_each(symbol, label, cells if isinstance(cells, Coded) else encode(cells), slice(None))
         if cells.dtype == bool:
             return [cells]
         numbers = _widen(cells)
-        low, high = (0.0, 1.0) if symbol.kind == "yes/no" else symbol.range or (-1.79e308, 1.79e308)
+        low, high = symbol.type.bounds
         least = numbers.min(initial=high)
         if not (least >= low and numbers.max(initial=low) <= high):
             self.complete &= bool(least == least)
@@ -116,10 +115,10 @@ class _Reader:
         numbers, faults = [], []
         for cell in (*cells.labels, None):
             try:
-                numbers.append(spread(symbol, read_answer(symbol, cell, label, decimal=cells.decimal)))
+                numbers.append(symbol.type.spread(symbol.read(cell, label, decimal=cells.decimal)))
                 faults.append(-1)
             except InputError as error:
-                numbers.append(spread(symbol, None))
+                numbers.append(symbol.type.spread(None))
                 faults.append(len(self.messages))
                 self.messages.append(str(error))
         codes, tables = cells.codes.astype(np.intp, copy=False), np.array(numbers).T.copy()
@@ -140,8 +139,8 @@ class _Reader:
 
 def run_columns(
     engine: Engine[Any],
-    columns: Mapping[Statement, Cells],
-    brought: Brought,
+    columns: Mapping[GroundAtom, Cells],
+    subjects: Subjects,
     rows: int,
     ranges: bool = False,
     sensitivity: float | None = None,
@@ -151,12 +150,12 @@ def run_columns(
 
     `faults` are those already found, by row. With a `sensitivity`, each choice gets a column of its ranked values.
     """
-    reader, plans = _Reader(rows, faults or {}), engine.plans(brought)
+    reader, plans = _Reader(rows, faults or {}), engine.plans(subjects)
     layout = plans.complete
     inputs: list[Any] = [None] * len(layout.blank)
-    for statement, cells in columns.items():
-        numbers = reader.read(engine.model.symbols[statement.name], str(statement), cells)
-        if (offset := layout.offsets.get(statement)) is not None:
+    for atom, cells in columns.items():
+        numbers = reader.read(engine.model.symbols[atom.name], str(atom), cells)
+        if (offset := layout.offsets.get(atom)) is not None:
             inputs[offset : offset + len(numbers)] = numbers
     for index, default in enumerate(layout.blank):
         if inputs[index] is None:
@@ -189,19 +188,19 @@ class _Output(NamedTuple):
 def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_Output]:
     for goal, step in plan.goals.items():
         values = plan.model.symbols[goal.name].values
-        if step.kind == "choice":
-            yield _Output(str(goal), [step.detail.position], np.intp, partial(Coded, labels=values))
+        if isinstance(step, st.Choice):
+            yield _Output(str(goal), [step.leader.position], np.intp, partial(Coded, labels=values))
         yield _Output(f"{goal}{'_cf' * (step.kind == 'choice')}", [step.lanes[0]])
-        if step.kind == "choice":
+        if isinstance(step, st.Choice):
             yield _Output(_free_name(plan.model, f"{goal}_tie"), [plan.ties[goal]], bool)
-        elif step.kind == "number":
+        elif isinstance(step, st.NumberGoal):
             yield _Output(_free_name(plan.model, f"{goal}_cf"), [plan.certainties[goal]])
-        if step.kind == "choice" and sensitivity is not None:
-            slots = [step.detail.position, *(part.degree.value for part in step.operands)]
+        if isinstance(step, st.Choice) and sensitivity is not None:
+            slots = [step.leader.position, *(part.degree.value for part in step.operands)]
             yield _Output(f"{goal}_ranked", slots, float, partial(_rankings, values, sensitivity))
-        if ranges and step.kind != "number":
-            for part in step.operands if step.kind == "choice" else [step]:
-                name = f"{goal}_{part.statement.value}" if part.statement and part is not step else str(goal)
+        if ranges and not isinstance(step, st.NumberGoal):
+            for part in step.operands if isinstance(step, st.Choice) else [step]:
+                name = f"{goal}_{part.atom.value}" if part.atom and part is not step else str(goal)
                 yield _Output(f"{name}_low", [part.degree.low])
                 yield _Output(f"{name}_high", [part.degree.high])
         yield _Output(f"{goal}_settled", [plan.settled[goal]], bool)

@@ -7,11 +7,12 @@ from typing import Any, Generic
 from ...errors import InputError
 from ...language.model import Domain
 from ...language.syntax.words import fold
-from ..answers import Answer, read_answer
-from ..atoms import Statement
+from ...language.types.value_type import Answer
+from ..atoms import GroundAtom
 from ..cases.case import Case, admit_constants, input_named, read_case
 from ..cases.subjects import NO_OTHERS
-from ..engine import Engine, Outcome
+from ..engine import Engine, ResultT
+from ..planning import steps as st
 from ..planning.steps import Step
 from .ordering import next_path
 from .questions import Question, is_list, question_text, read_names
@@ -19,18 +20,18 @@ from .questions import Question, is_list, question_text, read_names
 
 def _listed(case: Case, domains: Iterable[Domain]) -> Case:
     """The case, with no subjects in some domains but those that it has."""
-    return Case(case.answers, tuple(dict.fromkeys([*case.brought, *((domain, NO_OTHERS) for domain in domains)])))
+    return Case(case.answers, tuple(dict.fromkeys([*case.subjects, *((domain, NO_OTHERS) for domain in domains)])))
 
 
-class Consultation(Generic[Outcome]):
+class Consultation(Generic[ResultT]):
     """Read `question`, give `answer`, and repeat until `question` is None. `result` can be read at any time."""
 
-    progress: Outcome
+    progress: ResultT
     """What is known so far. Here an input that has not been asked is unknown, even if it has a default."""
     is_changing: bool
     """Whether the question comes from `change`."""
 
-    def __init__(self, engine: Engine[Outcome], case: Case) -> None:
+    def __init__(self, engine: Engine[ResultT], case: Case) -> None:
         self.engine = engine
         self.focus: str | None = None
         """The statement being proved, while that takes the place of the goals."""
@@ -38,7 +39,7 @@ class Consultation(Generic[Outcome]):
         self._question: Question | None = None
         self._history: list[Case] = []
         listed = (engine.model.domains[s.name, 0] for s in case.answers if is_list(engine.model.symbols[s.name]))
-        self._enter(_listed(case, [*listed, *(domain for domain, _ in case.brought)]))
+        self._enter(_listed(case, [*listed, *(domain for domain, _ in case.subjects)]))
 
     @property
     def question(self) -> Question | None:
@@ -49,7 +50,7 @@ class Consultation(Generic[Outcome]):
         return self.progress.case
 
     @property
-    def result(self) -> Outcome:
+    def result(self) -> ResultT:
         """What `run` gives for the answers, once no question is left. Until then, those that are left are unknown."""
         goals = list(self.progress.plan.goals.values())
         is_left = (self._unnamed() or next_path(self.progress, goals, ())) if self.is_aside else self._question
@@ -79,7 +80,7 @@ class Consultation(Generic[Outcome]):
         self._history.append(before)
 
     def _unnamed(self) -> list[Domain]:
-        return [domain for domain in self._domains if (domain, NO_OTHERS) not in self.case.brought]
+        return [domain for domain in self._domains if (domain, NO_OTHERS) not in self.case.subjects]
 
     def _choose(self) -> Question | None:
         self.is_changing = False
@@ -93,7 +94,7 @@ class Consultation(Generic[Outcome]):
             )
             text = f"Name each {'other ' * bool(domain.constants)}{domain.noun.replace('_', ' ')} to consider."
             name = f"?{domain.noun}{place + 1 if twin else ''}"
-            return Question(name, text, "none" if listing else None, listing, domain=domain)
+            return Question(name, text, "none" if listing else None, listing, domain=domain, asks_names=True)
         previous = self._question.path if self._question else ()
         if self.focus:
             with suppress(InputError):  # `undo` may have taken back the subject that it is about
@@ -105,16 +106,14 @@ class Consultation(Generic[Outcome]):
         return self._ask(path) if path else None
 
     def _ask(self, path: tuple[Step, ...]) -> Question:
-        assert path[-1].statement
-        return self._question_for(path[-1].statement.subject, path)
+        assert isinstance(path[-1], st.Input)
+        return self._question_for(path[-1].atom.subject, path)
 
-    def _question_for(self, statement: Statement, path: tuple[Step, ...] = ()) -> Question:
+    def _question_for(self, atom: GroundAtom, path: tuple[Step, ...] = ()) -> Question:
         model = self.engine.model
-        symbol = model.symbols[statement.name]
+        symbol = model.symbols[atom.name]
         domain = model.domains[symbol.name, 0] if path and is_list(symbol) else None
-        return Question(
-            str(statement), question_text(symbol, statement), symbol.default, symbol, statement, domain, path
-        )
+        return Question(str(atom), question_text(symbol, atom), symbol.default, symbol, atom, domain, path)
 
     def _current(self) -> Question:
         if self._question is None:
@@ -124,9 +123,9 @@ class Consultation(Generic[Outcome]):
     def answer(self, answer: Any) -> None:
         """Answer the question; None is unknown. After an `InputError` the same question stands."""
         question = self._current()
-        if question.declaration and question.statement:
-            read = read_answer(question.declaration, answer, question.name, prefixes=True)
-            self._record({question.statement: read}, self.case)
+        if question.declaration and question.atom:
+            read = question.declaration.read(answer, question.name, typed=True)
+            self._record({question.atom: read}, self.case)
         else:
             self.answer_list(answer)
 
@@ -139,30 +138,30 @@ class Consultation(Generic[Outcome]):
         closed = bool(symbol and domain.constants and not symbol.open)
         words = read_names(names, domain.constants if symbol else (), closed)
         chosen = [model.spellings.get(fold(word), word) for word in words or ()]
-        brought, answers = self.case.brought, dict[Statement, Answer]()
+        subjects, answers = self.case.subjects, dict[GroundAtom, Answer]()
         # "Unknown" is not "none": there may be others that nobody can name, and they keep the goals open.
         if words is None and not closed:
-            brought += ((domain, domain.unnamed),)
+            subjects += ((domain, domain.unnamed),)
         if symbol is None:
             taken = {fold(name) for name in self.constants(domain)}
-            spellings = {fold(word): word for _, word in brought}
-            brought += tuple((domain, spellings.setdefault(fold(w), str(w))) for w in chosen if fold(w) not in taken)
+            spellings = {fold(word): word for _, word in subjects}
+            subjects += tuple((domain, spellings.setdefault(fold(w), str(w))) for w in chosen if fold(w) not in taken)
         else:
-            named, brought = admit_constants(model, [Statement(symbol.name, (name,)) for name in chosen], brought)
-            members = [*domain.constants, *(name for home, name in brought if home is domain and name)]
-            others = (Statement(symbol.name, (name,)) for name in members)
+            named, subjects = admit_constants(model, [GroundAtom(symbol.name, (name,)) for name in chosen], subjects)
+            members = [*domain.constants, *(name for home, name in subjects if home is domain and name)]
+            others = (GroundAtom(symbol.name, (name,)) for name in members)
             kept = {} if self.is_changing else self.case.answers
             answers = dict.fromkeys(named, 1.0)
             answers |= {s: None if words is None else 0.0 for s in others if s not in answers and s not in kept}
-        case = _listed(Case(self.case.answers, brought), [domain])
+        case = _listed(Case(self.case.answers, subjects), [domain])
         if words is None and not closed:  # nothing can be said of a subject that nobody can name
             inputs = self.engine.evaluate(case, defaults=False).plan.offsets
             answers |= {s: None for s in inputs if domain.unnamed in s.arguments and not is_list(model.symbols[s.name])}
         self._record(answers, case)
 
-    def _record(self, answers: Mapping[Statement, Answer], case: Case) -> None:
-        kept = {statement: answer for statement, answer in case.answers.items() if statement not in answers}
-        self._advance(Case({**kept, **answers}, case.brought))
+    def _record(self, answers: Mapping[GroundAtom, Answer], case: Case) -> None:
+        kept = {atom: answer for atom, answer in case.answers.items() if atom not in answers}
+        self._advance(Case({**kept, **answers}, case.subjects))
 
     def update(self, answers: Mapping[str, Any]) -> None:
         """Give or replace some answers, whatever is being asked."""
@@ -176,7 +175,7 @@ class Consultation(Generic[Outcome]):
                 symbol.name, f"{symbol.name}?", "none", symbol, domain=model.domains[symbol.name, 0]
             )
         else:
-            self._question = self._question_for(self.progress.statement(str(input_named(model, name))))
+            self._question = self._question_for(self.progress.atom(str(input_named(model, name))))
         self.is_changing = True
 
     def undo(self) -> bool:
@@ -192,7 +191,7 @@ class Consultation(Generic[Outcome]):
         kept = {
             s: answer for s, answer in self.case.answers.items() if s != last and not (whole and s.name == last.name)
         }
-        self._enter(Case(kept, self.case.brought))
+        self._enter(Case(kept, self.case.subjects))
         return True
 
     def restart(self) -> None:
@@ -203,7 +202,7 @@ class Consultation(Generic[Outcome]):
 
     def prove(self, statement: str) -> None:
         """Ask only what could move one statement, and then go back to the goals."""
-        self.focus = str(self.progress.statement(statement))
+        self.focus = str(self.progress.atom(statement))
         self._question = self._choose()
 
     def resume(self) -> None:

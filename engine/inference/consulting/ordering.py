@@ -8,9 +8,10 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
-from ..atoms import Statement
+from ..atoms import GroundAtom
 from ..evaluation import Evaluation
-from ..planning.steps import Step, descend, firing_of
+from ..planning import steps as st
+from ..planning.steps import Step, descend
 from .relevance import Relevance
 
 _SETTLED_STAKE = 1e-6
@@ -35,14 +36,14 @@ class _Stakes:
             below = sum(self._leaves.get(operand, 0.0) for operand in relevance.operands(step))
             self._leaves[step] = min(below, 1e9) or 1.0
 
-    def promise(self, roots: Sequence[Step]) -> dict[Statement, float]:
+    def promise(self, roots: Sequence[Step]) -> dict[GroundAtom, float]:
         stakes: dict[Step, float] = defaultdict(float)
-        promise: dict[Statement, float] = defaultdict(float)
+        promise: dict[GroundAtom, float] = defaultdict(float)
         for root in roots:
             stakes[root] += _SETTLED_STAKE if root.is_settled(self.values) else 1.0
         for step in reversed(self.order):
-            if step.kind == "input" and step.statement:
-                promise[step.statement.subject] += stakes[step]
+            if isinstance(step, st.Input) and step.atom:
+                promise[step.atom.subject] += stakes[step]
             elif operands := self.relevance.operands(step):
                 parts = self._parts(step, operands)
                 unit = stakes[step] / sum(parts)
@@ -52,13 +53,15 @@ class _Stakes:
 
     def _parts(self, step: Step, operands: Sequence[Step]) -> list[float]:
         values = self.values
-        if step.kind == "conclusion":
+        if isinstance(step, st.Belief):
             # Premises fail more often than they hold, so a rule that threatens the leader is the likelier to help.
             threat = self._leads.get(step)
             return [
-                _doubt(r, values) * (_THREAT if threat == bool(firing_of(r).conclusion.stance) else 1) for r in operands
+                _doubt(r, values) * (_THREAT if threat == bool(r.firing.conclusion.stance) else 1)
+                for r in operands
+                if isinstance(r, st.RuleStep)
             ]
-        if step.kind == "choice":
+        if isinstance(step, st.Choice):
             leader = max(step.operands, key=lambda value: values[value.degree.value])
             self._leads |= {value: value is leader for value in operands}
             doubts = [sum(self._parts(value, self.relevance.operands(value))) + 1e-9 for value in operands]
@@ -70,11 +73,11 @@ class _Stakes:
 def _is_hopeless(step: Step, operands: Sequence[Step], askable: Container[Step], progress: Evaluation) -> bool:
     """Whether an answer of "unknown" has left a number open whatever else is asked."""
     values = progress.values
-    if step.kind in ("formula", "comparison"):
+    if isinstance(step, st.Formula | st.Comparison):
         lost = (part for part in step.operands if part not in askable)
         return any(math.isnan(values[part.lanes[0]]) and math.isnan(values[part.lanes[1]]) for part in lost)
-    if step.kind == "number" and step.statement and not progress.plan.model.symbols[step.statement.name].provisional:
-        return any(part.kind in ("rule", "bindings") and part not in askable for part in operands)
+    if isinstance(step, st.NumberGoal) and step.atom and not progress.plan.model.symbols[step.atom.name].provisional:
+        return any(isinstance(part, st.Firing | st.Bindings) and part not in askable for part in operands)
     return False
 
 
@@ -87,7 +90,7 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
     # Once every goal above it is settled, a rule that was begun can wait.
     unsettled = [root for root in roots if not root.is_settled(progress.values)]
     begun = previous and previous[0] in (unsettled or roots)
-    current = {step for step in previous if step.kind == "rule"} if begun else set()
+    current = {step for step in previous if isinstance(step, st.Firing)} if begun else set()
     # For each step with a question below it, the best such question's rank, and the operand on the way to it.
     rank: dict[Step, tuple[bool, float, float]] = {}
     way: dict[Step, Step] = {}
@@ -101,8 +104,8 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
         return max((step for step in steps if step in rank), key=rank.__getitem__, default=None)
 
     for step in order:
-        if step.kind == "input" and step.statement:
-            if (subject := step.statement.subject) not in answers and not step.is_closed(progress.values):
+        if isinstance(step, st.Input) and step.atom:
+            if (subject := step.atom.subject) not in answers and not step.is_closed(progress.values):
                 stake = float(f"{promise[subject]:.9g}")  # rounded, so that equals keep the order of the rules
                 rank[step] = False, min(stake, 1.0) / (model.symbols[subject.name].cost + 1e-9), stake
             continue
@@ -110,7 +113,7 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
         if _is_hopeless(step, operands, askable, progress):
             continue
         # A decision list is decided from the top, so the rules before come first.
-        in_order = step.kind == "earlier" or (step.kind == "rule" and step.detail.earlier is not None)
+        in_order = isinstance(step, st.Earlier) or (isinstance(step, st.Firing) and step.earlier is not None)
         if chosen := next((o for o in operands if o in rank), None) if in_order else best(operands):
             way[step] = chosen
             rank[step] = rank[chosen][0] or step in current, *rank[chosen][1:]

@@ -9,8 +9,8 @@ from ...errors import InputError
 from ...language.model import Domain, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
-from ..answers import UNKNOWN_WORDS
-from ..atoms import Quoted, Statement
+from ...language.types.spellings import UNKNOWN_WORDS
+from ..atoms import GroundAtom, Quoted
 from ..planning.steps import Step
 
 PLACEHOLDER = re.compile(r"\{\??(\w+)\}")
@@ -25,26 +25,28 @@ class Question:
     default: float | str | None = None
     declaration: Symbol | None = field(default=None, repr=False)
     """In a request for names, the list that they will be put on, if there is one."""
-    statement: Statement | None = field(default=None, repr=False)
+    atom: GroundAtom | None = field(default=None, repr=False)
     """None in a request for names."""
     domain: Domain | None = field(default=None, repr=False)
     """Set in a request for names, and where `Consultation.answer_list` can answer for every constant at once."""
     path: tuple[Step, ...] = field(default=(), repr=False)
     """The steps from a goal down to this input."""
+    asks_names: bool = field(default=False, repr=False)
+    """Whether it is a request for the names of subjects."""
 
 
-def question_text(symbol: Symbol, statement: Statement) -> str:
+def question_text(symbol: Symbol, atom: GroundAtom) -> str:
     if symbol.ask is None:
-        return f"{statement}?"
-    pairs = zip(symbol.patterns[0], statement.arguments, strict=True)
+        return f"{atom}?"
+    pairs = zip(symbol.patterns[0], atom.arguments, strict=True)
     subjects = {fold(word.name): constant for word, constant in pairs if isinstance(word, s.Variable)}
     text, count = PLACEHOLDER.subn(lambda match: subjects.get(fold(match[1]), match[0]), symbol.ask)
-    return text if count or not statement.arguments else f"{text} ({', '.join(statement.arguments)})"
+    return text if count or not atom.arguments else f"{text} ({', '.join(atom.arguments)})"
 
 
 def is_list(symbol: Symbol) -> bool:
     """Whether an input is like a list of drugs: a yes/no with one argument, that is no unless it is named."""
-    return symbol.kind == "yes/no" and symbol.arity == 1 and symbol.default == 0
+    return symbol.type.is_condition and symbol.arity == 1 and symbol.default == 0
 
 
 def read_names(answer: Any, known: Sequence[str], closed: bool) -> list[str] | None:

@@ -1,21 +1,21 @@
 """Which unknown inputs can still move a step: those that a path of open steps leads to."""
 
 from collections.abc import Container, Iterable, Sequence
+from typing import assert_never
 
 from ...calculus.program.primitives import TOLERANCE, least_equal
 from ...language.graph import components
 from ...language.model import Model
-from ..atoms import Statement
-from ..planning.steps import Firing, Step, firing_of
+from ..atoms import GroundAtom
+from ..planning import steps as st
+from ..planning.steps import Step
 
 
 class Relevance:
     def __init__(self, model: Model, values: Sequence[float]) -> None:
         self.model, self.values = model, values
-        self._bits: dict[Statement, int] = {}
+        self._bits: dict[GroundAtom, int] = {}
         self._operands: dict[Step, list[Step]] = {}
-        self._weakest = ("chain", "earlier", *(["and"] if model.conjunction == "min" else []))
-        self._strongest = ("in", "bindings", *(["or"] if model.disjunction == "max" else []))
 
     def _low(self, step: Step) -> float:
         return self.values[step.lanes[1]]
@@ -32,47 +32,60 @@ class Relevance:
     def _open_operands(self, step: Step) -> list[Step]:
         if not step.operands or step.is_closed(self.values):
             return []
-        kind, operands = step.kind, step.operands
-        if kind in self._weakest:
-            operands = [operand for operand in operands if self._low(operand) < self._high(step)]
-        elif kind in self._strongest:
-            operands = [operand for operand in operands if self._high(operand) > self._low(step)]
-        elif kind == "at least":
-            low, high = self._low(step), self._high(step)
-            operands = [operand for operand in operands if self._low(operand) < high and self._high(operand) > low]
-        elif kind == "rule":
-            operands = self._rule_operands(step.detail)
-        elif kind == "conclusion":
-            operands = self._conclusion_operands(step)
-        elif kind == "number":
-            # A rule of closed strength still matters through its formula, if that could count.
-            operands = [*operands, *filter(None, (firing_of(rule).formula for rule in self._counting(step)))]
-        return [operand for operand in operands if not operand.is_closed(self.values)]
+        return [operand for operand in self._having_a_say(step) if not operand.is_closed(self.values)]
 
-    def _counting(self, number: Step) -> list[Step]:
+    def _having_a_say(self, step: Step) -> Sequence[Step]:
+        low, high = self._low(step), self._high(step)
+        match step:
+            case st.Firing():
+                return self._rule_operands(step)
+            case st.Belief():
+                return self._belief_operands(step)
+            case st.And() if self.model.conjunction != "min":
+                return step.operands
+            case st.Or() if self.model.disjunction != "max":
+                return step.operands
+            case st.And() | st.Chain() | st.Earlier():
+                return [operand for operand in step.operands if self._low(operand) < high]
+            case st.Or() | st.In() | st.Bindings():
+                return [operand for operand in step.operands if self._high(operand) > low]
+            case st.AtLeast():
+                return [operand for operand in step.operands if self._low(operand) < high and self._high(operand) > low]
+            case st.NumberGoal():  # a rule of closed strength still matters through its formula, if that could count
+                return [*step.operands, *filter(None, (rule.firing.formula for rule in self._counting(step)))]
+            case st.Not() | st.Xor() | st.Hedge() | st.Comparison() | st.Same() | st.IsUnknown() | st.Unnamed():
+                return step.operands
+            case st.Constant() | st.Formula() | st.Count() | st.Input() | st.Let() | st.Membership() | st.Choice():
+                return step.operands
+            case st.Positive() | st.Unmatched():
+                return step.operands
+            case _:
+                assert_never(step)
+
+    def _counting(self, number: st.NumberGoal) -> list[st.RuleStep]:
         """The rules of a number goal that could fire and, without `combine`, be the first of the strongest."""
         rules = [rule for rule in number.operands if self._high(rule) > 0]
-        if number.statement and self.model.symbols[number.statement.name].combine is None and rules:
+        if self.model.symbols[number.atom.name].combine is None and rules:
             least = least_equal(max(map(self._low, rules)))
             rules = [rule for rule in rules if self._high(rule) >= least]
             return rules[:1] if all(rule.is_closed(self.values) for rule in rules) else rules
         return rules
 
-    def _rule_operands(self, firing: Firing) -> list[Step]:
+    def _rule_operands(self, firing: st.Firing) -> list[Step]:
         values, ceiling = self.values, self.values[firing.matched.high]
         passed_low, passed_high = values[firing.passed.low], values[firing.passed.high]
-        earlier = [firing.earlier] if firing.earlier and self._low(firing.earlier) < ceiling else []
+        earlier: list[Step] = [firing.earlier] if firing.earlier and self._low(firing.earlier) < ceiling else []
         return earlier + ([firing.premise] if firing.premise and passed_low < min(ceiling, passed_high) else [])
 
-    def _conclusion_operands(self, step: Step) -> list[Step]:
+    def _belief_operands(self, step: st.Belief) -> list[st.RuleStep]:
         """A rule is moot where its side is already certain, where a veto caps it, or where stronger ones outrank it."""
-        values, evidence = self.values, step.detail
-        by_strongest = step.statement is not None and self.model.symbols[step.statement.name].combine == "max"
+        values, evidence = self.values, step.evidence
+        by_strongest = self.model.symbols[step.atom.name].combine == "max"
         capped = values[evidence.net.low] >= self._high(step)
-        certain = {firing_of(rule).conclusion.stance for rule in step.operands if self._low(rule) >= 1 - TOLERANCE}
+        certain = {rule.firing.conclusion.stance for rule in step.operands if self._low(rule) >= 1 - TOLERANCE}
 
-        def matters(rule: Step) -> bool:
-            firing = firing_of(rule)
+        def matters(rule: st.RuleStep) -> bool:
+            firing = rule.firing
             if firing.cyclic:
                 return self._high(rule) > self._low(step)
             if firing.conclusion.stance == "never":
@@ -89,16 +102,16 @@ class Relevance:
         for component in components(roots, self.operands):
             bits = 0
             for step in component:
-                if step.kind in ("input", "unnamed") and step.statement and not step.is_closed(self.values):
-                    bits |= 1 << self._bits.setdefault(step.statement.subject, len(self._bits))
+                if isinstance(step, st.Input | st.Unnamed) and not step.is_closed(self.values):
+                    bits |= 1 << self._bits.setdefault(step.atom.subject, len(self._bits))
                 for operand in self.operands(step):
                     bits |= found.get(operand, 0)
             found.update(dict.fromkeys(component, bits))
         return found
 
-    def named(self, bits: int) -> list[Statement]:
-        return [statement for statement, flag in zip(self._bits, bin(bits)[:1:-1], strict=False) if flag == "1"]
+    def named(self, bits: int) -> list[GroundAtom]:
+        return [atom for atom, flag in zip(self._bits, bin(bits)[:1:-1], strict=False) if flag == "1"]
 
-    def unasked(self, answered: Container[Statement]) -> int:
+    def unasked(self, answered: Container[GroundAtom]) -> int:
         """The bits of the inputs met so far that have not been answered, even with "unknown"."""
-        return sum(1 << bit for statement, bit in self._bits.items() if statement not in answered)
+        return sum(1 << bit for atom, bit in self._bits.items() if atom not in answered)

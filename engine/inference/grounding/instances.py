@@ -16,7 +16,7 @@ from ...language.model import Clause, DecisionList, Domain, Model, Position
 from ...language.syntax import tree as s
 from ...language.syntax.limits import MAX_INSTANCES
 from ...language.syntax.words import fold
-from ..atoms import Statement, arguments_of, value_of
+from ..atoms import GroundAtom, arguments_of, value_of
 from .needs import Atom, atom_of, is_listing
 from .tabling import Demand, Row, Search, given_part
 
@@ -39,24 +39,23 @@ class Grounding:
     def __init__(
         self,
         model: Model,
-        brought: Iterable[tuple[Domain, str]],
-        exceptions: Sequence[Statement] | None = None,
-        roots: Sequence[Statement] | None = None,
+        subjects: Iterable[tuple[Domain, str]],
+        exceptions: Sequence[GroundAtom] | None = None,
+        roots: Sequence[GroundAtom] | None = None,
         most: int = MAX_INSTANCES,
     ) -> None:
         self.model, self._most = model, most
         self.constants = {domain: list(domain.constants) for domain in set(model.domains.values())}
-        for domain, constant in brought:
+        for domain, constant in subjects:
             self.constants[domain].append(constant)
         self.unnamed = {
-            domain.unnamed: Statement(f"the name of each {domain.noun.replace('_', ' ')}")
+            domain.unnamed: GroundAtom(f"the name of each {domain.noun.replace('_', ' ')}")
             for domain, constants in self.constants.items()
             if domain.unnamed in constants[len(domain.constants) :]
         }
         """Each constant that stands for subjects that the case has not named, with what a result then needs."""
-        self.supports: dict[Statement, list[tuple[Instance, s.Conclusion]]] = defaultdict(list)
+        self.supports: dict[GroundAtom, list[tuple[Instance, s.Conclusion]]] = defaultdict(list)
         """For each statement, the instances that conclude about it."""
-        self.places = {clause: (rules, index) for rules in model.lists for index, clause in enumerate(rules.clauses)}
         self.listed: dict[tuple[Clause, Row], list[Instance]] = defaultdict(list)
         """The instances of each rule of a decision list, by the list's subjects."""
         self._demand = Demand()
@@ -79,26 +78,30 @@ class Grounding:
         return tuple([binding[name] for name in rules.subjects])
 
     def _variables(self, clause: Clause) -> Mapping[str, Position]:
-        return {**self.places[clause][0].subjects, **clause.variables} if clause in self.places else clause.variables
+        return (
+            {**self.model.places[clause][0].subjects, **clause.variables}
+            if clause in self.model.places
+            else clause.variables
+        )
 
     def _search(
         self,
         general: Mapping[Clause, Mapping[str, Position]],
-        exceptions: Sequence[Statement] | None,
-        roots: Sequence[Statement] | None,
+        exceptions: Sequence[GroundAtom] | None,
+        roots: Sequence[GroundAtom] | None,
     ) -> dict[Clause, Iterable[Row]]:
         model = self.model
         ground = [clause for clause in model.clauses if clause not in general]
         stated = [*self._stated(ground), *((given.name, given.arguments) for given in exceptions or ())]
         listed = frozenset(() if exceptions is None else (name for name, x in model.symbols.items() if is_listing(x)))
         search = Search(model, self.constants, general, stated, listed, self._most)
-        for atom in self._goals() if roots is None else map(self._atom, roots):
-            search.ask(*given_part(atom))
+        for pattern in self._goals() if roots is None else map(self._atom, roots):
+            search.ask(*given_part(pattern))
         for clause in ground:
             for ref, value, _ in clause.mentions + clause.formula_mentions:
                 search.ask(*given_part(atom_of(model, ref.name, ref.arguments, value)))
-            if clause in self.places:
-                search.start_list(*self.places[clause], ())
+            if clause in self.model.places:
+                search.start_list(*self.model.places[clause], ())
         self._demand = search.demand
         return search.finish()
 
@@ -113,30 +116,30 @@ class Grounding:
         goals = self.model.with_role("goal")
         return (atom_of(self.model, goal.name, pattern) for goal in goals for pattern in goal.patterns)
 
-    def _atom(self, statement: Statement) -> Atom:
-        value = atom_of(self.model, statement.name, (), s.Word(statement.value) if statement.value else None).terms
-        return Atom(statement.name, statement.arguments + value)
+    def _atom(self, atom: GroundAtom) -> Atom:
+        value = atom_of(self.model, atom.name, (), s.Word(atom.value) if atom.value else None).terms
+        return Atom(atom.name, atom.arguments + value)
 
-    def serves(self, statements: Iterable[Statement]) -> bool:
+    def serves(self, atoms: Iterable[GroundAtom]) -> bool:
         """Whether it has every instance that these statements depend on."""
-        return all(self._demand.covers(*given_part(self._atom(statement))) for statement in statements)
+        return all(self._demand.covers(*given_part(self._atom(atom))) for atom in atoms)
 
     def _add(self, instance: Instance) -> None:
         clause, binding = instance.clause, instance.binding
         self.size += 1
-        if clause in self.places:
-            self.listed[clause, self.subjects(self.places[clause][0], binding)].append(instance)
+        if clause in self.model.places:
+            self.listed[clause, self.subjects(self.model.places[clause][0], binding)].append(instance)
         for conclusion in clause.conclusions:
             name, value = conclusion.subject.name, None
-            choice = conclusion.value and (symbol := self.model.symbols[name]).kind == "choice"
+            choice = conclusion.value and (symbol := self.model.symbols[name]).values
             if choice and conclusion.value and (value := value_of(symbol, conclusion.value, binding)) is None:
                 continue
-            statement = Statement(name, arguments_of(conclusion.subject, binding), value)
-            self.supports[statement].append((instance, conclusion))
+            atom = GroundAtom(name, arguments_of(conclusion.subject, binding), value)
+            self.supports[atom].append((instance, conclusion))
 
-    def goals(self) -> list[Statement]:
+    def goals(self) -> list[GroundAtom]:
         """The statements that the goals stand for. Of a great many, only those that some rule concludes about."""
-        found: dict[Statement, None] = {}
+        found: dict[GroundAtom, None] = {}
         for name, terms in self._goals():
             pattern = terms[: self.model.symbols[name].arity]
             lists = [
@@ -145,8 +148,8 @@ class Grounding:
             ]
             rows: Iterable[Row] = product(*lists)
             if math.prod(map(len, lists)) > max(_MOST_REPORTED, *map(len, lists), 0):
-                rows = (statement.arguments for statement in self.supports if statement.name == name)
-            found.update((Statement(name, row), None) for row in rows if _fits(pattern, row))
+                rows = (atom.arguments for atom in self.supports if atom.name == name)
+            found.update((GroundAtom(name, row), None) for row in rows if _fits(pattern, row))
         return list(found)
 
 

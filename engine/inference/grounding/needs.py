@@ -25,7 +25,7 @@ Need: TypeAlias = Atom | Join
 
 def atom_of(model: Model, name: str, arguments: Iterable[s.Expression], value: s.Argument | None = None) -> Atom:
     symbol = model.symbols[name]
-    words = (*arguments, value) if symbol.kind == "choice" and symbol.role != "input" else arguments
+    words = (*arguments, value) if symbol.values and symbol.role != "input" else arguments
     return Atom(name, tuple(_term(model, word) for word in words))
 
 
@@ -37,7 +37,7 @@ def _term(model: Model, word: s.Expression | None) -> str | s.Variable:
 
 def is_listing(symbol: Symbol) -> bool:
     """Whether a case need give only the exceptions to an input, as with `link(?a, ?b): yes/no default no`."""
-    by_default = symbol.default == 0.0 if symbol.kind == "yes/no" else isinstance(symbol.default, str)
+    by_default = symbol.default == 0.0 if symbol.type.is_condition else isinstance(symbol.default, str)
     return symbol.role == "input" and symbol.arity > 0 and by_default
 
 
@@ -57,7 +57,7 @@ def need_of(model: Model, node: s.Expression | None, listed: Container[str]) -> 
         case s.Ref() | s.Is(negated=False):
             ref, value = (node, None) if isinstance(node, s.Ref) else (node.subject, node.value)
             symbol = model.symbols[ref.name]
-            if symbol.kind == "number" or (symbol.kind == "yes/no" and value == s.Word("no")):
+            if symbol.type.is_quantity or (symbol.type.is_condition and value == s.Word("no")):
                 return None
             exception = not isinstance(value, s.Variable) and (value is None or value.text != symbol.default)
             if symbol.role == "input" and not (exception and ref.name in listed):

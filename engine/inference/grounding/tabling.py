@@ -162,7 +162,6 @@ class Search:
         self._ready: deque[_Stage] = deque()
         self._instances = self._work = 0
         self._recursive = {name for _, name, _ in model.cyclic}
-        self._places = {clause: (rules, index) for rules in model.lists for index, clause in enumerate(rules.clauses)}
         self._begun: dict[tuple[DecisionList, Row], int] = {}
         """How many rules of a decision list have been started for some subjects."""
         for name, row in stated:
@@ -320,9 +319,9 @@ class Search:
         for name, places, key in rule.asks:
             for constants in dict.fromkeys(map(key, fresh)):
                 self.ask(name, places, constants)
-        if isinstance(rule.owner, Clause) and rule.owner in self._places:
+        if isinstance(rule.owner, Clause) and rule.owner in self.model.places:
             for binding in fresh:
-                self.start_list(*self._places[rule.owner], binding)
+                self.start_list(*self.model.places[rule.owner], binding)
 
     def _add_rows(self, table: _Table, rows: Iterable[Row]) -> None:
         for row in rows:

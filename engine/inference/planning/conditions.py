@@ -2,79 +2,79 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import cast
+from typing import assert_never, cast
 
 from ...calculus import certainty, degrees, quantities, shapes
 from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, FALSE, TRUE, UNKNOWN, Degree, exact
 from ...calculus.program.instructions import ZERO, Program
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
-from ..atoms import Statement, arguments_of, constant_of, value_of
+from ..atoms import GroundAtom, arguments_of, constant_of, value_of
 from ..grounding.needs import is_listing
+from . import steps as st
 from .steps import Context, Step
 
+_CONNECTIVES: dict[str, type[st.And | st.Or | st.Xor]] = {"and": st.And, "or": st.Or, "xor": st.Xor}
 
-def input_offsets(model: Model) -> tuple[dict[Statement, int], int]:
+
+def input_offsets(model: Model) -> tuple[dict[GroundAtom, int], int]:
     """Where each input without arguments lies among a program's inputs, and how many places they take."""
     offsets, width = {}, 0
     for symbol in model.with_role("input"):
         if not symbol.arity:
-            offsets[Statement(symbol.name)] = width
-            width += len(symbol.values) or 1
+            offsets[GroundAtom(symbol.name)] = width
+            width += symbol.type.width
     return offsets, width
 
 
 class ConditionPlanner:
     """With `known`, the plan holds only for cases in which no input is unknown, and most ranges need no slots."""
 
-    def __init__(self, model: Model, known: bool, unnamed: Mapping[str, Statement]) -> None:
+    def __init__(self, model: Model, known: bool, unnamed: Mapping[str, GroundAtom]) -> None:
         self.model, self.known, self.unnamed = model, known, unnamed
         self.program = Program()
-        self.steps: dict[Statement, Step] = {}
+        self.steps: dict[GroundAtom, st.AtomStep] = {}
         self.offsets, self.width = input_offsets(model)
         self._primitives = {"and": CONJUNCTIONS[model.conjunction], "or": DISJUNCTIONS[model.disjunction]}
         self._positive: dict[Step, Step] = {}
 
-    def _input_slot(self, symbol: Symbol, statement: Statement) -> int:
-        if (offset := self.offsets.get(statement.subject)) is None:
-            offset = self.offsets[statement.subject] = self.width
-            self.width += len(symbol.values) or 1
-        if symbol.kind == "choice":
-            return self.program.leaf("option", offset + symbol.positions[statement.value or symbol.values[0]])
+    def _input_slot(self, symbol: Symbol, atom: GroundAtom) -> int:
+        if (offset := self.offsets.get(atom.subject)) is None:
+            offset = self.offsets[atom.subject] = self.width
+            self.width += symbol.type.width
+        if symbol.values:
+            return self.program.leaf("option", offset + symbol.positions[atom.value or symbol.values[0]])
         return self.program.leaf("option" if is_listing(symbol) else "input", offset)
 
-    def step(self, statement: Statement) -> Step:
+    def step(self, atom: GroundAtom) -> st.AtomStep:
         """The step of an input, of a term, of a choice as a whole, or of something already planned."""
-        if step := self.steps.get(statement):
+        if step := self.steps.get(atom):
             return step
-        program, symbol = self.program, self.model.symbols[statement.name]
-        if symbol.kind == "number" and statement.value is not None:
-            number = self.step(statement.subject)
-            step = Step("term", shapes.membership(program, symbol.terms[statement.value], number.quantity), (number,))
-        elif symbol.kind == "choice" and statement.value is None:
-            values = [self.step(statement._replace(value=value)) for value in symbol.values]
+        program, symbol = self.program, self.model.symbols[atom.name]
+        if symbol.type.is_quantity and atom.value is not None:
+            number, shape = self.step(atom.subject), symbol.terms[atom.value]
+            step = st.Membership(shapes.membership(program, shape, number.quantity), (number,), atom, shape)
+        elif symbol.values and atom.value is None:
+            values = [self.step(atom._replace(value=value)) for value in symbol.values]
             leader = certainty.leader(program, [value.degree for value in values])
-            step = Step("choice", exact(leader.certainty), values, detail=leader)
+            step = st.Choice(exact(leader.certainty), values, atom, leader)
         else:
-            assert symbol.role == "input", statement
-            slot = self._input_slot(symbol, statement)
-            if symbol.kind == "number":
-                step = Step("input", quantities.supplied(program, slot, symbol.range, self.known))
+            assert symbol.role == "input", atom
+            slot = self._input_slot(symbol, atom)
+            if symbol.type.is_quantity:
+                step = st.Input(quantities.supplied(program, slot, symbol.type.range, self.known), (), atom)
             else:
                 degree = exact(slot) if self.known else degrees.if_known(program, slot)
-                step = Step("input", degrees.without_noise(program, degree))
-        step.statement = statement
-        self.steps[statement] = step
+                step = st.Input(degrees.without_noise(program, degree), (), atom)
+        self.steps[atom] = step
         return step
 
     def _premise_use(self, ref: s.Ref, value: str | None, context: Context) -> Step:
-        step = self.step(Statement(ref.name, arguments_of(ref, context.binding), value))
-        if step.kind != "conclusion" or step.detail is None or step.detail.weights is None:
+        step = self.step(GroundAtom(ref.name, arguments_of(ref, context.binding), value))
+        if not isinstance(step, st.Belief) or step.evidence.weights is None:
             return step
         if step not in self._positive:
-            self._positive[step] = Step(
-                "positive", certainty.in_premise(self.program, step.degree), (step,), step.statement
-            )
+            self._positive[step] = st.Positive(certainty.in_premise(self.program, step.degree), (step,), step.atom)
         return self._positive[step]
 
     def _join(self, primitive: str, operands: Sequence[Step]) -> Degree:
@@ -82,16 +82,14 @@ class ConditionPlanner:
 
     def _not(self, operand: Step, node: s.Expression, context: Context) -> Step:
         lanes = degrees.negate(self.program, operand.degree)
-        if operand.kind == "term" and operand.statement and operand.statement.value:
-            shape = self.model.symbols[operand.statement.name].terms[operand.statement.value]
-            if mirrored := shapes.complement(shape):
-                _, low, high = shapes.membership(self.program, mirrored, operand.operands[0].quantity)
-                lanes = Degree(low, low, high)
-        return Step("not", lanes, (operand,), None, node, context)
+        if isinstance(operand, st.Membership) and (mirrored := shapes.complement(operand.shape)):
+            _, low, high = shapes.membership(self.program, mirrored, operand.operands[0].quantity)
+            lanes = Degree(low, low, high)
+        return st.Not(lanes, (operand,), node, context)
 
     def _hedge(self, hedge: str, operand: Step, node: s.Expression, context: Context) -> Step:
         lanes = degrees.apply(self.program, "hedge", operand.degree, self.model.hedges[hedge])
-        return Step("hedge", lanes, (operand,), None, node, context, hedge)
+        return st.Hedge(lanes, (operand,), node, context, hedge)
 
     def condition(self, node: s.Expression, context: Context) -> Step:
         program = self.program
@@ -108,7 +106,7 @@ class ConditionPlanner:
                     lanes = operands[0].degree
                     for operand in operands[1:]:
                         lanes = degrees.exclusive(program, lanes, operand.degree, *self._primitives.values())
-                return Step(node.operator, lanes, operands, None, node, context)
+                return _CONNECTIVES[node.operator](lanes, operands, node, context)
             case s.Compare():
                 return self._compare(node, context)
             case s.Not():
@@ -117,25 +115,35 @@ class ConditionPlanner:
                 return self._hedge(node.hedge, self.condition(node.operand, context), node, context)
             case s.In():
                 operands = [self._is(s.Is(node.subject, value, at=node.at), context) for value in node.values]
-                return Step("in", self._join("max", operands), operands, None, node, context)
+                return st.In(self._join("max", operands), operands, node, context)
             case s.AtLeast():
                 operands = [self.condition(operand, context) for operand in node.operands]
                 lanes = degrees.at_least(program, int(node.count), [operand.degree for operand in operands])
-                return Step("at least", lanes, operands, None, node, context)
-        assert isinstance(node, s.IsUnknown)
+                return st.AtLeast(lanes, operands, node, context)
+            case s.IsUnknown():
+                return self._is_unknown(node, context)
+            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+                raise AssertionError("the checker lets only a condition stand here")
+            case _:
+                assert_never(node)
+
+    def _is_unknown(self, node: s.IsUnknown, context: Context) -> Step:
         symbol = self.model.symbols[node.subject.name]
-        subject = Statement(symbol.name, arguments_of(node.subject, context.binding), next(iter(symbol.values), None))
-        missing = ZERO if self.known else program.emit("missing", self._input_slot(symbol, subject))
+        subject = GroundAtom(symbol.name, arguments_of(node.subject, context.binding), next(iter(symbol.values), None))
+        missing = ZERO if self.known else self.program.emit("missing", self._input_slot(symbol, subject))
         plain = s.IsUnknown(node.subject, at=node.at)
-        step = Step("unknown", Degree(missing, ZERO, missing), (self.step(subject),), None, plain, context)
+        asked = self.step(subject)
+        assert isinstance(asked, st.Input)
+        step = st.IsUnknown(Degree(missing, ZERO, missing), (asked,), plain, context)
         return self._not(step, node, context) if node.negated else step
 
     def _is(self, node: s.Is, context: Context) -> Step:
         symbol = self.model.symbols[node.subject.name]
         value, negated = value_of(symbol, node.value, context.binding), node.negated
+        step: Step
         if value is None:
-            step = Step("same", FALSE, (), None, s.Is(node.subject, node.value, at=node.at), context)
-        elif symbol.kind == "yes/no":
+            step = st.Same(FALSE, (), s.Is(node.subject, node.value, at=node.at), context)
+        elif symbol.type.is_condition:
             step = self._premise_use(node.subject, None, context)
             if value == "no":
                 step = self._not(step, s.Is(node.subject, node.value, at=node.at), context)
@@ -156,23 +164,23 @@ class ConditionPlanner:
                     truths.append(UNKNOWN)
                 else:
                     truths.append(TRUE if (first.casefold() == second.casefold()) == (operator == "=") else FALSE)
-            return Step("same", degrees.join(self.program, "min", truths), (), None, node, context)
+            return st.Same(degrees.join(self.program, "min", truths), (), node, context)
         sides = [self.formula(operand, context) for operand in node.operands]
         links = []
         for index, operator in enumerate(node.operators):
             a, b = sides[index : index + 2]
             link = node if len(sides) == 2 else s.Compare(node.operands[index : index + 2], (operator,), at=node.at)
             lanes = quantities.compare(self.program, operator, a.quantity, b.quantity)
-            links.append(Step("comparison", lanes, (a, b), None, link, context))
-        return links[0] if len(links) == 1 else Step("chain", self._join("min", links), links, None, node, context)
+            links.append(st.Comparison(lanes, (a, b), link, context))
+        return links[0] if len(links) == 1 else st.Chain(self._join("min", links), links, node, context)
 
     def formula(self, node: s.Expression, context: Context) -> Step:
         program = self.program
         match node:
             case s.Number():
-                return Step("constant", quantities.constant(program, node.value), (), None, node, context)
-            case s.Ref() if self.model.symbols[node.name].kind == "number":
-                return self.step(Statement(node.name, arguments_of(node, context.binding)))
+                return st.Constant(quantities.constant(program, node.value), (), node, context)
+            case s.Ref() if self.model.symbols[node.name].type.is_quantity:
+                return self.step(GroundAtom(node.name, arguments_of(node, context.binding)))
             case s.Arithmetic() | s.Call() | s.Negative():
                 operands = [self.formula(part, context) for part in s.parts(node)]
                 lanes = operands[0].quantity
@@ -183,6 +191,11 @@ class ConditionPlanner:
                 else:
                     for operator, operand in zip(node.operators, operands[1:], strict=True):
                         lanes = quantities.arithmetic(program, operator, lanes, operand.quantity)
-                return Step("formula", lanes, operands, None, node, context)
-        condition = self.condition(node, context)
-        return Step("count", quantities.from_degree(program, condition.degree), (condition,), None, node, context)
+                return st.Formula(lanes, operands, node, context)
+            case _ if isinstance(node, s.Ref | s.Condition):
+                condition = self.condition(node, context)
+                return st.Count(quantities.from_degree(program, condition.degree), (condition,), node, context)
+            case s.Word() | s.Variable():
+                raise AssertionError("the checker lets no constant stand in a formula")
+            case _:
+                assert_never(node)

@@ -1,21 +1,19 @@
 """A plan: the steps and program for some goals, and the three ways to run it."""
 
-import gc
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, assert_never
 
 from ...calculus import degrees
 from ...calculus.program import codegen
 from ...calculus.program.instructions import Slot
 from ...language.model import Model
-from ..answers import Answer, read_answer, spread
-from ..atoms import Statement
+from ...language.types.value_type import Answer
+from ..atoms import GroundAtom
 from ..grounding.instances import Grounding
+from . import steps as st
 from .planner import Planner
-from .steps import Step
 
 if TYPE_CHECKING:
     from ...calculus.program.vector import VectorProgram
@@ -23,45 +21,26 @@ if TYPE_CHECKING:
 _INTERPRETED_RUNS = 3  # generating code costs as much as some dozens of interpreted runs
 
 
-@contextmanager
-def building() -> Iterator[None]:
-    """Pause the cycle collector, which would otherwise scan a growing tree or plan over and over."""
-    if enabled := gc.isenabled():  # else another thread has paused it, and may resume it at any moment
-        gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
-def blank_inputs(model: Model, offsets: Mapping[Statement, int], width: int) -> list[float]:
+def blank_inputs(model: Model, offsets: Mapping[GroundAtom, int], width: int) -> list[float]:
     """The inputs of a case that gives none."""
     blank = [math.nan] * width
-    defaults = {x.name: spread(x, read_answer(x, x.default)) for x in model.with_role("input")}
-    for statement, offset in offsets.items():
-        default = defaults[statement.name]
+    defaults = {x.name: x.type.spread(x.default_answer) for x in model.with_role("input")}
+    for atom, offset in offsets.items():
+        default = defaults[atom.name]
         blank[offset : offset + len(default)] = default
     return blank
 
 
 class Plan:
-    def __init__(self, grounding: Grounding, roots: Sequence[Statement], known: bool = False) -> None:
+    def __init__(self, grounding: Grounding, roots: Sequence[GroundAtom], known: bool = False) -> None:
         self.grounding, self.model = grounding, grounding.model
         planner = Planner(grounding, known)
-        with building():
-            self.goals: dict[Statement, Step] = dict(zip(roots, planner.plan(roots), strict=True))
+        self.goals = dict(zip(roots, planner.plan(roots), strict=True))
         self.program, self.steps, self.offsets = planner.program, planner.steps, planner.offsets
-        self.settled: dict[Statement, Slot] = {
-            goal: step.detail.settled
-            if step.kind in ("choice", "number")
-            else degrees.closed(self.program, step.degree)
-            for goal, step in self.goals.items()
-            if step.kind in ("choice", "number", "conclusion")
-        }
+        self.settled = {goal: slot for goal, step in self.goals.items() if (slot := self._settled(step)) is not None}
         self.certainties = {goal: slot for goal, step in self.goals.items() if (slot := step.certainty) is not None}
-        self.ties: dict[Statement, Slot] = {
-            goal: step.detail.tied for goal, step in self.goals.items() if step.kind == "choice"
+        self.ties: dict[GroundAtom, Slot] = {
+            goal: step.leader.tied for goal, step in self.goals.items() if isinstance(step, st.Choice)
         }
         self.blank = blank_inputs(self.model, self.offsets, planner.width)
         self._lay_out_outputs()
@@ -69,6 +48,19 @@ class Plan:
         self._vectors: dict[tuple[Slot, ...], VectorProgram] = {}
         self.run: Callable[[Sequence[float]], Sequence[float]] = self._run_slowly
         """From inputs to the values of `outputs`."""
+
+    def _settled(self, step: st.AtomStep) -> Slot | None:
+        match step:
+            case st.Choice():
+                return step.leader.settled
+            case st.NumberGoal():
+                return step.aggregate.settled
+            case st.Belief():
+                return degrees.closed(self.program, step.degree)
+            case st.Input() | st.Let() | st.Membership():  # no goal, but asked about by name
+                return None
+            case _:
+                assert_never(step)
 
     def _lay_out_outputs(self) -> None:
         """What `run` returns, and where in that each goal is found by its text."""
@@ -83,37 +75,35 @@ class Plan:
         self.choice_at: dict[str, tuple[int, tuple[str | None, ...]]] = {}
         self.settled_at = {str(goal): place(slot) for goal, slot in self.settled.items()}
         for goal, step in self.goals.items():
-            if step.kind == "number":
+            if isinstance(step, st.NumberGoal):
                 self.number_at[str(goal)] = place(step.lanes[0])
-                self.certainty_at[str(goal)] = place(step.detail.certainty)
-            elif step.kind == "choice":
-                self.choice_at[str(goal)] = place(step.detail.position), (*self.model.symbols[goal.name].values, None)
-            for part in step.operands if step.kind == "choice" else [step] if step.kind == "conclusion" else []:
+                self.certainty_at[str(goal)] = place(step.aggregate.certainty)
+            elif isinstance(step, st.Choice):
+                self.choice_at[str(goal)] = place(step.leader.position), (*self.model.symbols[goal.name].values, None)
+            for part in step.operands if isinstance(step, st.Choice) else [step] if isinstance(step, st.Belief) else []:
                 value, low, high = map(place, part.degree)
-                self.certainty_at[text := str(part.statement)] = value
+                self.certainty_at[text := str(part.atom)] = value
                 self.range_at[text] = low, high
         self.outputs = list(places)
 
-    def inputs(self, answers: Mapping[Statement, Answer], defaults: bool = True) -> list[float]:
+    def inputs(self, answers: Mapping[GroundAtom, Answer], defaults: bool = True) -> list[float]:
         """The program's inputs. One that is left out takes its default or, without `defaults`, is unknown."""
         inputs = self.blank.copy() if defaults else [math.nan] * len(self.blank)
-        for statement, answer in answers.items():
-            if (offset := self.offsets.get(statement)) is not None:
-                numbers = spread(self.model.symbols[statement.name], answer)
+        for atom, answer in answers.items():
+            if (offset := self.offsets.get(atom)) is not None:
+                numbers = self.model.symbols[atom.name].type.spread(answer)
                 inputs[offset : offset + len(numbers)] = numbers
         return inputs
 
     @cached_property
     def interpret(self) -> Callable[[Sequence[float]], list[Any]]:
         """From inputs to the value of every slot."""
-        with building():
-            return self.program.interpreter()
+        return self.program.interpreter()
 
     @cached_property
     def generated(self) -> Callable[[Sequence[float]], Sequence[float]]:
         """What `run` becomes once it has been called a few times."""
-        with building():
-            return codegen.generate(self.program, self.outputs)
+        return codegen.generate(self.program, self.outputs)
 
     def _run_slowly(self, inputs: Sequence[float]) -> Sequence[float]:
         self._runs += 1
@@ -128,6 +118,5 @@ class Plan:
         from ...calculus.program.vector import VectorProgram
 
         if (key := tuple(outputs)) not in self._vectors:
-            with building():
-                self._vectors[key] = VectorProgram(self.program, key)
+            self._vectors[key] = VectorProgram(self.program, key)
         return self._vectors[key]

@@ -1,4 +1,4 @@
-"""Backward chaining: from some statements to the steps that decide them, each planned after all that it needs."""
+"""Backward chaining: from some atoms to the steps that decide them, each planned after all that it needs."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
@@ -9,11 +9,12 @@ from ...language.checking.clauses import variables_in
 from ...language.graph import components
 from ...language.model import DecisionList, Mention, Symbol
 from ...language.syntax import tree as s
-from ..atoms import Statement, arguments_of, value_of
+from ..atoms import GroundAtom, arguments_of, value_of
 from ..grounding.instances import Grounding, Instance
 from ..grounding.tabling import Row
+from . import steps as st
 from .conditions import ConditionPlanner
-from .steps import Context, Firing, Step, firing_of
+from .steps import Context, Step
 
 
 class _Gate(NamedTuple):
@@ -24,7 +25,7 @@ class _Gate(NamedTuple):
     subjects: Row
 
 
-_Vertex: TypeAlias = Statement | _Gate
+_Vertex: TypeAlias = GroundAtom | _Gate
 
 
 class Planner(ConditionPlanner):
@@ -32,10 +33,10 @@ class Planner(ConditionPlanner):
         super().__init__(grounding.model, known, grounding.unnamed)
         self.grounding = grounding
         self._premises: dict[Instance, tuple[Step | None, Degree]] = {}
-        self._gates: dict[_Gate, Step] = {}
+        self._gates: dict[_Gate, st.Gate] = {}
 
-    def plan(self, statements: Sequence[Statement]) -> list[Step]:
-        roots: list[_Vertex] = [root for statement in statements for root in self._concluded_parts(statement)]
+    def plan(self, atoms: Sequence[GroundAtom]) -> list[st.AtomStep]:
+        roots: list[_Vertex] = [root for atom in atoms for root in self._concluded_parts(atom)]
         loops: set[_Vertex] = set()
 
         def needs(vertex: _Vertex) -> list[_Vertex]:
@@ -49,27 +50,27 @@ class Planner(ConditionPlanner):
             if isinstance(vertex, _Gate):
                 self._gates[vertex] = self._gate(vertex)
             elif len(component) > 1 or vertex in loops:
-                self._cycle([member for member in component if isinstance(member, Statement)])
+                self._cycle([member for member in component if isinstance(member, GroundAtom)])
             else:
-                self.steps[vertex] = self._statement(vertex)
-        return [self.step(statement) for statement in statements]
+                self.steps[vertex] = self._concluded(vertex)
+        return [self.step(atom) for atom in atoms]
 
-    def _concluded_parts(self, statement: Statement) -> list[Statement]:
-        symbol = self.model.symbols[statement.name]
+    def _concluded_parts(self, atom: GroundAtom) -> list[GroundAtom]:
+        symbol = self.model.symbols[atom.name]
         if symbol.role == "input":
             return []
-        if symbol.kind == "choice" and statement.value is None:
-            return [statement._replace(value=value) for value in symbol.values]
-        return [statement if symbol.kind == "choice" else statement.subject]
+        if symbol.values and atom.value is None:
+            return [atom._replace(value=value) for value in symbol.values]
+        return [atom if symbol.values else atom.subject]
 
-    def _mentioned(self, mentions: Iterable[Mention], binding: Mapping[str, str]) -> Iterator[Statement]:
+    def _mentioned(self, mentions: Iterable[Mention], binding: Mapping[str, str]) -> Iterator[GroundAtom]:
         for ref, word, _ in mentions:
             value = None if word is None else value_of(self.model.symbols[ref.name], word, binding)
             if word is None or value is not None:
-                yield Statement(ref.name, arguments_of(ref, binding), value)
+                yield GroundAtom(ref.name, arguments_of(ref, binding), value)
 
     def _gate_before(self, instance: Instance) -> _Gate | None:
-        rules, index = self.grounding.places.get(instance.clause, (None, 0))
+        rules, index = self.model.places.get(instance.clause, (None, 0))
         return _Gate(rules, index - 1, self.grounding.subjects(rules, instance.binding)) if rules and index else None
 
     def _needs(self, vertex: _Vertex) -> Iterator[_Vertex]:
@@ -98,107 +99,107 @@ class Planner(ConditionPlanner):
             step = self.condition(premise, context)
             for name in instance.binding.values() if self.unnamed else ():
                 if name in self.unnamed:  # the premise holds only if there is such a subject, which is not known
-                    parts = step, Step("unnamed", UNKNOWN, (), self.unnamed[name], premise, context)
-                    step = Step("and", self._join(self._primitives["and"], parts), parts, None, premise, context)
+                    parts = step, st.Unnamed(UNKNOWN, (), premise, context, self.unnamed[name])
+                    step = st.And(self._join(self._primitives["and"], parts), parts, premise, context)
             planned = self._premises[instance] = step, certainty.cut(self.program, step.degree, self.model.threshold)
         return planned
 
-    def _gate(self, gate: _Gate) -> Step:
+    def _gate(self, gate: _Gate) -> st.Gate:
         clause = gate.rules.clauses[gate.last]
         premises = [self._premise(instance) for instance in self.grounding.listed.get((clause, gate.subjects), ())]
         passed = degrees.join(self.program, "max", [passed for _, passed in premises])
         lanes = degrees.negate(self.program, passed, gate.rules.skipping_unknown)
-        unmatched = Step("unmatched", lanes, [step for step, _ in premises if step], detail=clause)
+        unmatched = st.Unmatched(lanes, [step for step, _ in premises if step], clause)
         if not gate.last:
             return unmatched
         operands = self._gates[gate._replace(last=gate.last - 1)], unmatched
-        return Step("earlier", self._join("min", operands), operands)
+        return st.Earlier(self._join("min", operands), operands)
 
-    def _rule(self, statement: Statement, instance: Instance, conclusion: s.Conclusion) -> Step:
+    def _rule(self, atom: GroundAtom, instance: Instance, conclusion: s.Conclusion) -> st.Firing:
         clause, context = instance.clause, Context(instance.clause.source, instance.binding)
         premise, passed = self._premise(instance)
         earlier = self._gates[gate] if (gate := self._gate_before(instance)) else None
         matched = degrees.join(self.program, "min", (passed, earlier.degree)) if earlier else passed
-        cf = conclusion.cf.value if conclusion.cf else 1.0
+        cf = conclusion.factor
         strength = matched if cf == 1.0 else degrees.apply(self.program, "scale", matched, cf)
         formula = self.formula(conclusion.formula, context) if conclusion.formula else None
-        cyclic = (clause, statement.name, statement.value) in self.model.cyclic
-        firing = Firing(clause, conclusion, premise, passed, earlier, matched, formula, cyclic)
+        cyclic = (clause, atom.name, atom.value) in self.model.cyclic
         operands = [step for step in (earlier, premise, formula) if step]
-        return Step("rule", strength, operands, statement, None, context, firing)
+        return st.Firing(
+            strength, operands, atom, context, clause, conclusion, premise, passed, earlier, matched, formula, cyclic
+        )
 
-    def _rules(self, statement: Statement) -> list[Step]:
+    def _rules(self, atom: GroundAtom) -> list[st.RuleStep]:
         """A rule counts once for a conclusion, at its strongest binding; a formula, once for each of its own."""
-        if len(supports := self.grounding.supports.get(statement, [])) == 1:
-            return [self._rule(statement, *supports[0])]
-        groups: dict[object, list[Step]] = {}
+        if len(supports := self.grounding.supports.get(atom, [])) == 1:
+            return [self._rule(atom, *supports[0])]
+        groups: dict[object, list[st.Firing]] = {}
         for instance, conclusion in supports:
-            key: object = conclusion.stance, conclusion.value if statement.value is None else None
+            key: object = conclusion.stance, conclusion.value if atom.value is None else None
             if conclusion.formula:
                 key = conclusion.formula, *(instance.binding[name] for name in variables_in(conclusion.formula))
-            groups.setdefault((instance.clause, key), []).append(self._rule(statement, instance, conclusion))
+            groups.setdefault((instance.clause, key), []).append(self._rule(atom, instance, conclusion))
         return [
-            group[0] if len(group) == 1 else Step("bindings", self._join("max", group), group, statement)
+            group[0] if len(group) == 1 else st.Bindings(self._join("max", group), group, atom)
             for group in groups.values()
         ]
 
-    def _statement(self, statement: Statement) -> Step:
-        symbol = self.model.symbols[statement.name]
-        if formula := self.model.formulas.get(statement.name):
-            context = Context(symbol.source, dict(zip(formula.parameters, statement.arguments, strict=True)))
+    def _concluded(self, atom: GroundAtom) -> st.AtomStep:
+        symbol = self.model.symbols[atom.name]
+        if formula := self.model.formulas.get(atom.name):
+            context = Context(symbol.source, dict(zip(formula.parameters, atom.arguments, strict=True)))
             body = self.formula(formula.expression, context)
-            return Step("let", body.lanes, (body,), statement)
-        rules = self._rules(statement)
-        return (self._number if symbol.kind == "number" else self._conclusion)(symbol, statement, rules)
+            return st.Let(body.lanes, (body,), atom)
+        return self._number(symbol, atom) if symbol.type.is_quantity else self._belief(atom)
 
-    def _conclusion(self, symbol: Symbol, statement: Statement, rules: list[Step]) -> Step:
-        if len(rules) == 1 and not (firing := firing_of(rules[0])).cyclic and not firing.conclusion.stance:
+    def _belief(self, atom: GroundAtom) -> st.Belief:
+        rules = self._rules(atom)
+        if len(rules) == 1 and not (firing := rules[0].firing).cyclic and not firing.conclusion.stance:
             alone = rules[0].degree  # as most facts are
-            return Step(
-                "conclusion", alone, rules, statement, None, None, certainty.Evidence(alone, FALSE, alone, None)
-            )
+            return st.Belief(alone, rules, atom, certainty.Evidence(alone, FALSE, alone, None))
         sides: dict[str, list[Degree]] = {"": [], "not": [], "never": [], "cyclic": []}
         for rule in rules:
-            firing = firing_of(rule)
+            firing = rule.firing
             sides["cyclic" if firing.cyclic else firing.conclusion.stance].append(rule.degree)
-        evidence = certainty.combine(self.program, sides[""], sides["not"], symbol.combine == "max")
+        by_strongest = self.model.symbols[atom.name].combine == "max"
+        evidence = certainty.combine(self.program, sides[""], sides["not"], by_strongest)
         lanes = degrees.join(self.program, "max", [evidence.net, *sides["cyclic"]])
         if sides["never"]:
             lanes = certainty.veto(self.program, lanes, sides["never"])
-        return Step("conclusion", lanes, rules, statement, detail=evidence)
+        return st.Belief(lanes, rules, atom, evidence)
 
-    def _number(self, symbol: Symbol, statement: Statement, rules: list[Step]) -> Step:
-        firings = [firing_of(rule) for rule in rules]
+    def _number(self, symbol: Symbol, atom: GroundAtom) -> st.NumberGoal:
+        rules = self._rules(atom)
         terms: dict[str, list[Degree]] = {term: [] for term in symbol.terms}
         formulas = []
-        for rule, firing in zip(rules, firings, strict=True):
-            if firing.formula:
+        for rule in rules:
+            if (firing := rule.firing).formula:
                 formulas.append((rule.degree, firing.formula.quantity))
             elif isinstance(firing.conclusion.value, s.Word):
                 terms[firing.conclusion.value.text].append(rule.degree)
         if any(terms.values()) and symbol.range:
             scaled = symbol.implication == "product"
             defuzzifier = number_goals.Defuzzifier(tuple(symbol.terms.values()), symbol.range, scaled, symbol.defuzzify)
-            draft = number_goals.from_terms(self.program, defuzzifier, list(terms.values()))
+            aggregate = number_goals.from_terms(self.program, defuzzifier, list(terms.values()))
         else:
-            draft = number_goals.from_formulas(self.program, symbol.combine, formulas)
+            aggregate = number_goals.from_formulas(self.program, symbol.combine, formulas)
         default = symbol.default if isinstance(symbol.default, float) else None
-        lanes = number_goals.conclude(self.program, draft, default, symbol.range, symbol.provisional)
-        return Step("number", lanes, rules, statement, detail=draft)
+        lanes = number_goals.conclude(self.program, aggregate, default, symbol.range, symbol.provisional)
+        return st.NumberGoal(lanes, rules, atom, aggregate)
 
-    def _cycle(self, statements: list[Statement]) -> None:
+    def _cycle(self, atoms: list[GroundAtom]) -> None:
         """Plan the rules over placeholders and solve for those; then plan them again, to explain the solution."""
         program = self.program
-        placeholders = [program.leaf("placeholder", len(program.instructions)) for _ in statements]
-        steps = [Step("conclusion", FALSE, statement=statement) for statement in statements]
-        for statement, step, placeholder in zip(statements, steps, placeholders, strict=True):
-            self.steps[statement], step.lanes = step, exact(placeholder)
+        placeholders = [program.leaf("placeholder", len(program.instructions)) for _ in atoms]
+        steps = [st.Belief(FALSE, (), atom, certainty.Evidence(FALSE, FALSE, FALSE, None)) for atom in atoms]
+        for atom, step, placeholder in zip(atoms, steps, placeholders, strict=True):
+            self.steps[atom], step.lanes = step, exact(placeholder)
         premises, self._premises = self._premises, {}
-        lanes = list(zip(*(self._statement(statement).degree for statement in statements), strict=True))
+        lanes = list(zip(*(self._belief(atom).degree for atom in atoms), strict=True))
         self._premises = premises
         solved = {lane: fixpoint.solve(program, placeholders, lane) for lane in dict.fromkeys(lanes)}
         for step, slots in zip(steps, zip(*(solved[lane] for lane in lanes), strict=True), strict=True):
             step.lanes = Degree(*slots)
-        for statement, step in zip(statements, steps, strict=True):
-            again = self._statement(statement)
-            step.operands, step.detail = again.operands, again.detail
+        for atom, step in zip(atoms, steps, strict=True):
+            again = self._belief(atom)
+            step.operands, step.evidence = again.operands, again.evidence

@@ -1,61 +1,42 @@
-"""The steps of a plan: what each slot of its program means. Questions and explanations are read from these."""
+"""The steps of a plan: what each slot of its program means. Questions and explanations are read from these.
+
+`Step` is the union of the classes here. A `match` over steps ends in `assert_never`, so the type checker points to
+every place that must learn of a new one. A trace stores each step's `kind`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
+from ...calculus.certainty import Evidence, Leader
 from ...calculus.degrees import Degree, is_point
+from ...calculus.number_goals import Aggregate
 from ...calculus.program.instructions import Slot
 from ...calculus.program.primitives import TOLERANCE
 from ...calculus.quantities import Quantity
+from ...calculus.shapes import Shape
 from ...errors import Source
 from ...language.model import Clause
 from ...language.syntax import tree as s
-from ..atoms import Statement
+from ..atoms import GroundAtom
 
-Kind: TypeAlias = Literal[
-    "input",  # a yes/no, a number, or one value of a choice
-    "constant",  # a number written in a formula
-    "term",  # a number's membership
-    "hedge",  # detail: the hedge's name
-    "not",
-    "and",
-    "or",
-    "xor",
-    "at least",
-    "in",
-    "comparison",  # one link
-    "chain",  # the links of a chained comparison
-    "same",  # a comparison of variables
-    "unknown",  # x is unknown
-    "unnamed",  # that there is a subject which the case has not named
-    "positive",  # a signed conclusion, read by a premise
-    "formula",
-    "count",  # a condition, read by a formula
-    "let",
-    "unmatched",  # `not` an earlier rule of a decision list; detail: its Clause
-    "earlier",  # the weakest of those so far
-    "bindings",  # the strongest instance of one rule
-    "rule",  # detail: a Firing
-    "conclusion",  # a yes/no or one value of a choice; detail: its Evidence
-    "choice",  # detail: its Leader
-    "number",  # detail: its Draft
-]
+
+class Context(NamedTuple):
+    """Where a step is written, and what its variables stand for."""
+
+    source: Source
+    binding: Mapping[str, str]
 
 
 @dataclass(slots=True, eq=False)
-class Step:
-    """`lanes` are the slots of its value, low end and high end. On a cycle, a step lies below itself."""
-
-    kind: Kind
+class _Step:
+    kind: ClassVar[str]
     lanes: Degree | Quantity
-    operands: Sequence[Step] = ()
-    statement: Statement | None = None
-    node: s.Expression | None = None
-    context: Context | None = None
-    detail: Any = None
+    """The slots of its value, its low end and its high end."""
+    operands: Sequence[Step]
+    """On a cycle, a step lies below itself."""
 
     @property
     def degree(self) -> Degree:
@@ -69,50 +50,254 @@ class Step:
 
     @property
     def certainty(self) -> Slot | None:
-        """That of a number goal is its strongest rule's. Other numbers have none."""
-        if self.kind == "number":
-            slot: Slot = self.detail.certainty
-            return slot
         return self.lanes.value if isinstance(self.lanes, Degree) else None
 
     def is_closed(self, values: Sequence[float]) -> bool:
         """Whether no unknown input can change it."""
-        if self.kind == "number":
-            return bool(values[self.detail.settled])
-        if self.kind == "choice":
-            return all(value.is_closed(values) for value in self.operands)
         low, high = values[self.lanes[1]], values[self.lanes[2]]
         return is_point(low, high) if isinstance(self.lanes, Degree) else high - low <= TOLERANCE * max(1.0, abs(high))
 
     def is_settled(self, values: Sequence[float]) -> bool:
-        """As `is_closed`, except that a choice needs only its leader to be beyond doubt."""
-        return bool(values[self.detail.settled]) if self.kind == "choice" else self.is_closed(values)
+        """Whether no unknown input can change its answer."""
+        return self.is_closed(values)
 
 
-class Context(NamedTuple):
-    """Where a step's node is written, and what its variables stand for."""
+@dataclass(slots=True, eq=False)
+class Written(_Step):
+    """A step that works out a condition or formula of the rule file."""
 
-    source: Source
-    binding: Mapping[str, str]
+    node: s.Expression
+    context: Context
 
 
-class Firing(NamedTuple):
+@dataclass(slots=True, eq=False)
+class About(_Step):
+    """A step that gives an atom its degree or value, or is evidence on it."""
+
+    atom: GroundAtom
+
+
+# Conditions and formulas.
+
+
+class Not(Written):
+    __slots__ = ()
+    kind = "not"
+
+
+class And(Written):
+    __slots__ = ()
+    kind = "and"
+
+
+class Or(Written):
+    __slots__ = ()
+    kind = "or"
+
+
+class Xor(Written):
+    __slots__ = ()
+    kind = "xor"
+
+
+class In(Written):
+    __slots__ = ()
+    kind = "in"
+
+
+@dataclass(slots=True, eq=False)
+class AtLeast(Written):
+    kind = "at least"
+    node: s.AtLeast
+
+
+@dataclass(slots=True, eq=False)
+class Hedge(Written):
+    kind = "hedge"
+    name: str
+
+
+@dataclass(slots=True, eq=False)
+class Comparison(Written):
+    kind = "comparison"
+    node: s.Compare
+
+
+@dataclass(slots=True, eq=False)
+class Chain(Written):
+    """The comparisons of `20 < x <= 65`."""
+
+    kind = "chain"
+    node: s.Compare
+
+
+class Same(Written):
+    """A comparison of variables."""
+
+    __slots__ = ()
+    kind = "same"
+
+
+@dataclass(slots=True, eq=False)
+class IsUnknown(Written):
+    kind = "unknown"
+    operands: tuple[Input]
+
+
+@dataclass(slots=True, eq=False)
+class Unnamed(Written):
+    """That there is a subject which the case has not named. `atom` is what a result then needs."""
+
+    kind = "unnamed"
+    atom: GroundAtom
+
+
+class Constant(Written):
+    __slots__ = ()
+    kind = "constant"
+
+
+@dataclass(slots=True, eq=False)
+class Formula(Written):
+    kind = "formula"
+    node: s.Arithmetic | s.Call | s.Negative
+
+
+class Count(Written):
+    """A condition, read by a formula."""
+
+    __slots__ = ()
+    kind = "count"
+
+
+# Atoms.
+
+
+class Input(About):
+    """A yes/no, a number, or one value of a choice."""
+
+    __slots__ = ()
+    kind = "input"
+
+
+class Let(About):
+    __slots__ = ()
+    kind = "let"
+
+
+@dataclass(slots=True, eq=False)
+class Membership(About):
+    """A number's degree in a term."""
+
+    kind = "term"
+    operands: tuple[AtomStep]
+    shape: Shape
+
+
+@dataclass(slots=True, eq=False)
+class Belief(About):
+    """The certainty that rules give a yes/no, or one value of a choice."""
+
+    kind = "conclusion"
+    operands: Sequence[RuleStep]
+    evidence: Evidence
+
+
+class Positive(About):
+    """A belief with evidence against it, read by a premise."""
+
+    __slots__ = ()
+    kind = "positive"
+
+
+@dataclass(slots=True, eq=False)
+class Choice(About):
+    kind = "choice"
+    operands: Sequence[AtomStep]
+    leader: Leader
+
+    def is_closed(self, values: Sequence[float]) -> bool:
+        return all(value.is_closed(values) for value in self.operands)
+
+    def is_settled(self, values: Sequence[float]) -> bool:
+        """Only the leader need be beyond doubt."""
+        return bool(values[self.leader.settled])
+
+
+@dataclass(slots=True, eq=False)
+class NumberGoal(About):
+    kind = "number"
+    operands: Sequence[RuleStep]
+    aggregate: Aggregate
+
+    @property
+    def certainty(self) -> Slot:
+        return self.aggregate.certainty
+
+    def is_closed(self, values: Sequence[float]) -> bool:
+        return bool(values[self.aggregate.settled])
+
+
+# Rules.
+
+
+@dataclass(slots=True, eq=False)
+class Firing(About):
+    """The strength of one instance of a rule, for one of its conclusions."""
+
+    kind = "rule"
+    context: Context
     clause: Clause
     conclusion: s.Conclusion
     premise: Step | None
     passed: Degree
     """The premise, after the threshold."""
-    earlier: Step | None
+    earlier: Gate | None
     matched: Degree
     """That, held back by the earlier rules of its decision list."""
     formula: Step | None
     cyclic: bool
 
+    @property
+    def firing(self) -> Firing:
+        return self
 
-def firing_of(step: Step) -> Firing:
-    """That of a rule, or of the first of its bindings."""
-    firing: Firing = (step.operands[0] if step.kind == "bindings" else step).detail
-    return firing
+
+@dataclass(slots=True, eq=False)
+class Bindings(About):
+    """The strongest of one rule's instances."""
+
+    kind = "bindings"
+    operands: Sequence[Firing]
+
+    @property
+    def firing(self) -> Firing:
+        """The first. They all have the same rule, stance and formula."""
+        return self.operands[0]
+
+
+@dataclass(slots=True, eq=False)
+class Unmatched(_Step):
+    """`not` an earlier rule of a decision list."""
+
+    kind = "unmatched"
+    clause: Clause
+
+
+@dataclass(slots=True, eq=False)
+class Earlier(_Step):
+    """That no rule of a decision list has matched so far."""
+
+    kind = "earlier"
+    operands: tuple[Gate, Unmatched]
+
+
+Gate: TypeAlias = Unmatched | Earlier
+RuleStep: TypeAlias = Firing | Bindings
+AtomStep: TypeAlias = Input | Let | Membership | Belief | Choice | NumberGoal
+Connective: TypeAlias = Not | And | Or | Xor | In | AtLeast | Hedge
+Test: TypeAlias = Comparison | Chain | Same | IsUnknown | Unnamed
+Step: TypeAlias = Connective | Test | Constant | Formula | Count | AtomStep | Positive | RuleStep | Gate
 
 
 def descend(

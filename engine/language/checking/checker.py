@@ -151,7 +151,7 @@ class _Body:
         concluded: dict[Symbol, list[tuple[Clause, s.Conclusion]]] = defaultdict(list)
         for clause in self.clauses:
             for conclusion in clause.conclusions:
-                if (symbol := self.scope.symbols[fold(conclusion.subject.name)]).kind == "number":
+                if (symbol := self.scope.symbols[fold(conclusion.subject.name)]).type.is_quantity:
                     concluded[symbol].append((clause, conclusion))
         for symbol, pairs in concluded.items():
             homes = {list_of.get(clause) for clause, _ in pairs}

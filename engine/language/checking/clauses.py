@@ -19,7 +19,17 @@ def check_rule(scope: Scope, rule: s.Rule, resolver: Resolver, in_list: bool) ->
     label = f"rule {rule.name.text}" if rule.name else "otherwise" if in_list else "fact"
     mentions = tuple(resolver.mentions)
     conclusions = tuple(filter(None, checked))
-    return Clause(label, rule, scope.source, premise, conclusions, mentions[:split], mentions[split:], variables)
+    return Clause(
+        label,
+        rule,
+        scope.source,
+        premise,
+        conclusions,
+        mentions[:split],
+        mentions[split:],
+        variables,
+        not (rule.name or in_list),
+    )
 
 
 def variable_positions(resolver: Resolver) -> dict[str, Position]:
@@ -59,9 +69,9 @@ def _conclusion(scope: Scope, node: s.Conclusion, resolver: Resolver) -> s.Concl
         return None
     value = node.value and resolver.value(symbol, node.value)
     against = (factor < 0) != (node.stance == "not")
-    if symbol.kind == "yes/no" and value:
+    if symbol.type.is_condition and value:
         against, value = against != (value == s.Word("no")), None
-    if symbol.kind == "number" and (against or node.stance):
+    if symbol.type.is_quantity and (against or node.stance):
         message = f"`{symbol.name}` is a number, so there is no evidence against it and no veto"
         scope.report(node.at, "against-number", message, "conclude another value instead")
     elif (node.stance and factor < 0) or (node.stance == "never" and against):
@@ -78,11 +88,11 @@ def _mismatch(symbol: Symbol, node: s.Conclusion) -> tuple[str, str] | None:
     if symbol.role in ("input", "let"):
         what = "an input" if symbol.role == "input" else "a `let`"
         return f"`{symbol.name}` is {what}, so no rule can conclude it", "conclude a `goal` or an `infer`"
-    if symbol.kind == "choice" and not node.value:
+    if symbol.values and not node.value:
         return f"`{symbol.name}` is a choice", f"write, say, `{name} is {value_text(symbol.values[0])}`"
-    if symbol.kind == "number" and not (node.value or node.formula):
+    if symbol.type.is_quantity and not (node.value or node.formula):
         return f"`{symbol.name}` is a number", f"write `{name} is TERM` or `{name} = FORMULA`"
-    if symbol.kind == "yes/no" and node.formula:
+    if symbol.type.is_condition and node.formula:
         return f"`{symbol.name}` is a yes/no, so it has no formula", "declare it with `: number`"
     return None
 

@@ -30,7 +30,7 @@ def find_cycles(
     opposed: dict[Vertex, tuple[Clause, s.Conclusion]] = {}
 
     def vertices(name: str, value: s.Argument | None) -> Iterable[tuple[str, str | None]]:
-        if value is None or (symbol := scope.symbols[fold(name)]).kind != "choice":
+        if value is None or not (symbol := scope.symbols[fold(name)]).values:
             return ((name, None),)
         return [(name, text) for text in ((value.text,) if isinstance(value, s.Word) else symbol.values)]
 

@@ -1,22 +1,21 @@
 """Checking declarations, terms, hedges and settings, and entering them in the scope."""
 
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from ...calculus import shapes
 from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, HEDGES
 from ...calculus.number_goals import COMBINATIONS, DEFUZZIFIERS
-from ...errors import suggestion
+from ...errors import InputError, suggestion
 from ..model import Symbol
 from ..syntax import tree as s
-from ..syntax.formatter import format_expression
-from ..syntax.words import fold, number_text
+from ..syntax.formatter import format_expression, literal_text
+from ..syntax.words import fold
 from .scope import Scope
 
 _INPUT_OPTIONS = ("ask", "unit", "cost", "default", "optional", "open")
 _NUMBER_OPTIONS = ("unit", "default", "provisional", "combine", "implication", "defuzzify")
 _WORDS = {"implication": ("min", "product"), "defuzzify": DEFUZZIFIERS, "and": CONJUNCTIONS, "or": DISJUNCTIONS}
-_TRUTHS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 
 
 def _pattern(scope: Scope, subject: s.Ref) -> tuple[s.Argument, ...]:
@@ -32,8 +31,8 @@ def _enter(scope: Scope, symbol: Symbol) -> Symbol | None:
     earlier = scope.symbols.setdefault(fold(symbol.name), symbol)
     if earlier is symbol:
         return symbol
-    apart = ("name", "source", "at", "patterns", "terms", "_spellings", "positions")
-    alike = all(getattr(symbol, field) == value for field, value in vars(earlier).items() if field not in apart)
+    apart = ("name", "source", "at", "patterns", "terms")
+    alike = all(getattr(symbol, f.name) == getattr(earlier, f.name) for f in fields(Symbol) if f.name not in apart)
     named = any(isinstance(argument, s.Word) for argument in symbol.patterns[0])
     if alike and named and symbol.arity == earlier.arity and symbol.patterns[0] not in earlier.patterns:
         scope.symbols[fold(symbol.name)] = replace(earlier, patterns=earlier.patterns + symbol.patterns)
@@ -82,7 +81,7 @@ def declare_let(scope: Scope, node: s.Let) -> Symbol | None:
 def _option_value(scope: Scope, symbol: Symbol, option: s.Option) -> Any:
     """The value of an option, or None if it is at fault."""
     name, value = option.name, option.value
-    allowed = _INPUT_OPTIONS if symbol.role == "input" else _NUMBER_OPTIONS if symbol.kind == "number" else ("combine",)
+    allowed = _INPUT_OPTIONS if symbol.role == "input" else _NUMBER_OPTIONS if symbol.type.is_quantity else ("combine",)
     if name not in allowed:
         what = "an input" if symbol.role == "input" else f"a {symbol.kind} goal"
         scope.report(option.at, "bad-option", f"{what} has no option `{name}`", f"it takes {', '.join(allowed)}")
@@ -92,7 +91,7 @@ def _option_value(scope: Scope, symbol: Symbol, option: s.Option) -> Any:
     if name == "default":
         return _default(scope, symbol, value)
     if name != "cost":
-        words = _WORDS.get(name) or (COMBINATIONS if symbol.kind == "number" else ("max",))
+        words = _WORDS.get(name) or (COMBINATIONS if symbol.type.is_quantity else ("max",))
         return _one_of(scope, name, value, tuple(words))
     if isinstance(value, s.Number) and value.value >= 0 and not value.percent:
         return value.value
@@ -114,19 +113,14 @@ def _fraction(value: s.Number | s.Word) -> float | None:
 
 
 def _default(scope: Scope, symbol: Symbol, value: s.Number | s.Word) -> float | str | None:
-    text = value.text if isinstance(value, s.Word) else format_expression(value)
-    default: float | str | None
-    if symbol.kind == "choice":
-        text = value.written if isinstance(value, s.Number) and value.written and not value.percent else text
-        default, advice = symbol.spelt(text), suggestion(text, symbol.values, "its values are")
-    elif symbol.kind == "yes/no":
-        default, advice = _TRUTHS.get(fold(text), _fraction(value)), "write yes, no, or a degree from 0 to 1"
-    else:
-        low, high = symbol.range or (-float("inf"), float("inf"))
-        fits = isinstance(value, s.Number) and not value.percent and low <= value.value <= high
-        default = float(text) if fits else None
-        advice = "write a number" + (f" from {number_text(low)} to {number_text(high)}" if symbol.range else "")
+    """A default is read as any other answer is."""
+    text, advice = literal_text(value), ""
+    try:
+        default = symbol.type.as_default(symbol.type.read(text))
+    except InputError as error:
+        default, advice = None, error.advice
     if default is None:
+        advice = advice or f"it can be {symbol.type.prompt}"
         scope.report(value.at, "bad-option", f"`{text}` cannot be the default of `{symbol.name}`", advice)
     return default
 
@@ -134,7 +128,7 @@ def _default(scope: Scope, symbol: Symbol, value: s.Number | s.Word) -> float | 
 def declare_term(scope: Scope, node: s.Term, owner: Symbol | None, terms: dict[str, shapes.Shape]) -> None:
     """Add a term to `terms`, which are those of the symbol declared just above."""
     name, shape = node.name.text, shapes.Shape(fold(node.shape.text), node.parameters)
-    if owner is None or owner.kind != "number":
+    if owner is None or not owner.type.is_quantity:
         message = f"`{owner.name}` is not a number, so it has no terms" if owner else "this term follows no declaration"
         scope.report(node.at, "misplaced-term", message, "put it just below the number that it describes")
         scope.doubtful.add(fold(name))

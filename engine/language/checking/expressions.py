@@ -103,19 +103,19 @@ class Resolver:
         """A value of a choice, a term of a number, or yes or no."""
         if isinstance(node, s.Variable):
             self._use(variable := self._variable(node), (symbol.name, -1), negated)
-            if symbol.kind != "choice":
+            if not symbol.values:
                 self._wrong(
                     node, f"`{symbol.name}` is {_KINDS[symbol.kind]}; a variable stands only for a choice's value"
                 )
             return variable
-        if symbol.kind == "yes/no":
+        if symbol.type.is_condition:
             if fold(node.text) not in ("yes", "no"):
                 message = f"`{symbol.name}` is a yes/no, so it has no value `{node.text}`"
                 self.scope.report(node.at, "unknown-value", message, "write `is yes` or `is no`")
             return s.Word(fold(node.text), at=node.at)
         spelt = symbol.spelt(node.text)
         if spelt is None:
-            noun, known = ("value", symbol.values) if symbol.kind == "choice" else ("term", tuple(symbol.terms))
+            noun, known = ("value", symbol.values) if symbol.values else ("term", tuple(symbol.terms))
             advice = f"its {noun}s are:" if known else "declare it with `term`, or compare with `=`"
             message = f"`{symbol.name}` has no {noun} `{node.text}`"
             self.scope.report_unknown(node.at, f"unknown-{noun}", message, node.text, known, advice)
@@ -173,7 +173,7 @@ class Resolver:
     def _proposition(self, node: s.Ref) -> s.Ref:
         if (symbol := self.symbol(node)) is None:
             return node
-        if symbol.kind != "yes/no":
+        if not symbol.type.is_condition:
             word = next(iter(symbol.values or symbol.terms), None)
             example = f"{name_text(symbol.name)} {f'is {value_text(word)}' if word else '> 0'}"
             self._wrong(node, f"`{symbol.name}` is {_KINDS[symbol.kind]}, not a condition", f"write, say, `{example}`")
@@ -183,31 +183,31 @@ class Resolver:
     def _is(self, node: s.Is) -> s.Is:
         if (symbol := self.symbol(node.subject)) is None:
             return node
-        if node.hedges and symbol.kind != "number":
+        if node.hedges and not symbol.type.is_quantity:
             spaced = " ".join(format_expression(word) for word in (*node.hedges, node.value))
             is_hedge = fold(node.hedges[0].text) in self.scope.hedges and not symbol.spelt(spaced)
             advice = "put a hedge first: `very (x is a)`" if is_hedge else f'write "{spaced}" in quotes'
             self._wrong(node.hedges[0], f"`{symbol.name}` is not a number, so one word follows `is`", advice)
             return node
         value = self.value(symbol, node.value, node.negated)
-        denies = node.negated or (symbol.kind == "yes/no" and value == s.Word("no"))
+        denies = node.negated or (symbol.type.is_condition and value == s.Word("no"))
         subject = self.subject(node.subject, symbol, denies)
         if len(node.hedges) > MAX_NESTING:
             raise TooDeep(node.at)
         hedges = tuple(s.Word(self._hedge(hedge.text, hedge.at), at=hedge.at) for hedge in node.hedges)
-        obstacle = "a number" if symbol.kind == "number" else "`not`" * denies
-        self._mention(subject, symbol, value if symbol.kind == "choice" else None, obstacle)
+        obstacle = "a number" if symbol.type.is_quantity else "`not`" * denies
+        self._mention(subject, symbol, value if symbol.values else None, obstacle)
         return s.Is(subject, value, hedges, node.negated, at=node.at)
 
     def _in(self, node: s.In) -> s.In:
         if (symbol := self.symbol(node.subject)) is None:
             return node
-        if symbol.kind == "yes/no" or (symbol.kind == "number" and not symbol.terms):
+        if symbol.type.is_condition or (symbol.type.is_quantity and not symbol.terms):
             self._wrong(node, f"`in` needs a choice, and `{symbol.name}` is {_KINDS[symbol.kind]}")
             return node
         subject, values = self.subject(node.subject, symbol), tuple(self.value(symbol, word) for word in node.values)
         for value in values:
-            self._mention(subject, symbol, *((value,) if symbol.kind == "choice" else (None, "a number")))
+            self._mention(subject, symbol, *((value,) if symbol.values else (None, "a number")))
         return s.In(subject, values, at=node.at)
 
     def _compare(self, node: s.Compare) -> s.Compare:
@@ -222,7 +222,7 @@ class Resolver:
         symbol = self.scope.symbols.get(fold(first.name)) if isinstance(first, s.Ref) else None
         other = node.operands[1]
         says_yes = isinstance(other, s.Ref) and fold(other.name) in {"yes", "no"} - self.scope.symbols.keys()
-        if symbol and (symbol.kind == "choice" or (symbol.kind == "yes/no" and says_yes)):
+        if symbol and (symbol.values or (symbol.type.is_condition and says_yes)):
             advice = "write `is not`" if node.operators[0] == "!=" else "write `is`, or `in (a, b)`"
             self._wrong(
                 node, f"`{symbol.name}` is {_KINDS[symbol.kind]}, and `{node.operators[0]}` compares numbers", advice
@@ -245,7 +245,7 @@ class Resolver:
                     count = "one argument" if most == 1 else "one or two arguments" if most == 2 else "two or more"
                     self.scope.report(node.at, "wrong-arity", f"`{name}` takes {count}")
                 return s.Call(name, self._within(node.arguments, "a formula", formulas=True), at=node.at)
-            case s.Ref() if symbol and symbol.kind == "number":
+            case s.Ref() if symbol and symbol.type.is_quantity:
                 if self.symbol(node) is not None:
                     self._mention(node := self.subject(node, symbol), symbol, obstacle="a number")
                 return node

@@ -154,7 +154,7 @@ def _declaration_lines(node: s.Declaration) -> list[str]:
             pieces.append(f"{kind} {'..'.join(map(number_text, bounds or ()))}".rstrip())
     for option in node.options:
         value = option.value
-        text = "" if value is None else quote(value) if isinstance(value, str) else _literal_text(value)
+        text = "" if value is None else quote(value) if isinstance(value, str) else _written(value)
         pieces.append(f"{option.name} {text}".rstrip())
     return _fill(pieces, "", "  ")
 
@@ -183,10 +183,17 @@ def digits_of(number: s.Number) -> str:
     return number.written if number.written and float(number.written) == number.value else number_text(number.value)
 
 
-def _literal_text(value: s.Number | s.Word) -> str:
+def literal_text(value: s.Number | s.Word) -> str:
+    """A default or a test's answer, as the text that a person would type."""
+    if isinstance(value, s.Word):
+        return value.text
+    return f"{digits_of(value)}%" if value.percent else digits_of(value)
+
+
+def _written(value: s.Number | s.Word) -> str:
     """Where a number may stand too, a word that spells one keeps its quotes."""
     if isinstance(value, s.Number):
-        return digits_of(value).removeprefix("+") + "%" * value.percent
+        return literal_text(value).removeprefix("+")
     text = format_expression(value)
     return quote(text) if text[0] in "-0123456789" else text
 
@@ -196,7 +203,7 @@ def format_expectation(node: s.Expectation) -> str:
     if node.value or node.unknown:
         words += ["is not" if node.negated else "is", format_expression(node.value) if node.value else "unknown"]
     if node.operator and node.number:
-        words += [node.operator, _literal_text(node.number)]
+        words += [node.operator, _written(node.number)]
     return " ".join(words)
 
 
@@ -205,7 +212,7 @@ def format_given(node: s.Given) -> str:
         quote(w.text) if isinstance(w, s.Word) and w.quoted else format_expression(w) for w in node.subject.arguments
     ]
     subject = name_text(node.subject.name) + (f"({', '.join(words)})" if words else "")
-    return f"{subject} = {'unknown' if node.value is None else _literal_text(node.value)}"
+    return f"{subject} = {'unknown' if node.value is None else _written(node.value)}"
 
 
 def _test_lines(node: s.Test) -> list[str]:
@@ -241,7 +248,7 @@ def format_statement(node: s.Statement, in_list: bool = False) -> str:
             lines = [f"hedge {name_text(node.name.text)} = power {number_text(node.power)}"]
         case s.Setting():
             name = node.name.text.lower()
-            lines = [f"set {name if name in ('and', 'or') else name_text(name)} = {_literal_text(node.value)}"]
+            lines = [f"set {name if name in ('and', 'or') else name_text(name)} = {_written(node.value)}"]
         case s.Broken():
             raise ValueError("a statement with a syntax error cannot be formatted")
     return "\n".join(lines)

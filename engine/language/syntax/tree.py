@@ -137,10 +137,15 @@ class Conclusion(Node):
     cf: Number | None = None
     stance: Literal["", "not", "never"] = ""
 
+    @property
+    def factor(self) -> float:
+        """The certainty factor. Once the rule is checked, it is from 0 to 1."""
+        return self.cf.value if self.cf else 1.0
+
 
 @dataclass(frozen=True, slots=True)
 class Type(Node):
-    kind: Literal["yes/no", "choice", "number"]
+    kind: str
     values: tuple[Word, ...] = ()
     range: tuple[float, float] | None = None
 

@@ -10,8 +10,10 @@ STATEMENT_WORDS = (
 RESERVED = frozenset(
     (*STATEMENT_WORDS, "if", "then", "and", "or", "xor", "not", "never", "is", "in", "cf", "because", "unknown")
 )
-# Text, a name in backticks or a comment. A mark after a backslash opens nothing, so an unclosed line is read only once.
-QUOTED = r'(?<!\\)(?:"[^"\\\n]*(?:\\.[^"\\\n]*)*"|`(?!`)[^`\\\n]*(?:\\.[^`\\\n]*)*`)|#[^\n]*'
+STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+BACKTICKED = r"`(?!`)[^`\\\n]*(?:\\.[^`\\\n]*)*`"
+# Either of those, or a comment. A mark after a backslash opens nothing, so an unclosed line is read only once.
+QUOTED = rf"(?<!\\)(?:{STRING}|{BACKTICKED})|#[^\n]*"
 # One of those or a word: enough to find statements and comments without parsing.
 PIECE = re.compile(QUOTED + r"|\??\w+")
 _PLAIN = re.compile(r"[^\W\d]\w*")

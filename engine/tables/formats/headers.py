@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...inference.answers import UNKNOWN_WORDS
+from ...language.types.spellings import UNKNOWN_WORDS
 from ..batches import TableError, filled
 from ..names import loose
 

@@ -11,6 +11,7 @@ from scipy.stats import t as student
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from ..errors import InputError
+from ..inference.planning import steps as st
 from ..language.syntax import tree as s
 from ..rulebase import Rulebase
 from .baselines import BASELINES
@@ -35,7 +36,7 @@ def size_of(book: Rulebase) -> Size:
 
 
 @dataclass
-class Trials:
+class SplitScores:
     """Each list has an entry for each split."""
 
     train_rows: int = 0
@@ -73,15 +74,15 @@ def _splits(labels: NDArray[np.intp], count: int, test_share: float, seed: int) 
         yield [np.concatenate([rest[train], np.flatnonzero(alone)]), rest[test]]
 
 
-def run_trials(
+def score_splits(
     estimator: RuleClassifier,
     examples: Examples,
     splits: tuple[int, float, int],
     perturbations: Sequence[Perturbation],
     progress: Progress,
-) -> Trials:
+) -> SplitScores:
     """`splits` is their number, the share of rows to test on, and the seed. Only test rows are perturbed."""
-    trials, (count, _, seed), classes = Trials(), splits, len(examples.classes)
+    trials, (count, _, seed), classes = SplitScores(), splits, len(examples.classes)
     generator = np.random.default_rng(seed)
     for number, (train, test) in enumerate(_splits(examples.labels, *splits)):
 
@@ -99,7 +100,8 @@ def run_trials(
             trials.agreements.append(float((teacher.predict(held.features, rows) == predicted).mean()))
         for perturbation in perturbations:
             changed = [
-                replace(f, cells=perturbation.apply(f.cells, f.kind == "number", generator)) for f in held.features
+                replace(f, cells=perturbation.apply(f.cells, isinstance(f, st.NumberGoal), generator))
+                for f in held.features
             ]
             again = np.where(refused, UNDETERMINED, goal_values(book, changed, rows))
             confusion = Confusion.of(held.labels, again, classes)

@@ -1,0 +1,345 @@
+"""One line for each step: what it came to, with the arithmetic beside it."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise, permutations
+from typing import assert_never
+
+from ..calculus.program.primitives import least_equal
+from ..calculus.quantities import Quantity
+from ..calculus.shapes import STRAIGHT, Shape, corners
+from ..inference.planning import steps as st
+from ..inference.planning.steps import Step, descend
+from ..language.syntax import tree as s
+from ..phrases import listed
+from .figures import apart, counted, degree, graded, listed_rules, number
+from .labels import concluded, label, rule_name
+from .lines import Line
+from .readings import Readings, Verdict
+
+_SIGNS = {"-": "−", "*": "×"}
+_PEAKS = {"centroid": "the centroid", "mom": "the middle of the peak", "som": "the start of the peak"}
+_PEAKS["lom"] = "the end of the peak"
+_MOST_TERMS = 6
+
+
+class Explainer(Readings):
+    def figure(self, step: Step) -> str:
+        value, low, high = (self.values[slot] for slot in step.lanes[:3])
+        if isinstance(step, st.Choice):
+            return self.leader(step) or (Verdict.NO_VALUE if self.is_closed(step) else Verdict.UNDETERMINED)
+        if not isinstance(step.lanes, Quantity):
+            return degree(value, whole=True) if isinstance(step, st.Input) and low == high else graded(value, low, high)
+        unit = self.symbol(step).unit if isinstance(step, st.About) else None
+        if value == value:
+            return self._amount(step, unit=unit) + " (provisional)" * (not self.is_closed(step))
+        if low == low and not isinstance(step, st.Input):
+            return f"between {number(low)} and {number(high, unit)}"
+        return (
+            Verdict.UNDETERMINED if isinstance(step, st.NumberGoal) and not self.is_closed(step) else Verdict.NO_VALUE
+        )
+
+    def line(self, step: Step) -> Line:
+        line = Line(label(step), self.figure(step))
+        match step:
+            case st.Input() if math.isnan(self.value(step)) or not self.is_closed(step):
+                line.figure = "not asked" if self.is_unasked(step) else "unknown"
+            case st.Input():
+                line.reason = ", as answered" if step.atom.subject in self.evaluation.case.answers else ", by default"
+            case st.Membership():
+                line.reason = self._term(step)
+            case st.And() | st.Or() | st.In() | st.AtLeast() | st.Xor() | st.Earlier():
+                line.label, line.reason = self._join(step)
+            case st.Hedge():
+                power, base = self.model.hedges[step.name], degree(self.value(step.operands[0]))
+                arithmetic = {2: f"{base}²", 3: f"{base}³", 0.5: f"√{base}"}.get(power, f"{base}^{number(power)}")
+                line.reason = f" = {arithmetic}" if self.is_closed(step) or self.value(step) else ""
+            case st.Not() if self.is_closed(step):
+                line.reason = f" = 1 − {degree(self.high(step.operands[0]))}"
+            case st.Not():
+                line.reason = f": 1 − {degree(self.high(step.operands[0]))}, the most that its opposite could be"
+            case st.Unnamed():
+                line.figure = "not given"
+            case st.Unmatched():
+                line.reason = "" if step.operands else ": nothing meets its premise"
+            case st.Comparison():
+                line.reason = self._compared(step, step.operands)
+            case st.Chain():
+                sides = [step.operands[0].operands[0], *(link.operands[1] for link in step.operands)]
+                line.reason = self._compared(step, sides)
+            case st.IsUnknown() if self.is_unasked(step.operands[0]):
+                line.figure = "not asked"
+            case st.IsUnknown():
+                line.figure = degree(self.value(step))
+                line.reason = ": it is unknown" if self.value(step) else ": it is not unknown"
+            case st.Positive():
+                line.reason = f", since a premise reads {degree(self.value(step.operands[0]))} as 0"
+            case st.Formula():
+                line.reason = f" = {self._arithmetic(step)}"
+            case st.Let():
+                line.reason = f" = {label(body := step.operands[0])}"
+                line.reason += f" = {self._arithmetic(body)}" if isinstance(body, st.Formula) else ""
+            case st.Firing():
+                line.label, because = rule_name(step), step.clause.written.because
+                line.reason = self.strength(step)
+                line.reason += f", for {concluded(step)}" if self.symbol(step).type.is_quantity else ""
+                line.note = f"“{because}”" if because else ""
+            case st.Bindings():
+                line.reason = f", the strongest of {counted(len(step.operands), 'binding')}"
+            case st.Belief():
+                line.reason = "".join(self.grounds(step))
+            case st.Choice() if self.leader(step):
+                tie = f", in a tie with {listed(tied)}" if (tied := self.tied(step)) else ""
+                line.reason = f", the best supported, at {degree(self.value(step))}{tie}"
+                line.reason += "" if step.is_settled(self.values) else "; not settled"
+            case st.Choice():
+                line.reason = f": {self.why_no_leader(step)}"
+            case st.NumberGoal():
+                line.reason = self._number(step)
+            case st.Same() | st.Constant() | st.Count():
+                pass
+            case _:
+                assert_never(step)
+        return line
+
+    def why_no_leader(self, step: st.Choice) -> str:
+        return "no value has support" if self.is_closed(step) else "no value has support yet"
+
+    def _term(self, step: st.Membership) -> str:
+        (quantity,), shape = step.operands, step.shape
+        if math.isnan(x := self.value(quantity)):
+            return f": {quantity.atom} has no value"
+        parameters = [number(parameter, whole=True) for parameter in shape.parameters[:8]]
+        written = f"{shape.kind}({', '.join(parameters)}{', …' if len(shape.parameters) > 8 else ''})"
+        amount = self._amount(quantity, unit=self.symbol(step).unit)
+        return f"{_edge(shape, x, self.value(step))}, at {amount} on {written}"
+
+    def _join(self, step: st.And | st.Or | st.In | st.AtLeast | st.Xor | st.Earlier) -> tuple[str, str]:
+        """What stands above the operands, and the arithmetic."""
+        match step:
+            case st.And() if self.model.conjunction == "product":
+                figures = [degree(self.value(operand)) for operand in step.operands[: _MOST_TERMS + 1]]
+                return "all of these, multiplied:", f" = {' × '.join(figures)}" if len(figures) <= _MOST_TERMS else ""
+            case st.And():
+                return "all of these, so the weakest counts:", ""
+            case st.Or() if self.model.disjunction == "probsum":
+                return "any of these, added up:", f" = {_added([self.value(operand) for operand in step.operands])}"
+            case st.Or() | st.In():
+                return "any of these, so the strongest counts:", ""
+            case st.Xor():
+                return "one of these and not the other:", self._exclusive(step) if len(step.operands) == 2 else ""
+            case st.AtLeast():
+                return (
+                    f"at least {(count := int(step.node.count))} of these, so number {count} from the top counts:",
+                    "",
+                )
+            case st.Earlier():
+                return "no earlier rule matches:", ""
+            case _:
+                assert_never(step)
+
+    def _exclusive(self, step: st.Xor) -> str:
+        both = "{} × (1 − {})" if self.model.conjunction == "product" else "min({}, 1 − {})"
+        ways = (both.format(degree(self.value(a)), degree(self.high(b))) for a, b in permutations(step.operands))
+        return (" = max({}, {})" if self.model.disjunction == "max" else ", from {} and {}, added up").format(*ways)
+
+    def deciders(self, step: Step, operands: Sequence[Step]) -> dict[Step, str]:
+        """The operand that decided a min or max, with the word for it. None did, if all are alike."""
+        words: dict[type[Step], str] = {st.Earlier: "weakest", st.AtLeast: "decides"}
+        words |= {st.In: "strongest", st.Bindings: "strongest"}
+        words |= {st.And: "weakest"} if self.model.conjunction == "min" else {}
+        words |= {st.Or: "strongest"} if self.model.disjunction == "max" else {}
+        if not (word := words.get(type(step))) or len({self.value(operand) for operand in operands}) < 2:
+            return {}
+        level = [operand for operand in operands if self.value(operand) == self.value(step)]
+        if isinstance(step, st.Or | st.In | st.Bindings) and level and self.model.cyclic:
+            return {self.strongest(level): word}
+        return {min(level, key=lambda operand: abs(self.high(operand) - self.high(step))): word} if level else {}
+
+    def _compared(self, step: st.Comparison | st.Chain, sides: Sequence[Step]) -> str:
+        digits = max(apart(self.value(a), self.value(b)) for a, b in pairwise(sides))
+        shown = [self._amount(side, digits) for side in sides]
+        text = shown[0] + "".join(
+            f" {operator} {side}" for operator, side in zip(step.node.operators, shown[1:], strict=True)
+        )
+        if not self.is_closed(step):
+            return f": {text} cannot be decided"
+        return f": {text} {'holds' if self.value(step) else 'fails'}"
+
+    def _amount(self, step: Step, digits: int = 6, unit: str | None = None) -> str:
+        """Only what was worked out, and not rounded by a rule, is cut short."""
+        if math.isnan(value := self.value(step)):
+            return self._absent(step)
+        return number(value, unit, digits, whole=self._is_whole(step))
+
+    def _is_whole(self, step: Step) -> bool:
+        """Whether a number was typed, written in a rule or rounded by one, or is such a number handed on."""
+        while not isinstance(step, st.Input | st.Constant):
+            if isinstance(step, st.Count):
+                return False
+            if isinstance(step, st.Formula) and isinstance(step.node, s.Call) and step.node.function == "round":
+                return True
+            if isinstance(step, st.NumberGoal) and not self.values[step.aggregate.certainty]:
+                return True  # its default
+            parts = (
+                [rule.firing.formula for rule in step.operands] if isinstance(step, st.NumberGoal) else step.operands
+            )
+            value = abs(self.value(step))
+            if (source := next((part for part in parts if part and abs(self.value(part)) == value), None)) is None:
+                return False
+            step = source
+        return True
+
+    def _absent(self, step: Step) -> str:
+        low, high = self.values[step.lanes[1]], self.high(step)
+        return f"({number(low)} to {number(high)})" if low == low else "unknown"
+
+    def _substituted(self, step: Step, nested: bool = False) -> str:
+        """A formula with a figure in the place of each name and condition."""
+        if not isinstance(step, st.Formula):
+            text = self._amount(step)
+            return f"({text})" if nested and text[0] == "−" else text
+        node = step.node
+        parts = [self._substituted(operand, not isinstance(node, s.Call)) for operand in step.operands]
+        if isinstance(node, s.Call):
+            return f"{node.function}({', '.join(parts)})"
+        if isinstance(node, s.Arithmetic):
+            text = parts[0] + "".join(
+                f" {_SIGNS.get(o, o)} {p}" for o, p in zip(node.operators, parts[1:], strict=True)
+            )
+            return f"({text})" if nested else text
+        return f"(−{parts[0]})" if nested else f"−{parts[0]}"
+
+    def _arithmetic(self, step: st.Formula) -> str:
+        leaves = (part for part in descend([step], _inside_formula) if not isinstance(part, st.Formula))
+        is_broken = math.isnan(self.value(step)) and not any(math.isnan(self.value(leaf)) for leaf in leaves)
+        return self._substituted(step) + (", which is not a finite, real number" if is_broken else "")
+
+    def strength(self, rule: st.Firing) -> str:
+        """The arithmetic of a rule's strength, as the `reason` of a line."""
+        passed = self.values[rule.passed.value]
+        if rule.premise and self.value(rule.premise) > 0 and not passed:
+            return f": {degree(self.value(rule.premise))} is not above the threshold {number(self.model.threshold)}"
+        if not (self.is_closed(rule) or self.fires(rule)):
+            return ""
+        if not (rule.premise or rule.earlier):
+            return ", as stated"
+        matched = degree(passed)
+        if rule.earlier and (room := self.value(rule.earlier)) < passed:
+            matched = f"min({matched}, {degree(room)})" if rule.premise else degree(room)
+        return f" = {matched} × cf {degree(rule.conclusion.factor, whole=True)}"
+
+    def grounds(self, step: st.Belief) -> tuple[str, str]:
+        """How its rules come to a certainty: what joins that to the figure, and the words."""
+        sides, net = self.sides(step), self.values[step.evidence.net.value]
+        joint, text = self._evidence(step, sides[""], sides["not"])
+        count = len(sides[""]) + len(sides["not"])
+        if sides["cyclic"]:
+            if self.value(best := self.strongest(sides["cyclic"])) > net:
+                joint, text = ", ", f"from {label(best)}"
+            if count + len(sides["cyclic"]) > 1:
+                text += "; rules on a cycle do not add up"
+        if (veto := self.veto(step)) is None:
+            return joint, text
+        action = f"{label(veto)} {'vetoes' if self.is_closed(veto) else 'may veto'} it"
+        cap = f"1 − {degree(self.high(veto))}"
+        if self.value(step) < least_equal(net):
+            return ": ", f"{action}, capping {degree(net)} at {cap}"
+        return ": ", f"{action}, so it cannot rise above {cap}" + (
+            f"; it is {degree(net)}{joint}{text}" if count else ""
+        )
+
+    def _evidence(self, step: st.Belief, favour: list[st.RuleStep], against: list[st.RuleStep]) -> tuple[str, str]:
+        rules, side = favour + against, " against" if against else ""
+        if self.is_contradiction(step):
+            return ", ", "a contradiction: certain both for and against"
+        if favour and against and step.evidence.weights:
+            pro, con = self.values[step.evidence.favour.value], self.values[step.evidence.against.value]
+            weights = " and ".join(number(self.values[slot]) for slot in step.evidence.weights)
+            fraction = f"({degree(pro)} − {degree(con)}) / (1 − {degree(min(pro, con))})"
+            arithmetic = fraction if min(pro, con) < 0.999 else f"weights −ln(1 − strength) of {weights}"
+            return ", ", f"from {degree(pro)} for and {degree(con)} against: {arithmetic}"
+        if len(rules) > 1 and self.symbol(step).combine == "max":
+            return ", ", f"from the strongest of {counted(len(rules), 'rule')}{side}"
+        if len(rules) > 1:
+            added = _added([self.value(rule) for rule in rules])
+            return ", ", f"from {counted(len(rules), 'rule')}{side}: " + (f"−({added})" if against else added)
+        if rules:
+            return ", ", "a fact" if rules[0].firing.clause.is_fact else f"from {label(rules[0])}{side}"
+        return ": ", "no rule supports it" if self.is_closed(step) else "no rule supports it yet"
+
+    def _number(self, step: st.NumberGoal) -> str:
+        symbol, aggregate = self.symbol(step), step.aggregate
+        rules = list(filter(self.fires, step.operands))
+        if self.value(step) != self.value(step):
+            return f": {self.why_none(step)}"
+        if not rules:
+            return ", its default, since no rule fires" if symbol.default is not None else ", since no rule fires"
+        if aggregate.levels:
+            verb = "scaled to" if symbol.implication == "product" else "clipped at"
+            levels = zip(symbol.terms, (self.values[slot] for slot in aggregate.levels), strict=True)
+            terms = [f"{term} {verb} {degree(level)}" for term, level in levels if level]
+            return f", {_PEAKS[symbol.defuzzify]} of {listed(terms)}"
+        if symbol.combine is None and len(rules) > 1:
+            tied = [label(rule) for rule in self.rivals(step)]
+            standing = f"which ties with {listed_rules(tied)} and comes first" if tied else "the strongest that fires"
+            return f", from {label(self.strongest(rules))}, {standing}"
+        formulas = (rule.firing.formula for rule in rules[:_MOST_TERMS])
+        numbers = [
+            self._substituted(f, True) if not isinstance(f, st.Formula) else self._amount(f) for f in formulas if f
+        ]
+        strengths = [degree(self.value(rule)) for rule in rules[:_MOST_TERMS]]
+        more = " + …" * (len(rules) > _MOST_TERMS)
+        products = " + ".join(f"{a} × {b}" for a, b in zip(strengths, numbers, strict=True)) + more
+        if symbol.combine == "sum":
+            return f" = {products}"
+        if len(rules) == 1:
+            return f", from {label(rules[0])}"
+        if symbol.combine in ("min", "max"):
+            return f" = {symbol.combine}({', '.join(numbers)}{', …' * bool(more)})"
+        return f" = ({products}) / ({' + '.join(strengths)}{more})"
+
+    def why_none(self, step: st.NumberGoal) -> str:
+        """Why a number goal has no value."""
+        symbol, rules = self.symbol(step), list(filter(self.fires, step.operands))
+        if not (symbol.provisional or all(map(self.is_closed, step.operands))):
+            return "the strengths of its rules are not all known"
+        if not rules:
+            return "no rule fires"
+        for rule in rules if symbol.combine else [self.strongest(rules)]:
+            formula = rule.firing.formula
+            if formula and not self.is_closed(formula) and (math.isnan(self.value(formula)) or not symbol.provisional):
+                arithmetic = f": {self._arithmetic(formula)}" if isinstance(formula, st.Formula) else ""
+                return f"the formula of {label(rule)} has no value{arithmetic}"
+        unchecked = self.values[step.aggregate.value]
+        if unchecked == unchecked and symbol.range:
+            low, high = (number(end, whole=True) for end in symbol.range)
+            digits = max(apart(unchecked, end) for end in symbol.range)
+            return f"{number(unchecked, digits=digits)} is outside its range, {low} to {high}"
+        return (
+            "its terms have no area within its range" if step.aggregate.levels else "the result is not a finite number"
+        )
+
+
+def _inside_formula(step: Step) -> Sequence[Step]:
+    return step.operands if isinstance(step, st.Formula) else ()
+
+
+def _added(strengths: Sequence[float]) -> str:
+    """a + b − ab, or for more strengths, one minus the product of their doubts."""
+    if len(strengths) == 2:
+        return "{a} + {b} − {a} × {b}".format(a=degree(strengths[0]), b=degree(strengths[1]))
+    factors = [f"(1 − {degree(strength)})" for strength in strengths[:_MOST_TERMS]]
+    return f"1 − {' × '.join(factors)}{' × …' * (len(strengths) > _MOST_TERMS)}"
+
+
+def _edge(shape: Shape, x: float, grade: float) -> str:
+    """The arithmetic of a value on a sloping edge."""
+    if shape.kind not in STRAIGHT or shape.kind == "points" or not 0 < grade < 1:
+        return ""
+    xs = corners(shape)
+    start, end = xs[bisect_right(xs, x) - 1 :][:2]
+    rising = shape.parameters[0] < shape.parameters[1] if shape.kind == "ramp" else x < xs[1]
+    a, b, at = (f"({number(v, digits=10)})" if v < 0 else number(v, digits=10) for v in (start, end, x))
+    return f" = ({at} − {a}) / ({b} − {a})" if rising else f" = ({b} − {at}) / ({b} − {a})"

@@ -1,0 +1,11 @@
+"""The types of value. Each module here but `value_type` and `spellings` defines one, and is found by being here."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+from .value_type import ValueType
+
+for module in iter_modules(__path__):
+    import_module(f".{module.name}", __name__)
+
+TYPES = {type_.kind: type_ for type_ in ValueType.__subclasses__()}

@@ -1,0 +1,154 @@
+"""`one of a, b, c`: a choice, in which each value has a degree of its own."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ...errors import Advice, InputError, suggestion
+from ...phrases import listed
+from ..syntax.words import fold
+from .spellings import AMOUNT, PLAIN_NUMBER, TRUTHS, as_float, percent_text, plain, shown
+from .value_type import Answer, ValueType
+from .yes_no import read_degree
+
+_LISTED = re.compile(rf"\s*([^,;]+?)(?:[\s:=]+({AMOUNT}))?\s*(?:[,;]|$)")
+_MOST_PROMPTED = 30
+_MOST_USUAL = 200
+
+
+class _Numerals(NamedTuple):
+    """Those of a choice's values that stand for numbers, by their numbers."""
+
+    digits: Mapping[float | None, list[str]]
+    truths: Mapping[float | None, list[str]]
+    whole: bool
+    """Whether none of the values in `digits` has a fraction."""
+
+
+def _fraction(numeral: str) -> str:
+    """The digits after the decimal mark. A lone 0 does not count."""
+    digits = numeral.replace(",", ".").partition(".")[2]
+    return "" if digits == "0" else digits
+
+
+class Choice(ValueType):
+    kind, keyword = "choice", "one of"
+
+    @property
+    def width(self) -> int:
+        return len(self.values)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.values
+
+    @property
+    def prompt(self) -> str:
+        return listed(self.values, _MOST_PROMPTED, "or")
+
+    def schema(self) -> dict[str, Any]:
+        value = {"type": "string"} if self.open else {"enum": list(self.values)}
+        degree = {"type": "number", "minimum": 0, "maximum": 1}
+        degrees = {"type": "object", "propertyNames": {"enum": list(self.values)}, "additionalProperties": degree}
+        return {"anyOf": [value, degrees, {"type": "null"}]}
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {fold(value): value for value in self.values}
+
+    def _spelt(self, word: str) -> str | None:
+        return self._spellings.get(fold(word))
+
+    def read(self, raw: Any, typed: bool = False, decimal: str | None = None) -> Answer:
+        """A declared value wins over any other reading, even if it is spelt `NA`."""
+        if isinstance(word := plain(raw), str) and (value := self._spelt(word) or self._spelt(word.strip('"'))):
+            return ((value, 1.0),)
+        return super().read(word, typed, decimal)
+
+    def _read_known(self, value: Any, typed: bool) -> Answer:
+        if not self.open or typed or not isinstance(value, str | int | float):
+            return self._degrees(value, typed)
+        # A value that is not listed may as well be a slip, so it is unknown, and never "no".
+        with suppress(InputError):
+            if isinstance(value, str) and value.endswith("%"):
+                return self._degrees(value, typed)
+            if alike := self._alike(value):
+                return ((alike, 1.0),)
+        return None
+
+    def _degrees(self, value: Any, typed: bool) -> Answer:
+        pairs: Sequence[tuple[Any, Any]] = [(value, 1.0)]
+        if isinstance(value, Mapping):
+            pairs = list(value.items())
+        elif isinstance(value, list | tuple | set | frozenset):
+            pairs = [item if isinstance(item, tuple) and len(item) == 2 else (item, 1.0) for item in value]
+        elif isinstance(value, str) and len(value) < 2000 and not self._spelt(value) and as_float(value) is None:
+            items = _LISTED.finditer(value[1:-1] if value[0] + value[-1] in ("{}", "[]") else value)  # as in JSON
+            found = [(word, 1.0) if self._spelt(word := m[0].strip(" ,;")) else (m[1], m[2] or 1.0) for m in items]
+            pairs = found or pairs
+        degrees: dict[str, float] = {}
+        for word, degree in pairs:
+            if (spelt := self._value(plain(word), typed)) in degrees:
+                raise InputError(f"the value `{spelt}` is given twice", code="duplicate")
+            degrees[spelt] = read_degree(plain(degree))
+        return tuple(degrees.items())
+
+    def _value(self, word: Any, typed: bool) -> str:
+        """The declared value that a word, number or boolean stands for."""
+        if isinstance(word, str):
+            word = word.strip('"')
+            if spelt := self._spelt(self._completed(word) if typed else word):
+                return spelt
+        if alike := self._alike(word):
+            return alike
+        advice = suggestion(str(word), self.values, "they are")
+        if self.open:
+            advice = Advice(f"{advice} (answer unknown for one that is not listed)", advice.meant)
+        raise InputError(f"{shown(word)} is not one of its values", advice, code="unknown-value")
+
+    @cached_property
+    def _numerals(self) -> _Numerals:
+        digits: dict[float | None, list[str]] = {}
+        truths: dict[float | None, list[str]] = {}
+        for value in self.values:
+            if PLAIN_NUMBER.fullmatch(value):
+                digits.setdefault(float(value), []).append(value)
+            elif len(value) > 1 and value.lower() in TRUTHS:
+                truths.setdefault(TRUTHS[value.lower()], []).append(value)
+        return _Numerals(digits, truths, not any(_fraction(value) for values in digits.values() for value in values))
+
+    def _alike(self, word: Any) -> str | None:
+        """The one value that a word is another spelling of: spreadsheets turn 1 into 1.0, and yes into TRUE.
+
+        Among values with fractions every written digit counts, since `250.1` and `250.10` are two codes.
+        """
+        truth = word if isinstance(word, bool) else TRUTHS.get(word.lower()) if isinstance(word, str) else None
+        number = truth if truth is not None else as_float(word)
+        alike = self._numerals.digits.get(number, [])
+        if isinstance(word, str) and truth is None and not self._numerals.whole:
+            alike = [value for value in alike if _fraction(value) == _fraction(word)]
+        if truth is not None and not isinstance(word, bool) and len(word) == 1:
+            alike = []
+        if truth is not None or all(value.lower() in TRUTHS for value in self.values):
+            alike = self._numerals.truths.get(number, alike)
+        if len(alike) == 1 and (truth is None or isinstance(word, bool) or len(self.values) == 2):
+            return alike[0]
+        return None
+
+    def as_default(self, answer: Answer) -> str | None:
+        return answer[0][0] if isinstance(answer, tuple) and [degree for _, degree in answer] == [1] else None
+
+    def spread(self, answer: Answer) -> list[float]:
+        if not isinstance(answer, tuple):
+            return super().spread(None)
+        degrees = dict(answer)
+        return [degrees.get(value, 0.0) for value in self.values]
+
+    def _known_text(self, answer: Sequence[tuple[str, float]]) -> str:
+        parts = [value if degree == 1 else f"{value} {percent_text(degree)}" for value, degree in answer]
+        return ", ".join(parts) or f"{self.values[0]} 0%"
+
+    def _usual_answers(self) -> tuple[Any, ...]:
+        return None, *(self.values if len(self.values) <= _MOST_USUAL else ())

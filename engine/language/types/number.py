@@ -1,0 +1,45 @@
+"""`number`, with a range and a unit if it declares them."""
+
+import math
+import sys
+from typing import Any
+
+from ...calculus.program.primitives import TOLERANCE
+from ...errors import InputError
+from ..syntax.words import fold, number_text
+from .spellings import as_float, shown
+from .value_type import ValueType
+
+
+class Number(ValueType):
+    kind = keyword = "number"
+    is_quantity = True
+    plain_dtypes = "iuf"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.range or (-sys.float_info.max, sys.float_info.max)
+
+    @property
+    def prompt(self) -> str:
+        if self.range:
+            return f"{number_text(self.range[0])} to {self.text(self.range[1])}"
+        return f"a number, in {self.unit}" if self.unit else "a number"
+
+    def schema(self) -> dict[str, Any]:
+        return {"type": ["number", "null"], **dict(zip(("minimum", "maximum"), self.range or (), strict=False))}
+
+    def _read_known(self, value: Any, typed: bool) -> float:
+        bare = fold(value).removesuffix(fold(self.unit or "")) if isinstance(value, str) else value
+        if (number := None if isinstance(value, bool) else as_float(bare)) is None:
+            wanted = f"a number in {self.unit}" if self.unit else "a number"
+            raise InputError(f"{shown(value)} is not {wanted}", code="bad-answer")
+        if not math.isfinite(number):
+            raise InputError(f"{shown(value)} is not a finite number", code="bad-answer")
+        low, high = self.range or (number, number)
+        if not low - TOLERANCE * max(1.0, abs(low)) <= number <= high + TOLERANCE * max(1.0, abs(high)):
+            raise InputError(f"{number_text(number)} is outside its range, {self.prompt}", code="out-of-range")
+        return number
+
+    def _known_text(self, answer: float) -> str:
+        return f"{number_text(answer)} {self.unit or ''}".rstrip()
