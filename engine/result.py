@@ -45,6 +45,14 @@ class Result(Evaluation):
 
         return conclusions(Explainer(self))
 
+    def as_json(self, sensitivity: float = 0) -> dict[str, Any]:
+        """The conclusions as a document for `json.dump`. The `sensitivity` narrows each choice's `ranked` values."""
+        goals = {conclusion.goal: conclusion.as_json() for conclusion in self.conclusions()}
+        for name, goal in goals.items():
+            if "values" in goal:
+                goal["ranked"] = [value for value, _ in self.ranked(name, sensitivity)]
+        return {"goals": goals, "unrecognised": self.unrecognised}
+
     def how(self, statement: str | None = None, depth: int | None = None) -> Explanation:
         """The proof tree of a statement, or of every goal. With `depth`, deeper statements are folded."""
         from .explain.explainer import Explainer
