@@ -14,6 +14,7 @@ def test_json_gives_values_ranges_and_what_is_needed(cli):
     assert risk["certainty"] == pytest.approx(66 / 249, abs=1e-4)
     assert (risk["range"], risk["settled"], risk["needs"]) == ([0, 1], False, ["rter"])
     assert goals["rter_type"]["ranked"] == ["type2", "type3"]
+    assert json.loads(out) == hedgerow.load("tibial").run({"age": 24, "weight": 55}).as_json(sensitivity=20)
 
 
 def test_one_row_of_a_table_is_explained_and_traced(cli, folder):
@@ -33,6 +34,8 @@ def test_one_row_of_a_table_is_explained_and_traced(cli, folder):
         (["run", "tibial", "--sensitivity", "nan"], 2, "from 0 to 100"),
         (["run", "tibial", "--out", "x.csv"], 2, "--out needs --table"),
         (["run", "tibial", "--table", "x.csv", "--trace", "x.json"], 2, "--explain-row"),
+        (["run", "tibial", "--sheet", "a"], 2, "--sheet needs --table"),
+        (["diff", "tibial", "tibial", "--limit", "0"], 2, "--limit needs --table"),
         (["run", "tibal"], 1, "did you mean `tibial`?"),
         (["run", "ward.rules", "--trace", "ward.rules"], 1, "is a rule file"),
         (["consult"], 2, "hedgerow consult tibial"),

@@ -51,9 +51,9 @@ def _show_rows(old: Rulebase, new: Rulebase, edits: Edits, arguments: argparse.N
 
 
 def main(arguments: argparse.Namespace) -> int:
-    table_options.refuse_strays(arguments)
-    if arguments.limit is not None and (arguments.limit < 0 or arguments.table is None):
-        raise WrongCall("--limit is 0 or more, and needs --table")
+    table_options.refuse_strays(arguments, "--limit")
+    if arguments.limit is not None and arguments.limit < 0:
+        raise WrongCall("--limit is 0 or more")
     old, new = load(arguments.old), load(arguments.new)
     edits = Edits(old.model, new.model)
     for edit in edits.by_key.values():

@@ -3,13 +3,11 @@
 import argparse
 import json
 import sys
-from typing import Any
 
-from ...result import Result
 from ...rulebase import load
 from ..main import WrongCall
 from ..options import given
-from ..options.table_options import refuse_strays
+from ..options.table_options import first_used, refuse_strays
 from . import run_table
 
 
@@ -25,21 +23,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _refuse_mixed_options(arguments: argparse.Namespace) -> None:
-    def used(*names: str) -> str:
-        return next((f"--{n.replace('_', '-')}" for n in names if getattr(arguments, n) not in (None, False, [])), "")
-
-    refuse_strays(arguments)
-    row = arguments.explain_row
-    if row is not None and row < 1:
-        raise WrongCall("--explain-row counts data rows from 1")
-    if arguments.table is None:
-        if option := used("explain_row", "out", "ranges"):
-            raise WrongCall(f"{option} needs --table")
-    elif row is None:
-        if option := used("json", "explain", "trace"):
-            raise WrongCall(f"{option} is for one case; add --explain-row N to pick a row of the table")
-    elif option := used("out", "ranges"):
-        raise WrongCall(f"{option} is for a whole table, and --explain-row for one row")
+    refuse_strays(arguments, "--explain-row", "--out", "--ranges")
+    if arguments.explain_row is not None:
+        if arguments.explain_row < 1:
+            raise WrongCall("--explain-row counts data rows from 1")
+        if option := first_used(arguments, "--out", "--ranges"):
+            raise WrongCall(f"{option} is for a whole table, and --explain-row for one row")
+    elif arguments.table is not None and (option := first_used(arguments, "--json", "--explain", "--trace")):
+        raise WrongCall(f"{option} is for one case; add --explain-row N to pick a row of the table")
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -53,7 +44,7 @@ def main(arguments: argparse.Namespace) -> int:
     if arguments.trace is not None:
         result.save(arguments.trace, never_over=filter(None, [arguments.table]))
     if arguments.json:
-        document = _as_json(result, arguments.sensitivity or 0)
+        document = result.as_json(arguments.sensitivity or 0)
         if arguments.explain:
             document["explanation"] = str(result.how()).split("\n")
         json.dump(document, sys.stdout, indent=2)
@@ -63,11 +54,3 @@ def main(arguments: argparse.Namespace) -> int:
 
     show(result, arguments.sensitivity, steps=arguments.explain or row is not None)
     return 0
-
-
-def _as_json(result: Result, sensitivity: float) -> dict[str, Any]:
-    goals = {conclusion.goal: conclusion.as_json() for conclusion in result.conclusions()}
-    for name, goal in goals.items():
-        if "values" in goal:
-            goal["ranked"] = [value for value, _ in result.ranked(name, sensitivity)]
-    return {"goals": goals, "unrecognised": result.unrecognised}

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import printable
 from ...saving import CannotWrite, replacing
-from ..options.table_options import add_dialect_options, note, opened, tell_line
+from ..options import table_options
+from ..options.table_options import note, opened, tell_line
 
 if TYPE_CHECKING:
     from ...rulebase import Rulebase
@@ -23,13 +24,10 @@ if TYPE_CHECKING:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("tables")
-    add = group.add_argument
-    add("--table", metavar="FILE", help="score each row of a CSV, TSV, xlsx, Parquet or JSON Lines file; - for stdin")
+    purpose = "score each row of a CSV, TSV, xlsx, Parquet or JSON Lines file; - for stdin"
+    add = table_options.configure(parser, purpose).add_argument
     add("--out", metavar="FILE", help="write the scored table here, in the format of its extension (default: stdout)")
-    add("--column", metavar="INPUT=COLUMN", action="append", default=[], help="the column that holds an input")
     add("--ranges", action="store_true", help="add the low and high end of each certainty")
-    add_dialect_options(group)
 
 
 class _WithoutPandas:

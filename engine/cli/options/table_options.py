@@ -19,12 +19,17 @@ if TYPE_CHECKING:
 _MARKS = {"point": ".", "comma": ",", None: None}
 
 
-def configure(parser: argparse.ArgumentParser, purpose: str) -> None:
+def configure(parser: argparse.ArgumentParser, purpose: str) -> argparse._ArgumentGroup:
+    """The group is returned, for a command that has more options about its table."""
     group = parser.add_argument_group("tables")
-    add = group.add_argument
-    add("--table", metavar="CASES", help=purpose)
-    add("--column", metavar="INPUT=COLUMN", action="append", help="the column that holds an input")
+    group.add_argument("--table", metavar="CASES", help=purpose)
+    add_column_option(group)
     add_dialect_options(group)
+    return group
+
+
+def add_column_option(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument("--column", metavar="INPUT=COLUMN", action="append", help="the column that holds an input")
 
 
 def add_dialect_options(parser: argparse._ActionsContainer) -> None:
@@ -33,7 +38,7 @@ def add_dialect_options(parser: argparse._ActionsContainer) -> None:
     add("--decimal", choices=["point", "comma"], help="the decimal mark, which settles numbers such as 1,234")
     add("--encoding", metavar="NAME", type=_encoding, help="for text that is not UTF-8, UTF-16 or Windows-1252")
     add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the one with the most names sought)")
-    add("--names", metavar="A,B,...", type=_names, help="the columns' names in order, for a table with no header")
+    add("--names", metavar="A,B,...", type=_header, help="the columns' names in order, for a table with no header")
 
 
 def dialect(arguments: argparse.Namespace) -> Dialect:
@@ -42,11 +47,17 @@ def dialect(arguments: argparse.Namespace) -> Dialect:
     return Dialect(_MARKS[arguments.decimal], arguments.encoding, arguments.sheet, note, arguments.names)
 
 
-def _names(text: str) -> list[str]:
+def _header(text: str) -> list[str]:
+    """The names in one line of CSV. A blank one keeps its place."""
     names = [name.strip() for name in next(csv.reader(text.splitlines(), skipinitialspace=True), [])]
     if not any(names):
-        raise argparse.ArgumentTypeError("give the columns' names, as in age,weight,outcome")
+        raise argparse.ArgumentTypeError("name one or more columns, as in age,weight,outcome")
     return names
+
+
+def name_list(text: str) -> list[str]:
+    """The type of an option such as `A,B`. A name that holds a comma is put in double quotes."""
+    return [name for name in _header(text) if name]
 
 
 def _encoding(name: str) -> str:
@@ -65,10 +76,20 @@ def note(text: str) -> None:
     tell_line(f"note: {text}")
 
 
-def refuse_strays(arguments: argparse.Namespace) -> None:
-    for name in ("column", "decimal", "encoding", "sheet", "names"):
-        if arguments.table is None and getattr(arguments, name):
-            raise WrongCall(f"--{name} needs --table")
+def first_used(arguments: argparse.Namespace, *options: str) -> str | None:
+    """The first of some options that the call has, if any."""
+    for option in options:
+        value = getattr(arguments, option.removeprefix("--").replace("-", "_"))
+        if value is not None and value is not False and value != []:
+            return option
+    return None
+
+
+def refuse_strays(arguments: argparse.Namespace, *own: str) -> None:
+    """Refuse the options that mean nothing without `--table`: those declared here, and a command's `own`."""
+    option = first_used(arguments, "--column", "--decimal", "--encoding", "--sheet", "--names", *own)
+    if option and arguments.table is None:
+        raise WrongCall(f"{option} needs --table")
 
 
 @contextmanager
