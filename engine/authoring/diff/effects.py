@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import InputError
 from ...explain.figures import number
-from ...inference.atoms import GroundAtom
-from ...inference.cases.case import find_input
+from ...inference.atoms import GroundAtom, find_subject
 from ...inference.columns.running import Coded
 from ...inference.planning import steps as st
 from ...inference.planning.plan import Plan
@@ -84,13 +83,27 @@ def _digits(old: Sequence[float], new: Sequence[float]) -> int:
     return next((n for n in (4, *range(6, 15)) if all(f"{a:.{n}g}" != f"{b:.{n}g}" for a, b in changed)), 15)
 
 
+def _own(by_input: Mapping[str, Any], book: Rulebase, other: Rulebase) -> dict[str, Any]:
+    """Without the keys that name an input of the other rulebase only. One that neither has is left to be refused."""
+
+    def has(book: Rulebase, key: str) -> bool:
+        return (found := find_subject(book.model, key)) is not None and found[0].role == "input"
+
+    return {key: value for key, value in by_input.items() if has(book, key) or not has(other, key)}
+
+
 class _Side:
     """One of the two rulebases."""
 
     def __init__(
-        self, book: Rulebase, inventory: Inventory, renamed: Mapping[Key, Key], mapping: Mapping[str, str]
+        self,
+        book: Rulebase,
+        inventory: Inventory,
+        renamed: Mapping[Key, Key],
+        mapping: Mapping[str, str],
+        given: Mapping[str, Any] | None,
     ) -> None:
-        self.book, self.mapping = book, mapping
+        self.book, self.mapping, self.given = book, mapping, given
         self.notes: dict[str, None] = {}
         self._keys = {clause: renamed.get(key, key) for clause, key in inventory.keys.items()}
         self._cones: dict[tuple[Plan, GroundAtom], dict[tuple[Key, str], list[Step]]] = {}
@@ -101,7 +114,7 @@ class _Side:
         return {*input_columns(model, table.names, self.mapping).values(), *outcome_columns(model, table.names)}
 
     def score(self, table: TableFile, batch: Batch, read: Collection[int]) -> tuple[Scorer, dict[str, NDArray[Any]]]:
-        scorer = Scorer(self.book, replace(table, batches=iter([batch])), self.mapping, read=read)
+        scorer = Scorer(self.book, replace(table, batches=iter([batch])), self.mapping, self.given, read=read)
         parts = [scored.results for scored in scorer.score(False, None)]
         self.notes |= dict.fromkeys(scorer.notes())
 
@@ -156,13 +169,19 @@ def _reading(result: Result, steps: Sequence[Step]) -> tuple[float, ...]:
 class Effects:
     """Iterate over `changed_rows` first; the counts are whole when it ends."""
 
-    def __init__(self, old: Rulebase, new: Rulebase, edits: Edits, mapping: Mapping[str, str]) -> None:
-        def own(book: Rulebase, other: Rulebase) -> dict[str, str]:
-            kept = (key for key in mapping if find_input(book.model, key) or not find_input(other.model, key))
-            return {key: mapping[key] for key in kept}
-
+    def __init__(
+        self,
+        old: Rulebase,
+        new: Rulebase,
+        edits: Edits,
+        mapping: Mapping[str, str],
+        given: Mapping[str, Any] | None = None,
+    ) -> None:
         self.edits = edits
-        self.sides = _Side(old, edits.old, edits.renamed, own(old, new)), _Side(new, edits.new, {}, own(new, old))
+        self.sides = (
+            _Side(old, edits.old, edits.renamed, _own(mapping, old, new), given and _own(given, old, new)),
+            _Side(new, edits.new, {}, _own(mapping, new, old), given and _own(given, new, old)),
+        )
         self.rows = self.changed = 0
         self.unfit: list[int] = []
         """The rows that neither rulebase can read."""

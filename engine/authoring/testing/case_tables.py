@@ -145,11 +145,16 @@ class _Column:
 
 
 def run_rows(
-    book: Rulebase, table: TableFile, mapping: Mapping[str, str], keep_results: bool, tell: Callable[[str], object]
+    book: Rulebase,
+    table: TableFile,
+    mapping: Mapping[str, str],
+    keep_results: bool,
+    tell: Callable[[str], object],
+    given: Mapping[str, Any] | None = None,
 ) -> Iterator[TestResult]:
     """The outcome of each row that expects something. Without `keep_results`, one that passes may have no result."""
     model = book.model
-    scorer = Scorer(book, table, mapping, read=outcome_columns(model, table.names))
+    scorer = Scorer(book, table, mapping, given, read=outcome_columns(model, table.names))
     inputs, batches = input_columns(model, table.names, mapping), scorer.score(True, None)
     first, taken = next(batches), set(inputs.values())
     saved = SavedResults(scorer.plan, table.names, taken, first.results)
