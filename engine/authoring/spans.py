@@ -1,21 +1,18 @@
 """Sets of floats, as closed intervals in rising order. An open end is the next float, so no operation rounds."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
 from typing import TypeAlias
 
+from ..calculus import shapes
 from ..calculus.program.primitives import TOLERANCE
-from ..calculus.shapes import Shape, corners
 from ..language.syntax.words import number_text
 
 Span: TypeAlias = tuple[float, float]
 Spans: TypeAlias = tuple[Span, ...]
 
 EVERYTHING: Spans = ((-math.inf, math.inf),)
-TAILED = ("gaussian", "sigmoid", "bell")
-"""The shapes that come near 0 and never reach it."""
 FAINT = 1e-300
 """The level that stands for "above 0". A tail counts until it is too small for a float."""
 
@@ -68,35 +65,8 @@ def compared(operator: str, number: float) -> Spans:
     return ((low, high),) if operator in ("<=", ">=", "=") else outside(((low, high),))
 
 
-def _straight(points: Iterable[tuple[float, float]], level: float) -> Iterator[Span]:
-    """Where a line through some points, level beyond its ends, is above a level."""
-    line = list(points)
-    for (x0, y0), (x1, y1) in pairwise([(-math.inf, line[0][1]), *line, (math.inf, line[-1][1])]):
-        if y0 > level and y1 > level:
-            yield x0, x1
-        elif y0 > level or y1 > level:
-            crossing = x0 + (x1 - x0) * (level - y0) / (y1 - y0)
-            yield (x0, max(x0, before(crossing))) if y0 > level else (min(x1, after(crossing)), x1)
-
-
-def above(shape: Shape, level: float) -> Spans:
-    """Where a shape's membership is above a level, which lies strictly between 0 and 1."""
-    p = shape.parameters
-    if shape.kind == "sigmoid":
-        edge = p[0] + math.log(level / (1 - level)) / p[1]
-        return ((edge, math.inf),) if p[1] > 0 else ((-math.inf, edge),)
-    if shape.kind in TAILED:
-        if shape.kind == "gaussian":
-            reach = p[1] * math.sqrt(-2 * math.log(level))
-        else:
-            reach = p[1] * math.exp(min(700.0, math.log(1 / level - 1) / (2 * p[2])))
-        return ((p[0] - reach, p[0] + reach),)
-    if shape.kind in ("s", "z", "pi"):  # each is a straight shape, passed through two parabolas
-        level = math.sqrt(level / 2) if level <= 0.5 else 1 - math.sqrt((1 - level) / 2)
-    heights: tuple[float, ...] = p[1::2] if shape.kind == "points" else (0, 1, 1, 0)
-    if shape.kind in ("ramp", "s", "z"):
-        heights = (0, 1) if p[0] < p[1] and shape.kind != "z" else (1, 0)
-    return gather(_straight(zip(corners(shape), heights, strict=True), max(level, TOLERANCE)))
+def above(shape: shapes.Shape, level: float) -> Spans:
+    return gather(shapes.above(shape, level))
 
 
 @lru_cache(1 << 14)

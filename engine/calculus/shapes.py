@@ -1,7 +1,8 @@
-"""The shapes of fuzzy terms: what parameters each takes, and a number's membership in one."""
+"""The shapes of fuzzy terms: what parameters each takes, a number's membership in one, and its inverse."""
 
+import math
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -55,6 +56,11 @@ def fault(shape: Shape) -> str | None:
     return None if holds(*shape.parameters) else f"{shape.kind}({usage}) needs {demand}"
 
 
+def has_tails(shape: Shape) -> bool:
+    """Whether it comes near 0 and never reaches it."""
+    return shape.kind not in _NOISE
+
+
 def _sliver(x: float) -> float:
     """The width given to an upright edge, so that every shape is a function and holds its upper corner."""
     return max(1.0, abs(x)) * TOLERANCE / 10
@@ -77,6 +83,15 @@ def corners(shape: Shape) -> tuple[float, ...]:
         case "ramp" | "s" | "z":
             return min(p), max(p)
     return (p[0],)
+
+
+def reach(shape: Shape) -> tuple[float, ...]:
+    """The places between which a shape does its changing, in rising order."""
+    if not has_tails(shape):
+        return corners(shape)
+    centre, width = shape.parameters[:2]
+    width = 2 / abs(width) if shape.kind == "sigmoid" else width
+    return centre - 2.5 * width, centre + 2.5 * width
 
 
 @dataclass(frozen=True)
@@ -120,11 +135,50 @@ def grade(program: Program, shape: Shape, x: Slot) -> Slot:
     return emit(shape.kind, p)
 
 
+def above(shape: Shape, level: float) -> list[tuple[float, float]]:
+    """The inverse of `grade`: the closed intervals in which a shape is above a level, strictly between 0 and 1."""
+    p, spline_level = shape.parameters, math.sqrt(level / 2) if level <= 0.5 else 1 - math.sqrt((1 - level) / 2)
+    match shape.kind:
+        case "sigmoid":
+            edge = p[0] + math.log(level / (1 - level)) / p[1]
+            return [(edge, math.inf) if p[1] > 0 else (-math.inf, edge)]
+        case "gaussian":
+            radius = p[1] * math.sqrt(-2 * math.log(level))
+            return [(p[0] - radius, p[0] + radius)]
+        case "bell":
+            radius = p[1] * math.exp(min(700.0, math.log(1 / level - 1) / (2 * p[2])))
+            return [(p[0] - radius, p[0] + radius)]
+    ramp = (0, 1) if p[0] < p[1] else (1, 0)
+    hump = (0, 1, 1, 0)
+    heights = {
+        "triangle": hump,
+        "trapezoid": hump,
+        "pi": hump,
+        "ramp": ramp,
+        "s": (0, 1),
+        "z": (1, 0),
+        "points": p[1::2],
+    }
+    line = list(zip(corners(shape), heights[shape.kind], strict=True))
+    return list(_line_above(line, max(level if shape.kind in STRAIGHT else spline_level, TOLERANCE)))
+
+
+def _line_above(line: list[tuple[float, float]], level: float) -> Iterator[tuple[float, float]]:
+    """Where a line through some points, level beyond its ends, is above a level."""
+    for (x0, y0), (x1, y1) in pairwise([(-math.inf, line[0][1]), *line, (math.inf, line[-1][1])]):
+        if y0 > level and y1 > level:
+            yield x0, x1
+        elif y0 > level or y1 > level:
+            crossing = x0 + (x1 - x0) * (level - y0) / (y1 - y0)
+            inside = math.nextafter(crossing, -math.inf if y0 > level else math.inf)
+            yield (x0, max(x0, inside)) if y0 > level else (min(x1, inside), x1)
+
+
 def membership(program: Program, shape: Shape, number: Quantity) -> Degree:
     """(0, 0, 1) if the number has no value, and (its degree, 0, 1) if the value is provisional."""
     graded = grade(program, shape, number.value)
     degree = exact(graded) if number.is_sure else if_known(program, graded)
-    if shape.kind in _NOISE:
+    if not has_tails(shape):
         degree = without_noise(program, degree, _NOISE[shape.kind])
     if not number.provisional:
         return degree
