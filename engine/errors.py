@@ -20,7 +20,7 @@ def printable(text: str) -> str:
 
 def nearest(word: str, candidates: Iterable[str], likeness: float = 0.6) -> str | None:
     """The candidate that `word` is most likely a slip for, if any is close."""
-    folded = {candidate.casefold(): candidate for candidate in candidates}
+    folded = {candidate.casefold(): candidate for candidate in shortlist(word, tuple(candidates))}
     close = get_close_matches(word.casefold()[:_EXCERPT], folded, n=1, cutoff=likeness)
     return folded[close[0]] if close else None
 
@@ -31,7 +31,7 @@ def _alphabetical(names: tuple[str, ...], step: int) -> list[str]:
     return sorted(names, key=lambda name: name.casefold()[::step])
 
 
-def _shortlist(word: str, names: tuple[str, ...]) -> Sequence[str]:
+def shortlist(word: str, names: tuple[str, ...]) -> Sequence[str]:
     """Of many names, those that begin or end most like a word, since a slip leaves one end of it whole."""
     if len(names) <= 4 * _NEIGHBOURS:
         return names
@@ -58,7 +58,7 @@ class Advice(str):
 def suggestion(word: str, candidates: Iterable[str], listing: str = "") -> Advice:
     """Ask "did you mean …?"; failing that, list the first few candidates after `listing`."""
     names = tuple(candidates)
-    if match := nearest(word, _shortlist(word, names)):
+    if match := nearest(word, names):
         return Advice(f"did you mean `{match}`?", match)
     shown = [*names[:8], "…"] if len(names) > 8 else names
     return Advice(f"{listing} {', '.join(shown)}" if listing and names else "")

@@ -51,8 +51,10 @@ class Aggregate(NamedTuple):
     """What the rules give, before a default and the declared range have their say."""
 
     value: Slot
-    certainty: Slot
+    strongest: Slot
     """The strength of the strongest rule, so 0 if none fires."""
+    certainty: Slot
+    """The same, among the rules that have a say in the value."""
     settled: Slot
     levels: tuple[Slot, ...] = ()
     """For term conclusions, the level of each term."""
@@ -62,18 +64,19 @@ def from_terms(program: Program, defuzzifier: Defuzzifier, strengths: Sequence[S
     """`strengths` holds, for each term, those of the rules that conclude it."""
     levels = [program.fold("max", (rule.value for rule in rules)) for rules in strengths]
     settled = program.fold("min", (closed(program, rule) for rules in strengths for rule in rules))
-    return Aggregate(program.call(defuzzifier, *levels), program.fold("max", levels), settled, tuple(levels))
+    strongest = program.fold("max", levels)
+    return Aggregate(program.call(defuzzifier, *levels), strongest, strongest, settled, tuple(levels))
 
 
 def from_formulas(program: Program, combination: str | None, rules: Sequence[tuple[Degree, Quantity]]) -> Aggregate:
     """With no `combination`, the value is that of the strongest rule, and the earliest of equals."""
-    certainty = program.fold("max", (strength.value for strength, _ in rules))
+    certainty = strongest = program.fold("max", (strength.value for strength, _ in rules))
     settled = program.fold("min", (closed(program, strength) for strength, _ in rules))
     if combination is None:
         values = [(strength.value, formula.value) for strength, formula in rules]
         closures = [(strength.value, is_closed(program, formula)) for strength, formula in rules]
         settled = program.emit("min", settled, first_to_reach(program, certainty, closures, ONE))
-        return Aggregate(first_to_reach(program, certainty, values, NONE), certainty, settled)
+        return Aggregate(first_to_reach(program, certainty, values, NONE), strongest, certainty, settled)
 
     weights: dict[Quantity, Slot] = {}  # rules with the same formula share one product
     for strength, formula in rules:
@@ -101,7 +104,10 @@ def from_formulas(program: Program, combination: str | None, rules: Sequence[tup
         )
         value = program.fold("add", products)
         value = program.emit("finite", program.emit("div", value, total) if combination == "mean" else value)
-    return Aggregate(value, certainty, settled)
+    if combination in ("min", "max"):  # a weak rule may give the value, and must not borrow a stronger one's certainty
+        gaps = ((strength.value, program.emit("abs", program.emit("sub", f.value, value))) for strength, f in rules)
+        certainty = program.fold("max", (program.emit("scale", s, at_most(program, gap, ZERO)) for s, gap in gaps))
+    return Aggregate(value, strongest, certainty, settled)
 
 
 def conclude(
@@ -110,7 +116,7 @@ def conclude(
     """An unsettled goal has no value unless it is provisional. Either way its interval is unbounded."""
     value = aggregate.value
     if default is not None:
-        value = program.emit("select", aggregate.certainty, value, program.constant(default))
+        value = program.emit("select", aggregate.strongest, value, program.constant(default))
     if bounds and not aggregate.levels:
         low, high = map(program.constant, bounds)
         inside = program.emit("min", at_most(program, low, value), at_most(program, value, high))

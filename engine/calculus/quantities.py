@@ -13,6 +13,7 @@ FUNCTIONS |= dict.fromkeys(("min", "max"), (2, 1_000_000))
 """The fewest and most arguments of each function."""
 
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow"}
+_SUM_ERROR = 2e-15
 
 
 class Quantity(NamedTuple):
@@ -25,6 +26,8 @@ class Quantity(NamedTuple):
     """A bound on the magnitude. Where it is finite, the interval is sure to be bounded and needs no guard."""
     provisional: bool = False
     """Whether there can be a value while the interval is open."""
+    addend: Slot = ZERO
+    """The magnitude of the largest number that was added to make it, which its rounding error is a part of."""
 
     @property
     def is_point(self) -> bool:
@@ -112,7 +115,11 @@ def arithmetic(program: Program, operator: str, a: Quantity, b: Quantity) -> Qua
     if operator in "+-":
         near, far = (b.low, b.high) if operator == "+" else (b.high, b.low)
         low, high = program.emit(primitive, a.low, near), program.emit(primitive, a.high, far)
-        return _finish(program, value, low, high, a.size + b.size, provisional)
+        total = _finish(program, value, low, high, a.size + b.size, provisional)
+        if a.size + b.size < TOLERANCE / _SUM_ERROR:
+            return total
+        sizes = (a.addend, b.addend, program.emit("abs", a.value), program.emit("abs", b.value))
+        return total._replace(addend=program.fold("fmax", sizes))
     if operator == "^":
         return _pointwise(program, value, (a, b))
     divisor = abs(program.constants.get(b.value, 0.0)) if b.is_point else 0.0
@@ -157,27 +164,26 @@ def function(program: Program, name: str, arguments: Sequence[Quantity]) -> Quan
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "=": "!=", "!=": "="}
 
 
-def _throughout(program: Program, operator: str, a: tuple[Slot, Slot], b: tuple[Slot, Slot]) -> Slot:
+def _throughout(program: Program, operator: str, a: tuple[Slot, Slot], b: tuple[Slot, Slot], error: Slot) -> Slot:
     """Whether a comparison holds for every pair of numbers from two intervals. It never does with NaN."""
     match operator:
         case "<=":
-            return at_most(program, a[1], b[0])
-        case ">=":
-            return at_most(program, b[1], a[0])
+            return at_most(program, a[1], program.emit("add", b[0], error))
         case ">":
-            return _above(program, a[0], b[1])
-        case "<":
-            return _above(program, b[0], a[1])
+            return _above(program, a[0], program.emit("add", b[1], error))
+        case ">=" | "<":
+            return _throughout(program, "<=" if operator == ">=" else ">", b, a, error)
         case "=":
-            return program.emit("min", _throughout(program, "<=", a, b), _throughout(program, ">=", a, b))
-    return program.emit("max", _throughout(program, "<", a, b), _throughout(program, ">", a, b))
+            return program.fold("min", (_throughout(program, part, a, b, error) for part in ("<=", ">=")))
+    return program.fold("max", (_throughout(program, part, a, b, error) for part in ("<", ">")))
 
 
 def compare(program: Program, operator: str, a: Quantity, b: Quantity) -> Degree:
     intervals = (a.low, a.high), (b.low, b.high)
-    value = low = high = _throughout(program, operator, *intervals)
+    error = program.emit("scale", program.emit("fmax", a.addend, b.addend), program.constant(_SUM_ERROR))
+    value = low = high = _throughout(program, operator, *intervals, error)
     if not (a.is_sure and b.is_sure):
-        high = program.emit("sub", ONE, _throughout(program, _OPPOSITE[operator], *intervals))
+        high = program.emit("sub", ONE, _throughout(program, _OPPOSITE[operator], *intervals, error))
     if a.provisional or b.provisional:
-        value = program.emit("max", low, _throughout(program, operator, (a.value,) * 2, (b.value,) * 2))
+        value = program.emit("max", low, _throughout(program, operator, (a.value,) * 2, (b.value,) * 2, error))
     return Degree(value, low, high)

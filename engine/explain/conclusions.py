@@ -166,7 +166,8 @@ def _because(explainer: Explainer, step: st.AtomStep) -> str:
         stance = "never"
     elif isinstance(step, st.Belief) and not explainer.value(step):
         return ""
-    rules = [rule for rule in step.operands if rule.firing.conclusion.stance == stance and explainer.fires(rule)]
+    rules = explainer.behind(step) if isinstance(step, st.NumberGoal) else step.operands
+    rules = [rule for rule in rules if rule.firing.conclusion.stance == stance and explainer.fires(rule)]
     return (explainer.strongest(rules).firing.clause.written.because or "") if rules else ""
 
 
@@ -190,7 +191,7 @@ def conclusions(explainer: Explainer) -> list[GoalResult]:
             grades = dict(sorted(pairs, key=lambda pair: (pair[0] != value, -pair[1].certainty)))
             grade = None if value is None else grades[str(value)]
         elif isinstance(step, st.NumberGoal) and values[step.certainty]:
-            grade = Grade(*map(max, zip(*map(grade_of, step.operands), strict=True)))
+            grade = Grade(*map(max, zip(*map(grade_of, explainer.behind(step)), strict=True)))
         inputs = [] if settled else sorted(relevance.named(unknowns[step]), key=lambda s: order.get(s.name, len(order)))
         reasons = _remark(explainer, step), _because(explainer, step), tuple(map(str, inputs))
         tied = isinstance(step, st.Choice) and bool(values[step.leader.tied])

@@ -180,7 +180,7 @@ class Explainer(Readings):
                 return False
             if isinstance(step, st.Formula) and isinstance(step.node, s.Call) and step.node.function == "round":
                 return True
-            if isinstance(step, st.NumberGoal) and not self.values[step.aggregate.certainty]:
+            if isinstance(step, st.NumberGoal) and not self.values[step.aggregate.strongest]:
                 return True  # its default
             parts = (
                 [rule.firing.formula for rule in step.operands] if isinstance(step, st.NumberGoal) else step.operands

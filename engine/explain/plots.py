@@ -52,7 +52,7 @@ def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
     step = step.operands[0] if isinstance(step, st.Membership) else step
     symbol, x = explainer.symbol(step), explainer.value(step)
     if not symbol.terms:
-        raise InputError(f"`{symbol.name}` has no terms to plot")
+        raise InputError(f"`{symbol.name}` has no terms to plot", code="wrong-type")
     value = x if x == x else None
     reach = [place for shape in symbol.terms.values() for place in _reach(shape)] + [x] * (value is not None)
     margin = (max(reach) - min(reach)) / 8 or 1.0

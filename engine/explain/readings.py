@@ -72,6 +72,13 @@ class Readings:
         best, pairs = self.value(choice), zip(self.symbol(choice).values, choice.operands, strict=True)
         return [name for name, step in pairs if best > 0 and self.value(step) >= least_equal(best)][1:]
 
+    def behind(self, goal: st.NumberGoal) -> Sequence[st.RuleStep]:
+        """The rules that have a say in a number: under `combine min` or `max`, only those that give its value."""
+        if self.symbol(goal).combine not in ("min", "max"):
+            return goal.operands
+        value = self.values[goal.aggregate.value]
+        return [r for r in goal.operands if (f := r.firing.formula) and abs(self.value(f) - value) <= TOLERANCE]
+
     def rivals(self, goal: st.NumberGoal) -> list[st.RuleStep]:
         """The rules that are as strong as the one that gave a number its value, and would give another."""
         if self.symbol(goal).combine or goal.aggregate.levels:

@@ -211,7 +211,7 @@ def _unmet(stated: Mapping[str, list[GroundAtom]], clause: Clause, binding: Mapp
 def why_not(explainer: Explainer, step: st.AtomStep) -> WhyNot:
     atom, symbol = step.atom, explainer.symbol(step)
     if symbol.role in ("input", "let"):
-        raise InputError(f"no rule concludes `{atom}`: {explainer.line(step)}")
+        raise InputError(f"no rule concludes `{atom}`: {explainer.line(step)}", code="wrong-type")
     parts = step.operands if isinstance(step, st.Choice | st.Membership) else [step]
     conclusions = [part for part in parts if isinstance(part, st.Belief | st.NumberGoal)]
     rules = [rule for conclusion in conclusions for rule in conclusion.operands]

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from ..errors import InputError, suggestion
 from ..language.model import Model, Symbol
 from ..language.syntax import tree as s
-from ..language.syntax.words import fold, quote, unquote
+from ..language.syntax.words import STRING, fold, quote, unquote
 
 _APPLIED = re.compile(r"(.+?)\s*\((.*)\)", re.DOTALL)
-_ARGUMENT = re.compile(r'\s*("(?:[^"\\]|\\.)*"|[^,]*?)\s*(?:,|$)')
+_ARGUMENT = re.compile(rf"\s*({STRING}|[^,]*?)\s*(?:,|$)")
 _IS = re.compile(r"(?=(\s+is\s+))", re.IGNORECASE)
 
 
@@ -54,7 +54,7 @@ def value_of(symbol: Symbol, value: s.Argument, binding: Mapping[str, str]) -> s
 
 def _bare(word: str) -> str:
     word = word.strip()
-    return Quoted(unquote(word)) if len(word) > 1 and word[0] == word[-1] and word[0] in '"`' else word
+    return Quoted(unquote(word).strip()) if len(word) > 1 and word[0] == word[-1] and word[0] in '"`' else word
 
 
 def find_subject(model: Model, text: str) -> tuple[Symbol, tuple[str, ...]] | None:
@@ -73,19 +73,21 @@ def find_subject(model: Model, text: str) -> tuple[Symbol, tuple[str, ...]] | No
 def check_arity(symbol: Symbol, arguments: tuple[str, ...], text: str) -> None:
     if len(arguments) != symbol.arity or "" in arguments:
         usage = ", ".join(word.text if isinstance(word, s.Word) else word.name.upper() for word in symbol.patterns[0])
-        raise InputError(f"`{text}` has the wrong arguments: write {symbol.name}({usage})")
+        raise InputError(
+            f"`{text}` has the wrong arguments", f"write {symbol.name}({usage})", code="wrong-arity", input=text
+        )
 
 
 def no_such(noun: str, text: str, names: list[str]) -> InputError:
     match = _APPLIED.fullmatch(text)
     advice = suggestion(match[1] if match else text, names, f"the {noun}s are")
-    return InputError(f"there is no {noun} `{text[:200]}`" + f"; {advice}" * bool(advice))
+    return InputError(f"there is no {noun} `{text[:200]}`", advice, code="unknown-name")
 
 
 def read_atom(model: Model, text: str) -> GroundAtom:
     """`sepsis`, `ward is acute`, `age is old` or `identity(o1) is pseudomonas`, in any letter case."""
     if not isinstance(text, str):
-        raise InputError(f'a statement is text, such as "ward is acute", not {type(text).__name__}')
+        raise InputError(f'a statement is text, such as "ward is acute", not {type(text).__name__}', code="wrong-type")
     splits = [(text[: match.start()], text[match.end(1) :]) for match in _IS.finditer(text[:1000])]
     for subject, value in [(text, None), *splits]:
         if found := find_subject(model, subject):
@@ -97,5 +99,5 @@ def read_atom(model: Model, text: str) -> GroundAtom:
                 return GroundAtom(symbol.name, arguments, spelt)
             noun = "term" if symbol.type.is_quantity else "value"
             advice = suggestion(value, symbol.values or symbol.terms, f"its {noun}s are")
-            raise InputError(f"`{symbol.name}` has no {noun} `{value}`" + f"; {advice}" * bool(advice))
+            raise InputError(f"`{symbol.name}` has no {noun} `{value}`", advice, code="unknown-value")
     raise no_such("name", splits[0][0] if splits else text, list(model.symbols))

@@ -163,7 +163,7 @@ class Engine(Generic[ResultT]):
             offsets, width = input_offsets(model)
             keys = {atom.name: atom for atom in offsets}
             return Layout(model, keys.items(), offsets, blank_inputs(model, offsets, width))
-        if self._own_key[1] is not None:
+        if self._own_key[1] is not None or self._own_constants:
             return None
         for symbol in model.with_role("input"):
             rows = product(*(model.domains[symbol.name, index].constants for index in range(symbol.arity)))

@@ -75,7 +75,7 @@ class Evaluation:
             domain = self.plan.model.domains[atom.name, index]
             if (spelt := self.plan.grounding.spellings[domain].get(fold(word))) is None:
                 advice = suggestion(word, self.plan.grounding.constants[domain], "there are")
-                raise InputError(f"`{text}`: this case has no {domain.noun} `{word}`" + f"; {advice}" * bool(advice))
+                raise InputError(f"`{text}`: this case has no {domain.noun} `{word}`", advice, code="unknown-constant")
             arguments.append(spelt)
         return atom._replace(arguments=tuple(arguments))
 
@@ -93,7 +93,10 @@ class Evaluation:
             return self._outputs[place]
         holder, step = self.locate(statement)
         if step.certainty is None:
-            raise InputError(f"`{statement}` is a number that no rule concludes, so it has a value and no certainty")
+            raise InputError(
+                f"`{statement}` is a number that no rule concludes, so it has a value and no certainty",
+                code="wrong-type",
+            )
         return float(holder.values[step.certainty])
 
     def range(self, statement: str) -> tuple[float, float]:
@@ -133,11 +136,11 @@ class Evaluation:
     def ranked(self, name: str, sensitivity: float = 0) -> list[tuple[str, float]]:
         """A choice's values with their certainties, best first. Sensitivity 0 lists all with support, 100 the best."""
         if not 0 <= sensitivity <= 100:
-            raise InputError(f"a sensitivity is from 0 to 100, not {sensitivity}")
+            raise InputError(f"a sensitivity is from 0 to 100, not {sensitivity}", code="out-of-range")
         subject = self.atom(name)
         values = self.plan.model.symbols[subject.name].values
         if subject.value is not None or not values:
-            raise InputError(f"`{name}` is not a choice, so it has no values to rank")
+            raise InputError(f"`{name}` is not a choice, so it has no values to rank", code="wrong-type")
         pairs = [(value, self.certainty(str(subject._replace(value=value)))) for value in values]
         best, leader = max(certainty for _, certainty in pairs), self.value(name)
         kept = [pair for pair in pairs if keeps(pair[1], best, sensitivity)]

@@ -135,6 +135,10 @@ class Domain:
     constants: tuple[str, ...]
     noun: str
     """What a declaration calls its members: `organism` for `?organism`."""
+    open: bool = False
+    """Whether an input lets a case add to the constants."""
+    compared: tuple[str, ...] = ()
+    """The constants that its variables are compared with, as in `?drug = warfarin`."""
 
     @cached_property
     def members(self) -> frozenset[str]:

@@ -114,3 +114,21 @@ def test_the_centroid_of_faint_terms(x, implication):
     terms = (a, 5, 1), (b, 70, 2), (a, 72, 1), (a / 2, 43, 0.5)
     joined = np.max([join(level, np.exp(-(((ys - centre) / sd) ** 2) / 2)) for level, centre, sd in terms], axis=0)
     assert every_way(book, {"x": x}, "y") == pytest.approx(ys @ joined / joined.sum(), abs=2e-3)
+
+
+@pytest.mark.parametrize(("combine", "expected"), [("min", (10, 0.01)), ("max", (100, 1))])
+def test_a_weak_rule_borrows_no_certainty_from_one_that_lost(combine, expected):
+    book = hedgerow.loads(f"input p: yes/no goal y: number combine {combine} rule r: if p then y = 10 fact y = 100")
+    result, table = book.run({"p": 0.01}), book.run_table({"p": [0.01]})
+    assert (result.value("y"), result.certainty("y")) == (table["y"][0], table["y_cf"][0]) == expected
+    assert result.conclusions()[0].as_json()["certainty"] == expected[1]
+
+
+OWING = hedgerow.loads("""input bill: number input paid: number input credit: number let left = bill - paid
+goal owes goal even rule a: if bill - paid - credit > 0 then owes rule b: if left = credit then even""")
+
+
+@given(st.integers(0, 10**11), st.integers(0, 999), st.integers(0, 1))
+def test_sums_of_money_compare_to_the_cent(paid, credit, owed):
+    case = {"bill": (paid + credit + owed) / 100, "paid": paid / 100, "credit": credit / 100}
+    assert (every_way(OWING, case, "owes"), every_way(OWING, case, "even")) == (owed, 1 - owed)

@@ -56,7 +56,7 @@ def test_what_a_consultation_is_told_of_subjects_lasts(answer, settled, tmp_path
 
 
 @pytest.mark.parametrize(
-    "slip", ["lithum", "Litihum", "lith", "lithium 400 mg", "folic_acid", "vitamin b12", "l1thium"]
+    "slip", ["lithum", "Litihum", "lith", "LithiumCarbonate", "lithium 400 mg", "folic_acid", "vitamin b12", "l1thium"]
 )
 def test_a_slip_is_refused_everywhere_until_it_is_quoted(slip):
     calls = [
@@ -122,3 +122,53 @@ def test_every_view_lists_the_names_that_no_rule_knows(cli, tmp_path):
     assert "Not named in the rules\nzinc" in cli("run", path, "--set", "takes(zinc)=yes").out
     assert json.loads(cli("run", path, "--set", "takes(zinc)=yes", "--json").out)["unrecognised"] == ["zinc"]
     assert "No rule knows zinc." in DRUGS.run({"takes(zinc)": True}).markdown()
+
+
+def test_an_open_input_with_no_default_is_unknown_until_the_case_names_something():
+    book = hedgerow.loads("""input takes(?d): yes/no open goal review fact harmless(water)
+    rule r: if takes(?d) and not harmless(?d) then review""")
+    for _ in range(30):
+        ranges = [book.run(case).range("review") for case in ({}, {"takes": []}, {"takes(water)": True})]
+        assert ranges == [(0, 1), (0, 0), (0, 0)]
+
+
+def test_a_constant_that_is_only_compared_is_known_to_the_rules():
+    book = hedgerow.loads("input takes(?d): yes/no default no open goal g rule r: if takes(?d) and ?d = lithium then g")
+    session = book.consult()
+    session.answer("unknown")
+    assert session.result.range("g") == (0, 1)
+    assert book.run({"takes(lithium)": True, "takes(zinc)": True}).unrecognised == ["zinc"]
+    with pytest.raises(hedgerow.InputError, match="did you mean `lithium`"):
+        book.run({"takes(lithum)": True})
+
+
+TWO_LISTS = """input takes(?d): yes/no {0} input allergic(?d): yes/no {0} goal g
+rule a: if takes(?d) {1} allergic(?d) then g"""
+
+
+def test_one_empty_list_does_not_answer_for_another():
+    book = hedgerow.loads(TWO_LISTS.format("", "or"))
+    assert [book.run(case).range("g") for case in ({"takes": []}, {"takes": [], "allergic": []})] == [(0, 1), (0, 0)]
+    assert hedgerow.loads(TWO_LISTS.format("", "and")).run({"takes": []}).range("g") == (0, 0)
+
+
+@pytest.mark.parametrize(("joint", "first", "certainty"), [("or", "none", 1), ("and", "penicillin", 0)])
+def test_each_list_is_asked_for_once(joint, first, certainty):
+    session = hedgerow.loads(TWO_LISTS.format("default no open", joint)).consult()
+    for name, answer in ("takes", first), ("allergic", "latex"):
+        assert session.question.declaration.name == name
+        session.answer_list(answer)
+    assert (session.question, session.result.range("g")) == (None, (certainty, certainty))
+
+
+def test_a_slip_between_two_lists_of_one_case_is_refused():
+    book = hedgerow.loads(TWO_LISTS.format("default no open", "and"))
+    with pytest.raises(hedgerow.InputError) as caught:
+        book.run({"takes(penicillin)": True, "allergic(penicilin)": True})
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.code, error.input, error.advice.meant) == ("slip", "allergic(penicilin)", "penicillin")
+    assert book.run({"takes(prednisone)": True, "takes(prednisolone)": True}).settled("g")
+
+
+def test_spaces_inside_quotes_make_no_other_name():
+    assert DRUGS.run({'takes(" lithium ")': True}).certainty("caution") == 1

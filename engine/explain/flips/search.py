@@ -307,11 +307,15 @@ def flip(evaluation: Evaluation, goal: str | None) -> Flips:
     if goal is None:
         goal = next((str(name) for name, step in evaluation.plan.goals.items() if can_flip(step)), None)
         if goal is None:
-            raise InputError("no goal has a leading conclusion to flip; `what if` shows how a number moves")
+            raise InputError(
+                "no goal has a leading conclusion to flip", "`what if` shows how a number moves", code="wrong-type"
+            )
     atom = evaluation.atom(goal).subject
     holder, step = evaluation.locate(str(atom))
     if not can_flip(step):
-        raise InputError(f"`{atom}` has no leading conclusion to flip; `what if` shows how it moves")
+        raise InputError(
+            f"`{atom}` has no leading conclusion to flip", "`what if` shows how it moves", code="wrong-type"
+        )
     search = _Search(holder, step)
     answered = [name for name, answer in search.answers.items() if answer is not None]
     trials, ranked = search.singles(answered)

@@ -146,7 +146,9 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
             atom = input_named(model, key)
             units = [found.unit if (found := m.find(atom.name)) else None for m in (earlier, model)]
             if entry["answer"] is not None and all(units) and len({fold(unit or "") for unit in units}) > 1:
-                raise InputError(f"`{key}` was given in {units[0]}, and is now in {units[1]}")
+                raise InputError(
+                    f"`{key}` was given in {units[0]}, and is now in {units[1]}", code="changed-unit", input=key
+                )
             if atom.arguments:
                 (atom,), subjects = admit_constants(model, [atom], subjects)
             answers[atom] = model.symbols[atom.name].read(entry["answer"], key)
@@ -156,7 +158,6 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
 
 
 def _subjects(model: Model, recorded: Trace, faults: list[str]) -> Iterator[Any]:
-    growing = {model.domains[s.name, i] for s in model.with_role("input") if s.open for i in range(s.arity)}
     for entry in recorded["subjects"]:
         symbol, name = model.find(entry["input"]), entry["name"] or NO_OTHERS
         name = model.spellings.get(fold(name), name)
@@ -166,7 +167,7 @@ def _subjects(model: Model, recorded: Trace, faults: list[str]) -> Iterator[Any]
         elif (
             domain is None
             or entry["argument"] < 0
-            or (domain.constants and domain not in growing and name not in domain.members)
+            or (domain.constants and not domain.open and name not in domain.members)
         ):
             faults.append(f"`{entry['input']}` can no longer take `{name}`")
         elif name not in domain.members:

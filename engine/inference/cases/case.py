@@ -1,13 +1,15 @@
 """Reading a case: which input each key names, what each answer is, and which constants the case brings."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from ...errors import InputError, suggestion
-from ...language.model import Model, Symbol
+from ...errors import Advice, InputError, suggestion
+from ...language.model import Domain, Model, Symbol
 from ...language.syntax.words import fold
+from ...language.types.spellings import TRUTHS
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom, Quoted, check_arity, find_subject, no_such
 from .subjects import NO_OTHERS, Subjects, slip_for
@@ -18,6 +20,13 @@ class Case:
     answers: Mapping[GroundAtom, Answer]
     """In the order given. An input that is left out is not here; one that is unknown is, as None."""
     subjects: Subjects = ()
+
+    def members(self, domain: Domain) -> list[str]:
+        """The constants of a domain: the rulebase's, and then this case's."""
+        return [*domain.constants, *(name for home, name in self.subjects if home is domain and name != NO_OTHERS)]
+
+    def with_no_others(self, domains: Iterable[Domain]) -> "Case":
+        return Case(self.answers, tuple(dict.fromkeys([*self.subjects, *((domain, NO_OTHERS) for domain in domains)])))
 
 
 def find_input(model: Model, key: object) -> GroundAtom | None:
@@ -33,7 +42,9 @@ def input_named(model: Model, key: object) -> GroundAtom:
     if atom := find_input(model, key):
         return atom
     if find_subject(model, str(key)):
-        raise InputError(f"`{key}` is not an input: the rules work it out. Only `input`s can be given")
+        raise InputError(
+            f"`{key}` is not an input: the rules work it out. Only `input`s can be given", code="wrong-type"
+        )
     raise no_such("input", str(key), [symbol.name for symbol in model.with_role("input")])
 
 
@@ -55,23 +66,35 @@ def admit_constants(
         for atom in inputs
     ]
     added = dict.fromkeys(subjects)
-    for atom in sorted((s for s in atoms if s.arguments), key=lambda s: not model.symbols[s.name].open):
-        for index, constant in enumerate(atom.arguments):
-            domain = model.domains[atom.name, index]
+    by_input: dict[Symbol, list[GroundAtom]] = defaultdict(list)
+    for atom in (atom for atom in atoms if atom.arguments):
+        by_input[model.symbols[atom.name]].append(atom)
+    for symbol in sorted(by_input, key=lambda symbol: not symbol.open):
+        # Only other inputs' names are compared: two on one list are two things, however alike they are.
+        earlier = Case({}, tuple(added) if symbol.open else ())
+        domains = [model.domains[symbol.name, index] for index in range(symbol.arity)]
+        others = [tuple(name for name in earlier.members(d)[len(d.constants) :] if name != d.unnamed) for d in domains]
+        for atom, index in product(by_input[symbol], range(symbol.arity)):
+            domain, constant = domains[index], atom.arguments[index]
+            if symbol.open and symbol.default is None and constant != domain.unnamed:
+                added[domain, NO_OTHERS] = None
             if constant in domain.members or (domain, constant) in added:
                 continue
-            if domain.constants and not model.symbols[atom.name].open:
+            if domain.constants and not symbol.open:
                 advice = suggestion(constant, domain.constants, "it knows")
-                raise InputError(f"`{atom}`: the rulebase has no {domain.noun} `{constant}`; {advice}")
+                message = f"`{atom}`: the rulebase has no {domain.noun} `{constant}`"
+                raise InputError(message, advice, code="unknown-constant", input=str(atom))
             is_sure = fold(constant) in confirmed or fold(constant) in model.spellings or constant == domain.unnamed
-            if not is_sure and (meant := slip_for(constant, domain)):
-                quoted = GroundAtom(atom.name, tuple(Quoted(w) if w == constant else w for w in atom.arguments))
-                raise InputError(
-                    f"`{atom}`: no rule knows `{constant}`; did you mean `{meant}`?"
-                    f" If it is another {domain.noun}, put it in quotes: {quoted}"
-                )
+            if not is_sure and (meant := slip_for(constant, domain, others[index])):
+                raise _slip(atom, constant, meant, domain)
             added[domain, constant] = None
     return atoms, tuple(added)
+
+
+def _slip(atom: GroundAtom, constant: str, meant: str, domain: Domain) -> InputError:
+    quoted = GroundAtom(atom.name, tuple(Quoted(word) if word == constant else word for word in atom.arguments))
+    advice = Advice(f"did you mean `{meant}`? If it is another {domain.noun}, put it in quotes: {quoted}", meant)
+    return InputError(f"`{atom}`: no rule knows `{constant}`", advice, code="slip", input=str(atom))
 
 
 def listed_input(model: Model, key: object) -> Symbol | None:
@@ -82,24 +105,35 @@ def listed_input(model: Model, key: object) -> Symbol | None:
 
 def is_empty(answer: Any) -> bool:
     if isinstance(answer, str):
-        return fold(answer.strip()) in ("none", "no", "[]")
+        return (word := fold(answer.strip())) in ("none", "[]") or TRUTHS.get(word) is False
     return isinstance(answer, list | tuple | set | frozenset | dict) and not answer
 
 
-def _with_none(model: Model, symbol: Symbol, case: Case) -> Case:
-    """An empty list says that an input has no subjects, and that a yes/no holds for none that it could have."""
+def _with_none(model: Model, symbol: Symbol, case: Case, empty: Container[Symbol]) -> Case:
+    """An empty list says that a yes/no holds for no subject, and that there are none.
+
+    There may still be some for another yes/no that has no default, unless its list is `empty` too.
+    """
     domains = [model.domains[symbol.name, index] for index in range(symbol.arity)]
     answers = {atom: answer for atom, answer in case.answers.items() if atom.name != symbol.name}
-    if symbol.type.is_condition and (symbol.default != 0 or symbol.arity == 1):
-        members = ([*d.constants, *(name for home, name in case.subjects if home is d and name)] for d in domains)
-        answers |= {GroundAtom(symbol.name, row): 0.0 for row in product(*members)}
-    return Case(answers, tuple(dict.fromkeys([*case.subjects, *((domain, NO_OTHERS) for domain in domains)])))
+    if symbol.type.is_condition:
+        silent = (x for x in model.with_role("input") if x.type.is_condition and x.default is None and x not in empty)
+        shared = {model.domains[x.name, index]: x for x in silent for index in range(x.arity)}
+        named = {domain for domain, _ in case.subjects}
+        unsure = [d for d in domains if d in shared and d not in named and (shared[d].open or not d.constants)]
+        case = Case({}, (*case.subjects, *((domain, domain.unnamed) for domain in dict.fromkeys(unsure))))
+        if symbol.default != 0 or symbol.arity == 1:
+            answers |= {GroundAtom(symbol.name, row): 0.0 for row in product(*map(case.members, domains))}
+        domains = [domain for domain in domains if domain not in unsure]
+    return Case(answers, case.subjects).with_no_others(domains)
 
 
 def read_case(model: Model, given: Mapping[Any, Any], start: Case | None = None) -> Case:
     """A case from a mapping. Its answers are added to those of `start`, and replace any for the same inputs."""
     if not hasattr(given, "items"):
-        raise InputError(f"a case is a mapping from input names to answers, not {type(given).__name__}")
+        raise InputError(
+            f"a case is a mapping from input names to answers, not {type(given).__name__}", code="wrong-type"
+        )
     pairs, empty = [], []
     for key, raw in given.items():
         if (symbol := listed_input(model, key)) and is_empty(raw):
@@ -111,9 +145,9 @@ def read_case(model: Model, given: Mapping[Any, Any], start: Case | None = None)
     answers: dict[GroundAtom, Answer] = {}
     for atom, (_, raw) in zip(atoms, pairs, strict=True):
         if atom in answers or model.symbols[atom.name] in empty:
-            raise InputError(f"`{atom}` is given twice")
+            raise InputError(f"`{atom}` is given twice", code="duplicate", input=str(atom))
         answers[atom] = model.symbols[atom.name].read(raw, str(atom))
     case = Case({**case.answers, **answers}, subjects)
     for symbol in empty:
-        case = _with_none(model, symbol, case)
+        case = _with_none(model, symbol, case, empty)
     return case

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
+from itertools import chain
 from typing import TypeAlias
 
-from ...errors import nearest
+from ...errors import nearest, shortlist
 from ...language.model import Domain, Model
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
@@ -15,6 +16,7 @@ Subjects: TypeAlias = tuple[tuple[Domain, str], ...]
 NO_OTHERS = ""
 
 _LIKENESS = 0.75
+_SHORTEST_STEM = 4
 _DIGITS = re.compile(r"\d+")
 _SEPARATORS = re.compile(r"[\s/+.:,;()_-]+")
 
@@ -22,7 +24,7 @@ _SEPARATORS = re.compile(r"[\s/+.:,;()_-]+")
 def domains_to_name(model: Model) -> dict[Domain, bool]:
     """The domains whose constants a case brings, through an input that some goal depends on.
 
-    With each is whether a case must name them: whether there are no others, and one of those inputs has no default.
+    With each is whether a case must name them: whether one of those inputs has no default.
     """
     inputs = model.with_role("input")
     positions = [(symbol, model.domains[symbol.name, index]) for symbol in inputs for index in range(symbol.arity)]
@@ -31,7 +33,7 @@ def domains_to_name(model: Model) -> dict[Domain, bool]:
     needed, found = _needed_names(model), dict[Domain, bool]()
     for symbol, domain in positions:
         if symbol.name in needed and (symbol.open or not domain.constants):
-            found[domain] = found.get(domain, False) or (symbol.default is None and not domain.constants)
+            found[domain] = found.get(domain, False) or symbol.default is None
     return found
 
 
@@ -56,31 +58,32 @@ def _needed_names(model: Model) -> set[str]:
 
 
 def unrecognised(subjects: Subjects) -> list[str]:
-    """The names that a case adds to those of the rulebase. No rule or fact is about any of them."""
-    names = (name for domain, name in subjects if domain.constants and name not in (NO_OTHERS, domain.unnamed))
+    """The names that a case gave an `open` input, and that no rule or fact is about."""
+    names = (name for d, name in subjects if d.open and name not in (NO_OTHERS, d.unnamed, *d.compared))
     return list(dict.fromkeys(names))
 
 
-@lru_cache(4)
-def _by_pattern(domain: Domain) -> dict[str, str]:
-    return {_DIGITS.sub("0", fold(constant)): constant for constant in reversed(domain.constants)}
+@lru_cache(8)
+def _indexed(names: tuple[str, ...]) -> tuple[dict[str, str], tuple[str, ...], set[str]]:
+    spellings = {fold(name): name for name in names}
+    return spellings, tuple(spellings), {_DIGITS.sub("0", name) for name in spellings}
 
 
-@lru_cache(4)
-def _by_spelling(domain: Domain) -> dict[str, str]:
-    return {fold(constant): constant for constant in domain.constants}
-
-
-def slip_for(name: str, domain: Domain) -> str | None:
-    """The constant that a new name holds as a word, is the start of, or is nearly spelt as.
+def slip_for(name: str, domain: Domain, others: tuple[str, ...] = ()) -> str | None:
+    """The constant, or other name of the case, that a new name holds, is the start of, or is nearly spelt as.
 
     One that differs from a constant only in its digits, as `b6` does from `b12`, is a name in its own right.
     """
-    name, known = fold(name), _by_spelling(domain)
-    if not known or _DIGITS.sub("0", name) in _by_pattern(domain):
+    name = fold(name)[:200]
+    words = _SEPARATORS.split(name)
+    parts = [joint.join(words[i : i + size]) for size in (3, 2, 1) for i in range(len(words)) for joint in " _-"]
+    parts += [name[:end] for end in range(_SHORTEST_STEM, len(name))]
+    groups = [_indexed(names) for names in (domain.constants, domain.compared, others) if names]
+    if any(_DIGITS.sub("0", name) in patterns for _, _, patterns in groups):
         return None
-    words = _SEPARATORS.split(name[:200])
-    phrases = (joint.join(words[i : i + size]) for size in (3, 2, 1) for i in range(len(words)) for joint in " _-")
-    inside = next((phrase for phrase in phrases if phrase in known and not phrase.isdecimal()), None)
-    meant = inside or next((word for word in known if word.startswith(name)), None) or nearest(name, known, _LIKENESS)
-    return known[meant] if meant else None
+    for spellings, folded, _ in groups:
+        held = (part for part in parts if part in spellings and not part.isdecimal())
+        longer = (known for known in shortlist(name, folded) if known.startswith(name))
+        if meant := next(chain(held, longer), None) or nearest(name, folded, _LIKENESS):
+            return spellings[meant]
+    return None

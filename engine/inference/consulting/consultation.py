@@ -1,11 +1,11 @@
 """A consultation: ask for one input at a time, and only while an answer could move a goal."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
 
 from ...errors import InputError
-from ...language.model import Domain
+from ...language.model import Domain, Symbol
 from ...language.syntax.words import fold
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom
@@ -18,9 +18,16 @@ from .ordering import next_path
 from .questions import Question, is_list, question_text, read_names
 
 
-def _listed(case: Case, domains: Iterable[Domain]) -> Case:
-    """The case, with no subjects in some domains but those that it has."""
-    return Case(case.answers, tuple(dict.fromkeys([*case.subjects, *((domain, NO_OTHERS) for domain in domains)])))
+class _State(NamedTuple):
+    case: Case
+    lists: Mapping[Symbol, float | None]
+    """The lists that were answered whole, each with its answer for a name that it does not hold."""
+
+
+def _with_answers(case: Case, answers: Mapping[GroundAtom, Answer]) -> Case:
+    """The new answers come last, even where they replace others."""
+    kept = {atom: answer for atom, answer in case.answers.items() if atom not in answers}
+    return Case({**kept, **answers}, case.subjects)
 
 
 class Consultation(Generic[ResultT]):
@@ -37,9 +44,9 @@ class Consultation(Generic[ResultT]):
         """The statement being proved, while that takes the place of the goals."""
         self._domains = list(engine.domains_to_name)
         self._question: Question | None = None
-        self._history: list[Case] = []
+        self._history: list[_State] = []
         listed = (engine.model.domains[s.name, 0] for s in case.answers if is_list(engine.model.symbols[s.name]))
-        self._enter(_listed(case, [*listed, *(domain for domain, _ in case.subjects)]))
+        self._enter(_State(case.with_no_others([*listed, *(domain for domain, _ in case.subjects)]), {}))
 
     @property
     def question(self) -> Question | None:
@@ -47,7 +54,7 @@ class Consultation(Generic[ResultT]):
 
     @property
     def case(self) -> Case:
-        return self.progress.case
+        return self._state.case
 
     @property
     def result(self) -> ResultT:
@@ -70,28 +77,31 @@ class Consultation(Generic[ResultT]):
         """Those of a domain that the rulebase and the answers have named."""
         return [name for name in self.progress.plan.grounding.constants[domain] if name != domain.unnamed]
 
-    def _enter(self, case: Case) -> None:
-        self.progress = self.engine.evaluate(case, defaults=False)
+    def _enter(self, state: _State) -> None:
+        self.progress = self.engine.evaluate(state.case, defaults=False)
+        self._state = state
         self._question = self._choose()
 
-    def _advance(self, case: Case) -> None:
-        before = self.case
-        self._enter(case)
+    def _advance(self, case: Case, lists: Mapping[Symbol, float | None] | None = None) -> None:
+        before = self._state
+        self._enter(_State(case, lists or before.lists))
         self._history.append(before)
 
     def _unnamed(self) -> list[Domain]:
         return [domain for domain in self._domains if (domain, NO_OTHERS) not in self.case.subjects]
 
+    def _lists_to_ask(self, domain: Domain) -> list[Symbol]:
+        """Those on which a case can bring a domain's constants."""
+        model = self.engine.model
+        lists = (s for s in model.with_role("input") if is_list(s) and s not in self._state.lists)
+        return [s for s in lists if model.domains[s.name, 0] is domain and (s.open or not domain.constants)]
+
     def _choose(self) -> Question | None:
         self.is_changing = False
-        model = self.engine.model
         for domain in self._unnamed():
             place = self._domains.index(domain)
             twin = any(other.noun == domain.noun for other in self._domains[:place])
-            inputs = (symbol for symbol in model.with_role("input") if is_list(symbol))
-            listing = next(
-                (s for s in inputs if model.domains[s.name, 0] is domain and (s.open or not domain.constants)), None
-            )
+            listing = next(iter(self._lists_to_ask(domain)), None)
             text = f"Name each {'other ' * bool(domain.constants)}{domain.noun.replace('_', ' ')} to consider."
             name = f"?{domain.noun}{place + 1 if twin else ''}"
             return Question(name, text, "none" if listing else None, listing, domain=domain, asks_names=True)
@@ -117,7 +127,7 @@ class Consultation(Generic[ResultT]):
 
     def _current(self) -> Question:
         if self._question is None:
-            raise InputError("there is no question to answer: the consultation is over")
+            raise InputError("there is no question to answer: the consultation is over", code="no-question")
         return self._question
 
     def answer(self, answer: Any) -> None:
@@ -125,7 +135,7 @@ class Consultation(Generic[ResultT]):
         question = self._current()
         if question.declaration and question.atom:
             read = question.declaration.read(answer, question.name, typed=True)
-            self._record({question.atom: read}, self.case)
+            self._advance(_with_answers(self.case, {question.atom: read}))
         else:
             self.answer_list(answer)
 
@@ -133,14 +143,14 @@ class Consultation(Generic[ResultT]):
         """Name some subjects. For a list such as `takes(?drug)`, those named are yes and all the others no."""
         question = self._current()
         if (domain := question.domain) is None:
-            raise InputError(f"`{question.name}` is not a list")
+            raise InputError(f"`{question.name}` is not a list", code="wrong-type", input=question.name)
         symbol, model = question.declaration, self.engine.model
         closed = bool(symbol and domain.constants and not symbol.open)
         words = read_names(names, domain.constants if symbol else (), closed)
         chosen = [model.spellings.get(fold(word), word) for word in words or ()]
-        subjects, answers = self.case.subjects, dict[GroundAtom, Answer]()
+        subjects, answers, lists = self.case.subjects, dict[GroundAtom, Answer](), dict(self._state.lists)
         # "Unknown" is not "none": there may be others that nobody can name, and they keep the goals open.
-        if words is None and not closed:
+        if has_unnamed := words is None and not closed:
             subjects += ((domain, domain.unnamed),)
         if symbol is None:
             taken = {fold(name) for name in self.constants(domain)}
@@ -148,20 +158,19 @@ class Consultation(Generic[ResultT]):
             subjects += tuple((domain, spellings.setdefault(fold(w), str(w))) for w in chosen if fold(w) not in taken)
         else:
             named, subjects = admit_constants(model, [GroundAtom(symbol.name, (name,)) for name in chosen], subjects)
-            members = [*domain.constants, *(name for home, name in subjects if home is domain and name)]
-            others = (GroundAtom(symbol.name, (name,)) for name in members)
-            kept = {} if self.is_changing else self.case.answers
-            answers = dict.fromkeys(named, 1.0)
-            answers |= {s: None if words is None else 0.0 for s in others if s not in answers and s not in kept}
-        case = _listed(Case(self.case.answers, subjects), [domain])
-        if words is None and not closed:  # nothing can be said of a subject that nobody can name
+            answers, lists[symbol] = dict.fromkeys(named, 1.0), None if words is None else 0.0
+        case = Case(self.case.answers, subjects)
+        for whole, answer in lists.items():
+            kept = {} if self.is_changing and whole is symbol else case.answers
+            others = (GroundAtom(whole.name, (name,)) for name in case.members(model.domains[whole.name, 0]))
+            answers |= {atom: answer for atom in others if atom not in answers and atom not in kept}
+        # With no constant to lead to it, another list would never be asked for.
+        if case.members(domain) or all(other is symbol for other in self._lists_to_ask(domain)):
+            case = case.with_no_others([domain])
+        if has_unnamed:  # nothing can be said of a subject that nobody can name
             inputs = self.engine.evaluate(case, defaults=False).plan.offsets
             answers |= {s: None for s in inputs if domain.unnamed in s.arguments and not is_list(model.symbols[s.name])}
-        self._record(answers, case)
-
-    def _record(self, answers: Mapping[GroundAtom, Answer], case: Case) -> None:
-        kept = {atom: answer for atom, answer in case.answers.items() if atom not in answers}
-        self._advance(Case({**kept, **answers}, case.subjects))
+        self._advance(_with_answers(case, answers), lists)
 
     def update(self, answers: Mapping[str, Any]) -> None:
         """Give or replace some answers, whatever is being asked."""
@@ -191,14 +200,14 @@ class Consultation(Generic[ResultT]):
         kept = {
             s: answer for s, answer in self.case.answers.items() if s != last and not (whole and s.name == last.name)
         }
-        self._enter(Case(kept, self.case.subjects))
+        self._enter(_State(Case(kept, self.case.subjects), {}))
         return True
 
     def restart(self) -> None:
         """Forget every answer. `undo` brings them back."""
-        self._history.append(self.case)
+        self._history.append(self._state)
         self._question = self.focus = None
-        self._enter(Case({}))
+        self._enter(_State(Case({}), {}))
 
     def prove(self, statement: str) -> None:
         """Ask only what could move one statement, and then go back to the goals."""

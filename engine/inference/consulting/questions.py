@@ -8,8 +8,8 @@ from typing import Any
 from ...errors import InputError
 from ...language.model import Domain, Symbol
 from ...language.syntax import tree as s
-from ...language.syntax.words import fold
-from ...language.types.spellings import UNKNOWN_WORDS
+from ...language.syntax.words import STRING, fold
+from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS
 from ..atoms import GroundAtom, Quoted
 from ..planning.steps import Step
 
@@ -59,14 +59,14 @@ def read_names(answer: Any, known: Sequence[str], closed: bool) -> list[str] | N
         return None
     if text is None:
         if not isinstance(answer, Iterable):
-            raise InputError(f"give names separated by commas, not {type(answer).__name__}")
+            raise InputError(f"give names separated by commas, not {type(answer).__name__}", code="bad-answer")
         return [_typed_name(name, {}, False) for word in answer if (name := str(word).strip())]
     spellings = {fold(name): name for name in known}
-    if fold(text) not in spellings and text in ("none", "no", "n", "yes", "y"):
-        if text[0] == "y":
-            raise InputError("give the names, separated by commas")
+    if fold(text) not in spellings and (text == "none" or text in TRUTHS):
+        if TRUTHS.get(text):
+            raise InputError("give the names, separated by commas", code="bad-answer")
         return []
-    pieces = [piece.strip() for piece in re.findall(r'\s*"[^"]+"|[^,;]+', answer)]
+    pieces = [piece.strip() for piece in re.findall(rf"\s*{STRING}|[^,;]+", answer)]
     split = ([p] if fold(p) in spellings or p[:1] == '"' else re.split(r"(?i)(?:^|\s)(?:and|&)\s", p) for p in pieces)
     return [_typed_name(name, spellings, closed) for words in split for word in words if (name := word.strip())]
 

@@ -74,6 +74,17 @@ class Grounding:
         """For each domain, from each constant, folded, to its spelling."""
         return {domain: {fold(word): word for word in words} for domain, words in self.constants.items()}
 
+    def may_be_same(self, first: str, second: str) -> bool:
+        """Whether two constants are not known to be the same or different.
+
+        An unnamed one stands for any number of subjects, and so may be any that the case has not named.
+        """
+        if first not in self.unnamed and second not in self.unnamed:
+            return False
+        other = second if first in self.unnamed else first
+        domains = (words for domain, words in self.spellings.items() if domain.unnamed in (first, second))
+        return other in self.unnamed or any(fold(other) not in words for words in domains)
+
     def subjects(self, rules: DecisionList, binding: Binding) -> Row:
         return tuple([binding[name] for name in rules.subjects])
 

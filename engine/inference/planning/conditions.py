@@ -1,6 +1,6 @@
 """Planning the conditions and formulas of a rule, once everything that they mention has been planned."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import assert_never, cast
 
@@ -10,6 +10,7 @@ from ...calculus.program.instructions import ZERO, Program
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
 from ..atoms import GroundAtom, arguments_of, constant_of, value_of
+from ..grounding.instances import Grounding
 from ..grounding.needs import is_listing
 from . import steps as st
 from .steps import Context, Step
@@ -30,12 +31,12 @@ def input_offsets(model: Model) -> tuple[dict[GroundAtom, int], int]:
 class ConditionPlanner:
     """With `known`, the plan holds only for cases in which no input is unknown, and most ranges need no slots."""
 
-    def __init__(self, model: Model, known: bool, unnamed: Mapping[str, GroundAtom]) -> None:
-        self.model, self.known, self.unnamed = model, known, unnamed
+    def __init__(self, grounding: Grounding, known: bool) -> None:
+        self.grounding, self.model, self.known = grounding, grounding.model, known
         self.program = Program()
         self.steps: dict[GroundAtom, st.AtomStep] = {}
-        self.offsets, self.width = input_offsets(model)
-        self._primitives = {"and": CONJUNCTIONS[model.conjunction], "or": DISJUNCTIONS[model.disjunction]}
+        self.offsets, self.width = input_offsets(self.model)
+        self._primitives = {"and": CONJUNCTIONS[self.model.conjunction], "or": DISJUNCTIONS[self.model.disjunction]}
         self._positive: dict[Step, Step] = {}
 
     def _input_slot(self, symbol: Symbol, atom: GroundAtom) -> int:
@@ -159,8 +160,7 @@ class ConditionPlanner:
             truths = []
             for words, operator in zip(pairwise(node.operands), node.operators, strict=True):
                 first, second = (constant_of(operand, context.binding) for operand in words)
-                # An unnamed constant stands for any number of subjects.
-                if first == second and first in self.unnamed and words[0] != words[1]:
+                if words[0] != words[1] and self.grounding.may_be_same(first, second):
                     truths.append(UNKNOWN)
                 else:
                     truths.append(TRUE if (first.casefold() == second.casefold()) == (operator == "=") else FALSE)

@@ -30,8 +30,7 @@ _Vertex: TypeAlias = GroundAtom | _Gate
 
 class Planner(ConditionPlanner):
     def __init__(self, grounding: Grounding, known: bool) -> None:
-        super().__init__(grounding.model, known, grounding.unnamed)
-        self.grounding = grounding
+        super().__init__(grounding, known)
         self._premises: dict[Instance, tuple[Step | None, Degree]] = {}
         self._gates: dict[_Gate, st.Gate] = {}
 
@@ -97,9 +96,11 @@ class Planner(ConditionPlanner):
         if (planned := self._premises.get(instance)) is None:
             premise, context = instance.clause.premise, Context(instance.clause.source, instance.binding)
             step = self.condition(premise, context)
-            for name in instance.binding.values() if self.unnamed else ():
-                if name in self.unnamed:  # the premise holds only if there is such a subject, which is not known
-                    parts = step, st.Unnamed(UNKNOWN, (), premise, context, self.unnamed[name])
+            for name in instance.binding.values():
+                if (
+                    name in self.grounding.unnamed
+                ):  # the premise holds only if there is such a subject, which is not known
+                    parts = step, st.Unnamed(UNKNOWN, (), premise, context, self.grounding.unnamed[name])
                     step = st.And(self._join(self._primitives["and"], parts), parts, premise, context)
             planned = self._premises[instance] = step, certainty.cut(self.program, step.degree, self.model.threshold)
         return planned

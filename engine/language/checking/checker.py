@@ -157,18 +157,19 @@ class _Body:
             homes = {list_of.get(clause) for clause, _ in pairs}
             check_number_goal(self.scope, symbol, pairs, one_list=len(homes) == 1 and None not in homes)
 
-    def check_compared_constants(self, domains: dict[Position, Domain]) -> None:
+    def check_domains(self) -> dict[Position, Domain]:
         """`?a = glod` could never hold where the rulebase names all the constants that ?a ranges over."""
-        symbols = self.scope.symbols.values()
-        growing = {domains[symbol.name, index] for symbol in symbols if symbol.open for index in range(symbol.arity)}
+        compared = ((position, word.text) for _, position, word in self._compared)
+        domains = self.domains.finish(self.scope.symbols.values(), self.scope.spellings, compared)
         for source, position, word in self._compared:
             domain = domains[position]
-            if domain.constants and domain not in growing and word.text not in domain.constants:
+            if domain.constants and not domain.open and word.text not in domain.constants:
                 self.scope.source = source
                 message = f"the variable never stands for `{word.text}`"
                 self.scope.report_unknown(
                     word.at, "unknown-constant", message, word.text, domain.constants, "it can be:"
                 )
+        return domains
 
 
 def check(files: Sequence[ParsedFile]) -> Model:
@@ -182,8 +183,7 @@ def check(files: Sequence[ParsedFile]) -> Model:
         for statement in file.statements:
             body.add(statement)
     body.check_number_goals()
-    domains = body.domains.finish(scope.symbols.values(), scope.spellings)
-    body.check_compared_constants(domains)
+    domains = body.check_domains()
     cyclic = find_cycles(scope, body.clauses, body.lists, body.formulas)
     if problems := [problem for file in files for problem in file.problems] + scope.problems:
         order = {file.source.file: index for index, file in enumerate(files)}

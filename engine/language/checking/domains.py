@@ -1,7 +1,7 @@
 """Which argument positions share their constants: those that share a variable in some statement."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ..graph import components
 from ..model import Domain, Position, Symbol
@@ -25,7 +25,9 @@ class DomainBuilder:
                 self._links[position].add(other)
                 self._links[other].add(position)
 
-    def finish(self, symbols: Iterable[Symbol], spellings: dict[str, str]) -> dict[Position, Domain]:
+    def finish(
+        self, symbols: Collection[Symbol], spellings: dict[str, str], compared: Iterable[tuple[Position, str]]
+    ) -> dict[Position, Domain]:
         nouns: dict[Position, str] = {}
         for symbol in sorted(symbols, key=lambda symbol: symbol.role != "input"):
             for pattern in symbol.patterns:
@@ -36,9 +38,17 @@ class DomainBuilder:
                 self._constants += [((symbol.name, -1), spellings[fold(value)]) for value in symbol.values]
         groups = list(components(list(self._links), self._links.__getitem__))
         group_of = {position: index for index, group in enumerate(groups) for position in group}
-        constants: list[dict[str, None]] = [{} for _ in groups]
-        for position, constant in self._constants:
-            constants[group_of[position]][constant] = None
+
+        def by_group(pairs: Iterable[tuple[Position, str]]) -> list[tuple[str, ...]]:
+            words: list[dict[str, None]] = [{} for _ in groups]
+            for position, word in pairs:
+                words[group_of[position]][word] = None
+            return list(map(tuple, words))
+
         noun_of = {group_of[position]: noun for position, noun in reversed(nouns.items())}
-        domains = [Domain(tuple(named), noun_of.get(index, "subject")) for index, named in enumerate(constants)]
+        opened = {group_of[symbol.name, index] for symbol in symbols if symbol.open for index in range(symbol.arity)}
+        domains = [
+            Domain(named, noun_of.get(index, "subject"), index in opened, others)
+            for index, (named, others) in enumerate(zip(by_group(self._constants), by_group(compared), strict=True))
+        ]
         return {position: domains[index] for position, index in group_of.items()}
