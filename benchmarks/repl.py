@@ -21,9 +21,8 @@ from timing import hardware, row, usage
 
 import hedgerow
 from hedgerow.cli.main import COMMANDS
-from hedgerow.cli.terminal.commands import find_command, obey
-from hedgerow.cli.terminal.sitting import Sitting
 from hedgerow.cli.terminal.views import Screen
+from hedgerow.dialogue.session import Session
 
 HEDGEROW = [sys.executable, "-m", "hedgerow"]
 
@@ -87,22 +86,20 @@ def command_times(path):
     lines += ["sensitivity 50", "prove g is b", f"save over {path}.json", "change x0 = 9", "undo", "help", "done"]
     lines += ["continue", "reload", "restart", "undo"]
     with open(os.devnull, "w") as nowhere, contextlib.redirect_stdout(nowhere):
-        sitting = Sitting(Screen(), book, str(path), None)
+        screen, session = Screen(), Session(book, files=True, origin=str(path))
 
         def answer(name):
             return str(rng.randrange(100)) if name.startswith("x") else rng.choice(["yes", "no", "60%"])
 
         for part in 0, 1 / 3, 2 / 3:
             names = rng.sample(list(book.inputs), int(len(book.inputs) * part))
-            sitting.consultation = sitting.book.consult({name: answer(name) for name in names})
+            session.consultation = session.book.consult({name: answer(name) for name in names})
             for line in ["answer"] * 5 + lines:
                 start = time.process_time()
-                with contextlib.suppress(hedgerow.InputError):  # there may be nothing left to ask
-                    if line != "answer":
-                        obey(sitting, *find_command(line))
-                    elif sitting.question:
-                        sitting.answer(sitting.question, answer(sitting.question.name))
-                sitting.prompt()
+                if line != "answer":
+                    screen.draw(session.send(line))
+                elif session.question:
+                    screen.draw(session.send(answer(session.question.name)))
                 label = "save" if line.startswith("save") else line
                 times[label] = max(times.get(label, 0), time.process_time() - start)
     return times

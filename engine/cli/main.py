@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from ..errors import HedgerowError, printable, suggestion
+from ..errors import HedgerowError, RuleError, printable, suggestion
 from ..language.syntax.files import shipped_names
 from ..version import VERSION
 from .process import discard_output, own_the_process
@@ -72,7 +72,7 @@ def main(words: Sequence[str] | None = None) -> int:
         finally:
             sys.stdout.flush()
     except HedgerowError as error:
-        print(printable(str(error) if hasattr(error, "diagnostics") else f"error: {error}"), file=sys.stderr)
+        print(printable(str(error) if isinstance(error, RuleError) else f"error: {error}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -3,9 +3,8 @@ import json
 import pytest
 
 import hedgerow
-from hedgerow.cli.terminal.commands import completions
-from hedgerow.cli.terminal.sitting import Sitting
-from hedgerow.cli.terminal.views import Screen
+from hedgerow.dialogue.commands import completions
+from hedgerow.dialogue.session import Session
 
 KNOWN = "takes(warfarin)=no", "takes(aspirin)=no", "takes(lithium)=no", "age=70", "fever=no", "pain=severe"
 
@@ -260,9 +259,9 @@ def test_a_long_open_list_shows_what_followed_and_folds_the_rest(consult):
     ],
 )
 def test_completion(ward, typed, offered):
-    sitting = Sitting(Screen(), ward, None, None)
-    sitting.consultation.change("pain")
-    assert [word for word, _ in completions(sitting, typed)] == offered
+    session = Session(ward)
+    session.consultation.change("pain")
+    assert [word for word, _ in completions(session, typed)] == offered
 
 
 def test_the_combination_so_far_is_shown_while_other_rules_are_open(consult):

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...authoring.checks.inspection import inspect
 from ...errors import Diagnostic
+from ...phrases import plural
 from ..options import rule_files
 
 
@@ -19,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _as_json(problem: Diagnostic) -> dict[str, Any]:
     fields = {name: getattr(problem, name) for name in ("code", "severity", "file", "line", "column")}
-    return fields | {"message": problem.message + f"; {problem.suggestion}" * bool(problem.suggestion)}
+    return fields | {"message": f"{problem.message}; {problem.suggestion}" if problem.suggestion else problem.message}
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -33,7 +34,6 @@ def main(arguments: argparse.Namespace) -> int:
     else:
         sys.stdout.writelines(f"{problem}\n" for problem in problems)
         sys.stdout.flush()
-        kinds = ("error", "warning", "note")
-        tally = (f"{counts[kind]:,} {kind}{'s' * (counts[kind] > 1)}" for kind in kinds if counts[kind])
+        tally = (plural(counts[kind], kind) for kind in ("error", "warning", "note") if counts[kind])
         print(", ".join(tally) or "no problems found", file=sys.stderr)
     return int(bool(counts["error"] or (arguments.strict and counts["warning"])))

@@ -45,7 +45,7 @@ def _show_rows(old: Rulebase, new: Rulebase, edits: Edits, arguments: argparse.N
     for line in effects.notes():
         table_options.note(line)
     if effects.unfit:
-        rows = f"row{'s' * (len(effects.unfit) > 1)} {listed(effects.unfit)}"
+        rows = f"{'rows' if len(effects.unfit) > 1 else 'row'} {listed(effects.unfit)}"
         print(f"error: neither rulebase can read {rows}; `hedgerow run --table` says why", file=sys.stderr)
     return not effects.unfit
 

@@ -7,6 +7,7 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from ...dialogue.events import LineTree, Listing, Notice
 from ...errors import HedgerowError
 from ...explain.lines import one_line
 from ...result import Result
@@ -25,19 +26,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--markdown", metavar="FILE", nargs="?", const="-", help="write the report as Markdown (default: stdout)")
 
 
-def show(result: Result, sensitivity: float | None, steps: bool) -> None:
+def show(result: Result, sensitivity: float, steps: bool) -> None:
+    from ...dialogue.results import answers_event, conclusion_events
     from ..terminal.views import Screen
 
     screen = Screen()
     if title := result.plan.model.title:
         screen.say(title, "bold")
         screen.say()
-    screen.conclusions(result, sensitivity)
+    screen.draw(conclusion_events(result, sensitivity))
     if steps:
-        screen.heading("Answers")
-        screen.answers(result)
-        screen.heading("Proof")
-        screen.tree(result.how())
+        screen.draw([Notice("Answers", "heading"), answers_event(result)])
+        screen.draw([Notice("Proof", "heading"), LineTree(result.how().lines)])
 
 
 def _show_section(section: Section) -> None:
@@ -47,10 +47,7 @@ def _show_section(section: Section) -> None:
     screen = Screen()
     screen.say(section.heading, "bold underline")
     for block in section.blocks:
-        if isinstance(block, Table):
-            screen.table(*block)
-        else:
-            screen.say(str(block))
+        screen.draw([Listing(*block) if isinstance(block, Table) else Notice(str(block))])
         screen.say()
 
 
@@ -59,7 +56,7 @@ def _show_replay(replayed: Replay) -> None:
     if first:
         _show_section(first)
     if replayed.result:
-        show(replayed.result, None, steps=True)
+        show(replayed.result, 0, steps=True)
     if last:
         print()
         _show_section(last)
@@ -81,7 +78,7 @@ def main(arguments: argparse.Namespace) -> int:
             raise HedgerowError(f"{fault}. No report was written; without that option you can see it as recorded")
         from ..terminal.views import Screen
 
-        Screen().tree(as_recorded(replayed.trace))
+        Screen().draw([LineTree(as_recorded(replayed.trace).lines)])
         print(f"error: {fault}", file=sys.stderr)
         return 1
     for path, _ in reports:

@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 
+from ...dialogue.assignments import as_case
 from ...rulebase import load
 from ..main import WrongCall
 from ..options import given
@@ -36,7 +37,7 @@ def _refuse_mixed_options(arguments: argparse.Namespace) -> None:
 def main(arguments: argparse.Namespace) -> int:
     _refuse_mixed_options(arguments)
     book = load(arguments.rules)
-    arguments.given = given.as_case(arguments.set)
+    arguments.given = as_case(arguments.set)
     if arguments.table is not None and arguments.explain_row is None:
         return run_table.score(book, arguments)
     row = arguments.explain_row
@@ -52,5 +53,5 @@ def main(arguments: argparse.Namespace) -> int:
         return 0
     from .explain import show
 
-    show(result, arguments.sensitivity, steps=arguments.explain or row is not None)
+    show(result, arguments.sensitivity or 0, steps=arguments.explain or row is not None)
     return 0

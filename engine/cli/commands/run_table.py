@@ -91,7 +91,7 @@ def score(book: Rulebase, arguments: argparse.Namespace) -> int:
     return 1 if summary.bad else 0
 
 
-class _Screen(io.RawIOBase):
+class _PrintableOutput(io.RawIOBase):
     """A terminal, to which a cell's control characters must not be sent."""
 
     def write(self, data: Any) -> int:
@@ -107,7 +107,7 @@ def _standard_output(table: str) -> Iterator[Any]:
     if appending:
         raise CannotWrite("standard output is the table being read; give the output another name")
     try:
-        yield _Screen() if sys.stdout.isatty() else sys.stdout.buffer
+        yield _PrintableOutput() if sys.stdout.isatty() else sys.stdout.buffer
         sys.stdout.flush()
     except BrokenPipeError:
         raise

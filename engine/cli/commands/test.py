@@ -57,7 +57,7 @@ def _report(book: Rulebase, outcomes: Iterable[TestResult], arguments: argparse.
         print(f"Only the first {_MOST_EXPLAINED} failures are explained.")
     if arguments.coverage:
         _show_coverage(coverage)
-    summary = f"{counts['passed']:,} passed" + f", {counts['failed']:,} failed" * bool(counts["failed"])
+    summary = f"{counts['passed']:,} passed" + (f", {counts['failed']:,} failed" if counts["failed"] else "")
     print(printable(f"{book.model.sources[-1].file}: {summary if counts.total() else 'no tests'}"))
     return counts
 

@@ -1,0 +1,238 @@
+"""The commands of a consultation: one function each, and a table that `help` and completion read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..errors import InputError, suggestion
+from ..explain import progress
+from ..explain.explainer import Explainer
+from ..explain.why_not import standing
+from ..language.syntax.formatter import format_statement
+from ..language.syntax.words import fold
+from .asking import ask
+from .assignments import read_assignments, read_sensitivity
+from .events import Event, Help, LineTree, Notice, RuleText, Terms
+from .files import reload, save, save_over, save_test
+from .results import answers_event, comparison_events, conclusion_events
+
+if TYPE_CHECKING:
+    from .session import Session
+
+PROOF_DEPTH = 2
+"""How many levels of statements a proof shows before it folds."""
+_MOST_COMPLETIONS = 200
+
+
+def _why(session: Session, _: str) -> Iterable[Event]:
+    if session.question is None:
+        raise InputError("nothing is being asked", "`how` explains a conclusion", code="bad-command")
+    yield LineTree(progress.why(session.question, session.result).lines)
+
+
+def _how(session: Session, rest: str) -> Iterable[Event]:
+    statement, _, last = rest.rpartition(" ")
+    is_value = fold(statement).endswith(" is")
+    if fold(last) == "all" and not is_value and not session.book.model.find(rest):
+        yield LineTree(session.result.how(statement.strip() or None).lines)
+    else:
+        yield LineTree(session.result.how(rest or None, PROOF_DEPTH).lines)
+
+
+def _why_not(session: Session, statement: str) -> Iterable[Event]:
+    yield LineTree(session.result.why_not(statement).lines)
+
+
+def _what_if(session: Session, rest: str) -> Iterable[Event]:
+    return comparison_events(session.result.what_if(read_assignments(session.book.model, rest)))
+
+
+def _flip(session: Session, goal: str) -> Iterable[Event]:
+    yield LineTree(session.result.flip(goal or None).lines)
+
+
+def _plotted(session: Session) -> list[str]:
+    plan = session.consultation.progress.plan
+    return [str(s) for s in plan.steps if s.value is None and plan.model.symbols[s.name].terms]
+
+
+def _plot(session: Session, name: str) -> Iterable[Event]:
+    from ..explain.plots import plot
+
+    result = session.result
+    if not (names := [name] if name else [n for n in _plotted(session) if result.value(n) is not None][-4:]):
+        raise InputError(
+            "no number with terms has a value yet", "`plot NAME` shows the terms of one", code="bad-command"
+        )
+    return [Terms(plot(Explainer(holder), step)) for holder, step in map(result.locate, names)]
+
+
+def _rule_names(session: Session) -> list[str]:
+    return [clause.written.name.text for clause in session.book.model.clauses if clause.written.name]
+
+
+def _rule(session: Session, name: str) -> Iterable[Event]:
+    wanted = fold(f"rule {name.strip('`')}")
+    if not (clauses := [clause for clause in session.book.model.clauses if fold(clause.label) == wanted]):
+        advice = suggestion(name, _rule_names(session), "the rules are")
+        raise InputError(f"there is no rule `{name[:60]}`", advice, code="unknown-name")
+    for clause in clauses:
+        yield Notice(f"{clause.source.file}:{clause.source.place(clause.written.at)[0]}", "hint")
+        yield RuleText(format_statement(clause.written))
+        yield LineTree(standing(Explainer(session.result), clause))
+
+
+def _facts(session: Session, _: str) -> Iterable[Event]:
+    yield answers_event(result := session.result)
+    if lines := progress.established(result):
+        yield from (Notice("Concluded so far", "heading"), LineTree(lines))
+
+
+def _change(session: Session, rest: str) -> Iterable[Event]:
+    if "=" not in rest or session.book.model.find(rest):
+        session.consultation.change(rest)
+        return []
+    return session.compared(lambda: session.consultation.update(read_assignments(session.book.model, rest)))
+
+
+def _undo(session: Session, _: str) -> Iterable[Event]:
+    if not session.consultation.undo():
+        raise InputError("there is no answer to take back", code="bad-command")
+    session.stopped, session.proving = False, session.consultation.focus
+    yield Notice("Undone.")
+
+
+def _restart(session: Session, _: str) -> Iterable[Event]:
+    session.consultation.restart()
+    session.stopped, session.proving = False, None
+    session.own_files.clear()  # what follows may be another patient
+    yield Notice("Every answer is forgotten; `undo` brings them back.")
+
+
+def _prove(session: Session, statement: str) -> Iterable[Event]:
+    session.consultation.prove(statement)
+    session.proving = statement
+    return []
+
+
+def _steps(session: Session, setting: str) -> Iterable[Event]:
+    if fold(setting) not in ("on", "off", ""):
+        raise InputError("type `steps on` or `steps off`", code="bad-command")
+    session.shows_steps = fold(setting) == "on" if setting else session.shows_steps
+    yield Notice(f"Steps are {'on' if session.shows_steps else 'off'}.")
+
+
+def _sensitivity(session: Session, setting: str) -> Iterable[Event]:
+    session.sensitivity = read_sensitivity(setting) if setting else session.sensitivity
+    yield Notice(f"The sensitivity is {session.sensitivity:g}.")
+    yield from conclusion_events(session.result, session.sensitivity)
+
+
+def _done(session: Session, _: str) -> Iterable[Event]:
+    if session.question is None:
+        yield from session.conclude(again=True)
+    session.consultation.resume()
+    session.stopped, session.proving = True, None
+
+
+def _continue(session: Session, _: str) -> Iterable[Event]:
+    session.consultation.resume()
+    session.stopped, session.proving = False, None
+    if session.question is None:
+        raise InputError("no other answer could move a goal", "`change INPUT` asks for one again", code="bad-command")
+    return []
+
+
+def _help(session: Session, _: str) -> Iterable[Event]:
+    answers = [
+        "Answers: yes, n, 70%, yes 70%, 1.70 or 1,70, 55 kg, unknown, a value or the start of one,",
+        "or several values with degrees: neg 80%, pos 20%.",
+    ]
+    yield Help(answers, [(f"{name} {c.takes}".strip(), c.summary) for name, c in session.commands.items() if c.summary])
+
+
+def _quit(session: Session, _: str) -> Iterable[Event]:
+    session.has_ended = True
+    return []
+
+
+def _statements(session: Session) -> Iterable[str]:
+    return sorted(map(str, session.consultation.progress.plan.steps))
+
+
+def _inputs(session: Session) -> Iterable[str]:
+    return map(str, session.consultation.progress.plan.offsets)
+
+
+class Command(NamedTuple):
+    act: Callable[[Session, str], Iterable[Event]]
+    takes: str
+    """What follows it, in brackets if that may be left out."""
+    summary: str
+    words: Callable[[Session], Iterable[str]] = lambda _: ()
+    """What completion offers after it."""
+    uses_files: bool = False
+
+
+COMMANDS = {
+    "why": Command(_why, "", "the chain of rules from this question up to its goal"),
+    "how": Command(_how, "[STATEMENT] [all]", "the proof; `all` opens what is folded", _statements),
+    "why not": Command(_why_not, "STATEMENT", "what blocked each rule that could conclude it", _statements),
+    "what if": Command(_what_if, "INPUT = ANSWER, …", "conclusions before and after; nothing is changed", _inputs),
+    "flip": Command(_flip, "[GOAL]", "the least change that alters the conclusion", lambda s: s.result.goals),
+    "plot": Command(_plot, "[NAME]", "a number's terms, with its value marked", _plotted),
+    "rule": Command(_rule, "NAME", "a rule's text, and how it stands", _rule_names),
+    "facts": Command(_facts, "", "the answers, and what has been concluded"),
+    "change": Command(_change, "INPUT [= ANSWER]", "answer again", _inputs),
+    "undo": Command(_undo, "", "take back the last answer"),
+    "restart": Command(_restart, "", "forget every answer"),
+    "prove": Command(_prove, "STATEMENT", "ask only what bears on it, then go on", _statements),
+    "reload": Command(reload, "", "read the rule file again, keeping the answers that fit", uses_files=True),
+    "save": Command(save, "FILE", "write the trace", uses_files=True),
+    "save over": Command(save_over, "FILE", "", uses_files=True),
+    "save test": Command(save_test, "FILE [TITLE]", "add this case to a rule file, as a test", uses_files=True),
+    "save as test": Command(save_test, "FILE [TITLE]", "", uses_files=True),
+    "steps": Command(_steps, "[on|off]", "show or quiet the steps after each answer", lambda _: ("on", "off")),
+    "sensitivity": Command(_sensitivity, "[0..100]", "list a choice's values: 0 all with support, 100 the best"),
+    "done": Command(_done, "", "stop asking, and show the conclusions"),
+    "continue": Command(_continue, "", "go back to the questions"),
+    "help": Command(_help, "", "this list"),
+    "quit": Command(_quit, "", "leave; so do Ctrl-D and Ctrl-C"),
+    "exit": Command(_quit, "", ""),
+}
+
+
+def find_command(line: str) -> tuple[str, str] | None:
+    """The command that a line begins with, and the rest of the line."""
+    for count in 3, 2, 1:
+        parts = line.split(None, count)
+        name, rest = " ".join(parts[:count]).lower(), "".join(parts[count:])
+        name = name if rest else name.removesuffix("?")
+        if name in COMMANDS and (COMMANDS[name].takes or not rest or name == "help"):
+            return name, rest
+    return None
+
+
+def obey(session: Session, name: str, rest: str) -> Iterable[Event]:
+    if (command := session.commands.get(name)) is None:
+        raise InputError(f"`{name}` is not offered here", code="withheld-command")
+    if not rest and command.takes[:1].isalpha():
+        raise InputError(f"type `{name} {command.takes}`", code="bad-command")
+    is_question = "STATEMENT" in command.takes and not session.book.model.find(rest)
+    return command.act(session, rest.removesuffix("?").rstrip() if is_question else rest)
+
+
+def completions(session: Session, typed: str) -> list[tuple[str, int]]:
+    """What could end a line, each with how many of its characters are typed already."""
+    found, question = find_command(typed) if " " in typed else None, session.question
+    if found:
+        start, words = re.split(r",\s*", found[1])[-1], COMMANDS[found[0]].words(session)
+    else:
+        start, words = re.split(r",\s*", typed)[-1], ask(session.consultation, question).words if question else ()
+    offers = [(word, len(start)) for word in words if fold(word).startswith(fold(start))]
+    offers += [
+        (name, len(typed)) for name, c in session.commands.items() if name.startswith(typed.lower()) and c.summary
+    ]
+    return offers[:_MOST_COMPLETIONS]

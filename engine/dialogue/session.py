@@ -1,0 +1,158 @@
+"""A session takes each line that a person gives, and returns the events that follow from it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from ..errors import HedgerowError, InputError, RuleError, nearest
+from ..explain.conclusions import compare
+from ..explain.figures import counted
+from ..explain.progress import steps_that_followed
+from ..inference.cases.subjects import unrecognised
+from ..inference.consulting.consultation import Consultation
+from ..inference.consulting.questions import Question
+from ..language.syntax.words import fold
+from ..phrases import listed
+from ..result import Result
+from ..rulebase import Rulebase
+from .asking import MOST_NAMES, ask
+from .commands import COMMANDS, PROOF_DEPTH, find_command, obey
+from .events import Event, Fault, LineTree, Notice, RuleFaults
+from .results import comparison_events, conclusion_events
+
+
+class Session:
+    """Draw `greeting()` and `prompt()`, and then `send(line)` for each line, until `has_ended`.
+
+    The commands that read or write files are refused unless `files` is set. `origin` is what `reload` loads.
+    """
+
+    def __init__(self, book: Rulebase, sensitivity: float = 0, files: bool = False, origin: str | None = None) -> None:
+        self.book, self.sensitivity, self.origin = book, sensitivity, origin
+        self.commands = {name: command for name, command in COMMANDS.items() if files or not command.uses_files}
+        self.consultation = book.consult()
+        self.own_files: list[str] = []
+        """The traces of this consultation, which `save` may write again."""
+        self.shows_steps = True
+        self.stopped = False
+        """Whether the user said `done` while questions remained."""
+        self.proving: str | None = None
+        """The statement whose proof is shown once nothing more can be asked about it."""
+        self.has_ended = False
+        self._concluded: object = None
+        self._offered = False
+
+    @property
+    def question(self) -> Question | None:
+        return None if self.stopped and not self.consultation.is_aside else self.consultation.question
+
+    @property
+    def result(self) -> Result:
+        """While a question is put, an input that has not been asked has not taken its default."""
+        return self.consultation.progress if self.question else self.consultation.result
+
+    def greeting(self) -> list[Event]:
+        hint = "Answer each question, or type `unknown`. `why` explains it; `help` lists the commands."
+        return [Notice(self.book.title or self.book.model.sources[-1].file, "title"), Notice(hint, "hint")]
+
+    def prompt(self) -> list[Event]:
+        """The question, or the conclusions if there is none and they are new."""
+        events: list[Event] = []
+        if self.proving and not self.consultation.focus:
+            statement, self.proving = self.proving, None
+            events.append(LineTree(self.result.how(statement, PROOF_DEPTH).lines))
+        if self.question is None:
+            if conclusions := self.conclude():
+                save = ", `save FILE`" if "save" in self.commands else ""
+                rest = "`continue` asks the rest. " if self.consultation.question else ""
+                review = f"To review: `how`, `why not`, `what if`, `flip`, `change`{save}. {rest}`quit` leaves."
+                events += [*conclusions, Notice(review, "review")]
+            return events
+        self._concluded, settled = None, self.consultation.settled
+        if settled and not (self._offered or self.consultation.is_aside):
+            offer = "Every goal is settled. Type `done` to stop here; more answers can only move certainties."
+            events.append(Notice(offer, "settled"))
+        self._offered = settled
+        return [*events, ask(self.consultation, self.question)]
+
+    def conclude(self, again: bool = False) -> list[Event]:
+        """The conclusions, unless these very ones were the last given."""
+        if self._concluded is self.consultation.case and not again:
+            return []
+        self._concluded = self.consultation.case
+        return [Notice("Conclusions", "heading"), *conclusion_events(self.consultation.result, self.sensitivity)]
+
+    def send(self, line: str) -> list[Event]:
+        """What follows from an answer or a command, and then the prompt. A line that begins with / is a command."""
+        try:
+            events = list(self._take(line.strip()))
+        except RuleError as error:
+            events = [RuleFaults(error.diagnostics)]
+        except InputError as error:
+            events = [Fault(str(error), error.code, error.input, error.advice)]
+        except HedgerowError as error:
+            events = [Fault(str(error), "failed")]
+        return events if self.has_ended else events + self.prompt()
+
+    def _take(self, line: str) -> Iterable[Event]:
+        question = None if line.startswith("/") else self.question
+        found = find_command(line.removeprefix("/"))
+        if found and not (question and self._spells_answer(question, line)):
+            return obey(self, *found)
+        meant = nearest(line.removeprefix("/").partition(" ")[0][:20], self.commands, likeness=0.75)
+        if question is None:
+            if line:
+                advice = f"did you mean `{meant}`?" if meant else "`help` lists them"
+                raise InputError(f"there is no command `{line[:60]}`", advice, code="unknown-command")
+            return []
+        try:
+            return list(self._answer(question, line))
+        except InputError as error:
+            guess = f". Did you mean the command `{meant}`?" if meant and len(line) > 2 else ""
+            text = str(error) if error.advice.meant else f"{error}{guess}"
+            return [Fault(text, error.code, error.input or ask(self.consultation, question).name, error.advice)]
+
+    def _spells_answer(self, question: Question, line: str) -> bool:
+        """Whether a line spells out a value or a name that the rulebase has. If so, it is no command."""
+        if question.domain:
+            return fold(line.partition(",")[0].strip()) in map(fold, self.consultation.constants(question.domain))
+        if question.declaration is None or not question.declaration.values:
+            return False
+        try:
+            return question.declaration.read(line) is not None
+        except InputError:
+            return False
+
+    def _answer(self, question: Question, line: str) -> Iterator[Event]:
+        consultation, symbol = self.consultation, question.declaration
+        before = consultation.progress
+        give = consultation.answer_list if question.domain else consultation.answer
+        if consultation.is_changing and (question.domain or question.atom in consultation.case.answers):
+            yield from self.compared(lambda: give(line) if line else consultation.resume())
+            return
+        if not line and (symbol is None or not (symbol.optional or symbol.default is not None)):
+            raise InputError(f"type an answer, or `{'none' if symbol is None else 'unknown'}`", code="bad-answer")
+        give(line if line or question.domain else question.default)
+        if symbol and (new := unrecognised(consultation.case.subjects[len(before.case.subjects) :])):
+            yield Notice(f"not named in the rules: {listed(new, MOST_NAMES)}", "doubt")
+        if symbol and question.atom and not question.domain:
+            understood = symbol.type.text(consultation.case.answers[question.atom])
+            if fold(line) not in (fold(understood), fold(understood.removesuffix(f" {symbol.unit}"))):
+                yield Notice(f"taken as {understood}", "understood")
+        if self.shows_steps:
+            yield LineTree(steps_that_followed(before, consultation.progress).lines, follows_answer=True)
+
+    def compared(self, change: Callable[[], None]) -> Iterable[Event]:
+        """Make a change to the answers, and tell what it does to the conclusions."""
+        before = self.result.conclusions()
+        change()
+        after = self.result
+        return comparison_events(compare(before, after.conclusions(), after))
+
+    def take_over(self, book: Rulebase, recorded: dict[str, Any], earlier: Rulebase) -> list[Event]:
+        """Begin again under a rulebase, from those answers recorded under an `earlier` one that fit it."""
+        from ..explain.traces.document import restore_case
+
+        case, faults = restore_case(book.model, recorded, earlier.model)
+        self.book, self.consultation, self.proving = book, Consultation(book.engine, case), None
+        dropped = (Notice(f"Dropped an answer that no longer fits: {fault}", "warning") for fault in faults)
+        return [Notice(f"Kept {counted(len(case.answers), 'answer')}."), *dropped]
