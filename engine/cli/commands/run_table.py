@@ -30,29 +30,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--ranges", action="store_true", help="add the low and high end of each certainty")
 
 
-class _WithoutPandas:
-    """pyarrow imports pandas, where it is installed, to see if an argument is a Series. That takes as long as scoring
-    half a million rows, so it is told once that there is none."""
-
-    def find_spec(self, name: str, *_: Any) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-    def tell_arrow(self) -> None:
-        import pyarrow
-
-        sys.meta_path.insert(0, self)
-        try:
-            pyarrow.array([])
-        finally:
-            sys.meta_path.remove(self)
-
-
 @contextmanager
 def _scorer(book: Rulebase, arguments: argparse.Namespace) -> Iterator[Scorer]:
     from ...tables.scoring import Scorer
 
-    _WithoutPandas().tell_arrow()
     with opened(arguments, book.inputs) as (table, mapping):
         scorer = Scorer(book, table, mapping, arguments.given)
         for advice in scorer.near_misses():
