@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ..errors import InputError
-from ..inference.cases.case import find_input
+from ..inference.cases.case import find_input, listed_input
 from ..language.model import Model
 
 _ENCLOSED = r'`[^`]*`|"[^"]*"|\([^()]*\)'
@@ -44,7 +44,7 @@ def read_assignments(model: Model, text: str) -> dict[str, str]:
     for start, end, before in zip(starts, ends, [None, *breaks], strict=True):
         piece = text[start:end]
         pair = split_assignment(piece.lstrip()) or split_assignment(piece.lstrip(), _SPOKEN)
-        last = find_input(model, pairs[-1][0]) if pairs else None
+        last = find_input(model, pairs[-1][0]) if pairs and not listed_input(model, pairs[-1][0]) else None
         if pair and not (last and model.symbols[last.name].values and model.symbols[last.name].spelt(pair[0])):
             pairs.append(pair)
         elif pairs and before:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InputError, suggestion
 from ..explain import progress
 from ..explain.explainer import Explainer
 from ..explain.why_not import standing
+from ..inference.consulting.questions import is_list
 from ..language.syntax.formatter import format_statement
 from ..language.syntax.words import fold
 from .asking import ask
@@ -94,7 +96,20 @@ def _change(session: Session, rest: str) -> Iterable[Event]:
     if "=" not in rest or session.book.model.find(rest):
         session.consultation.change(rest)
         return []
-    return session.compared(lambda: session.consultation.update(read_assignments(session.book.model, rest)))
+    answers = read_assignments(session.book.model, rest)
+    (name, answer), *others = answers.items()
+    if not others and (symbol := session.book.model.find(name)) and symbol.role == "input" and is_list(symbol):
+        return session.compared(lambda: _replace_list(session, symbol.name, answer))
+    return session.compared(lambda: session.consultation.update(answers))
+
+
+def _replace_list(session: Session, name: str, names: str) -> None:
+    if not names:
+        raise InputError("give the names, or `none` or `unknown`", code="bad-answer", input=name)
+    consultation = copy(session.consultation)  # so that the present question stands if the names are refused
+    consultation.change(name)
+    consultation.answer_list(names)
+    session.consultation = consultation
 
 
 def _undo(session: Session, _: str) -> Iterable[Event]:

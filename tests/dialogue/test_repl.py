@@ -295,3 +295,27 @@ def test_a_list_survives_a_reload_and_can_be_answered_again(consult):
     out = consult("warfarin", "reload", "change takes", "none", rules=OPEN_LIST)
     assert "bleeds certain" in after(out, "reload")
     assert "bleeds certain, 1.00 not supported" in after(out, "none")
+
+
+@pytest.mark.parametrize(
+    ("names", "verdict"),
+    [("paracetamol, aspirin", "certain"), ("zinc", "not supported"), ("none", "not"), ("unknown", "undetermined")],
+)
+def test_change_replaces_a_whole_list_in_one_step(consult, names, verdict):
+    out = consult("warfarin", f"change takes = {names}", "facts", "undo", rules=OPEN_LIST)
+    assert f"bleeds {verdict}" in after(out, f"change takes = {names}").partition("Conclusions")[2]
+    assert "takes(warfarin) yes" not in after(out, "facts")
+    assert "bleeds certain" in after(out, "undo")
+
+
+def test_an_unknown_list_can_be_changed_to_a_known_one(consult):
+    out = consult("unknown", "change takes = none", rules=OPEN_LIST)
+    assert "bleeds not supported" in after(out, "change takes = none").partition("Conclusions")[2]
+
+
+@pytest.mark.parametrize("names", ["", " warfrin", " aspirin, age = 3"])
+def test_a_refused_list_changes_nothing(consult, names):
+    out = consult("warfarin", f"change takes ={names}", "facts")
+    assert after(out, f"change takes ={names}").startswith("error:")
+    assert "How bad is the pain?" in after(out, f"change takes ={names}")
+    assert "takes(warfarin) yes" in after(out, "facts")
