@@ -60,3 +60,17 @@ def test_a_header_may_begin_with_a_brace(cli, folder):
 def test_a_duration_is_not_a_number(ward):
     with pytest.raises(hedgerow.InputError, match="not a number"):
         ward.run({"age": np.timedelta64(5, "ns")})
+
+
+def test_set_stands_in_for_a_missing_column_in_test_and_diff(cli, folder):
+    rules = "input age: number  input paced: yes/no default no  goal alarm  rule r: if age > {} and paced then alarm"
+    for limit in 60, 80:
+        (folder / f"{limit}.rules").write_text(rules.format(limit))
+    (folder / "cases.csv").write_text("id,age,alarm\n1,70,yes\n")
+    test, diff = ["test", "60.rules"], ["diff", "60.rules", "80.rules"]
+    table = ["--table", "cases.csv"]
+    assert "--set" in cli(*test, *table).err
+    assert [cli(*test, *table, "--set", f"paced={answer}").status for answer in ("yes", "no")] == [0, 1]
+    assert "1 of 1 cases changed" in cli(*diff, *table, "--set", "paced=yes").out
+    assert "0 of 1 cases changed" in cli(*diff, *table, "--set", "paced=no").out
+    assert all("--set needs --table" in cli(*call, "--set", "paced=no").err for call in (test, diff))

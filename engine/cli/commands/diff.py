@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from ...authoring.diff.edits import Edit, Edits
+from ...dialogue.assignments import as_case
 from ...errors import printable
 from ...explain.lines import one_line
 from ...phrases import listed
 from ...rulebase import Rulebase, load
 from ..main import WrongCall
-from ..options import table_options
+from ..options import given, table_options
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("new", metavar="NEW", help="another")
     add("--exit-code", action="store_true", help="exit 1 if they differ")
     add("--limit", metavar="N", type=int, help="list only the first N changed rows of --table, and count the rest")
-    table_options.configure(parser, "also list the rows of this table whose conclusions changed")
+    given.add_set_option(table_options.configure(parser, "also list the rows of this table whose conclusions changed"))
 
 
 def _marked(edit: Edit) -> Iterator[str]:
@@ -35,7 +36,7 @@ def _show_rows(old: Rulebase, new: Rulebase, edits: Edits, arguments: argparse.N
     from ...authoring.diff.effects import Effects
 
     with table_options.opened(arguments, [*old.inputs, *new.inputs]) as (table, mapping):
-        effects = Effects(old, new, edits, mapping)
+        effects = Effects(old, new, edits, mapping, given=as_case(arguments.set))
         print()
         for row, changes in effects.changed_rows(table, arguments.limit):
             for goal, before, after, causes in changes:
@@ -51,7 +52,7 @@ def _show_rows(old: Rulebase, new: Rulebase, edits: Edits, arguments: argparse.N
 
 
 def main(arguments: argparse.Namespace) -> int:
-    table_options.refuse_strays(arguments, "--limit")
+    table_options.refuse_strays(arguments, "--limit", "--set")
     if arguments.limit is not None and arguments.limit < 0:
         raise WrongCall("--limit is 0 or more")
     old, new = load(arguments.old), load(arguments.new)

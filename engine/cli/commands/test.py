@@ -8,11 +8,12 @@ from collections.abc import Iterable
 
 from ...authoring.testing.coverage import Coverage
 from ...authoring.testing.running import TestResult, run_blocks
+from ...dialogue.assignments import as_case
 from ...errors import HedgerowError, printable
 from ...explain.lines import one_line
 from ...rulebase import Rulebase
 from ..main import WrongCall
-from ..options import rule_files, table_options
+from ..options import given, rule_files, table_options
 from ..options.table_options import note
 
 _MOST_EXPLAINED = 20
@@ -23,7 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--coverage", action="store_true", help="name the rules that never fired and conditions that never decided")
     add("--depth", metavar="N", type=int, default=4, help="how many steps back a failure is explained (default: 4)")
-    table_options.configure(parser, "run the rows of this table instead; a column named after a goal is expected")
+    purpose = "run the rows of this table instead; a column named after a goal is expected"
+    given.add_set_option(table_options.configure(parser, purpose))
 
 
 def _show_failure(outcome: TestResult, depth: int, explain: bool) -> None:
@@ -63,7 +65,7 @@ def _report(book: Rulebase, outcomes: Iterable[TestResult], arguments: argparse.
 
 
 def main(arguments: argparse.Namespace) -> int:
-    table_options.refuse_strays(arguments)
+    table_options.refuse_strays(arguments, "--set")
     if arguments.depth < 1:
         raise WrongCall("--depth is 1 or more")
     readings, faults = rule_files.read_all(arguments.rules)
@@ -80,7 +82,8 @@ def main(arguments: argparse.Namespace) -> int:
 
             book = reading.sound()
             with table_options.opened(arguments, book.model.symbols) as (table, mapping):
-                counts += _report(book, run_rows(book, table, mapping, arguments.coverage, note), arguments)
+                outcomes = run_rows(book, table, mapping, arguments.coverage, note, given=as_case(arguments.set))
+                counts += _report(book, outcomes, arguments)
     for fault in dict.fromkeys(faults):
         print(fault, file=sys.stderr)
     if not counts and not faults:

@@ -1,4 +1,4 @@
-"""What `run` and `consult` are told about a case: `--set` and `--sensitivity`."""
+"""What a command is told about a case: `--set` and `--sensitivity`."""
 
 import argparse
 
@@ -6,10 +6,14 @@ from ...dialogue.assignments import read_sensitivity, split_assignment
 from ...errors import InputError, printable
 
 
+def add_set_option(parser: argparse._ActionsContainer, purpose: str = "an answer for every row") -> None:
+    text = f"{purpose}; repeat for more"
+    parser.add_argument("--set", metavar="INPUT=ANSWER", type=_setting, action="append", default=[], help=text)
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--set", metavar="INPUT=ANSWER", type=_setting, action="append", default=[], help="an answer; repeat for more")
-    add(
+    add_set_option(parser, "an answer")
+    parser.add_argument(
         "--sensitivity",
         metavar="0..100",
         type=_sensitivity_option,
