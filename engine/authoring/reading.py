@@ -15,7 +15,7 @@ from .testing.blocks import check_blocks
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class RuleFiles:
     """The files are checked when that is first needed, so one that is only part of another rulebase costs no more."""
 
     files: Sequence[ParsedFile]
@@ -57,6 +57,9 @@ class Reading:
         return self.book
 
 
+Reading = RuleFiles
+
+
 def in_order(files: Sequence[ParsedFile], problems: Iterable[Diagnostic]) -> list[Diagnostic]:
     order = {file.source.file: index for index, file in enumerate(files)}
     return sorted(dict.fromkeys(problems), key=lambda problem: (order[problem.file], problem.line, problem.column))
@@ -69,17 +72,17 @@ def _as_edited(file: ParsedFile, buffers: Mapping[str, Source]) -> ParsedFile:
 
 def read(
     source: Source, buffers: Mapping[str, Source] | None = None, parser: Callable[[Source], ParsedFile] = parse_file
-) -> Reading:
+) -> RuleFiles:
     """Includes are relative to the source's file. `buffers` holds an editor's unsaved text, by real path."""
     files = parse_with_includes(source, os.path.dirname(source.file), parser)
     if buffers:
         files[:-1] = [_as_edited(file, buffers) for file in files[:-1]]
-    return Reading(files)
+    return RuleFiles(files)
 
 
-def roots(readings: Sequence[Reading]) -> list[Reading]:
+def roots(readings: Sequence[RuleFiles]) -> list[RuleFiles]:
     """Those that no other includes. A file that is included may lean on names that only its includer declares."""
-    kept: set[Reading] = set()
+    kept: set[RuleFiles] = set()
     included: set[str] = set()
     for reading in sorted(readings, key=lambda reading: -len(reading.files)):
         paths = [os.path.realpath(file.source.file) for file in reading.files]

@@ -13,6 +13,7 @@ Span: TypeAlias = tuple[float, float]
 Spans: TypeAlias = tuple[Span, ...]
 
 EVERYTHING: Spans = ((-math.inf, math.inf),)
+DEGREE: Spans = ((0.0, 1.0),)
 FAINT = 1e-300
 """The level that stands for "above 0". A tail counts until it is too small for a float."""
 
@@ -110,3 +111,7 @@ def tidy(end: float) -> float:
 
 def end_text(end: float) -> str:
     return number_text(tidy(end))
+
+
+def span_text(span: Span) -> str:
+    return f"{end_text(span[0])} to {end_text(span[1])}"

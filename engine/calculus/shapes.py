@@ -19,9 +19,13 @@ class Shape(NamedTuple):
 
 
 class _Signature(NamedTuple):
-    usage: str
+    parameters: tuple[str, ...]
     holds: Callable[..., bool]
     demand: str
+
+    @property
+    def usage(self) -> str:
+        return ", ".join(self.parameters)
 
 
 def _valid_points(*numbers: float) -> bool:
@@ -29,17 +33,19 @@ def _valid_points(*numbers: float) -> bool:
     return len(xs) == len(ys) > 1 and list(xs) == sorted(xs) and all(0 <= y <= 1 for y in ys)
 
 
+_HUMP = _Signature(("a", "b", "c", "d"), lambda a, b, c, d: a <= b <= c <= d and a < d, "a <= b <= c <= d and a < d")
+_SLOPE = _Signature(("a", "b"), lambda a, b: a < b, "a < b")
 SHAPES = {
-    "triangle": _Signature("a, b, c", lambda a, b, c: a <= b <= c and a < c, "a <= b <= c and a < c"),
-    "trapezoid": _Signature("a, b, c, d", lambda a, b, c, d: a <= b <= c <= d and a < d, "a <= b <= c <= d and a < d"),
-    "ramp": _Signature("zero_at, one_at", lambda a, b: a != b, "two different ends"),
-    "points": _Signature("x1, y1, x2, y2, …", _valid_points, "two or more pairs, x rising and each y from 0 to 1"),
-    "gaussian": _Signature("centre, sd", lambda _, sd: sd > 0, "sd above 0"),
-    "sigmoid": _Signature("centre, slope", lambda _, slope: slope != 0, "a slope other than 0"),
-    "bell": _Signature("centre, width, slope", lambda _, w, slope: w > 0 and slope > 0, "width and slope above 0"),
-    "s": _Signature("a, b", lambda a, b: a < b, "a < b"),
-    "z": _Signature("a, b", lambda a, b: a < b, "a < b"),
-    "pi": _Signature("a, b, c, d", lambda a, b, c, d: a <= b <= c <= d and a < d, "a <= b <= c <= d and a < d"),
+    "triangle": _Signature(("a", "b", "c"), lambda a, b, c: a <= b <= c and a < c, "a <= b <= c and a < c"),
+    "trapezoid": _HUMP,
+    "ramp": _Signature(("zero_at", "one_at"), lambda a, b: a != b, "two different ends"),
+    "points": _Signature(("x1, y1, x2, y2, …",), _valid_points, "two or more pairs, x rising and each y from 0 to 1"),
+    "gaussian": _Signature(("centre", "sd"), lambda _, sd: sd > 0, "sd above 0"),
+    "sigmoid": _Signature(("centre", "slope"), lambda _, slope: slope != 0, "a slope other than 0"),
+    "bell": _Signature(("centre", "width", "slope"), lambda _, w, k: w > 0 and k > 0, "width and slope above 0"),
+    "s": _SLOPE,
+    "z": _SLOPE,
+    "pi": _HUMP,
 }
 STRAIGHT = ("triangle", "trapezoid", "ramp", "points")
 _NOISE = dict.fromkeys(STRAIGHT, TOLERANCE) | dict.fromkeys(("s", "z", "pi"), 2 * TOLERANCE**2)
@@ -48,12 +54,12 @@ _NOISE = dict.fromkeys(STRAIGHT, TOLERANCE) | dict.fromkeys(("s", "z", "pi"), 2 
 
 def fault(shape: Shape) -> str | None:
     """What is wrong with a shape's parameters, if anything."""
-    usage, holds, demand = SHAPES[shape.kind]
-    if shape.kind != "points" and len(shape.parameters) != usage.count(",") + 1:
-        return f"{shape.kind}({usage}) takes {usage.count(',') + 1} numbers, not {len(shape.parameters)}"
+    names, holds, demand = signature = SHAPES[shape.kind]
+    if shape.kind != "points" and len(shape.parameters) != len(names):
+        return f"{shape.kind}({signature.usage}) takes {len(names)} numbers, not {len(shape.parameters)}"
     if max(map(abs, shape.parameters)) > 1e150:
         return "a shape's numbers must lie between -1e150 and 1e150"
-    return None if holds(*shape.parameters) else f"{shape.kind}({usage}) needs {demand}"
+    return None if holds(*shape.parameters) else f"{shape.kind}({signature.usage}) needs {demand}"
 
 
 def has_tails(shape: Shape) -> bool:

@@ -139,7 +139,7 @@ def test_a_table_must_expect_something(table, message, cli, write):
 
 @given(st.none() | st.floats(0, 120), st.none() | st.floats(0, 1), st.none() | st.floats(0, 1))
 def test_a_recorded_result_passes(age, fever, cough):
-    text = recording.test_text(hedgerow.loads(RULES).run({"age": age, "fever": fever, "cough": cough}), 'a "title"')
+    text = recording.as_test_block(hedgerow.loads(RULES).run({"age": age, "fever": fever, "cough": cough}), 'a "title"')
     (outcome,) = run_blocks(hedgerow.loads(RULES + text))
     assert len(outcome.expectations) >= 3 and not outcome.failures
 

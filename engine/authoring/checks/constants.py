@@ -4,14 +4,14 @@ import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, assert_never
 
 from ...errors import Source, suggestion
 from ...language.model import Clause, Domain, Model, Position, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 from .findings import Finding, about
-from .survey import Survey
+from .survey import UsageSurvey
 
 Constants: TypeAlias = set[str] | None
 """None stands for any constant."""
@@ -24,8 +24,7 @@ class _Use(NamedTuple):
     source: Source
     word: s.Word
     position: Position
-    role: str
-    """`read`, `goal`, `declared` or `concluded`."""
+    role: Literal["read", "goal", "declared", "concluded"]
     clause: Clause | None = None
     variable: str = ""
     """The variable that it is compared with, if it is no argument."""
@@ -37,17 +36,24 @@ def _arguments(ref: s.Ref) -> Iterator[tuple[s.Expression, Position]]:
 
 def _read_in(source: Source, expression: s.Expression | None, clause: Clause | None) -> Iterator[_Use]:
     for node in s.walk(expression) if expression else ():
-        if isinstance(node, s.Ref):
-            yield from (_Use(source, x, at, "read", clause) for x, at in _arguments(node) if isinstance(x, s.Word))
-        elif isinstance(node, s.Compare) and clause:
-            words = [side for side in node.operands if isinstance(side, s.Word)]
-            for name in [side.name for side in node.operands if isinstance(side, s.Variable)][:1]:
-                yield from (_Use(source, word, clause.variables[name], "read", clause, name) for word in words)
+        match node:
+            case s.Ref():
+                yield from (_Use(source, x, at, "read", clause) for x, at in _arguments(node) if isinstance(x, s.Word))
+            case s.Compare():
+                words = [side for side in node.operands if isinstance(side, s.Word)]
+                if clause and (names := [side.name for side in node.operands if isinstance(side, s.Variable)]):
+                    yield from (_Use(source, x, clause.variables[names[0]], "read", clause, names[0]) for x in words)
+            case s.Is() | s.In() | s.IsUnknown() | s.Hedged() | s.Connective() | s.Not() | s.AtLeast():
+                pass
+            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+                pass
+            case _:
+                assert_never(node)
 
 
 def _uses(model: Model) -> Iterator[_Use]:
     for name, symbol in model.symbols.items():
-        role = "goal" if symbol.role == "goal" else "declared"
+        role: Literal["goal", "declared"] = "goal" if symbol.role == "goal" else "declared"
         for argument, position in (pair for pattern in symbol.patterns for pair in _arguments(s.Ref(name, pattern))):
             # Only the first declaration's file is known.
             if isinstance(argument, s.Word):
@@ -118,15 +124,21 @@ class _Supply:
                 return reduce(_both if node.operator == "and" else _either, map(self.bindings, node.operands))
             case s.Hedged():
                 return self.bindings(node.operand)
-            case s.In() | s.Is(negated=False) if getattr(node, "value", None) != s.Word("no"):
-                return self.bindings(node.subject)
+            case s.In() | s.Is():
+                denies = isinstance(node, s.Is) and (node.negated or node.value == s.Word("no"))
+                return {} if denies else self.bindings(node.subject)
             case s.Ref() if self.model.symbols[node.name].role != "input":
                 pairs = ((argument, self.at[position]) for argument, position in _arguments(node))
                 return {x.name: known for x, known in pairs if isinstance(x, s.Variable) and known is not None}
-        return {}
+            case None | s.Ref() | s.IsUnknown() | s.Compare() | s.Connective() | s.Not() | s.AtLeast():
+                return {}
+            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+                return {}
+            case _:
+                assert_never(node)
 
 
-def _unmatched(survey: Survey, supply: _Supply, use: _Use) -> tuple[str, set[str]] | None:
+def _unmatched(survey: UsageSurvey, supply: _Supply, use: _Use) -> tuple[str, set[str]] | None:
     """Why a constant can match nothing, and those that could."""
     text, (name, index) = use.word.text, use.position
     if use.variable and use.clause:
@@ -135,9 +147,8 @@ def _unmatched(survey: Survey, supply: _Supply, use: _Use) -> tuple[str, set[str
         known, symbol = supply.at[use.position], survey.model.symbols[name]
         shown = f"`{name}({', '.join(text if k == index else '…' for k in range(symbol.arity))})`"
         reason = f"no input is declared as {shown}" if symbol.role == "input" else f"no fact or rule concludes {shown}"
-        if use.role == "goal" and all(
-            isinstance(c.subject.arguments[index], s.Word) for _, c in survey.concluding[name]
-        ):
+        concluded = (conclusion.subject.arguments[index] for _, conclusion in survey.concluding.get(name, ()))
+        if use.role == "goal" and all(isinstance(argument, s.Word) for argument in concluded):
             return None  # `no-rule` says so
     else:
         return None
@@ -167,7 +178,7 @@ def _lookalikes(domain: Domain, counts: Mapping[str, int]) -> Iterator[tuple[str
             yield constant, other
 
 
-def misspelt(survey: Survey) -> Iterator[Finding]:
+def misspelt(survey: UsageSurvey) -> Iterator[Finding]:
     model = survey.model
     if not model.domains:
         return

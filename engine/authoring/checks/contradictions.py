@@ -8,7 +8,6 @@ from ...inference.planning import steps as st
 from ...language.model import Clause
 from ...language.syntax import tree as s
 from .boxes import Box, Budget, Index, OutOfBudget, members, overlap
-from .extents import factor
 from .findings import Finding, about, cite
 from .regions import CERTAIN
 from .trials import Slice, Trials
@@ -19,7 +18,7 @@ _STEPS_FOR_ANY = 100_000
 
 
 def _certain(supports: Sequence[_Support], stance: str) -> list[Instance]:
-    return [instance for instance, found in supports if found.stance == stance and factor(found) > CERTAIN]
+    return [instance for instance, found in supports if found.stance == stance and found.factor > CERTAIN]
 
 
 class Contradictions:
@@ -32,28 +31,17 @@ class Contradictions:
                 self._sides[atom] = sides
         trials.roots += self._sides
         self._steps = Budget(_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(trials.model.clauses))
-        self._strengths: dict[GroundAtom, dict[object, int]] = {}
+        self._strengths: dict[GroundAtom, dict[tuple[object, ...], int]] = {}
 
     def _strength(self, atom: GroundAtom, instance: Instance) -> int:
         """The slot of how far a rule matches."""
-        if (slots := self._strengths.get(atom)) is None:
-            rules = self.trials.step(atom).operands
-            steps = (step for rule in rules for step in (rule.operands if isinstance(rule, st.Bindings) else [rule]))
+        if atom not in self._strengths:
+            firings = (x for rule in self.trials.planner.step(atom).operands for x in (rule, *rule.operands))
             slots = {
-                (x.clause, *x.context.binding.values()): x.matched.value for x in steps if isinstance(x, st.Firing)
+                (x.clause, *x.context.binding.values()): x.matched.value for x in firings if isinstance(x, st.Firing)
             }
             self._strengths[atom] = slots
-        return slots[instance.clause, *instance.binding.values()]
-
-    def _are_alternatives(self, a: Instance, b: Instance) -> bool:
-        """Whether they are different rules of one decision list, for the same subjects."""
-        places, grounding = self.regions.survey.places, self.trials.grounding
-        if a.clause is b.clause or a.clause not in places or b.clause not in places:
-            return False
-        rules = places[a.clause][0]
-        return rules is places[b.clause][0] and grounding.subjects(rules, a.binding) == grounding.subjects(
-            rules, b.binding
-        )
+        return self._strengths[atom][instance.clause, *instance.binding.values()]
 
     def _example(self, atom: GroundAtom, pair: tuple[Instance, Instance], box: Box, runs: Budget) -> tuple[str, bool]:
         """A case in which both rules are certain, and failing that, whether there is shown to be none."""
@@ -75,7 +63,7 @@ class Contradictions:
         for atom, (favour, against) in self._sides.items():
             owned = [(x, box) for x in reversed(favour) for box in self.regions.certain(x.clause, x.binding)]
             index, rivals = Index([box for _, box in owned]), [x for x, _ in owned]
-            homes = {self.regions.survey.places.get(x.clause, (x,))[0] for x in (*favour, *against)}
+            homes = {self.trials.model.places.get(x.clause, (x,))[0] for x in (*favour, *against)}
             for instance in against if len(homes) > 1 or atom.arguments or set(favour) & set(against) else ():
                 if (key := (instance.clause, atom.name)) not in reported:
                     with self._steps.share(waiting, 200) as steps, runs.share(waiting, 100_000) as share:
@@ -89,21 +77,15 @@ class Contradictions:
         yield from unsure.values()
 
     def _search(
-        self,
-        atom: GroundAtom,
-        instance: Instance,
-        index: Index,
-        rivals: list[Instance],
-        steps: Budget,
-        runs: Budget,
+        self, atom: GroundAtom, instance: Instance, index: Index, rivals: list[Instance], steps: Budget, runs: Budget
     ) -> Finding | None:
-        clause, proved = instance.clause, True
+        clause, proved, home = instance.clause, True, self.trials.home
         try:
             for box in self.regions.certain(clause, instance.binding):
                 for place in members(index.meeting(box, index.all)):
                     steps.spend(2)
                     both, rival = overlap(box, index.boxes[place]), rivals[place]
-                    if both is None or self._are_alternatives(instance, rival):
+                    if both is None or (rival.clause is not clause and home(rival) == home(instance)):
                         continue
                     case, cleared = self._example(atom, (rival, instance), both, runs)
                     if case:

@@ -1,6 +1,7 @@
 """Rules that can never fire: by their own premise, or because earlier rules of a decision list take every case."""
 
 from collections.abc import Iterator, Sequence
+from typing import assert_never
 
 from ...inference.atoms import GroundAtom
 from ...language.model import Clause, DecisionList
@@ -10,7 +11,7 @@ from ...language.syntax.words import number_text
 from ...phrases import listed
 from .. import spans as sp
 from .boxes import Box, Budget, Cover, OutOfBudget, Region
-from .extents import factor
+from .extents import is_numeral
 from .findings import Finding, about, cite
 from .regions import CERTAIN, Regions, flattened, free, intersection
 
@@ -31,33 +32,43 @@ def _is_empty(regions: Regions, region: Region) -> bool:
 
 def can_fire(regions: Regions, clause: Clause) -> bool:
     """False is proof."""
-    return any(map(factor, clause.conclusions)) and not _is_empty(regions, regions.premise(clause))
+    return any(x.factor for x in clause.conclusions) and not _is_empty(regions, regions.premise(clause))
 
 
 def _limits(regions: Regions, node: s.Expression) -> str:
     """Why one condition cannot hold, as far as the things that it names show that."""
-    while isinstance(node, s.Hedged):
-        node = node.operand
-    refs = [part for part in s.walk(node) if isinstance(part, s.Ref)]
-    for ref in refs if len(refs) == 1 and not isinstance(node, s.Connective | s.AtLeast) else ():
-        symbol = regions.model.symbols[ref.name]
-        spans = regions.extents.of(ref) if symbol.type.is_quantity else None
-        if spans and spans != sp.EVERYTHING and len(spans) == 1:
-            return f", since `{ref.name}` is from {sp.end_text(spans[0][0])} to {sp.end_text(spans[0][1])}"
-        if spans and len(spans) > 1:
-            values = (sp.end_text(a) + f" to {sp.end_text(b)}" * (not sp.is_narrow((a, b))) for a, b in spans)
-            return f", since `{ref.name}` is {listed(list(values), 10, 'or')}"
-        if symbol.role != "input" and not symbol.type.is_quantity and isinstance(node, s.Ref | s.Is):
+    match node:
+        case s.Hedged():
+            return _limits(regions, node.operand)
+        case s.Connective() | s.AtLeast():
+            return ""
+        case s.Ref() | s.Is():
+            symbol = regions.model.symbols[(node if isinstance(node, s.Ref) else node.subject).name]
             denies = isinstance(node, s.Is) and node.negated != (
                 symbol.type.is_condition and node.value == s.Word("no")
             )
-            return "" if denies else ", since no rule can conclude it"
-    return ""
+            if symbol.role != "input" and not symbol.type.is_quantity and not denies:
+                return ", since no rule can conclude it"
+        case s.In() | s.IsUnknown() | s.Compare() | s.Not():
+            pass
+        case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            pass
+        case _:
+            assert_never(node)
+    refs = [part for part in s.walk(node) if isinstance(part, s.Ref)]
+    if len(refs) != 1 or not is_numeral(regions.model.symbols[refs[0].name]):
+        return ""
+    if not (spans := regions.extents.of(refs[0])) or spans == sp.EVERYTHING:
+        return ""
+    if len(spans) == 1:
+        return f", since `{refs[0].name}` is from {sp.span_text(spans[0])}"
+    values = [sp.end_text(span[0]) if sp.is_narrow(span) else sp.span_text(span) for span in spans]
+    return f", since `{refs[0].name}` is {listed(values, 10, 'or')}"
 
 
 def _reason(regions: Regions, clause: Clause) -> str:
     premise, binding, threshold = clause.premise, free(clause), regions.model.threshold
-    if premise is None or not any(map(factor, clause.conclusions)):
+    if premise is None or not any(x.factor for x in clause.conclusions):
         return "its cf is 0"
     if threshold and not _is_empty(regions, regions.where(premise, binding, sp.FAINT)):
         return f"its premise never rises above the threshold of {number_text(threshold)}"
@@ -72,7 +83,7 @@ def _reason(regions: Regions, clause: Clause) -> str:
         return f"{texts[0]} cannot hold{_limits(regions, parts[0])}"
     axes = {axis for part in parts for box in each[id(part)] for axis in box if isinstance(axis, GroundAtom)}
     graded = any(not regions.model.symbols[axis.name].type.is_quantity for axis in axes)
-    return f"{listed(texts)} exclude each other" + ", unless an answer is given by degree" * graded
+    return f"{listed(texts)} exclude each other{', unless an answer is given by degree' if graded else ''}"
 
 
 def never_firing(regions: Regions) -> Iterator[Finding]:
@@ -135,13 +146,12 @@ def hidden(regions: Regions) -> Iterator[Finding]:
                 names = listed([cite(hider, clause) for hider in hiders], 4)
                 takes = "takes" if len(hiders) == 1 else "between them take"
                 message = f"{clause.label} can never fire: {names} {takes} all its cases first"
-                yield about(
-                    clause, "hidden-rule", message, "move it up, or remove it" if clause.premise else "remove it"
-                )
+                advice = "move it up, or remove it" if clause.premise else "remove it"
+                yield about(clause, "hidden-rule", message, advice)
                 continue
             for index in shadows.places[clause]:
                 among |= 1 << index
         if undecided:
-            others = f", or {len(undecided) - 1:,} more rules of its list," * (len(undecided) > 1)
+            others = f", or {len(undecided) - 1:,} more rules of its list," if len(undecided) > 1 else ""
             message = f"the search stopped before it showed whether {undecided[0].label}{others} can ever be reached"
             yield about(undecided[0], "hidden-rule", message, sure=False)

@@ -12,7 +12,7 @@ from .boxes import Budget, Index, OutOfBudget, Region, is_inside, members
 from .dead import can_fire
 from .findings import Finding, about, cite
 from .regions import CERTAIN, Binding, Regions, canonical
-from .survey import Survey
+from .survey import UsageSurvey
 
 _FEW = 6
 _PLANES = 4
@@ -61,9 +61,9 @@ def _within(inner: Region, outer: Region) -> bool:
     return all(any(is_inside(box, other) for other in outer) for box in inner)
 
 
-class _Search:
+class _Comparer:
     def __init__(self, regions: Regions) -> None:
-        self.regions, self.places = regions, regions.survey.places
+        self.regions, self.places = regions, regions.model.places
         self.budget = Budget(_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(regions.model.clauses))
 
     def _region(self, evidence: _Evidence, level: float = 0.0) -> Region:
@@ -77,17 +77,16 @@ class _Search:
         return a is not b and (a not in self.places or self.places[a][0] is not self.places.get(b, (None,))[0])
 
     def findings(self, group: Sequence[_Evidence]) -> Iterator[Finding]:
-        firsts: dict[str, _Evidence] = {}
+        firsts: dict[str | bool, _Evidence] = {}
         for evidence in sorted(group, key=lambda evidence: not self._stands_alone(evidence.clause)):
             clause = evidence.clause
-            text = canonical(clause.premise, evidence.binding) if clause.premise else clause.label
+            text = canonical(clause.premise, evidence.binding) if clause.premise else clause.is_fact
             first = firsts.setdefault(text, evidence).clause
             if self._stands_alone(first) and self._add_up(first, clause) and can_fire(self.regions, clause):
                 yield _finding(evidence, f"{clause.label} repeats {cite(first, clause)}", "remove one of them")
         if group[0].conclusion.formula is None:  # in a score, points for a stronger sign are meant to go on top
-            yield from self._implied(
-                [x for x in firsts.values() if x.clause.premise and can_fire(self.regions, x.clause)]
-            )
+            live = [x for x in firsts.values() if x.clause.premise and can_fire(self.regions, x.clause)]
+            yield from self._implied(live)
 
     def _implied(self, group: Sequence[_Evidence]) -> Iterator[Finding]:
         regions = [self._region(evidence) for evidence in group]
@@ -123,16 +122,16 @@ def _finding(evidence: _Evidence, fact: str, advice: str) -> Finding:
 
 
 def counted_twice(regions: Regions) -> Iterator[Finding]:
-    search = _Search(regions)
+    comparer = _Comparer(regions)
     for group in _groups(regions):
         try:
-            yield from search.findings(group)
+            yield from comparer.findings(group)
         except OutOfBudget:
             message = f"not every pair of rules for `{group[0].conclusion.subject.name}` was compared"
             yield about(group[0].clause, "counted-twice", message, "one may hold whenever another does", sure=False)
 
 
-def _uncounted(survey: Survey, premise: s.Expression, conclusion: s.Conclusion) -> list[str]:
+def _uncounted(survey: UsageSurvey, premise: s.Expression, conclusion: s.Conclusion) -> list[str]:
     """The variables that can stand for several constants at once, and that a formula does not tell apart.
 
     Beside a variable that the formula has, one that stands only in facts is taken to look something up about it.
@@ -144,7 +143,7 @@ def _uncounted(survey: Survey, premise: s.Expression, conclusion: s.Conclusion) 
     return [x for x in dict.fromkeys(x for ref in refs for x in variables_in(ref)) if x not in (*concluded, *counted)]
 
 
-def counted_once(survey: Survey) -> Iterator[Finding]:
+def counted_once(survey: UsageSurvey) -> Iterator[Finding]:
     for name, pairs in survey.concluding.items():
         for clause, conclusion in pairs if survey.model.symbols[name].combine == "sum" else ():
             if clause.premise and conclusion.formula and (names := _uncounted(survey, clause.premise, conclusion)):

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Callable, Iterable
 from functools import reduce
+from typing import assert_never
 
 from ...inference.atoms import GroundAtom
 from ...language.model import Clause, DecisionList, Symbol
 from ...language.syntax import tree as s
-from ..spans import EVERYTHING, Span, Spans, gather, meet
+from ..spans import DEGREE, EVERYTHING, Span, Spans, gather, meet
 from .boxes import Box, Region
-from .survey import Survey, Vertex
+from .survey import UsageSurvey, Vertex
 
 _MOST_SPANS = 64
-_DEGREE: Spans = ((0.0, 1.0),)
 _ZERO: Spans = ((0.0, 0.0),)
 _TRUTH: Spans = ((0.0, 0.0), (1.0, 1.0))
 
@@ -21,8 +21,13 @@ class _MayHaveNone(Exception):
     """The formula may divide by zero, or the like."""
 
 
-def factor(conclusion: s.Conclusion) -> float:
-    return conclusion.factor
+def declared_range(symbol: Symbol) -> Spans:
+    return (symbol.range,) if symbol.range else EVERYTHING
+
+
+def is_numeral(symbol: Symbol) -> bool:
+    """Whether it is a quantity that people write as the number on its axis, which a date would not be."""
+    return symbol.type.is_quantity and symbol.type.bounds is not None
 
 
 def _product(a: Span, b: Span) -> Span:
@@ -83,7 +88,7 @@ def _hull(spans: Spans) -> Spans:
 
 
 class Extents:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: UsageSurvey) -> None:
         self.survey, self.model = survey, survey.model
         self._numbers: dict[str, Spans | None] = {}
         self._crisp: set[Vertex] = set()
@@ -92,6 +97,8 @@ class Extents:
 
     def _survey(self) -> None:
         """Work through everything that is concluded, the first time that any of it is needed."""
+        if self._surveyed:
+            return
         self._surveyed = True
         for vertex in (group[0] for group in self.survey.order if len(group) == 1):
             if isinstance(vertex, DecisionList):
@@ -106,18 +113,17 @@ class Extents:
                 self._crisp.add(vertex)
 
     def _is_all_or_nothing(self, clause: Clause, conclusion: s.Conclusion) -> bool:
-        rules = self.survey.places.get(clause, (None,))[0]
-        return factor(conclusion) == 1 and (rules in self._crisp if rules else self.is_crisp(clause.premise))
+        rules = self.model.places.get(clause, (None,))[0]
+        return conclusion.factor == 1 and (rules in self._crisp if rules else self.is_crisp(clause.premise))
 
     def _held_to_range(self, symbol: Symbol) -> Spans:
-        bounds = (symbol.range,) if symbol.range else EVERYTHING
+        bounds = declared_range(symbol)
         default = ((symbol.default, symbol.default),) if isinstance(symbol.default, float) else ()
         return meet(gather((*(self.concluded(symbol) or EVERYTHING), *default)), bounds) or bounds
 
     def concluded(self, symbol: Symbol, within: Callable[[Clause], Region] = lambda _: ({},)) -> Spans | None:
         """What a number's formulas come to where some rule fires, before its range has a say."""
-        if not self._surveyed:
-            self._survey()
+        self._survey()
         pairs, parts = self.survey.concluding.get(symbol.name, []), []
         for clause, conclusion in pairs:
             if conclusion.formula is None:
@@ -149,9 +155,8 @@ class Extents:
                 return ((node.value, node.value),)
             case s.Ref() if (symbol := self.model.symbols[node.name]).type.is_quantity:
                 if symbol.role == "input":
-                    return box.get(GroundAtom(node.name)) or ((symbol.range,) if symbol.range else EVERYTHING)
-                if not self._surveyed:
-                    self._survey()
+                    return box.get(GroundAtom(node.name)) or declared_range(symbol)
+                self._survey()
                 if (spans := self._numbers.get(node.name)) is None:
                     raise _MayHaveNone
                 return spans
@@ -169,9 +174,17 @@ class Extents:
                 if function in _RISING:
                     return _few((_RISING[function](low), _RISING[function](high)) for low, high in first)
                 return reduce(lambda a, b: combine(function, a, b), rest, first) if rest else _few(map(_size, first))
-        return _TRUTH if self.is_crisp(node) else _DEGREE
+            case s.Ref() | s.Is() | s.In() | s.IsUnknown() | s.Compare():
+                return _TRUTH if self.is_crisp(node) else DEGREE
+            case s.Hedged() | s.Connective() | s.Not() | s.AtLeast():
+                return _TRUTH if self.is_crisp(node) else DEGREE
+            case s.Word() | s.Variable():
+                raise _MayHaveNone
+            case _:
+                assert_never(node)
 
     def is_crisp(self, node: s.Expression | None) -> bool:
+        """Whether a condition is 0 or 1 on all plain answers."""
         match node:
             case None | s.Compare() | s.IsUnknown():
                 return True
@@ -179,7 +192,11 @@ class Extents:
                 symbol = self.model.symbols[(node if isinstance(node, s.Ref) else node.subject).name]
                 if symbol.role == "input":
                     return not symbol.type.is_quantity and symbol.name not in self.survey.graded
-                if not self._surveyed:
-                    self._survey()
+                self._survey()
                 return symbol.name in self._crisp
-        return all(map(self.is_crisp, s.parts(node)))
+            case s.Hedged() | s.Connective() | s.Not() | s.AtLeast():
+                return all(map(self.is_crisp, s.parts(node)))
+            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+                return False
+            case _:
+                assert_never(node)

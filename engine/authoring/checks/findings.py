@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...errors import Diagnostic, Source, suggestion
-from ...language.model import Clause
+from ...language.model import Clause, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.files import ParsedFile
 from ..formatting.comments import Comment, passages
@@ -34,8 +34,10 @@ class Finding(NamedTuple):
         return self.source.diagnose(self.at, code, self.message, self.advice, severity)
 
 
-def about(clause: Clause, code: str, message: str, advice: str = "", sure: bool = True) -> Finding:
-    return Finding(clause.source, (clause.written.name or clause.written).at, code, message, advice, sure)
+def about(subject: Clause | Symbol, code: str, message: str, advice: str = "", sure: bool = True) -> Finding:
+    """Placed at a rule's name, or at a declaration."""
+    at = subject.at if isinstance(subject, Symbol) else (subject.written.name or subject.written).at
+    return Finding(subject.source, at, code, message, advice, sure)
 
 
 def cite(clause: Clause, origin: Clause) -> str:

@@ -16,12 +16,11 @@ from ...language.model import Clause, DecisionList, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
 from ...language.syntax.words import value_text
-from ...phrases import listed
 from .. import spans as sp
 from ..testing.recording import ref_of
 from .boxes import Axis, Box, Budget, Cover, OutOfBudget, Region
-from .extents import factor
-from .findings import Finding
+from .extents import is_numeral
+from .findings import Finding, about
 from .regions import CERTAIN, Regions, intersection, union
 from .survey import Vertex
 from .trials import Slice, Trials
@@ -39,15 +38,14 @@ def _is_sliver(spans: sp.Spans) -> bool:
 
 
 def _bounds_text(regions: Regions, axis: Axis, spans: sp.Spans) -> str:
-    name = format_expression(ref_of(axis)) if isinstance(axis, GroundAtom) else axis.removeprefix("= ")
+    name = (
+        format_expression(ref_of(axis)) if isinstance(axis, GroundAtom) else format_expression(*regions.formulas[axis])
+    )
     symbol = regions.model.symbols[axis.name] if isinstance(axis, GroundAtom) else None
     if symbol and symbol.values:
         values = [value_text(value) for index, value in enumerate(symbol.values) if sp.has(spans, index)]
-        return (
-            f"{name} is {values[0]}"
-            if len(values) == 1
-            else f"{name} in ({listed(values, 8, ',')})".replace(" , ", ", ")
-        )
+        shown = [*values[:8], f"{len(values) - 8:,} more"] if len(values) > 8 else values
+        return f"{name} is {values[0]}" if len(values) == 1 else f"{name} in ({', '.join(shown)})"
     if symbol and symbol.type.is_condition and not regions.is_graded(symbol):
         return name if sp.has(spans, 1) else f"not {name}"
     domain, texts = regions.domains[axis], []
@@ -56,30 +54,29 @@ def _bounds_text(regions: Regions, axis: Axis, spans: sp.Spans) -> str:
         # Just past the foot of a hedged term, its degree is still too small to count.
         slack = (high - low) / 1000 if math.isfinite(high - low) else 1e-3
         low, high = (next((x for x in marks if low <= x <= high and abs(x - end) < slack), end) for end in (low, high))
-        signs = ["<=" if low <= sp.tidy(low) else "<", "<=" if high >= sp.tidy(high) else "<"]
-        lower, upper = f"{sp.end_text(low)} {signs[0]} ", f" {signs[1]} {sp.end_text(high)}"
+        from_equal, to_equal = ("=" if low <= sp.tidy(low) else ""), ("=" if high >= sp.tidy(high) else "")
+        lower = "" if low == domain[0][0] else f"{sp.end_text(low)} <{from_equal} "
         if sp.is_narrow((low, high)):
             texts.append(f"{name} = {sp.end_text(low)}")
         elif high == domain[-1][1]:
-            texts.append(f"{name} {signs[0].replace('<', '>')} {sp.end_text(low)}")
+            texts.append(f"{name} >{from_equal} {sp.end_text(low)}")
         else:
-            texts.append(lower * (low != domain[0][0]) + name + upper)
+            texts.append(f"{lower}{name} <{to_equal} {sp.end_text(high)}")
     return texts[0] if len(texts) == 1 else f"({' or '.join(texts)})"
 
 
 class Gaps:
     def __init__(self, trials: Trials) -> None:
         self.trials, self.regions, self.model, self.survey = trials, trials.regions, trials.model, trials.regions.survey
-        valued = [
-            x for x in self.model.with_role("goal") if not x.type.is_condition and x.name in self.survey.concluding
-        ]
+        goals = self.model.with_role("goal")
+        valued = [x for x in goals if not x.type.is_condition and x.name in self.survey.concluding]
         self.goals: dict[str, list[GroundAtom]] = {symbol.name: [] for symbol in valued}
         for goal in trials.grounding.goals() if valued else ():
             if goal.name in self.goals:
                 self.goals[goal.name].append(goal)
                 trials.roots.append(goal)
         self._steps = Budget(_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(self.model.clauses))
-        self._shaky: set[Vertex] = set()
+        self._partial: set[Vertex] = set()
         """What depends on a number that may have no value. Of such a number, neither `x > 1` nor `x <= 1` holds."""
         self._inexact = False
         """Whether the last cover may have left out places in which its goal has a value."""
@@ -94,16 +91,14 @@ class Gaps:
         """Where no premise is above its level. None if that takes too many boxes."""
         if len(instances) > _MOST_OBSTACLES:
             return None
-        where = self.regions.where
-        return intersection(
-            self.regions.known(where(x.clause.premise, x.binding, level, False)) for x, level in instances
-        )
+        regions = (self.regions.where(x.clause.premise, x.binding, level, False) for x, level in instances)
+        return intersection(map(self.regions.known, regions))
 
     def _gives_value(self, symbol: Symbol, conclusion: s.Conclusion) -> bool:
         if symbol.range and symbol.terms and isinstance(conclusion.value, s.Word):
             reach = sp.meet(sp.above(symbol.terms[conclusion.value.text], TOLERANCE), (symbol.range,))
-            return factor(conclusion) > 0 and not all(map(sp.is_narrow, reach))
-        return factor(conclusion) > 0 and not conclusion.stance
+            return conclusion.factor > 0 and not all(map(sp.is_narrow, reach))
+        return conclusion.factor > 0 and not conclusion.stance
 
     def _is_backed(self, goal: GroundAtom) -> bool:
         """Whether a fact keeps some value of a choice above 0, whatever the rules do.
@@ -115,7 +110,7 @@ class Gaps:
         for value in symbol.values:
             for instance, conclusion in self.trials.grounding.supports.get(goal._replace(value=value), ()):
                 key = conclusion.stance, value
-                sides[instance][key] = max(factor(conclusion), sides[instance].get(key, 0.0))
+                sides[instance][key] = max(conclusion.factor, sides[instance].get(key, 0.0))
         backed = False
         for instance, own in sides.items():
             clause = instance.clause
@@ -124,7 +119,7 @@ class Gaps:
                 return False
             if takes and (takes[0] > CERTAIN or symbol.combine or clause.variables or self.model.cyclic):
                 return False
-            backed |= clause.label == "fact" and any(cf > 1e-6 for cf in gives[len(takes) :])
+            backed |= clause.is_fact and any(cf > 1e-6 for cf in gives[len(takes) :])
         return backed
 
     def _covered(self, goal: GroundAtom) -> Region:
@@ -142,7 +137,7 @@ class Gaps:
             quiet = self._quiet(against)
             for instance in (x for x, conclusion in supports if self._gives_value(symbol, conclusion)):
                 region = self.regions.known(self._unopposed(instance, quiet))
-                if place := self.survey.places.get(instance.clause):
+                if place := self.model.places.get(instance.clause):
                     listed[place[0]][instance] = [*listed[place[0]].get(instance, ()), *region]
                     opposed.update([instance] if against else [])
                 else:
@@ -155,11 +150,10 @@ class Gaps:
         """A listed rule gives a value unless an earlier one, which may give none, is certain."""
         grounding, obstacles = self.trials.grounding, 0
         subjects = grounding.subjects(rules, next(iter(own)).binding)
-        last = max(self.survey.places[instance.clause][1] for instance in own)
+        last = max(self.model.places[instance.clause][1] for instance in own)
         clear: Region | None = ({},)
-        for instance in (
-            x for clause in rules.clauses[: last + 1] for x in grounding.listed.get((clause, subjects), ())
-        ):
+        instances = (x for clause in rules.clauses[: last + 1] for x in grounding.listed.get((clause, subjects), ()))
+        for instance in instances:
             if instance in own:
                 region = intersection([own[instance], clear]) if clear is not None else None
                 self._inexact |= region is None
@@ -208,27 +202,23 @@ class Gaps:
         except OutOfBudget:
             return False
 
-    def _find_shaky(self) -> set[Vertex]:
-        """Fill `_shaky`, and give the part of it whose doubt comes from what it reads."""
-        leaning: set[Vertex] = set()
-        symbols = self.model.symbols
-        if not self.survey.compared and all(
-            x.role == "input" for x in map(symbols.__getitem__, self.survey.read) if x.type.is_quantity
-        ):
-            return leaning
+    def _find_partial(self) -> set[Vertex]:
+        """Fill `_partial`, and give the part of it whose doubt comes from what it reads."""
+        inherited: set[Vertex] = set()
+        read = (self.model.symbols[name] for name in self.survey.read)
+        numbers: dict[Vertex, Symbol] = {x.name: x for x in read if x.type.is_quantity and x.role != "input"}
+        if not self.survey.compared and not numbers:
+            return inherited
         for group in self.survey.order:
             doubtful = any(self.regions.extents.of(node) is None for x in group for node in self._calculations(x))
-            if doubtful or (self._shaky and any(need in self._shaky for x in group for need in self.survey.needs(x))):
-                leaning.update(group)
-                self._shaky.update(group)
-            numbers = (
-                symbols[x]
-                for x in group
-                if x in self.survey.read and x not in self.model.formulas and isinstance(x, str)
-            )
-            if not all(self._is_total(symbol) for symbol in numbers if symbol.type.is_quantity):
-                self._shaky.update(group)
-        return leaning
+            if doubtful or (
+                self._partial and any(need in self._partial for x in group for need in self.survey.needs(x))
+            ):
+                inherited.update(group)
+                self._partial.update(group)
+            if not all(self._is_total(numbers[x]) for x in group if x in numbers and x not in self.model.formulas):
+                self._partial.update(group)
+        return inherited
 
     def _search(self, goal: GroundAtom, proof_suffices: bool, steps: Budget, runs: Budget) -> Iterator[Finding]:
         symbol, trials = self.model.symbols[goal.name], self.trials
@@ -236,14 +226,11 @@ class Gaps:
         shown: set[str] = set()
 
         def sliced() -> Slice:
-            step = trials.step(goal)
+            step = trials.planner.step(goal)
             return Slice(trials, [step.leader.position if isinstance(step, st.Choice) else step.lanes[0]], runs)
 
         def is_gap(values: Sequence[float]) -> bool:
             return values[0] == -1 if symbol.values else values[0] != values[0]
-
-        def finding(case: str, advice: str) -> Finding:
-            return Finding(symbol.source, symbol.at, "gap", f"`{goal}` gets no value {case}", advice)
 
         proved = proof_suffices
         try:
@@ -252,7 +239,7 @@ class Gaps:
                 sample = trials.within(part, is_gap, hole)
                 if sample is not None and (case := trials.case_text(part, sample)) not in shown:
                     shown.add(case)
-                    yield finding(case, self._advice(symbol, hole))
+                    yield about(symbol, "gap", f"`{goal}` gets no value {case}", self._advice(symbol, hole))
                 if len(shown) == _MOST_SHOWN:
                     break
         except OutOfBudget:
@@ -264,24 +251,27 @@ class Gaps:
         except OutOfBudget:
             sample = None
         if part and sample is not None:
-            yield finding(trials.case_text(part, sample), "`hedgerow run --explain` on this case shows why")
+            message = f"`{goal}` gets no value {trials.case_text(part, sample)}"
+            yield about(symbol, "gap", message, "`hedgerow run --explain` on this case shows why")
         elif not proved:
             message = f"no gap in `{goal}` was found, but the search was not exhaustive"
-            yield Finding(symbol.source, symbol.at, "gap", message, "there may be one", sure=False)
+            yield about(symbol, "gap", message, "there may be one", sure=False)
 
     def _advice(self, symbol: Symbol, hole: Box) -> str:
+        symbols = (self.model.symbols[axis.name] for axis in hole if isinstance(axis, GroundAtom))
         plain = all(isinstance(axis, GroundAtom) or axis in self.regions.formulas for axis in hole)
-        if self._inexact or symbol.name in self._shaky or not plain or not 0 < len(hole) <= 8:
-            return "add a rule for it" + ", or a `default`" * (symbol.type.is_quantity)
+        plain &= all(is_numeral(x) for x in symbols if x.type.is_quantity)
+        if self._inexact or symbol.name in self._partial or not plain or not 0 < len(hole) <= 8:
+            return "add a rule for it, or a `default`" if symbol.type.is_quantity else "add a rule for it"
         offsets = self.trials.planner.offsets
         axes = sorted(hole, key=lambda axis: offsets.get(axis, -1) if isinstance(axis, GroundAtom) else -1)
         return "no rule covers " + " and ".join(_bounds_text(self.regions, axis, hole[axis]) for axis in axes)
 
     def findings(self, runs: Budget) -> Iterator[Finding]:
-        leaning = self._find_shaky() if self.goals else set()
+        inherited = self._find_partial() if self.goals else set()
         waiting = sum(map(len, self.goals.values()))
         for name, goals in self.goals.items():
-            proof_suffices = name not in leaning and not self._may_spoil(self.model.symbols[name])
+            proof_suffices = name not in inherited and not self._may_spoil(self.model.symbols[name])
             found: list[Finding] = []
             for goal in goals:
                 if not any(finding.sure for finding in found) and not self._is_backed(goal):
@@ -290,18 +280,14 @@ class Gaps:
                 waiting -= 1
             if not found and self._has_unlisted(symbol := self.model.symbols[name], len(goals)):
                 message = f"`{name}` has too many subjects for the search for gaps to be exhaustive"
-                found = [Finding(symbol.source, symbol.at, "gap", message, "there may be one", sure=False)]
+                found = [about(symbol, "gap", message, "there may be one", sure=False)]
             yield from found
 
     def _has_unlisted(self, symbol: Symbol, listed: int) -> bool:
         """Of a great many subjects, a plan has only those that some rule concludes about."""
         constants, domains = self.trials.grounding.constants, self.model.domains
+        sizes = [len(constants[domains[symbol.name, index]]) for index in range(symbol.arity)]
         counts = (
-            {
-                word.name: len(constants[domains[symbol.name, k]])
-                for k, word in enumerate(x)
-                if isinstance(word, s.Variable)
-            }
-            for x in symbol.patterns
+            {x.name: sizes[k] for k, x in enumerate(words) if isinstance(x, s.Variable)} for words in symbol.patterns
         )
         return listed < max(math.prod(own.values()) for own in counts)

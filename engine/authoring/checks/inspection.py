@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...errors import Diagnostic, RuleError
 from ...rulebase import Rulebase
-from ..reading import Reading, in_order
+from ..reading import RuleFiles, in_order
 from . import constants, dead, doubles, usage
 from .boxes import Budget
 from .contradictions import Contradictions
@@ -12,7 +12,7 @@ from .findings import Finding, unsilenced
 from .gaps import Gaps
 from .overlaps import Overlaps
 from .regions import Regions
-from .survey import Survey
+from .survey import UsageSurvey
 from .trials import Trials
 
 _RUNS_FOR_ANY = 3_000_000
@@ -20,8 +20,8 @@ _RUNS_FOR_A_RULE = 50
 """How many instructions trials may run."""
 
 
-def _findings(reading: Reading, book: Rulebase) -> Iterator[Finding]:
-    regions = Regions(survey := Survey(book.model))
+def _findings(reading: RuleFiles, book: Rulebase) -> Iterator[Finding]:
+    regions = Regions(survey := UsageSurvey(book.model))
     yield from usage.ruleless(survey)
     yield from usage.unused_names(survey)
     for file in reading.files:
@@ -42,7 +42,7 @@ def _findings(reading: Reading, book: Rulebase) -> Iterator[Finding]:
     yield from overlaps.findings(Budget(allowance // 3))
 
 
-def inspect(reading: Reading) -> list[Diagnostic]:
+def inspect(reading: RuleFiles) -> list[Diagnostic]:
     """The errors and, if the rules load, the warnings and notes, in reading order."""
     if reading.book is None:
         return list(reading.errors)

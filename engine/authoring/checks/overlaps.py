@@ -11,7 +11,6 @@ from ...calculus.program.primitives import least_equal
 from ...inference.atoms import GroundAtom
 from ...inference.grounding.instances import Instance
 from .boxes import Box, Budget, Index, OutOfBudget, members, overlap
-from .extents import factor
 from .findings import Finding, about, cite
 from .trials import Sample, Slice, Trials
 
@@ -36,20 +35,15 @@ class Overlaps:
         self.goals = [goal for goal in goals if self.model.symbols[goal.name].values]
         self._steps = Budget(_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(self.model.clauses))
 
-    def _home(self, instance: Instance) -> object:
-        """What has one home is no overlap: a decision list picks one rule, and one rule's ties are meant."""
-        place = self.regions.survey.places.get(instance.clause)
-        return (place[0], self.trials.grounding.subjects(place[0], instance.binding)) if place else instance
-
     def _claims(self, goal: GroundAtom) -> Iterator[list[_Claim]]:
-        """Those with the same cf together."""
+        """Those with the same cf together. Rules with one home are no overlap, and one rule's ties are meant."""
         groups: dict[float, list[tuple[Instance, int]]] = defaultdict(list)
         for index, value in enumerate(self.model.symbols[goal.name].values):
             for instance, conclusion in self.trials.grounding.supports.get(goal._replace(value=value), ()):
-                if not conclusion.stance and factor(conclusion):
-                    groups[float(f"{factor(conclusion):.12g}")].append((instance, index))
+                if not conclusion.stance and conclusion.factor:
+                    groups[float(f"{conclusion.factor:.12g}")].append((instance, index))
         for group in groups.values():
-            if len({self._home(instance) for instance, _ in group}) > 1:
+            if len({self.trials.home(instance) for instance, _ in group}) > 1:
                 yield [_Claim(instance, index, box) for instance, index in group for box in self._region(instance)]
 
     def _region(self, instance: Instance) -> Sequence[Box]:
@@ -62,13 +56,15 @@ class Overlaps:
             index = Index([claim.box for claim in claims])
             alike: dict[object, list[int]] = defaultdict(list)
             for place, claim in enumerate(claims):
-                alike[self._home(claim.instance)].append(place)
+                alike[self.trials.home(claim.instance)].append(place)
             homes = {home: sum(1 << x for x in places) for home, places in alike.items() if len(places) > 1}
             earlier = 0
             for place, claim in enumerate(claims):
                 if place and claim.value != claims[place - 1].value:
                     earlier = (1 << place) - 1
-                for other in members(index.meeting(claim.box, earlier & ~homes.get(self._home(claim.instance), 0))):
+                for other in members(
+                    index.meeting(claim.box, earlier & ~homes.get(self.trials.home(claim.instance), 0))
+                ):
                     steps.spend(2)
                     if (both := overlap(claim.box, claims[other].box)) is not None:
                         yield claims[other], claim, both
@@ -95,7 +91,7 @@ class Overlaps:
             for first, second, box in self._leads(goal, steps):
                 if (first.value, second.value) in shown:
                     continue
-                part = part or Slice(self.trials, [x.lanes[0] for x in self.trials.step(goal).operands], runs)
+                part = part or Slice(self.trials, [x.lanes[0] for x in self.trials.planner.step(goal).operands], runs)
                 if (sample := self._example(part, first, second, box)) is None:
                     continue
                 a, b, clause = symbol.values[first.value], symbol.values[second.value], second.instance.clause
@@ -108,7 +104,7 @@ class Overlaps:
         except OutOfBudget:
             if not shown:
                 message = f"no tie in `{goal.name}` was found, but not every pair of its rules was tried"
-                yield Finding(symbol.source, symbol.at, "overlap", message, "there may be one", sure=False)
+                yield about(symbol, "overlap", message, "there may be one", sure=False)
 
     def findings(self, runs: Budget) -> Iterator[Finding]:
         reported: set[str] = set()

@@ -9,7 +9,9 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, pairwise
+from typing import Literal, assert_never, assert_type
 
 from ...calculus.program.primitives import TOLERANCE
 from ...calculus.shapes import Shape, complement
@@ -18,15 +20,14 @@ from ...language.model import Clause, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
 from .. import spans as sp
-from ..spans import EVERYTHING, FAINT, Spans
+from ..spans import DEGREE, EVERYTHING, FAINT, Spans
 from .boxes import Axis, Box, Region, overlap
-from .extents import Extents, factor
-from .survey import Survey
+from .extents import Extents, declared_range
+from .survey import UsageSurvey
 
 Binding = Mapping[str, str]
 CERTAIN = 1 - TOLERANCE
 _ALL: Region = ({},)
-_DEGREE: Spans = ((0.0, 1.0),)
 _MOST_BOXES = 32
 _MOST_TRACED = 12
 """A conclusion with more rules or boxes than this is not traced back to inputs."""
@@ -40,7 +41,7 @@ def free(clause: Clause) -> Binding:
     return {name: f"?{name}" for name in clause.variables}
 
 
-def statement_of(ref: s.Ref, binding: Binding, value: str | None = None) -> GroundAtom:
+def _atom_of(ref: s.Ref, binding: Binding, value: str | None = None) -> GroundAtom:
     return GroundAtom(ref.name, arguments_of(ref, binding), value)
 
 
@@ -78,7 +79,7 @@ def intersection(regions: Iterable[Region]) -> Region | None:
 
 
 class Regions:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: UsageSurvey) -> None:
         self.survey, self.model, self.extents = survey, survey.model, Extents(survey)
         self.cut = self.model.threshold + TOLERANCE if self.model.threshold else FAINT
         """The level that a premise must be above for its rule to fire."""
@@ -89,14 +90,14 @@ class Regions:
         """The axes that stand for `x is unknown`, each with its input."""
         self._supports: dict[GroundAtom, list[tuple[Clause, s.Conclusion]]] = defaultdict(list)
         self._untraced = {name for _, name, _ in self.model.cyclic}
+        places = self.model.places
         for name, pairs in survey.concluding.items():
             for clause, conclusion in pairs if name in survey.read else ():
-                if clause.variables or (clause in survey.places and survey.places[clause][0].skipping_unknown):
+                if clause.variables or (clause in places and places[clause][0].skipping_unknown):
                     self._untraced.add(name)
                 else:
                     value = constant_of(conclusion.value, {}) if conclusion.value else None
-                    self._supports[statement_of(conclusion.subject, {}, value)].append((clause, conclusion))
-        self._places = {x.name: {value: k for k, value in enumerate(x.values)} for x in self.model.with_role("input")}
+                    self._supports[_atom_of(conclusion.subject, {}, value)].append((clause, conclusion))
         self._traced: dict[tuple[GroundAtom, float, bool], Region] = {}
         self._premises: dict[tuple[Clause, float], Region] = {}
         self._leaves: dict[tuple[object, ...], Region] = {}
@@ -139,10 +140,14 @@ class Regions:
     def is_graded(self, symbol: Symbol) -> bool:
         return symbol.type.is_condition and symbol.name in self.survey.graded
 
+    def is_continuous(self, symbol: Symbol) -> bool:
+        """Whether its axis holds the answer itself, and not the index of a value."""
+        return symbol.type.is_quantity or self.is_graded(symbol)
+
     def input_domain(self, symbol: Symbol) -> Spans:
         if symbol.type.is_quantity:
-            return (symbol.range,) if symbol.range else EVERYTHING
-        return _DEGREE if self.is_graded(symbol) else ((0.0, sp.before(len(symbol.values) or 2.0)),)
+            return declared_range(symbol)
+        return DEGREE if self.is_graded(symbol) else ((0.0, sp.before(len(symbol.values) or 2.0)),)
 
     def _bound(self, axis: Axis, domain: Callable[[], Spans], spans: Spans, inside: bool) -> Region:
         if axis not in self.domains:
@@ -172,10 +177,13 @@ class Regions:
                 return self._compare(node, binding, above)
             case s.Is():
                 return self._is(node, binding, level, above)
-            case s.Connective(operator="and" | "or"):
-                return self._connective(node, binding, level, above)
+            case s.Connective():
+                if node.operator == "and" or node.operator == "or":
+                    return self._connective(node, binding, level, above)
+                assert_type(node.operator, Literal["xor"])
+                found = self._exclusive(node.operands, binding, level, above)
             case s.Ref():
-                return self._statement(statement_of(node, binding), level, above)
+                return self._atom(_atom_of(node, binding), level, above)
             case s.Not(operand=s.Is(negated=False) as term) if self.model.symbols[term.subject.name].terms:
                 return self._is(replace(term, negated=True), binding, level, above)
             case s.Not():
@@ -185,7 +193,7 @@ class Regions:
             case s.In():
                 found = self._join([self._is(s.Is(node.subject, v), binding, level, above) for v in node.values], above)
             case s.IsUnknown():
-                subject = statement_of(node.subject, binding)
+                subject = _atom_of(node.subject, binding)
                 self.unknowns[axis := f"{subject} is unknown"] = subject
                 return self._opaque(axis, 0.5, above != node.negated)
             case s.AtLeast():
@@ -195,8 +203,10 @@ class Regions:
                     operands = [self._region(operand, binding, level, above) for operand in node.operands]
                     groups = [intersection(group) for group in combinations(operands, size)]
                     found = None if None in groups else union(filter(None, groups))
+            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+                found = None
             case _:
-                found = self._exclusive(s.parts(node), binding, level, above)
+                assert_never(node)
         return self._opaque(canonical(node, binding), level, above) if found is None else found
 
     def _join(self, regions: Sequence[Region], is_union: bool) -> Region | None:
@@ -211,10 +221,6 @@ class Regions:
         sides = s.Connective("and", (a, s.Not(operands[-1]))), s.Connective("and", (s.Not(a), operands[-1]))
         return self._region(s.Connective("or", sides), binding, level, above)
 
-    def _is_extreme(self, operator: str) -> bool:
-        """Whether `and` is the minimum, or `or` the maximum."""
-        return self.model.conjunction == "min" if operator == "and" else self.model.disjunction == "max"
-
     def _connective(self, node: s.Connective, binding: Binding, level: float, above: bool) -> Region:
         is_union = (node.operator == "or") == above
 
@@ -225,7 +231,7 @@ class Regions:
             return self._opaque(canonical(node, binding), level, above)
 
         plain = joined(level)
-        if self._is_extreme(node.operator):
+        if self.model.conjunction == "min" if node.operator == "and" else self.model.disjunction == "max":
             return self._between(plain, plain, opaque)
         # A product of k degrees lies between the least to the power k, and the least. A probsum is its mirror image.
         share = 1 / len(node.operands)
@@ -250,7 +256,7 @@ class Regions:
             level = self._unhedged(level, hedge.text)
         if shape:
             return self._term(node.subject, binding, shape, level, above)
-        return self._statement(statement_of(node.subject, binding, value if symbol.values else None), level, above)
+        return self._atom(_atom_of(node.subject, binding, value if symbol.values else None), level, above)
 
     def _term(self, subject: s.Ref, binding: Binding, shape: Shape, level: float, above: bool) -> Region:
         key = subject.name, arguments_of(subject, binding), shape, level, above
@@ -260,10 +266,10 @@ class Regions:
         return region
 
     def _number(self, node: s.Expression, binding: Binding, spans: Spans, inside: bool) -> Region:
-        is_input = isinstance(node, s.Ref) and (symbol := self.model.symbols[node.name]).role == "input"
         axis: Axis
-        if isinstance(node, s.Ref) and is_input and symbol.type.is_quantity:
-            axis = statement_of(node, binding)
+        symbol = self.model.symbols[node.name] if isinstance(node, s.Ref) else None
+        if isinstance(node, s.Ref) and symbol and symbol.role == "input" and symbol.type.is_quantity:
+            axis = _atom_of(node, binding)
         else:
             self.formulas[axis := "= " + format_expression(node, binding)] = node, binding
         return self._bound(axis, lambda: self.extents.of(node) or EVERYTHING, spans, inside)
@@ -271,18 +277,16 @@ class Regions:
     def _compare(self, node: s.Compare, binding: Binding, above: bool) -> Region:
         if isinstance(node.operands[0], s.Word | s.Variable):
             return self._opaque(canonical(node, binding), 0.5, above)
-        links = []
+        links, text = [], partial(canonical, binding=binding)
         for (a, b), operator in zip(pairwise(node.operands), node.operators, strict=True):
-            if not isinstance(b, s.Number) and (
-                isinstance(a, s.Number) or canonical(b, binding) < canonical(a, binding)
-            ):
+            if not isinstance(b, s.Number) and (isinstance(a, s.Number) or text(b) < text(a)):
                 a, b, operator = b, a, _MIRROR[operator]
             if not isinstance(b, s.Number):
                 a, b = s.Arithmetic((a, b), ("-",)), s.Number(0.0)
             links.append(self._number(a, binding, sp.compared(operator, b.value), above))
         return links[0] if len(links) == 1 else self._join(links, not above) or ()
 
-    def _statement(self, atom: GroundAtom, level: float, above: bool) -> Region:
+    def _atom(self, atom: GroundAtom, level: float, above: bool) -> Region:
         symbol = self.model.symbols[atom.name]
         if symbol.role != "input":
             return self._concluded(atom, level, above)
@@ -290,7 +294,7 @@ class Regions:
             if self.is_graded(symbol):
                 spans: Spans = ((sp.after(max(level, TOLERANCE)), 1.0),)
             else:
-                spans = _slot(1 if atom.value is None else self._places[symbol.name][atom.value])
+                spans = _slot(1 if atom.value is None else symbol.positions[atom.value])
             region = self._leaves[key] = self._bound(atom.subject, lambda: self.input_domain(symbol), spans, above)
         return region
 
@@ -308,7 +312,7 @@ class Regions:
 
     def _trace(self, atom: GroundAtom, level: float, above: bool) -> Region:
         supports = self._supports.get(atom, [])
-        favour = [(clause, factor(conclusion)) for clause, conclusion in supports if not conclusion.stance]
+        favour = [(clause, conclusion.factor) for clause, conclusion in supports if not conclusion.stance]
 
         def opaque() -> Region:
             return self._opaque(str(atom), level, above, 1 - math.prod(1 - cf for _, cf in favour))
@@ -329,7 +333,7 @@ class Regions:
 
     def _strength(self, clause: Clause, level: float, above: bool) -> Region | None:
         """As `_region`, for a premise that is cut at the threshold and held back by earlier rules of its list."""
-        rules, index = self.survey.places.get(clause, (None, 0))
+        rules, index = self.model.places.get(clause, (None, 0))
         if index > _MOST_TRACED:
             return None
         regions = [self._region(clause.premise, {}, max(level, self.cut), above)]
@@ -349,11 +353,19 @@ def flattened(node: s.Expression, operator: str) -> Iterator[s.Expression]:
 
 def canonical(node: s.Expression, binding: Binding) -> str:
     """A text for a condition, which the order and grouping of a connective's operands make no difference to."""
-    if isinstance(node, s.Not | s.Hedged):
-        return f"{node.hedge if isinstance(node, s.Hedged) else 'not'} [{canonical(node.operand, binding)}]"
-    if not isinstance(node, s.Connective | s.AtLeast):
-        return format_expression(node, binding)
-    joiner = node.operator if isinstance(node, s.Connective) else str(node.count)
-    parts = [canonical(part, binding) for operand in node.operands for part in flattened(operand, joiner)]
-    # A chain of xor is worked from the left, and on degrees its order matters.
-    return f"{joiner} [{', '.join(parts if joiner == 'xor' and len(parts) > 2 else sorted(parts))}]"
+    match node:
+        case s.Not():
+            return f"not [{canonical(node.operand, binding)}]"
+        case s.Hedged():
+            return f"{node.hedge} [{canonical(node.operand, binding)}]"
+        case s.Connective() | s.AtLeast():
+            joiner = node.operator if isinstance(node, s.Connective) else str(node.count)
+            parts = [canonical(part, binding) for operand in node.operands for part in flattened(operand, joiner)]
+            # A chain of xor is worked from the left, and on degrees its order matters.
+            return f"{joiner} [{', '.join(parts if joiner == 'xor' and len(parts) > 2 else sorted(parts))}]"
+        case s.Ref() | s.Is() | s.In() | s.IsUnknown() | s.Compare():
+            return format_expression(node, binding)
+        case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            return format_expression(node, binding)
+        case _:
+            assert_never(node)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
 from ...calculus.shapes import corners
 from ...language.graph import components
@@ -12,7 +12,7 @@ from ...language.syntax import tree as s
 Vertex: TypeAlias = str | DecisionList
 
 
-class Survey:
+class UsageSurvey:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.read: set[str] = set()
@@ -27,9 +27,6 @@ class Survey:
         """The numbers that a name is compared with, and the corners of its terms."""
         self.asks_unknown = False
         self.concluding: dict[str, list[tuple[Clause, s.Conclusion]]] = defaultdict(list)
-        self.places: dict[Clause, tuple[DecisionList, int]] = {
-            clause: (rules, index) for rules in model.lists for index, clause in enumerate(rules.clauses)
-        }
         self.compared: dict[Clause | str, list[s.Expression]] = defaultdict(list)
         """The calculations that a rule's premise or a `let` compares."""
         for clause in model.clauses:
@@ -49,36 +46,41 @@ class Survey:
                 self.marks[name].update(corners(shape))
 
     def _visit(self, node: s.Expression, home: Clause | str) -> None:
-        if type(node) is s.Ref:
-            self.smooth.add(node.name)
-        elif isinstance(node, s.Is | s.In):
-            self.smooth.add(name := node.subject.name)
-            for value in (node.value,) if isinstance(node, s.Is) else node.values:
-                if isinstance(value, s.Word):
-                    self.terms.add((name, value.text))
-        elif isinstance(node, s.Compare):
-            numbers = [side.value for side in node.operands if isinstance(side, s.Number)]
-            for side in node.operands:
-                if isinstance(side, s.Ref):
-                    self.graded.add(side.name)
-                    self.marks[side.name].update(numbers)
-                    (self.read if len(numbers) + 1 == len(node.operands) else self.smooth).add(side.name)
-                elif not isinstance(side, s.Number | s.Word | s.Variable):
-                    self.compared[home].append(side)
-                    self._visit(side, home)
-        elif isinstance(node, s.IsUnknown):
-            self.asks_unknown = True
-            self.read.add(node.subject.name)
-        else:
-            if isinstance(node, s.Hedged) and isinstance(node.operand, s.Ref):
-                self.graded.add(node.operand.name)
-            for part in s.parts(node):
-                self._visit(part, home)
+        match node:
+            case s.Ref():
+                self.smooth.add(node.name)
+            case s.Is() | s.In():
+                self.smooth.add(name := node.subject.name)
+                self.terms.update((name, value.text) for value in s.parts(node) if isinstance(value, s.Word))
+            case s.Compare():
+                numbers = [side.value for side in node.operands if isinstance(side, s.Number)]
+                for side in node.operands:
+                    if isinstance(side, s.Ref):
+                        self.graded.add(side.name)
+                        self.marks[side.name].update(numbers)
+                        (self.read if len(numbers) + 1 == len(node.operands) else self.smooth).add(side.name)
+                    elif not isinstance(side, s.Number | s.Word | s.Variable):
+                        self.compared[home].append(side)
+                        self._visit(side, home)
+            case s.IsUnknown():
+                self.asks_unknown = True
+                self.read.add(node.subject.name)
+            case s.Hedged():
+                if isinstance(node.operand, s.Ref):
+                    self.graded.add(node.operand.name)
+                self._visit(node.operand, home)
+            case s.Connective() | s.Not() | s.AtLeast() | s.Call() | s.Arithmetic() | s.Negative():
+                for part in s.parts(node):
+                    self._visit(part, home)
+            case s.Number() | s.Word() | s.Variable():
+                pass
+            case _:
+                assert_never(node)
 
     @cached_property
     def stated(self) -> set[str]:
         """The names that only facts conclude."""
-        return {name for name, pairs in self.concluding.items() if all(x.label == "fact" for x, _ in pairs)}
+        return {name for name, pairs in self.concluding.items() if all(x.is_fact for x, _ in pairs)}
 
     def needs(self, vertex: Vertex) -> list[Vertex]:
         """The concluded names, `let`s and decision lists that a name or a list depends on directly."""
@@ -89,7 +91,7 @@ class Survey:
         found: list[Vertex] = []
         for clause, conclusion in self.concluding.get(vertex, ()):
             found += [use.ref.name for use in clause.mentions + clause.mentions_in(conclusion)]
-            found += self.places.get(clause, ())[:1]
+            found += self.model.places.get(clause, ())[:1]
         return found
 
     @cached_property

@@ -2,20 +2,19 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise, product
 from typing import TypeAlias
 
-from ...calculus.program.instructions import LEAVES, Program, Slot
+from ...calculus.program.instructions import INPUTS, Slot
 from ...inference.atoms import GroundAtom
 from ...inference.cases.subjects import Subjects
-from ...inference.grounding.instances import Grounding
+from ...inference.grounding.instances import Grounding, Instance
 from ...inference.planning.planner import Planner
-from ...inference.planning.steps import Context, Step
+from ...inference.planning.steps import Context
 from ...language.checking.clauses import variables_in
 from ...language.model import Domain
-from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_given
 from ...language.syntax.words import fold
 from ...language.types.value_type import Answer
@@ -39,32 +38,20 @@ class Slice:
     """The instructions that some slots depend on."""
 
     def __init__(self, trials: "Trials", outputs: Sequence[Slot], budget: Budget) -> None:
-        whole, part = trials.planner.program, Program()
-        needed = whole.needed(outputs)
-        budget.spend(10 * len(needed))
-        self._reads: list[tuple[GroundAtom, int | None]] = []
-        slots: dict[Slot, Slot] = {}
-        for slot in needed:
-            operation, *rest = whole.instructions[slot]
-            if slot in whole.constants:
-                slots[slot] = part.leaf("constant", object())
-                part.constants[slots[slot]] = whole.constants[slot]
-            elif operation in LEAVES:
-                slots[slot] = part.leaf("input", len(self._reads))
-                self._reads.append(trials.read_at(rest[0]))
-            else:
-                slots[slot] = part.leaf("placeholder", slot)
-                part.instructions[-1] = operation, *(slots[operand] for operand in rest)
-        self.inputs = sorted({atom for atom, _ in self._reads}, key=trials.planner.offsets.__getitem__)
-        self.cost = 20 + len(needed) + 4 * len(self.inputs)
-        self._outputs, self._interpret, self.budget = [slots[slot] for slot in outputs], part.interpreter(), budget
+        part, self._outputs = trials.planner.program.extract(outputs, {})
+        size = len(part.needed(self._outputs))
+        budget.spend(10 * size)
+        self._reads = {rest[0]: trials.read_at(rest[0]) for op, *rest in part.instructions if op in INPUTS}
+        self.inputs = sorted({atom for atom, _ in self._reads.values()}, key=trials.planner.offsets.__getitem__)
+        self.cost = 20 + size + 4 * len(self.inputs)
+        self._interpret, self.budget = part.interpreter(), budget
 
     def run(self, sample: Sample) -> list[float]:
         self.budget.spend(self.cost)
-        numbers = []
-        for atom, option in self._reads:
+        numbers = {}
+        for offset, (atom, option) in self._reads.items():
             number = sample[atom]
-            numbers.append(number if option is None or number != number else float(int(number) == option))
+            numbers[offset] = number if option is None or number != number else float(int(number) == option)
         values = self._interpret(numbers)
         return [values[slot] for slot in self._outputs]
 
@@ -86,7 +73,7 @@ def _stand_ins(book: Rulebase) -> Subjects:
 
 
 class Trials:
-    """`roots` must hold every statement that will be tried before the first one is."""
+    """`roots` must hold every atom that will be tried before the first one is."""
 
     def __init__(self, book: Rulebase, regions: Regions) -> None:
         self.book, self.regions, self.model = book, regions, book.model
@@ -112,13 +99,15 @@ class Trials:
             self._layout.clear()
             for atom in self.planner.offsets:
                 symbol = self.model.symbols[atom.name]
-                whole = symbol.type.is_quantity or self.regions.is_graded(symbol)
+                whole = self.regions.is_continuous(symbol)
                 options: Sequence[int | None] = [None] if whole else range(len(symbol.values)) or [1]
                 self._layout.extend((atom, option) for option in options)
         return self._layout[offset]
 
-    def step(self, atom: GroundAtom) -> Step:
-        return self.planner.step(atom)
+    def home(self, instance: Instance) -> object:
+        """What two rules share if at most one of them is meant to fire: a decision list, for the same subjects."""
+        place = self.model.places.get(instance.clause)
+        return (place[0], self.grounding.subjects(place[0], instance.binding)) if place else instance
 
     @cached_property
     def stands_for_all(self) -> bool:
@@ -148,7 +137,7 @@ class Trials:
     def _choices(self, atom: GroundAtom, box: Box) -> list[float]:
         """An answer from each stretch in which nothing that is written about an input changes, and each end."""
         symbol, spans = self.model.symbols[atom.name], self._spans(atom, box)
-        if not symbol.type.is_quantity and not self.regions.is_graded(symbol):
+        if not self.regions.is_continuous(symbol):
             return [float(index) for index in range(len(symbol.values) or 2) if sp.has(spans, index)]
         marks = {0.0, *self.regions.survey.marks.get(symbol.name, ()), *(symbol.range or (1.0,))}
         ends = sorted(marks | {sp.tidy(end) for span in spans for end in span if math.isfinite(end)})
@@ -167,9 +156,9 @@ class Trials:
 
     def _is_stepped(self, atom: GroundAtom) -> bool:
         """Whether its `_choices` are all the answers that can make a difference."""
-        symbol = self.model.symbols[atom.name]
-        plain = not symbol.type.is_quantity and not self.regions.is_graded(symbol)
-        return plain or symbol.name not in self.regions.survey.smooth
+        return (
+            not self.regions.is_continuous(self.model.symbols[atom.name]) or atom.name not in self.regions.survey.smooth
+        )
 
     def _start(self, part: Slice, box: Box) -> Sample:
         for atom in (x for x in part.inputs if x not in self._usual):
@@ -183,7 +172,7 @@ class Trials:
         """A case that meets an aim, looked for in one box."""
         sample = self._start(part, box)
         if aim(part.run(sample)):
-            return sample
+            return self._as_case(sample)
         formulas = [(self._formula(axis, part.budget), box[axis]) for axis in box if axis in self.regions.formulas]
         choices = {x: self._choices(x, box) for x, number in sample.items() if number == number}
         for attempt in range(_RESTARTS):
@@ -193,21 +182,33 @@ class Trials:
                 sample = self._start(formula, box) | sample
                 self._steer(formula, spans, sample, choices)
             if aim(part.run(sample)):
-                return self._rounded(part, aim, sample)
+                return self._as_case(self._rounded(part, aim, sample))
         return None
 
     def anywhere(self, part: Slice, aim: Aim) -> tuple[Sample | None, bool]:
-        """A case with no unknown input that meets an aim, and whether every kind of case was tried."""
+        """A case with no unknown input that meets an aim, or else whether every kind of case was tried."""
         choices = {atom: self._choices(atom, {}) for atom in part.inputs}
-        samples: Iterator[Sample]
         count = math.prod(map(len, choices.values()))
         listed = count <= min(_MOST_LISTED, part.budget.left // part.cost)
         samples = (dict(zip(choices, row, strict=True)) for row in (product(*choices.values()) if listed else ()))
         found = next((sample for sample in samples if aim(part.run(sample))), None)
-        if found is not None or (listed and all(map(self._is_stepped, choices))):
-            return found, self.stands_for_all
-        samples = ({x: self._pick(x, {}, own) for x, own in choices.items()} for _ in range(_SAMPLES))
-        return next((sample for sample in samples if aim(part.run(sample))), None), False
+        if found is None and listed and all(map(self._is_stepped, choices)):
+            return None, self.stands_for_all
+        if found is None:
+            samples = ({x: self._pick(x, {}, own) for x, own in choices.items()} for _ in range(_SAMPLES))
+            found = next((sample for sample in samples if aim(part.run(sample))), None)
+        return found and self._as_case(found), False
+
+    def _as_case(self, sample: Sample) -> Sample | None:
+        """None unless each number is an answer. A type with no `bounds`, such as a date, may skip some numbers."""
+        for atom, number in sample.items():
+            type_, answer = self.model.symbols[atom.name].type, self._answer(atom, number)
+            try:
+                if type_.bounds is None and not type_.values and type_.read(type_.text(answer)) != answer:
+                    return None
+            except (ValueError, OverflowError):
+                return None
+        return sample
 
     def _formula(self, axis: GroundAtom | str, budget: Budget) -> Slice:
         node, binding = self.regions.formulas[axis]
@@ -254,10 +255,10 @@ class Trials:
             return None
         if symbol.values:
             return ((symbol.values[int(number)], 1.0),)
-        return number if symbol.type.is_quantity or self.regions.is_graded(symbol) else float(int(number))
+        return number if self.regions.is_continuous(symbol) else float(int(number))
 
     def case_text(self, part: Slice, sample: Sample) -> str:
         """As it would follow `given` in a test."""
         answers = {atom: self._answer(atom, sample[atom]) for atom in part.inputs}
-        nodes: Sequence[s.Given] = givens(self.model, answers)
+        nodes = givens(self.model, answers)
         return f"when {', '.join(map(format_given, nodes))}" if nodes else "in every case"

@@ -15,7 +15,7 @@ from ...language.syntax.words import fold, number_text
 Key: TypeAlias = tuple[str, ...]
 """A kind of thing and its folded name. What has no name goes by what it concludes."""
 _SHOWN_OTHERWISE = ("name", "role", "kind", "source", "at", "patterns", "values", "range", "terms")
-_OPTIONS = [field.name for field in fields(Symbol) if field.name not in _SHOWN_OTHERWISE]
+_OPTIONS = {field.name: field.default for field in fields(Symbol) if field.name not in _SHOWN_OTHERWISE}
 
 
 class _Item(NamedTuple):
@@ -25,6 +25,8 @@ class _Item(NamedTuple):
     """Equal if the two work alike."""
     wording: object = None
     """What only people read."""
+    heading: str = ""
+    """That of a rule's decision list."""
 
 
 class Edit(NamedTuple):
@@ -36,9 +38,9 @@ class Edit(NamedTuple):
 
 def _declaration(symbol: Symbol) -> _Item:
     assert symbol.role != "let"
-    plain, options = Symbol("", "input", "yes/no", symbol.source, 0), []
-    for name in _OPTIONS:
-        if (value := getattr(symbol, name)) != getattr(plain, name):
+    options = []
+    for name, usual in _OPTIONS.items():
+        if (value := getattr(symbol, name)) != usual:
             literal = s.Word(value) if isinstance(value, str) else None if value is True else s.Number(value)
             options.append(s.Option(name, value if name in ("ask", "unit") else literal))
     kind = s.Type(symbol.kind, tuple(map(s.Word, symbol.values)), symbol.range)
@@ -51,7 +53,7 @@ def _needs_declaring(symbol: Symbol) -> bool:
     """False if concluding the name declares just the same. Constants and repeated variables in its arguments count."""
     variables = {fold(word.name) for word in symbol.patterns[0] if isinstance(word, s.Variable)}
     is_general = len(symbol.patterns) == 1 and len(variables) == symbol.arity
-    return not is_general or (symbol.role, symbol.kind, symbol.combine) != ("infer", "yes/no", None)
+    return not is_general or symbol.role != "infer" or not symbol.type.is_condition or symbol.combine is not None
 
 
 def _body(clause: Clause) -> str:
@@ -74,7 +76,6 @@ class Inventory:
         self.keys: dict[Clause, Key] = {}
         for symbol in model.symbols.values():
             self.items.update(self._symbol(symbol))
-        lists = {clause: rules for rules in model.lists for clause in rules.clauses}
         seen: Counter[Key] = Counter()
 
         def numbered(*key: str) -> Key:
@@ -84,12 +85,15 @@ class Inventory:
         for clause in model.clauses:
             claims = " and ".join(format_conclusion(s.Conclusion(c.subject, c.value)) for c in clause.conclusions)
             subjects = " and ".join(dict.fromkeys(format_expression(c.subject) for c in clause.conclusions))
-            label = {"fact": f"fact {claims}", "otherwise": f"otherwise of {subjects}"}.get(clause.label, clause.label)
+            unnamed = f"fact {claims}" if clause.is_fact else f"otherwise of {subjects}"
+            label = clause.label if clause.written.name else unnamed
             self.keys[clause] = key = numbered("rule", fold(label))
-            rules = lists.get(clause)
-            heading = f"first match{' skipping unknown' * rules.skipping_unknown}" if rules else ""
+            rules, _ = model.places.get(clause, (None, 0))
+            heading = (
+                "" if rules is None else "first match skipping unknown" if rules.skipping_unknown else "first match"
+            )
             text = format_statement(clause.written, in_list=bool(rules))
-            self.items[key] = _Item(label, text, (_body(clause), heading), clause.written.because)
+            self.items[key] = _Item(label, text, (_body(clause), heading), clause.written.because, heading)
         for _, test in model.tests:
             text = format_statement(test)
             self.items[numbered("test", test.title)] = _Item(f'test "{test.title}"', text, fold(text))
@@ -144,16 +148,16 @@ class Edits:
         lists = [[self.renamed.get(key, key) for key in keys] for keys in self.old.lists()]
         moved = _moved(lists, self.new.lists())
         self.by_key: dict[Key, Edit] = {}
-        self.weighty: set[Key] = set()
+        self.meaningful: set[Key] = set()
         """The edits that could change a conclusion."""
         for key, item in self.new.items.items():
             was = before.pop(key, None)
             if was is None or was.meaning != item.meaning or key in moved:
-                self.weighty.add(key)
-            if edit := self._edit(was, item, key in moved):
+                self.meaningful.add(key)
+            if edit := self._edit(was, item, key in moved, key not in self.old.items):
                 self.by_key[key] = edit
         self.by_key.update((key, Edit("removed", item.label, item.text)) for key, item in before.items())
-        self.weighty.update(before)
+        self.meaningful.update(before)
 
     def _pair_renamed(self) -> dict[Key, Key]:
         gone: dict[object, list[Key]] = defaultdict(list)
@@ -163,15 +167,14 @@ class Edits:
         fresh = ((key, self.new.items[key].meaning) for key in self.new.keys.values() if key not in self.old.items)
         return {gone[meaning].pop(): key for key, meaning in fresh if gone[meaning]}
 
-    def _edit(self, old: _Item | None, new: _Item, moved: bool) -> Edit | None:
+    def _edit(self, old: _Item | None, new: _Item, moved: bool, renamed: bool) -> Edit | None:
         if old is None:
             return Edit("added", new.label, new=new.text)
         if old.meaning != new.meaning or old.wording != new.wording:
-            homes = [item.meaning[1] for item in (old, new) if type(item.meaning) is tuple]
-            if len(set(homes)) == 2:
-                pairs = zip(homes, (old.text, new.text), strict=True)
-                return Edit("changed", new.label, *(f"{home} …\n{text}" if home else text for home, text in pairs))
+            if old.heading != new.heading:
+                texts = (f"{item.heading} …\n{item.text}" if item.heading else item.text for item in (old, new))
+                return Edit("changed", new.label, *texts)
             return Edit("changed and moved" if moved else "changed", new.label, old.text, new.text)
-        if fold(old.label) != fold(new.label):
+        if renamed:
             return Edit("renamed and moved" if moved else "renamed", f"{old.label} to {new.label}")
         return Edit("moved", f"{new.label}, in the order of its `first match`") if moved else None

@@ -15,6 +15,7 @@ from ...inference.columns.running import Coded
 from ...inference.planning import steps as st
 from ...inference.planning.plan import Plan
 from ...inference.planning.steps import Step, descend
+from ...language.model import Symbol
 from ...language.syntax.formatter import format_conclusion
 from ...language.syntax.words import fold
 from ...result import Result
@@ -50,31 +51,57 @@ def _same(old: Sequence[float], new: Sequence[float]) -> bool:
     return all(a == b or (a != a and b != b) or abs(a - b) <= TOLERANCE * (1 + abs(b)) for a, b in pairs)
 
 
-def _concludes(results: Mapping[str, NDArray[Any]], goal: str, kind: str) -> NDArray[np.bool_]:
+def _concludes(results: Mapping[str, NDArray[Any]], goal: str, symbol: Symbol) -> NDArray[np.bool_]:
     """The rows for which a goal is anything but a settled 0, or settled with no value."""
     values = results[goal]
-    given = values.astype(bool) if kind == "choice" else np.abs(values) > (0 if kind == "yes/no" else -1)
+    given = (
+        values.astype(bool) if symbol.values else np.abs(values) > 0 if symbol.type.is_condition else values == values
+    )
     return np.asarray(given | ~results[f"{goal}_settled"])
 
 
-def _outcome(result: Result, atom: GroundAtom | None, digits: int) -> str:
-    if atom is None:
-        return "not a goal"
-    goal = str(atom)
-    value, unsettled = result.value(goal), ", not settled" * (not result.settled(goal))
-    certainty = number(result.certainty(goal), digits=digits)
-    if isinstance(value, str):
-        tie = ", in a tie" if result.values[result.plan.ties[atom]] else ""
-        return f"{value} ({certainty}){tie}{unsettled}"
-    text = "no value" if value is None else number(value, digits=digits)
-    if isinstance(result.plan.goals[atom], st.NumberGoal) and result.certainty(goal) != (0 if value is None else 1):
-        text += f" (certainty {certainty})"
-    return text + unsettled
+class _GoalOutcome(NamedTuple):
+    """What one rulebase concludes of a goal. The certainty of a yes/no is its `value`."""
+
+    value: str | float | None
+    certainty: float
+    tie: bool
+    settled: bool
+
+    @classmethod
+    def of(cls, result: Result, atom: GroundAtom) -> "_GoalOutcome":
+        value = result.value(goal := str(atom))
+        certainty = 1.0 if result.plan.model.symbols[atom.name].type.is_condition else result.certainty(goal)
+        tie = isinstance(value, str) and bool(result.values[result.plan.ties[atom]])
+        return cls(value, certainty, tie, result.settled(goal))
+
+    def figures(self) -> tuple[float, float]:
+        return self.value if isinstance(self.value, float) else 0.0, self.certainty
+
+    def exact_part(self) -> object:
+        """What has no tolerance. Any support differs from none, however faint it is."""
+        return (
+            fold(self.value) if isinstance(self.value, str) else self.value and np.sign(self.value),
+            self.tie,
+            self.settled,
+        )
+
+    def text(self, digits: int) -> str:
+        certainty = number(self.certainty, digits=digits)
+        if isinstance(self.value, str):
+            text = f"{self.value} ({certainty}){', in a tie' if self.tie else ''}"
+        else:
+            text = "no value" if self.value is None else number(self.value, digits=digits)
+            text += "" if self.certainty == (0 if self.value is None else 1) else f" (certainty {certainty})"
+        return text if self.settled else f"{text}, not settled"
 
 
-def _figures(result: Result, goal: GroundAtom | None) -> tuple[float, float]:
-    """A goal's value and its certainty."""
-    return (result.values[result.plan.goals[goal].lanes[0]], result.certainty(str(goal))) if goal else (0.0, 0.0)
+class _Use(NamedTuple):
+    """One way in which an item bears on a goal."""
+
+    key: Key
+    words: str
+    holds_back: bool = False
 
 
 def _digits(old: Sequence[float], new: Sequence[float]) -> int:
@@ -106,7 +133,7 @@ class _Side:
         self.book, self.mapping, self.given = book, mapping, given
         self.notes: dict[str, None] = {}
         self._keys = {clause: renamed.get(key, key) for clause, key in inventory.keys.items()}
-        self._cones: dict[tuple[Plan, GroundAtom], dict[tuple[Key, str], list[Step]]] = {}
+        self._uses: dict[tuple[Plan, GroundAtom], dict[_Use, list[Step]]] = {}
 
     def columns(self, table: TableFile) -> set[int]:
         """The positions of the columns that are about this rulebase."""
@@ -125,45 +152,56 @@ class _Side:
 
         return scorer, {fold(name): np.concatenate([plain(part[name]) for part in parts]) for name in parts[0]}
 
-    def _place(self, step: Step) -> tuple[Key, str] | None:
-        """The item that a step comes from, and which use of it that is."""
+    def _use(self, step: Step) -> _Use | None:
         match step:
             case st.Unmatched():
-                return self._keys[step.clause], "holds back later rules by"
+                return _Use(self._keys[step.clause], "holds back later rules by", holds_back=True)
             case st.Hedge():
-                return ("hedge", step.name), "gives"
+                return _Use(("hedge", step.name), "gives")
             case st.Firing():
                 claim = format_conclusion(replace(step.conclusion, cf=None), step.context.binding)
-                return self._keys[step.clause], f"for `{claim}`"
+                return _Use(self._keys[step.clause], f"for `{claim}`")
             case st.Membership():
-                return ("term", fold(step.atom.name), fold(step.atom.value or "")), f"gives `{step.atom}`"
-            case st.Positive() | st.Bindings() | st.Earlier() | st.Written():
+                return _Use(("term", fold(step.atom.name), fold(step.atom.value or "")), f"gives `{step.atom}`")
+            case st.Input() | st.Let() | st.Belief() | st.Choice() | st.NumberGoal():
+                return _Use(("name", fold(step.atom.name)), f"gives `{step.atom}`")
+            case st.Not() | st.And() | st.Or() | st.Xor() | st.In() | st.AtLeast() | st.Comparison() | st.Chain():
                 return None
-            case st.About():
-                return ("name", fold(step.atom.name)), f"gives `{step.atom}`"
+            case st.Same() | st.IsUnknown() | st.Unnamed() | st.Constant() | st.Formula() | st.Count():
+                return None
+            case st.Positive() | st.Bindings() | st.Earlier():
+                return None
             case _:
                 assert_never(step)
 
-    def cone(self, result: Result, goal: GroundAtom | None) -> dict[tuple[Key, str], list[Step]]:
+    def uses_below(self, result: Result, goal: GroundAtom | None) -> dict[_Use, list[Step]]:
         if goal is None:
             return {}
-        if (steps := self._cones.get((result.plan, goal))) is None:
-            steps = self._cones[result.plan, goal] = {}
+        if (steps := self._uses.get((result.plan, goal))) is None:
+            steps = self._uses[result.plan, goal] = {}
             for step in descend([result.plan.goals[goal]]):
-                if place := self._place(step):
-                    steps.setdefault(place, []).append(step)
+                if use := self._use(step):
+                    steps.setdefault(use, []).append(step)
         return steps
 
 
-def _reading(result: Result, steps: Sequence[Step]) -> tuple[float, ...]:
+def _figures(result: Result, steps: Sequence[Step]) -> tuple[float, ...]:
     """A degree or value, the high end of a degree, and what a firing rule's formula gave. Nothing reads as 0."""
-    values, readings = result.values, [(0.0, 0.0, 0.0)] * (not steps)
+    values, readings = result.values, []
     for step in steps:
         value, low, high = (values[slot] for slot in step.lanes[:3])
-        formula = step.firing.formula if isinstance(step, st.Firing) and value > 0 else None
+        formula = step.formula if isinstance(step, st.Firing) and value > 0 else None
         given = values[formula.lanes[0]] if formula else 0.0
         readings.append((1 - value, 1 - low, 0.0) if isinstance(step, st.Unmatched) else (value, high, given))
-    return max(readings)
+    return max(readings, default=(0.0, 0.0, 0.0))
+
+
+def _move(old: Sequence[float], new: Sequence[float]) -> str:
+    """How the first of the `_figures` that changed did so, if any did."""
+    for words, a, b in zip(("", "at most ", "gives "), old, new, strict=True):
+        if not _same([a], [b]):
+            return words + " → ".join(number(x, digits=_digits([a], [b])) for x in (a, b))
+    return ""
 
 
 class Effects:
@@ -202,7 +240,7 @@ class Effects:
             alone = {}
             for scorer, results, own, other in zip((first, second), (old, new), goals, goals[::-1], strict=True):
                 for name in own.keys() - other:
-                    alone[name] = _concludes(results, name, scorer.book.model.symbols[own[name].name].kind)
+                    alone[name] = _concludes(results, name, scorer.book.model.symbols[own[name].name])
                     changed |= alone[name] & ~(faulty[0] & faulty[1])
             self.unfit += (np.flatnonzero(faulty[0] & faulty[1]) + self.rows + 1).tolist()
             indexes = np.flatnonzero(changed).tolist()
@@ -226,53 +264,51 @@ class Effects:
             try:
                 results.append(scorer.book.run(scorer.case(batch, index)))
             except InputError as error:
-                states = ["accepted", f"refused ({error})"]
-                yield Effect("the case", states[scorer is first], states[scorer is second], ())
+                before, after = (f"refused ({error})" if side is scorer else "accepted" for side in (first, second))
+                yield Effect("the case", before, after, ())
                 return
         old, new = results
         for was, goal in goals:
-            digits = _digits(_figures(old, was), _figures(new, goal))
-            before, after = _outcome(old, was, digits), _outcome(new, goal, digits)
-            if fold(before) != fold(after):
+            a, b = was and _GoalOutcome.of(old, was), goal and _GoalOutcome.of(new, goal)
+            if not a or not b or a.exact_part() != b.exact_part() or not _same(a.figures(), b.figures()):
+                digits = _digits(a.figures(), b.figures()) if a and b else 4
+                before, after = (side.text(digits) if side else "not a goal" for side in (a, b))
                 yield Effect(str(goal or was), before, after, self._causes(old, new, was, goal))
 
     def _causes(self, old: Result, new: Result, was: GroundAtom | None, goal: GroundAtom | None) -> list[str]:
         """The edits below a goal that gave something else. Where none is a rule, the rules that carried them follow."""
-        cones = self.sides[0].cone(old, was), self.sides[1].cone(new, goal)
-        places, weighty = list(cones[0] | cones[1]), self.edits.weighty
+        below = self.sides[0].uses_below(old, was), self.sides[1].uses_below(new, goal)
+        uses, meaningful = list(below[0] | below[1]), self.edits.meaningful
 
-        def moves(chosen: Iterator[tuple[Key, str]]) -> dict[Key, str]:
-            found: dict[Key, str] = {}
-            for key, use in chosen:
-                a, b = _reading(old, cones[0].get((key, use), ())), _reading(new, cones[1].get((key, use), ()))
-                if not _same(a, b) and not (key in found and use.startswith("holds")):
-                    lane = next(lane for lane in range(3) if not _same([a[lane]], [b[lane]]))
-                    figures = " → ".join(
-                        number(x[lane], digits=_digits(a[lane : lane + 1], b[lane : lane + 1])) for x in (a, b)
-                    )
-                    said = f"{use} {('', 'at most ', 'gives ')[lane]}{figures}"
-                    found[key] = (
-                        f"{found[key]}; {said}" if key in found and not found[key].startswith("holds") else said
-                    )
-            return found
+        def moves(chosen: Iterator[_Use]) -> dict[Key, str]:
+            """That a rule holds back others is said only if nothing else is."""
+            found: dict[Key, dict[_Use, str]] = {}
+            for use in chosen:
+                if move := _move(_figures(old, below[0].get(use, ())), _figures(new, below[1].get(use, ()))):
+                    found.setdefault(use.key, {})[use] = f"{use.words} {move}"
+            return {
+                key: "; ".join(own[x] for x in own if len(own) == 1 or not x.holds_back) for key, own in found.items()
+            }
 
-        edited = moves(place for place in places if place[0] in weighty)
+        edited = moves(use for use in uses if use.key in meaningful)
         # What has no step of its own: a setting, or the shape of a term that a firing rule concludes.
-        edited |= {key: "" for key in sorted(weighty) if key[0] == "set"}
-        edited |= dict.fromkeys(self._concluded_terms(new, cones[1]), "")
+        edited |= {key: "" for key in sorted(meaningful) if key[0] == "set"}
+        edited |= dict.fromkeys(self._concluded_terms(new, below[1]), "")
         # Failing all else, a declaration: the order of a choice's values decides a tie.
-        edited = edited or {key: "" for key, _ in places if key in weighty and key[0] == "name"}
+        edited = edited or {key: "" for key, *_ in uses if key in meaningful and key[0] == "name"}
         lines = [f"{self._name(key)} ({self.edits.by_key[key].verb}) {said}".rstrip() for key, said in edited.items()]
         if not any(key[0] == "rule" for key in edited):
-            carried = moves(place for place in places if place[0][0] == "rule")
+            carried = moves(use for use in uses if use.key[0] == "rule")
             lines += [f"through {self._name(key)} {said}" for key, said in carried.items()]
-        return lines[:_MOST_CAUSES] + [f"and {len(lines) - _MOST_CAUSES:,} more"] * (len(lines) > _MOST_CAUSES)
+        return (
+            [*lines[:_MOST_CAUSES], f"and {len(lines) - _MOST_CAUSES:,} more"] if len(lines) > _MOST_CAUSES else lines
+        )
 
-    def _concluded_terms(self, result: Result, cone: Mapping[tuple[Key, str], list[Step]]) -> Iterator[Key]:
-        for step in (step for steps in cone.values() for step in steps if isinstance(step, st.Firing)):
-            conclusion = step.firing.conclusion
+    def _concluded_terms(self, result: Result, below: Mapping[_Use, list[Step]]) -> Iterator[Key]:
+        for step in (step for steps in below.values() for step in steps if isinstance(step, st.Firing)):
+            conclusion = step.conclusion
             key = "term", fold(conclusion.subject.name), fold(getattr(conclusion.value, "text", ""))
-            if key in self.edits.weighty and result.values[step.lanes[0]] > 0:
+            if key in self.edits.meaningful and result.values[step.lanes[0]] > 0:
                 yield key
 
     def _name(self, key: Key) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from itertools import takewhile
+from typing import NamedTuple, assert_never
 
 from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS
 from ...calculus.number_goals import COMBINATIONS, DEFUZZIFIERS
@@ -12,23 +13,24 @@ from ...language.checking.scope import Scope
 from ...language.model import Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression, format_statement
-from ...language.syntax.words import RESERVED, fold, name_text, number_text, unquote, value_text
+from ...language.syntax.words import BACKTICKED, RESERVED, STRING, fold, name_text, number_text, unquote, value_text
 from ...phrases import listed
 from ..checks.findings import CODES
-from .lexer import OPTIONS, PHRASES, TYPES
+from ..formatting.comments import BARE_WORD
+from .lexer import OPTIONS, PHRASES, TYPE_KEYWORDS
 from .occurrences import Occurrence
 from .projects import Project
 
-_NAME = r"(?:`(?:[^`\\\n]|\\.)+`|[^\s\"`#(),:<>=!+*/^%.-]+)"
+_NAME = f"(?:{BACKTICKED}|{BARE_WORD})"
 _SUBJECT = rf"(?<![\w`])({_NAME})\s*(?:\([^()]*\))?"
 _TYPING = re.compile(r"\w*$")
-_CLOSED = re.compile(r'"(?:[^"\\\n]|\\.)*"|`(?:[^`\\\n]|\\.)+`')
+_CLOSED = re.compile(f"{STRING}|{BACKTICKED}")
 _AFTER_IS = re.compile(rf"{_SUBJECT}\s+is\s+((?:(?!is\b)\w+\s+)*)$", re.IGNORECASE)
 _AFTER_IN = re.compile(rf"{_SUBJECT}\s+(?:not\s+)?in\s*\([^()]*$", re.IGNORECASE)
 _AFTER_EQUALS = re.compile(rf"{_SUBJECT}\s*=\s*$")
 _FIXED = {
     rf"\bterm\s+{_NAME}\s*=": tuple(SHAPES),
-    rf"\b(?:input|goal|infer)\s+{_SUBJECT}\s*:": TYPES,
+    rf"\b(?:input|goal|infer)\s+{_SUBJECT}\s*:": TYPE_KEYWORDS,
     r"\bset": ("threshold", "and", "or"),
     r"\bset\s+and\s*=": tuple(CONJUNCTIONS),
     r"\bset\s+or\s*=": tuple(DISJUNCTIONS),
@@ -55,7 +57,7 @@ def _hedges(scope: Scope) -> Iterator[Offer]:
 
 
 def _values(symbol: Symbol) -> Iterator[Offer]:
-    for word in symbol.values or symbol.terms or ("yes", "no") * (symbol.type.is_condition):
+    for word in symbol.terms or symbol.type.words:
         yield Offer(value_text(word), "value", f"{'term' if symbol.terms else 'value'} of {symbol.name}")
 
 
@@ -75,7 +77,7 @@ def completions(scope: Scope, before: str) -> list[Offer]:
     match = _AFTER_IS.search(before)
     modifiers = {"not", *(word for hedge in scope.hedges for word in hedge.split())}
     if match and (symbol := named(match)) and {*fold(match[2]).split()} <= modifiers:
-        bare = ["not"] * (not match[2]) + ["unknown"] * (symbol.role == "input")
+        bare = [word for word, fits in (("not", not match[2]), ("unknown", symbol.role == "input")) if fits]
         return [*_values(symbol), *(_hedges(scope) if symbol.terms else ()), *_keywords(bare)]
     if symbol := named(_AFTER_IN.search(before)):
         return list(_values(symbol))
@@ -92,12 +94,17 @@ def _declared(project: Project, occurrence: Occurrence) -> Iterator[str]:
         files = (file for reading in project.readings for file in reading.files if file.source is definition.source)
         statements = next(files).statements
         place = max(index for index, node in enumerate(statements) if node.at <= definition.start)
-        if not isinstance(node := statements[place], s.Rule | s.FirstMatch | s.Test):
-            yield format_statement(node).lstrip()
-            for term in statements[place + 1 :] if occurrence.meaning.kind == "name" else ():
-                if not isinstance(term, s.Term):
-                    break
-                yield format_statement(term)
+        match node := statements[place]:
+            case s.Declaration() | s.Let() | s.Term() | s.Hedge():
+                yield format_statement(node).lstrip()
+                if occurrence.meaning.kind == "name":
+                    yield from map(
+                        format_statement, takewhile(lambda x: isinstance(x, s.Term), statements[place + 1 :])
+                    )
+            case s.Title() | s.Include() | s.Setting() | s.Rule() | s.FirstMatch() | s.Test() | s.Broken():
+                pass
+            case _:
+                assert_never(node)
 
 
 def description(project: Project, occurrence: Occurrence) -> tuple[str, str]:
@@ -118,5 +125,5 @@ def description(project: Project, occurrence: Occurrence) -> tuple[str, str]:
         if conclusion.subject.name == symbol.name
         and (kind == "name" or word == fold(getattr(conclusion.value, "text", "")))
     ]
-    belongs = f"A {kind} of {symbol.name}. " * (kind != "name")
-    return code, (belongs + f"Concluded by {listed(list(dict.fromkeys(rules)))}." * bool(rules)).strip()
+    belongs = "" if kind == "name" else f"A {kind} of {symbol.name}."
+    return code, f"{belongs} Concluded by {listed(list(dict.fromkeys(rules)))}.".strip() if rules else belongs

@@ -8,11 +8,13 @@ from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation
 from ...calculus.degrees import HEDGES
 from ...calculus.quantities import FUNCTIONS
 from ...calculus.shapes import SHAPES
-from ...language.syntax.words import RESERVED, STATEMENT_WORDS
+from ...language.syntax.words import BACKTICKED, RESERVED, STATEMENT_WORDS, STRING
+from ...language.types import TYPES
+from ...language.types.yes_no import YesNo
 
 OPTIONS = ("ask", "unit", "cost", "default", "optional", "open", "combine", "provisional", "implication", "defuzzify")
 PHRASES = ("first match", "skipping unknown", "at least", "given", "expect")
-TYPES = ("yes/no", "one of", "number")
+TYPE_KEYWORDS = tuple(type_.keyword for type_ in TYPES.values())
 _CONNECTIVES = ("and", "or", "xor", "not", "is", "in")
 _HEADING = bygroups(Keyword.Declaration, Whitespace, Name.Label)  # type: ignore[no-untyped-call]
 
@@ -33,16 +35,16 @@ class RulesLexer(RegexLexer):
         "root": [
             (r"\s+", Whitespace),
             (r"#.*", Comment.Single),
-            (r'"(?:[^"\\\n]|\\.)*"?', String.Double),
-            (r"`(?:[^`\\\n]|\\.)*`?", Name),
+            (f'{STRING}|".*', String.Double),
+            (f"{BACKTICKED}|`.*", Name),
             (r"\?\w+", Name.Variable),
             (r"((?i:rule))(\s+)(\w+)", _HEADING),
             (_any_of(*PHRASES), Keyword),
-            (_any_of(*TYPES), Keyword.Type),
+            (_any_of(*TYPE_KEYWORDS), Keyword.Type),
             (_any_of(*HEDGES), Name.Decorator),
             (_any_of(*STATEMENT_WORDS), Keyword.Declaration),
             (_any_of(*_CONNECTIVES), Operator.Word),
-            (_any_of("yes", "no", "unknown"), Keyword.Constant),
+            (_any_of(*YesNo.words, "unknown"), Keyword.Constant),
             (_any_of(*RESERVED), Keyword),
             (_any_of(*OPTIONS), Name.Attribute),
             (_any_of(*SHAPES, *FUNCTIONS) + r"(?=\()", Name.Builtin),

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from ...calculus.quantities import FUNCTIONS
 from ...errors import Source
 from ...language.syntax import tree as s
-from ...language.syntax.words import fold, unquote
-from ..reading import Reading
+from ...language.syntax.words import BACKTICKED, STRING, fold, unquote
+from ..formatting.comments import BARE_WORD, NUMERAL
+from ..reading import RuleFiles
 
-_TOKEN = re.compile(
-    r'"(?:[^"\\\n]|\\.)*"|`(?:[^`\\\n]|\\.)+`|-?[0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?|[^\s"`#(),:<>=!+*/^%.-]+'
-)
+_TOKEN = re.compile(f"{STRING}|{BACKTICKED}|-?{NUMERAL}|{BARE_WORD}")
 _GRADED = re.compile(r"\s*([^,;]+?)(?:[\s:=]+[0-9.]+\s*%?)?\s*(?:[,;]|$)")
 
 
@@ -35,7 +34,7 @@ class Occurrence(NamedTuple):
 
 
 class _Finder:
-    def __init__(self, reading: Reading, source: Source) -> None:
+    def __init__(self, reading: RuleFiles, source: Source) -> None:
         self.scope, self.source = reading.scope, source
         self._shared = {name for name, index in reading.book.model.domains if index < 0} if reading.book else set()
         """The choices whose values a variable stands for. Those values are constants too."""
@@ -51,6 +50,12 @@ class _Finder:
                 yield self._at(node.at, "variable", node.name, self._statement)
             case s.Word(text) | s.Ref(text) | s.Number(written=text):
                 yield self._at(node.at, "constant", text)
+            case s.Is() | s.In() | s.IsUnknown() | s.Compare() | s.Hedged() | s.Connective() | s.Not() | s.AtLeast():
+                pass
+            case s.Call() | s.Arithmetic() | s.Negative():
+                pass
+            case _:
+                assert_never(node)
 
     def _subject(self, ref: s.Ref, declares: bool = False) -> Iterator[Occurrence]:
         symbol = self.scope.symbols.get(fold(ref.name))
@@ -65,9 +70,13 @@ class _Finder:
             yield from self._constant(node)
         elif symbol and isinstance(node, s.Word | s.Number):
             text = node.text if isinstance(node, s.Word) else node.written
-            kind = "term" if symbol.kind == "number" else "constant" if symbol.name in self._shared else "value"
+            kind = "term" if symbol.terms else "constant" if symbol.name in self._shared else "value"
             if symbol.spelt(text):
                 yield self._at(node.at, kind, text, "" if kind == "constant" else fold(symbol.name), declares)
+
+    def _atom(self, ref: s.Ref, *values: s.Expression | None) -> Iterator[Occurrence]:
+        yield from self._subject(ref)
+        yield from (found for value in values for found in self._value(ref, value))
 
     def _given(self, node: s.Given) -> Iterator[Occurrence]:
         yield from self._subject(node.subject)
@@ -87,28 +96,34 @@ class _Finder:
                     word, symbol = fold(node.name), self.scope.symbols.get(fold(node.name))
                     applies = node.arguments and not (symbol and symbol.arity)
                     if applies and (word in FUNCTIONS or word in self.scope.hedges):
-                        yield from [self._at(node.at, "hedge", word)] * (word in self.scope.hedges)
+                        if word in self.scope.hedges:
+                            yield self._at(node.at, "hedge", word)
                         pending += node.arguments
                     else:
                         yield from self._subject(node)
-                case s.Is() | s.In():
-                    yield from self._subject(node.subject)
-                    yield from (self._at(x.at, "hedge", x.text) for x in getattr(node, "hedges", ()))
-                    for value in [node.value] if isinstance(node, s.Is) else node.values:
-                        yield from self._value(node.subject, value)
+                case s.Is(subject, value, hedges):
+                    yield from (self._at(hedge.at, "hedge", hedge.text) for hedge in hedges)
+                    yield from self._atom(subject, value)
+                case s.In(subject, values):
+                    yield from self._atom(subject, *values)
                 case s.Compare() if any(isinstance(side, s.Variable) for side in node.operands):
                     yield from (found for side in node.operands for found in self._constant(side))
-                case _:
-                    yield from [self._at(node.at, "hedge", node.hedge)] if isinstance(node, s.Hedged) else []
+                case s.Hedged():
+                    yield self._at(node.at, "hedge", node.hedge)
+                    pending.append(node.operand)
+                case s.IsUnknown() | s.Compare() | s.Connective() | s.Not() | s.AtLeast():
                     pending += s.parts(node)
+                case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+                    pending += s.parts(node)
+                case _:
+                    assert_never(node)
 
     def _rules(self, rules: Iterable[s.Rule]) -> Iterator[Occurrence]:
         for rule in rules:
             yield from [self._at(rule.name.at, "rule", rule.name.text, declares=True)] if rule.name else []
             yield from self._expression(rule.premise)
             for conclusion in rule.conclusions:
-                yield from self._subject(conclusion.subject)
-                yield from self._value(conclusion.subject, conclusion.value)
+                yield from self._atom(conclusion.subject, conclusion.value)
                 yield from self._expression(conclusion.formula)
 
     def _declaration(self, node: s.Declaration) -> Iterator[Occurrence]:
@@ -140,11 +155,14 @@ class _Finder:
                 case s.Test():
                     yield from (found for given in node.given for found in self._given(given))
                     for expectation in node.expectations:
-                        yield from self._subject(expectation.subject)
-                        yield from self._value(expectation.subject, expectation.value)
+                        yield from self._atom(expectation.subject, expectation.value)
+                case s.Title() | s.Include() | s.Setting() | s.Broken():
+                    pass
+                case _:
+                    assert_never(node)
 
 
-def occurrences(reading: Reading) -> list[Occurrence]:
+def occurrences(reading: RuleFiles) -> list[Occurrence]:
     """In reading order. A statement with a syntax error has none."""
     found = (_Finder(reading, file.source).find(file.statements) for file in reading.files)
     return [occurrence for own in found for occurrence in sorted(own, key=lambda x: x.start)]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...errors import HedgerowError, Source
 from ...language.syntax.files import parse_file, read_source
-from ..reading import Reading, read, roots
+from ..reading import RuleFiles, read, roots
 from .occurrences import Occurrence, occurrences
 
 _MOST_NEIGHBOURS = 500
@@ -41,7 +41,7 @@ class Project:
         parser = cache(parse_file)
         outer = (read(other, buffers, parser) for other in _includers(source.file, buffers))
         holding = [reading for reading in outer if any(self.is_own(file.source.file) for file in reading.files)]
-        self.readings: list[Reading] = roots(holding) or [read(source, buffers, parser)]
+        self.readings: list[RuleFiles] = roots(holding) or [read(source, buffers, parser)]
         """Each rulebase that the file is part of."""
 
     def is_own(self, file: str) -> bool:
@@ -65,4 +65,5 @@ class Project:
     def definitions(self, occurrence: Occurrence) -> list[Occurrence]:
         """A constant or a variable is defined where it first stands."""
         uses = self.uses(occurrence)
-        return [x for x in uses if x.declares] or uses[: occurrence.meaning.kind in ("constant", "variable")]
+        first = uses[:1] if occurrence.meaning.kind in ("constant", "variable") else []
+        return [x for x in uses if x.declares] or first

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 
 from ...errors import HedgerowError, Source
-from ...language.syntax.words import fold, name_text, unquote, value_text
+from ...language.syntax.words import BACKTICKED, STRING, fold, name_text, unquote, value_text
 from ..reading import read
 from .occurrences import Occurrence
 from .projects import Project
@@ -21,9 +21,8 @@ def _written(occurrence: Occurrence, word: str) -> str:
         return f"?{word}"
     if occurrence.in_text:
         return word
-    return (
-        name_text(word) if kind in ("name", "hedge") or (kind == "term" and occurrence.declares) else value_text(word)
-    )
+    is_name = kind in ("name", "hedge") or (kind == "term" and occurrence.declares)
+    return name_text(word) if is_name else value_text(word)
 
 
 def _edited(edits: list[tuple[Occurrence, str]]) -> dict[str, Source]:
@@ -51,7 +50,7 @@ def renameable(project: Project, offset: int) -> Occurrence:
 def rename(project: Project, offset: int, typed: str) -> list[tuple[Occurrence, str]]:
     """Each place to change, with its new text."""
     occurrence, word = renameable(project, offset), typed.strip()
-    if re.fullmatch(r'".+"|`.+`', word):
+    if re.fullmatch(f"{STRING}|{BACKTICKED}", word):
         word = unquote(word)
     if not (word := word.removeprefix("?") if occurrence.meaning.kind == "variable" else word):
         raise CannotRename("the new name is empty")
@@ -64,7 +63,7 @@ def rename(project: Project, offset: int, typed: str) -> list[tuple[Occurrence, 
         main = reading.files[-1].source
         errors = read(buffers.get(os.path.realpath(main.file), main), buffers).errors
         if len(errors) > len(reading.errors):
-            known = {error.message for error in reading.errors}
-            fresh = next((error for error in errors if error.message not in known), errors[0])
+            known = {(error.code, error.file, error.line) for error in reading.errors}
+            fresh = next((error for error in errors if (error.code, error.file, error.line) not in known), errors[0])
             raise CannotRename(f"`{word}` will not do: {fresh.message}")
     return edits

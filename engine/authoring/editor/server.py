@@ -112,7 +112,7 @@ class Server(LanguageServer):
 
     def _diagnostic(self, uri: str, problem: Diagnostic, own: bool) -> lsp.Diagnostic:
         """A problem of an included file is shown at the top, since the file cannot be used until it is put right."""
-        message = problem.message + f"; {problem.suggestion}" * bool(problem.suggestion)
+        message = f"{problem.message}; {problem.suggestion}" if problem.suggestion else problem.message
         start = problem.column - 1
         span = self._range(uri, problem.line, problem.excerpt[:start], problem.excerpt[start : start + problem.length])
         if not own:
@@ -190,7 +190,7 @@ def _hover(ls: Server, params: lsp.HoverParams) -> lsp.Hover | None:
         return None
     fence = "```" + max(re.findall("`+", code), key=len, default="")
     escaped = re.sub(r"([\\`*\[\]<>&!~]|(?<![^\W_])_)", r"\\\1", sentence)
-    text = f"{fence}hedgerow\n{code}\n{fence}\n" * bool(code) + escaped
+    text = f"{fence}hedgerow\n{code}\n{fence}\n{escaped}" if code else escaped
     return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.Markdown, text), ls.location(word).range)
 
 

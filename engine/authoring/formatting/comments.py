@@ -6,10 +6,12 @@ from typing import NamedTuple, TypeAlias
 
 from ...language.syntax import tree as s
 from ...language.syntax.files import ParsedFile
+from ...language.syntax.words import QUOTED
 
-_QUOTED = r'"(?:[^"\\\n]|\\.)*"|`(?:[^`\\\n]|\\.)+`'
-_COMMENT = re.compile(rf"{_QUOTED}|(#.*)")
-_WORD = re.compile(rf"{_QUOTED}|#.*|((?:[0-9]*\.)?[0-9]+(?:[eE][+-]?[0-9]+)?|[^\s\"`#(),:<>=!+*/^%.-]+)")
+BARE_WORD = r"[^\s\"`#(),:<>=!+*/^%.-]+"
+NUMERAL = r"(?:[0-9]*\.)?[0-9]+(?:[eE][+-]?[0-9]+)?"
+_QUOTED = re.compile(QUOTED)
+_WORD = re.compile(f"{QUOTED}|{NUMERAL}|{BARE_WORD}")
 
 
 class Comment(NamedTuple):
@@ -54,9 +56,9 @@ def _split(text: str, start: int, end: int) -> tuple[list[Comment], list[Comment
     below: list[Comment | None] = []
     lines = text[start:end].split("\n")
     for number, line in enumerate(lines, 1):
-        found = next((match for match in _COMMENT.finditer(line) if match[1]), None) if "#" in line else None
+        found = next((match for match in _QUOTED.finditer(line) if match[0][0] == "#"), None) if "#" in line else None
         code = (line[: found.start()] if found else line).strip()
-        comment = found and Comment(found[1].rstrip(), start + found.start(), alone=not code)
+        comment = found and Comment(found[0].rstrip(), start + found.start(), alone=not code)
         if code:
             within += filter(None, [*below, comment])
             below = []

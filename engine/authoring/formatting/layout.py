@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from itertools import accumulate
+from typing import assert_never
 
 from ...errors import Source
 from ...language.syntax import tree as s
@@ -12,12 +13,17 @@ from .comments import Comment, Passage, count_words, passages
 
 
 def _code(passage: Passage) -> list[str]:
-    match passage.part:
+    match part := passage.part:
         case None:
             return ["end"] if passage.in_list else []
         case s.FirstMatch(skipping_unknown=skipping):
             return format_statement(s.FirstMatch((), skipping)).split("\n")[:1]
-    return format_statement(passage.part, passage.in_list).split("\n")
+        case s.Title() | s.Include() | s.Declaration() | s.Let() | s.Term() | s.Hedge() | s.Setting():
+            return format_statement(part).split("\n")
+        case s.Rule() | s.Test() | s.Broken():
+            return format_statement(part, passage.in_list).split("\n")
+        case _:
+            assert_never(part)
 
 
 def _indent(line: str) -> str:

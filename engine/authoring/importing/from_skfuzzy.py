@@ -1,6 +1,7 @@
 """A scikit-fuzzy control system, written as a rulebase."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...errors import HedgerowError
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_file
 from ...language.syntax.words import fold
+from ...phrases import listed
 from ...rulebase import Rulebase, loads
 from .sampled import shape_through
 
@@ -76,9 +78,8 @@ class _Translation:
             rules = (rule for rule in self.rules if operator in _kinds(rule.antecedent))
             used = {_function_name(getattr(rule, f"{operator}_func")): self.names[rule] for rule in rules}
             for name in used.keys() - allowed:
-                self.faults.append(
-                    f"rule {used[name]} uses {name} for `{operator}`, which is {' or '.join(allowed)} here"
-                )
+                choices = listed(allowed, last="or")
+                self.faults.append(f"rule {used[name]} uses {name} for `{operator}`, which is {choices} here")
             if used.keys() >= {*allowed}:
                 uses = " and ".join(f"rule {used[name]} uses {name}" for name in allowed)
                 self.faults.append(f"{uses} for `{operator}`, but a rulebase has one `{operator}` for all its rules")
@@ -120,8 +121,7 @@ class _Translation:
             return s.Is(s.Ref(str(node.parent.label)), s.Word(str(node.label)))
         if node.kind == "not":
             inner = self._condition(node.term1)
-            plain = isinstance(inner, s.Is) and not inner.negated
-            return s.Is(inner.subject, inner.value, negated=True) if isinstance(inner, s.Is) and plain else s.Not(inner)
+            return replace(inner, negated=True) if isinstance(inner, s.Is) and not inner.negated else s.Not(inner)
         operands, pending = [], [node]
         while pending:
             if getattr(part := pending.pop(), "kind", None) == node.kind:
@@ -131,20 +131,18 @@ class _Translation:
         return s.Connective(node.kind, tuple(operands))
 
     def rule(self, rule: Any) -> s.Rule:
-        conclusions = []
+        name, conclusions = self.names[rule], []
         for weighted in rule.consequent:
             term, weight = weighted.term, float(weighted.weight)
             if not 0 <= weight <= 1:
-                self.faults.append(f"rule {self.names[rule]} has the weight {weight:g}; a cf is from 0 to 1")
+                self.faults.append(f"rule {name} has the weight {weight:g}; a cf is from 0 to 1")
             if term.parent not in self.outputs:
-                self.faults.append(
-                    f"rule {self.names[rule]} concludes `{term.full_label}`, which is not a Consequent's"
-                )
+                self.faults.append(f"rule {name} concludes `{term.full_label}`, which is not a Consequent's")
             cf = None if weight == 1 else s.Number(weight)
             conclusions.append(s.Conclusion(s.Ref(str(term.parent.label)), s.Word(str(term.label)), cf=cf))
             if term in self.steps:
                 conclusions.append(s.Conclusion(s.Ref(self.steps[term]), cf=cf))
-        return s.Rule(s.Word(self.names[rule]), self._condition(rule.antecedent), tuple(conclusions))
+        return s.Rule(s.Word(name), self._condition(rule.antecedent), tuple(conclusions))
 
 
 def _steps(names: Mapping[Any, str]) -> list[s.Statement]:
@@ -173,7 +171,5 @@ def from_skfuzzy(control_system: Any) -> Rulebase:
         [*map(translation.rule, translation.rules)],
     ]
     if translation.faults:
-        raise CannotConvert(
-            "this control system cannot be converted:\n" + "\n".join(f"- {x}" for x in translation.faults)
-        )
+        raise CannotConvert("\n- ".join(["this control system cannot be converted:", *translation.faults]))
     return loads(format_file(sections), "<scikit-fuzzy>")

@@ -1,13 +1,14 @@
 """From a membership function that is known at some points, to the plainest shape that passes through them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...calculus.shapes import Shape, fault
+from ...calculus.program.instructions import Program
+from ...calculus.program.ufuncs import Column
+from ...calculus.program.vector import VectorProgram
+from ...calculus.shapes import Shape, fault, grade
 
-Floats = NDArray[np.float64]
 _FEW = 12
 _EXACT = 1e-9
 _SMOOTH = 1e-3
@@ -19,7 +20,7 @@ def _short(number: float) -> float:
     return float(f"{number:.12g}") if abs(number) > 1e-13 else 0.0
 
 
-def _bends(xs: Floats, ys: Floats) -> list[int]:
+def _bends(xs: Column, ys: Column) -> list[int]:
     """The samples at which the line through them turns, and both ends."""
     kept = [0]
     for index in range(1, len(xs) - 1):
@@ -31,22 +32,12 @@ def _bends(xs: Floats, ys: Floats) -> list[int]:
     return [*kept, len(xs) - 1]
 
 
-def _spline(rise: Floats) -> Floats:
-    rise = rise.clip(0, 1)
-    return np.where(rise < 0.5, 2 * rise**2, 1 - 2 * (1 - rise) ** 2)
+def _grades(shape: Shape, xs: Column) -> Column:
+    program = Program()
+    return VectorProgram(program, [grade(program, shape, program.leaf("input", 0))]).run([xs], len(xs))[0]
 
 
-_CURVES: dict[str, Callable[..., Floats]] = {
-    "gaussian": lambda x, centre, sd: np.exp(-0.5 * ((x - centre) / sd) ** 2),
-    "sigmoid": lambda x, centre, slope: 0.5 + 0.5 * np.tanh(slope * (x - centre) / 2),
-    "s": lambda x, a, b: _spline((x - a) / (b - a)),
-    "z": lambda x, a, b: _spline((b - x) / (b - a)),
-    "bell": lambda x, centre, width, slope: 1 / (1 + np.abs((x - centre) / width) ** (2 * slope)),
-    "pi": lambda x, a, b, c, d: _spline(np.minimum((x - a) / (b - a), (d - x) / (d - c))),
-}
-
-
-def _guesses(xs: Floats, ys: Floats) -> dict[str, tuple[float, ...]]:
+def _guesses(xs: Column, ys: Column) -> dict[str, tuple[float, ...]]:
     """Where to start fitting each curve."""
     top, foot = xs[ys >= ys.max() * (1 - 1e-9)], xs[ys > 0]
     middle, peak = xs[np.abs(ys - 0.5).argmin()], top.mean()
@@ -61,24 +52,24 @@ def _guesses(xs: Floats, ys: Floats) -> dict[str, tuple[float, ...]]:
     }
 
 
-def _curve_through(xs: Floats, ys: Floats) -> Shape | None:
+def _curve_through(xs: Column, ys: Column) -> Shape | None:
     from scipy.optimize import least_squares
 
-    def misses(parameters: Iterable[float], kind: str) -> Floats:
-        return np.nan_to_num(_CURVES[kind](xs, *parameters) - ys, nan=1.0)
+    def misses(parameters: Iterable[float], kind: str) -> Column:
+        return np.nan_to_num(_grades(Shape(kind, tuple(parameters)), xs) - ys, nan=1.0)
 
     for kind, guess in _guesses(xs, ys).items():
         fit = least_squares(misses, guess, args=(kind,), x_scale="jac", max_nfev=60, xtol=1e-14, gtol=1e-14)
         for digits in (6, 12):
             size = 10.0 ** np.ceil(np.log10(np.abs(fit.x).max()))
             shape = Shape(kind, tuple(_short(round(x / size, digits) * size) for x in fit.x))
-            between = _CURVES[kind]((xs[1:] + xs[:-1]) / 2, *shape.parameters) - (ys[1:] + ys[:-1]) / 2
+            between = _grades(shape, (xs[1:] + xs[:-1]) / 2) - (ys[1:] + ys[:-1]) / 2
             if np.abs(misses(shape.parameters, kind)).max() < _EXACT and np.abs(between).max() < _SMOOTH:
                 return None if fault(shape) else shape
     return None
 
 
-def shape_through(xs: Floats, ys: Floats) -> Shape:
+def shape_through(xs: Column, ys: Column) -> Shape:
     """`xs` must rise. Between samples, the function is taken to be straight."""
     points = [(_short(xs[index]), _short(ys[index])) for index in _bends(xs, ys)]
     while len(points) > 2 and points[0][1] == points[1][1]:  # a shape is level beyond its ends

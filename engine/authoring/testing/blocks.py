@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from ...errors import Diagnostic, InputError, suggestion
-from ...inference.atoms import GroundAtom
 from ...inference.cases.case import admit_constants, input_named, is_empty
 from ...language.checking.expressions import Resolver
 from ...language.checking.scope import Scope
@@ -22,15 +21,10 @@ def _symbol(scope: Scope, subject: s.Ref) -> Symbol | None:
     return Resolver(scope).symbol(subject)
 
 
-def _is_empty_list(scope: Scope, node: s.Given) -> bool:
-    symbol = scope.symbols.get(fold(node.subject.name))
-    is_whole = symbol is not None and symbol.role == "input" and symbol.arity > 0 and not node.subject.arguments
-    return is_whole and is_empty(answer_of(node))
-
-
 def _check_given(scope: Scope, node: s.Given, seen: set[str]) -> None:
-    if _is_empty_list(scope, node):
-        return
+    symbol = scope.symbols.get(fold(node.subject.name))
+    if symbol and symbol.role == "input" and symbol.arity and not node.subject.arguments and is_empty(answer_of(node)):
+        return  # an empty list
     if (symbol := _symbol(scope, node.subject)) is None:
         return
     if symbol.role != "input":
@@ -42,8 +36,7 @@ def _check_given(scope: Scope, node: s.Given, seen: set[str]) -> None:
     try:
         symbol.read(answer_of(node), key)
     except InputError as error:
-        message, _, advice = str(error).partition("; ")
-        scope.report((node.value or node).at, "bad-answer", message, advice)
+        scope.report((node.value or node).at, "bad-answer", error.message, error.advice)
 
 
 def form_fault(symbol: Symbol, node: s.Expectation) -> tuple[str, str] | None:
@@ -75,13 +68,14 @@ def _check_expectation(scope: Scope, node: s.Expectation) -> None:
 
 def _check_constants(scope: Scope, model: Model, test: s.Test) -> None:
     given = [node for node in test.given if node.subject.arguments]
-    inputs: list[GroundAtom] = [input_named(model, key_of(node.subject)) for node in given]
+    inputs = [input_named(model, key_of(node.subject)) for node in given]
     try:
         _, subjects = admit_constants(model, inputs)
     except InputError as error:
-        message, _, advice = str(error).partition("; ")
-        culprits = (node for node, named in zip(given, inputs, strict=True) if message.startswith(f"`{named}`"))
-        scope.report(next(culprits, test).at, "unknown-constant", message, advice)
+        culprits = (
+            node for node, atom in zip(given, inputs, strict=True) if fold(str(atom)) == fold(error.input or "")
+        )
+        scope.report(next(culprits, test).at, "unknown-constant", error.message, error.advice)
         return
     for node in test.expectations:
         for index, word in enumerate(node.subject.arguments):

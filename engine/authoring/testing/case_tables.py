@@ -12,7 +12,7 @@ from ...inference.columns.running import Cells, Coded
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold, number_text
-from ...language.types.spellings import UNKNOWN_WORDS, parse_number, with_point
+from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS, parse_number, with_point
 from ...phrases import listed
 from ...rulebase import Rulebase
 from ...tables.batches import TableError
@@ -22,7 +22,7 @@ from ...tables.scoring import Scorer
 from .blocks import form_fault
 from .expectations import OfCertainty
 from .recording import ref_of
-from .running import TestResult, not_run, test_result
+from .running import JudgedCase, judged, not_run
 from .saved_results import SavedResults, cell_text, values_of
 
 _MOST_KEPT = 100_000
@@ -31,10 +31,9 @@ _CERTAINTY = re.compile(r"(.+?)[\s_.-]+cf", re.IGNORECASE)
 _RESULT = re.compile(r"(.+?)(?:[\s_.-]*(cf|tie|settled|low|high|ranked))?(?:_result)*", re.IGNORECASE)
 _AMOUNT = re.compile(r"(<=|>=|!=|<|>|=|)\s*(.*?)\s*(%?)", re.DOTALL)
 _NO_VALUE = UNKNOWN_WORDS | {"none", "no value", "undetermined"}
-_TRUTHS = {"yes": "yes", "y": "yes", "true": "yes", "no": "no", "n": "no", "false": "no"}
 
 
-def _statement(model: Model, spellings: Mapping[str, str], name: str) -> GroundAtom | None:
+def _concluded_atom(model: Model, spellings: Mapping[str, str], name: str) -> GroundAtom | None:
     head, bracket, rest = name.partition("(")
     for text in (name, spellings.get(loose(head), head) + bracket + rest):
         try:
@@ -59,22 +58,24 @@ def outcome_columns(model: Model, names: Sequence[str]) -> set[int]:
         stem, ending = match.groups("") if (match := _RESULT.fullmatch(name)) else (name, "")
         # The range of a choice's value is GOAL_VALUE_low.
         cuts = re.finditer("_", stem) if ending in ("low", "high") else ()
-        concluded = any(_statement(model, spellings, x) for x in (name, stem, *(stem[: cut.start()] for cut in cuts)))
+        concluded = any(
+            _concluded_atom(model, spellings, x) for x in (name, stem, *(stem[: cut.start()] for cut in cuts))
+        )
         return bool(concluded or _MARKED.fullmatch(name) or loose(stem) == "error")
 
     return {position for position, name in enumerate(names) if is_outcome(name.strip())}
 
 
 def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dict[int, tuple[GroundAtom, bool]]:
-    """By position: the statement, and whether the column holds the certainty of a whole choice or a number."""
+    """By position: the atom, and whether the column holds the certainty of a whole choice or a number."""
     spellings, columns = _spellings(model), {}
     for position, name in names.items():
         marked = _MARKED.fullmatch(name)
         bare = marked[1] or marked[2] if marked else name
         stem = _CERTAINTY.fullmatch(bare)
-        if atom := _statement(model, spellings, name) or _statement(model, spellings, bare):
+        if atom := _concluded_atom(model, spellings, name) or _concluded_atom(model, spellings, bare):
             columns[position] = atom, False
-        elif stem and (atom := _statement(model, spellings, stem[1])):
+        elif stem and (atom := _concluded_atom(model, spellings, stem[1])):
             if (symbol := model.symbols[atom.name]).role != "let" or atom.value:
                 columns[position] = atom, not symbol.type.is_condition and not atom.value
         elif marked:
@@ -96,26 +97,27 @@ def _expectation(
         return s.Expectation(subject, s.Word(spelt))
     if not value and fold(text) in _NO_VALUE:
         return s.Expectation(subject, unknown=True)
-    if (truth := _TRUTHS.get(fold(text))) and (value or symbol.type.is_condition):
-        return s.Expectation(subject, value or s.Word(truth), negated=bool(value) and truth == "no")
+    if (truth := TRUTHS.get(fold(text))) is not None and (value or symbol.type.is_condition):
+        return s.Expectation(subject, value or s.Word("yes" if truth else "no"), negated=bool(value) and not truth)
     if symbol.values and not value and not leading:
         answer = symbol.read(text)
         if not isinstance(answer, tuple) or len(answer) != 1:
-            raise InputError(f"`{symbol.name}` has one value, not `{text}`")
+            raise InputError(f"`{symbol.name}` has one value, not `{text}`", code="bad-expectation")
         return s.Expectation(subject, s.Word(answer[0][0]))
     amount = _AMOUNT.fullmatch(text)
     if not amount or (number := parse_number(digits := with_point(amount[2], decimal))) is None:
-        raise InputError(f"`{text[:60]}` says nothing to expect of `{atom}`; write, say, 0.5 or >= 0.5")
+        advice = "write, say, 0.5 or >= 0.5"
+        raise InputError(f"`{text[:60]}` says nothing to expect of `{atom}`", advice, code="bad-expectation")
     digits = digits.replace(",", ".")
     written = digits if re.fullmatch(r"-?[0-9]*\.[0-9]+", digits) else number_text(number)
     form = OfCertainty if leading and symbol.type.is_quantity else s.Expectation
     node = form(subject, value, amount[1] or "=", s.Number(number, bool(amount[3]), written=written))
     if fault := form_fault(symbol, node):
-        raise InputError(f"`{text}` cannot be expected of `{atom}`: {'; '.join(fault)}")
+        raise InputError(f"`{text}` cannot be expected of `{atom}`: {fault[0]}", fault[1], code="bad-expectation")
     return node
 
 
-class _Column:
+class _Expected:
     """An expected column. It remembers which results met which cells, so that most rows need not be run alone."""
 
     def __init__(self, symbol: Symbol, atom: GroundAtom, leading: bool, decimal: str | None) -> None:
@@ -151,7 +153,7 @@ def run_rows(
     keep_results: bool,
     tell: Callable[[str], object],
     given: Mapping[str, Any] | None = None,
-) -> Iterator[TestResult]:
+) -> Iterator[JudgedCase]:
     """The outcome of each row that expects something. Without `keep_results`, one that passes may have no result."""
     model = book.model
     scorer = Scorer(book, table, mapping, given, read=outcome_columns(model, table.names))
@@ -163,8 +165,10 @@ def run_rows(
     if unread := [f"`{name}`" for at, name in rest.items() if name and at not in expected]:
         tell(f"not tested, being named after no input or conclusion: {listed(unread)}")
     decimals = table.decimals([*numeric_columns(model, inputs), *expected])
-    columns = [_Column(model.symbols[x.name], x, leading, decimals[place]) for place, (x, leading) in expected.items()]
-    row, passed = 0, TestResult("", None, (), [])
+    columns = [
+        _Expected(model.symbols[x.name], x, leading, decimals[place]) for place, (x, leading) in expected.items()
+    ]
+    row, passed = 0, JudgedCase("", None, (), [])
     for batch, results, _ in chain([first], batches):
         cells = [batch.columns[place].to_pylist() for place in expected]
         pairings = [column.pairings(own, results) for column, own in zip(columns, cells, strict=True)]
@@ -178,20 +182,22 @@ def run_rows(
             if index in were_bad and fault >= 0:
                 yield passed
                 continue
-            if own and fault < 0 and not verdicts.get(index) and all(map(_Column.is_met, columns, own)):
-                yield from [passed] * (index in verdicts or any(pairing[0] for pairing in own))
+            if own and fault < 0 and not verdicts.get(index) and all(map(_Expected.is_met, columns, own)):
+                if index in verdicts or any(pairing[0] for pairing in own):
+                    yield passed
                 continue
             title = f"{table.label}, row {row:,}"
             try:
                 result = book.run(scorer.case(batch, index))
                 nodes = [column.expectation(texts[index]) for column, texts in zip(columns, cells, strict=True)]
-                outcome = test_result(title, result, filter(None, nodes))
+                outcome = judged(title, result, filter(None, nodes))
             except InputError as error:
                 outcome = not_run(title, error)
             if not outcome.failures:
                 outcome.failures.extend(verdicts.get(index, ()))
             for column, pairing in zip(columns, () if outcome.failures else own, strict=False):
                 column.remember(pairing)
-            yield from [outcome] * bool(outcome.expectations or outcome.failures or index in verdicts)
+            if outcome.expectations or outcome.failures or index in verdicts:
+                yield outcome
     for line in scorer.notes():
         tell(line)

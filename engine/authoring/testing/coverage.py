@@ -6,7 +6,7 @@ never does could be deleted, and no test would notice.
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import assert_never
 
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import Source
@@ -18,31 +18,36 @@ from ...language.model import Clause, Model
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
 from .expectations import key_of
-from .running import TestResult
+from .running import JudgedCase
 
 
-class Untried(NamedTuple):
-    source: Source
-    at: int
-    text: str
-
-    def __str__(self) -> str:
-        line, column = self.source.place(self.at)
-        return f"{self.source.file}:{line}:{column}: {self.text}"
+def _placed(source: Source, at: int, text: str) -> str:
+    line, column = source.place(at)
+    return f"{source.file}:{line}:{column}: {text}"
 
 
-def _conditions(node: s.Expression) -> Iterator[s.Expression]:
+def _connective(node: s.Expression) -> s.Connective | s.AtLeast | None:
+    """What joins the parts of a condition, below any `not` and hedges. None if it has no parts."""
+    match node:
+        case s.Not() | s.Hedged():
+            return _connective(node.operand)
+        case s.Connective() | s.AtLeast():
+            return node
+        case s.Ref() | s.Is() | s.In() | s.IsUnknown() | s.Compare():
+            return None
+        case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            return None
+        case _:
+            assert_never(node)
+
+
+def _conditions(node: s.Expression) -> list[s.Expression]:
     """The smallest parts of a premise that could be left out."""
-    inner = node
-    while isinstance(inner, s.Not | s.Hedged):
-        inner = inner.operand
-    if isinstance(inner, s.Connective | s.AtLeast):
-        yield from (found for operand in inner.operands for found in _conditions(operand))
-    else:
-        yield node
+    joined = _connective(node)
+    return [found for operand in joined.operands for found in _conditions(operand)] if joined else [node]
 
 
-class Coverage:
+class RuleCoverage:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.rules = [clause for clause in model.clauses if not clause.is_fact]
@@ -52,7 +57,7 @@ class Coverage:
         self._counted: dict[int, tuple[Source, s.Expression]] = {}
         self._pending: dict[Plan, list[st.Firing | st.Count]] = {}
 
-    def add(self, outcome: TestResult) -> None:
+    def add(self, outcome: JudgedCase) -> None:
         if outcome.result is not None:
             holders = [outcome.result.locate(key_of(node.subject))[0] for node in outcome.expectations]
             for holder in dict.fromkeys([outcome.result, *holders]):
@@ -66,32 +71,32 @@ class Coverage:
 
     def _is_done(self, step: st.Firing | st.Count, values: Sequence[float]) -> bool:
         """Note what a rule or a counted condition did in one case, and say whether anything is left to see."""
-        if isinstance(step, st.Count):
-            node, below, active = step.node, step.operands[0], values[step.lanes[0]] > 0
-            self._counted[id(node)] = step.context.source, node
-            self._decide(node, below, values, active)
-        else:
-            firing = step
-            if values[firing.matched.value] > 0:
-                self._fired.add(firing.clause)
-            if firing.premise is None or firing.clause.premise is None:
-                return firing.clause in self._fired
-            node = firing.clause.premise
-            if firing.earlier is None or values[firing.earlier.lanes[0]] > 0:
-                self._decide(node, firing.premise, values, True)
-            if firing.clause not in self._fired:
-                return False
+        match step:
+            case st.Count(node=node):
+                self._counted[id(node)] = step.context.source, node
+                self._decide(node, step.operands[0], values, values[step.lanes[0]] > 0)
+            case st.Firing(clause=clause):
+                if values[step.matched.value] > 0:
+                    self._fired.add(clause)
+                if step.premise is None or clause.premise is None:
+                    return clause in self._fired
+                node = clause.premise
+                if step.earlier is None or values[step.earlier.lanes[0]] > 0:
+                    self._decide(node, step.premise, values, True)
+                if clause not in self._fired:
+                    return False
+            case _:
+                assert_never(step)
         return all(id(condition) in self._decided for condition in _conditions(node))
 
     def _decide(self, node: s.Expression, step: Step, values: Sequence[float], counts: bool) -> None:
         if counts:
             self._decided.add(id(node))
-        while isinstance(node, s.Not | s.Hedged):
-            node, step = node.operand, step.operands[0]
-        if isinstance(node, s.Connective | s.AtLeast):
-            degrees = [values[operand.lanes[0]] for operand in step.operands]
-            for index in self._needed(node, degrees):
-                self._decide(node.operands[index], step.operands[index], values, True)
+        if joined := _connective(node):
+            while node is not joined:
+                node, step = s.parts(node)[0], step.operands[0]
+            for index in self._needed(joined, [values[operand.lanes[0]] for operand in step.operands]):
+                self._decide(joined.operands[index], step.operands[index], values, True)
 
     def _needed(self, node: s.Connective | s.AtLeast, degrees: list[float]) -> Iterator[int]:
         """The operands without which a connective would have another degree."""
@@ -111,9 +116,9 @@ class Coverage:
             if change > TOLERANCE:
                 yield index
 
-    def unfired(self) -> list[Untried]:
+    def unfired(self) -> list[str]:
         idle = (clause for clause in self.rules if clause not in self._fired)
-        return [Untried(clause.source, clause.written.at, f"{clause.label} never fired") for clause in idle]
+        return [_placed(clause.source, clause.written.at, f"{clause.label} never fired") for clause in idle]
 
     def conditions(self) -> list[tuple[Source, s.Expression, str]]:
         """Those of the rules that fired, and those that formulas count, each with its home."""
@@ -121,9 +126,12 @@ class Coverage:
         premises += [(source, node, "a formula") for source, node in self._counted.values()]
         return [(source, found, home) for source, node, home in premises if node for found in _conditions(node)]
 
-    def undecided(self) -> list[Untried]:
+    def undecided(self) -> list[str]:
         return [
-            Untried(source, node.at, f"`{format_expression(node)}` in {home} never decided anything")
+            _placed(source, node.at, f"`{format_expression(node)}` in {home} never decided anything")
             for source, node, home in self.conditions()
             if id(node) not in self._decided
         ]
+
+
+Coverage = RuleCoverage

@@ -10,25 +10,24 @@ from ...calculus.program.primitives import TOLERANCE
 from ...explain.figures import degree, number
 from ...inference.atoms import GroundAtom, Quoted
 from ...inference.evaluation import Evaluation
-from ...language.model import Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import digits_of, format_expectation, literal_text
 from ...language.syntax.words import fold
 from ..spans import compared, has
 
 
-class Judgement(NamedTuple):
-    met: bool
+class Failure(NamedTuple):
+    expected: str
     got: str
-    statement: str
-    """The statement whose explanation accounts for it."""
+    statement: str | None = None
+    """The atom whose explanation accounts for it."""
 
 
 class OfCertainty(s.Expectation):
     """A comparison of a number goal's certainty, and not of its value. Only a table can ask for it."""
 
 
-def expectation_text(node: s.Expectation) -> str:
+def _text(node: s.Expectation) -> str:
     if isinstance(node, OfCertainty):
         node = replace(node, subject=replace(node.subject, name=f"{node.subject.name}_cf"))
     return format_expectation(node)
@@ -62,9 +61,10 @@ def _certainty_text(result: Evaluation, statement: str) -> str:
     return f"certainty {certainty + 0.0:.10g}{reach}"
 
 
-def judge(result: Evaluation, symbol: Symbol, node: s.Expectation) -> Judgement:
-    """Whether a result meets a checked expectation about a symbol."""
-    subject = key_of(node.subject)
+def judge(result: Evaluation, node: s.Expectation) -> Failure | None:
+    """How a result fails a checked expectation, if it does."""
+    symbol, subject = result.plan.model.find(node.subject.name), key_of(node.subject)
+    assert symbol
     word = node.value and (symbol.spelt(node.value.text) or fold(node.value.text))
     statement = f"{subject} is {word}" if word and not symbol.type.is_condition else subject
     value = result.value(subject)
@@ -78,16 +78,15 @@ def judge(result: Evaluation, symbol: Symbol, node: s.Expectation) -> Judgement:
     if node.operator and node.number:
         is_certainty = not symbol.type.is_quantity or bool(word) or isinstance(node, OfCertainty)
         met = isinstance(amount, float) and _compares(amount, node.operator, node.number, is_certainty)
-        return Judgement(met, got, statement)
-    if symbol.values:
+    elif symbol.values:
         got = "no value" if value is None else f"{value}, with {_certainty_text(result, f'{subject} is {value}')}"
-        return Judgement((value == word) != node.negated, got, subject)
-    if node.unknown and symbol.type.is_quantity:
-        holds = value is None
+        met, statement = value == word, subject
+    elif node.unknown and symbol.type.is_quantity:
+        met = value is None
     elif node.unknown:
-        holds = result.certainty(statement) == 0 and not result.settled(statement)
+        met = result.certainty(statement) == 0 and not result.settled(statement)
     elif word == "no" and symbol.type.is_condition:
-        holds = result.range(statement)[1] <= 0
+        met = result.range(statement)[1] <= 0
     else:
-        holds = result.certainty(statement) > 0
-    return Judgement(holds != node.negated, got, statement)
+        met = result.certainty(statement) > 0
+    return Failure(_text(node), got, statement) if met == node.negated else None

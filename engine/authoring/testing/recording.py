@@ -23,10 +23,10 @@ def givens(model: Model, answers: Mapping[GroundAtom, Answer]) -> tuple[s.Given,
     """Answers as they follow `given`."""
 
     def literal(atom: GroundAtom, answer: Answer) -> s.Number | s.Word | None:
-        symbol = model.symbols[atom.name]
-        if isinstance(answer, float) and (symbol.type.is_quantity or answer not in (0, 1)):
+        type_ = model.symbols[atom.name].type
+        if isinstance(answer, float) and type_.bounds and (type_.is_quantity or answer not in type_.bounds):
             return s.Number(answer)
-        return None if answer is None else s.Word(symbol.type.text(answer))
+        return None if answer is None else s.Word(type_.text(answer))
 
     def subject(atom: GroundAtom) -> s.Ref:
         places = ((word, model.domains[atom.name, index]) for index, word in enumerate(atom.arguments))
@@ -53,11 +53,9 @@ def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
             yield s.Expectation(subject, s.Word(value))
             if (certainty := result.certainty(str(goal))) < 1 - TOLERANCE:
                 yield s.Expectation(subject, s.Word(value), "=", _figure(certainty))
-        elif value is None:
-            yield s.Expectation(subject, unknown=True)
-        elif isinstance(step, st.NumberGoal) or value:
+        elif value is not None and (value or isinstance(step, st.NumberGoal)):
             yield s.Expectation(subject, None, "=", _figure(value))
-        elif result.settled(str(goal)):
+        elif value is not None and result.settled(str(goal)):
             yield s.Expectation(subject, s.Word("no"))
         else:
             yield s.Expectation(subject, unknown=True)
@@ -81,8 +79,11 @@ def _case_givens(result: Evaluation) -> Iterator[s.Given]:
             yield s.Given(s.Ref(symbol.name), s.Word("none"))
 
 
-def test_text(result: Evaluation, title: str) -> str:
+def as_test_block(result: Evaluation, title: str) -> str:
     """A `test` block, with no final line break, that gives a result's answers and expects its conclusions."""
     if not (expectations := tuple(_expectations(result))):
         raise HedgerowError("this case has no goal, so a test would have nothing to expect")
     return format_statement(s.Test(title, tuple(_case_givens(result)), expectations))
+
+
+test_text = as_test_block

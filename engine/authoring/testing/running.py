@@ -8,17 +8,10 @@ from ...explain.lines import Explanation
 from ...language.syntax import tree as s
 from ...result import Result
 from ...rulebase import Rulebase
-from .expectations import answer_of, expectation_text, judge, key_of
+from .expectations import Failure, answer_of, judge, key_of
 
 
-class Failure(NamedTuple):
-    expected: str
-    got: str
-    statement: str | None = None
-    """The statement whose explanation accounts for it."""
-
-
-class TestResult(NamedTuple):
+class JudgedCase(NamedTuple):
     title: str
     """Which test it is, and where."""
     result: Result | None
@@ -32,26 +25,24 @@ class TestResult(NamedTuple):
         return self.result.how(failure.statement, depth)
 
 
-def test_result(title: str, result: Result, expectations: Iterable[s.Expectation]) -> TestResult:
-    outcome = TestResult(title, result, tuple(expectations), [])
-    for node in outcome.expectations:
-        symbol = result.plan.model.find(node.subject.name)
-        assert symbol
-        if not (verdict := judge(result, symbol, node)).met:
-            outcome.failures.append(Failure(expectation_text(node), verdict.got, verdict.statement))
-    return outcome
+TestResult = JudgedCase
 
 
-def not_run(title: str, error: InputError) -> TestResult:
-    return TestResult(title, None, (), [Failure("a case that fits the rulebase", str(error))])
+def judged(title: str, result: Result, expectations: Iterable[s.Expectation]) -> JudgedCase:
+    nodes = tuple(expectations)
+    return JudgedCase(title, result, nodes, [failure for node in nodes if (failure := judge(result, node))])
 
 
-def run_blocks(book: Rulebase) -> Iterator[TestResult]:
+def not_run(title: str, error: InputError) -> JudgedCase:
+    return JudgedCase(title, None, (), [Failure("a case that fits the rulebase", str(error))])
+
+
+def run_blocks(book: Rulebase) -> Iterator[JudgedCase]:
     """The blocks must have passed `check_blocks`."""
     for source, test in book.model.tests:
         title = f'{source.file}:{source.place(test.at)[0]}: test "{test.title}"'
         try:
             result = book.run({key_of(given.subject): answer_of(given) for given in test.given})
-            yield test_result(title, result, test.expectations)
+            yield judged(title, result, test.expectations)
         except InputError as error:
             yield not_run(title, error)

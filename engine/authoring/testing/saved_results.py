@@ -10,13 +10,13 @@ from ...explain.figures import ending
 from ...inference.columns.running import Cells, Coded
 from ...inference.planning.plan import Plan
 from ...language.syntax.words import fold, number_text
+from ...language.types.spellings import TRUTHS
 from ...tables.batches import Batch
 from ...tables.names import loose
-from .running import Failure
+from .expectations import Failure
 
 _NOISE = 1e-9
 """Of a number that does not end, a spreadsheet may save only ten digits."""
-_FLAGS = dict.fromkeys(("true", "yes", "y", "t", "1"), True) | dict.fromkeys(("false", "no", "n", "f", "0"), False)
 
 
 def cell_text(cell: object) -> str:
@@ -34,7 +34,7 @@ def values_of(column: Cells) -> list[Any]:
 def _agrees(text: str, got: object) -> bool | None:
     """None unless the text is a flag or a number, as the result is."""
     if isinstance(got, bool):
-        return _FLAGS.get(fold(text)) == got
+        return TRUTHS.get(fold(text)) is got or text == str(int(got))
     if not text or got is None:
         return got is None if not text else None
     try:
@@ -73,7 +73,7 @@ class SavedResults:
         for name, (*own, position) in found.items():
             if self._whole:
                 for other in (*own, position):
-                    self.names[other] = name * (other == position)
+                    self.names[other] = name if other == position else ""
             if self._whole or not (name in self._values or name == "error" or plan.model.find(name)):
                 self._columns[position] = name, max(filter(name.startswith, goals), key=len)
         self.positions = {self._error, *(at for at, (name, _) in self._columns.items() if name not in self._values)}

@@ -23,7 +23,7 @@ _PART_LINES = 15_000  # Python's compiler needs some 5 kB for each line of a fun
 _SLOT_NAME = re.compile(r"\bs(\d+)")
 
 
-class _Writer:
+class _SourceWriter:
     def __init__(self, program: Program, outputs: Sequence[Slot], input_form: str = "inputs[{:d}]") -> None:
         self.program, self.outputs, self.input_form = program, outputs, input_form
         self.instructions = program.instructions
@@ -182,7 +182,7 @@ def define(parameters: str, body: str, namespace: dict[str, Any]) -> Callable[..
 
 def generate(program: Program, outputs: Sequence[Slot]) -> Callable[[Sequence[float]], tuple[float, ...]]:
     """A function from the inputs to the outputs."""
-    writer = _Writer(program, outputs)
+    writer = _SourceWriter(program, outputs)
     plain = writer.write()
     bodies = list(_parts(writer.lines))
     if len(bodies) == 1:
@@ -211,6 +211,6 @@ def generate(program: Program, outputs: Sequence[Slot]) -> Callable[[Sequence[fl
 
 def generate_function(program: Program, inputs: int, output: Slot) -> Callable[..., float]:
     """A function of one number for each input, for a program that is short and has one output."""
-    writer, parameters = _Writer(program, [output], "x{:d}"), ", ".join(f"x{index}" for index in range(inputs))
+    writer, parameters = _SourceWriter(program, [output], "x{:d}"), ", ".join(f"x{index}" for index in range(inputs))
     writer.write()
     return define(parameters, "\n".join([*writer.lines[:-1], f" return {writer.name(output)}"]), writer.namespace)

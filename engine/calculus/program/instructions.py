@@ -1,7 +1,7 @@
 """A straight-line program: a list of instructions with no duplicates. A slot is an instruction's index."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from .primitives import Routine, scalar_function
@@ -10,7 +10,8 @@ Slot: TypeAlias = int
 Instruction: TypeAlias = tuple[Any, ...]
 """(primitive or routine, operand slots…), or one of the `LEAVES` with a number."""
 
-LEAVES = ("constant", "input", "option", "placeholder")
+INPUTS = ("input", "option")
+LEAVES = ("constant", *INPUTS, "placeholder")
 """An option is an input that is mostly 0, such as one value of a choice. A placeholder stands for a cycle's result."""
 
 ZERO, ONE, NONE = 0, 1, 2
@@ -105,17 +106,32 @@ class Program:
                 pending += operands(self.instructions[slot])[::-1]
         return order
 
-    def interpreter(self) -> Callable[[Sequence[float]], list[Any]]:
+    def extract(self, outputs: Sequence[Slot], fixed: Mapping[int, float]) -> tuple["Program", list[Slot]]:
+        """A copy of what the outputs need once the `fixed` inputs are constants, and the outputs' slots in it."""
+        part, moved = Program(), dict[Slot, Slot]()
+        for slot in self.needed(outputs):
+            op, *rest = self.instructions[slot]
+            if op == "constant":
+                moved[slot] = part.leaf(op, rest[0])
+                part.constants[moved[slot]] = self.constants[slot]
+            elif op in LEAVES:
+                moved[slot] = part.constant(fixed[rest[0]]) if rest[0] in fixed else part.leaf(op, rest[0])
+            else:
+                sources = [moved[operand] for operand in rest]
+                moved[slot] = part.emit(op, *sources) if isinstance(op, str) else part.call(op, *sources)
+        return part, [moved[slot] for slot in outputs]
+
+    def interpreter(self) -> Callable[[Sequence[float] | Mapping[int, float]], list[Any]]:
         """A function from the inputs to the value of every slot."""
         blank = [self.constants.get(slot, 0.0) for slot in range(len(self.instructions))]
-        reads = [(slot, rest[0]) for slot, (op, *rest) in enumerate(self.instructions) if op in ("input", "option")]
+        reads = [(slot, rest[0]) for slot, (op, *rest) in enumerate(self.instructions) if op in INPUTS]
         work = [
             (slot, scalar_function(op) if isinstance(op, str) else op.scalar, rest)
             for slot, (op, *rest) in enumerate(self.instructions)
             if op not in LEAVES
         ]
 
-        def interpret(inputs: Sequence[float]) -> list[Any]:
+        def interpret(inputs: Sequence[float] | Mapping[int, float]) -> list[Any]:
             values = blank.copy()
             for slot, index in reads:
                 values[slot] = inputs[index]

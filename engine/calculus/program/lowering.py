@@ -32,7 +32,7 @@ _GATES = {
 }
 
 
-class Call(NamedTuple):
+class NumpyCall(NamedTuple):
     function: Callable[..., Any]
     sources: tuple[Name, ...]
     kind: Kind
@@ -47,24 +47,6 @@ class Few(NamedTuple):
     values: tuple[float, ...]
 
 
-def with_constants(program: Program, outputs: Sequence[Slot], fixed: Mapping[int, float]) -> tuple[Program, list[Slot]]:
-    """The program that is left once some inputs are constants, and the outputs' slots in it."""
-    left, moved = Program(), dict[Slot, Slot]()
-    for slot in program.needed(outputs):
-        op, *rest = program.instructions[slot]
-        if op == "constant" and not isinstance(program.constants[slot], float):
-            moved[slot] = left.leaf(op, rest[0])
-            left.constants[moved[slot]] = program.constants[slot]
-        elif op == "constant":
-            moved[slot] = left.constant(program.constants[slot])
-        elif op in LEAVES:
-            moved[slot] = left.constant(fixed[rest[0]]) if rest[0] in fixed else left.leaf(op, rest[0])
-        else:
-            sources = [moved[operand] for operand in rest]
-            moved[slot] = left.emit(op, *sources) if isinstance(op, str) else left.call(op, *sources)
-    return left, [moved[slot] for slot in outputs]
-
-
 @lru_cache(4096)
 def _tabulate(primitive: str, columns: tuple[tuple[float, ...], ...]) -> tuple[float, ...]:
     """Every NaN is the same object, so that sets and tuples take it for one value."""
@@ -76,7 +58,7 @@ class Lowering:
     """`coded` gives the values of the inputs that come as bytes."""
 
     def __init__(self, program: Program, outputs: Sequence[Slot], coded: Mapping[int, tuple[float, ...]]) -> None:
-        self.calls: list[Call] = []
+        self.calls: list[NumpyCall] = []
         self.constants: dict[Name, Any] = {}
         self.reads: dict[Name, int] = {}
         self._last = len(program.instructions)  # a slot that is computed as it stands keeps its number as its name
@@ -96,7 +78,7 @@ class Lowering:
             else:
                 self._lower(slot, op, rest)
             for position in positions.get(slot, ()):
-                self.calls.append(Call(np.copyto, (self._plain(slot),), "output", position))
+                self.calls.append(NumpyCall(np.copyto, (self._plain(slot),), "output", position))
 
     def _lower(self, slot: Slot, op: Any, operands: list[Slot]) -> None:
         if not self._few.keys().isdisjoint(operands):
@@ -109,9 +91,9 @@ class Lowering:
                 return
             operands = [self._floats(operand) for operand in operands]
         if not isinstance(op, str):
-            self.calls.append(Call(op.column, tuple(operands), "routine", slot))
+            self.calls.append(NumpyCall(op.column, tuple(operands), "routine", slot))
             return
-        self.calls.append(Call(column_function(op), tuple(operands), "bool" if op in _TESTS else "float", slot))
+        self.calls.append(NumpyCall(column_function(op), tuple(operands), "bool" if op in _TESTS else "float", slot))
         if op in _TESTS:
             self._few[slot] = Few(slot, TWO_VALUES)
 
@@ -123,7 +105,7 @@ class Lowering:
             name = self._call("int8", _overlay, truths, self._constant(np.int8(len(few.values))), few.name)
             self._hold(slot, Few(name, (*few.values, self.constants[chosen])))
         else:
-            self.calls.append(Call(choose, (truths, self._floats(chosen), self._floats(other)), "float", slot))
+            self.calls.append(NumpyCall(choose, (truths, self._floats(chosen), self._floats(other)), "float", slot))
 
     def _combined(self, primitive: str, operands: Sequence[Slot]) -> Few | None:
         """The result as bytes, if it follows from one such column, or by one gate from two."""
@@ -187,7 +169,7 @@ class Lowering:
     def _call(self, kind: Kind, function: Callable[..., Any], *sources: Name) -> Name:
         if (key := (function, sources)) not in self._made:
             self._made[key] = self._last = self._last + 1
-            self.calls.append(Call(function, sources, kind, self._last))
+            self.calls.append(NumpyCall(function, sources, kind, self._last))
         return self._made[key]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .instructions import Program, Slot
-from .lowering import THREE_VALUES, TWO_VALUES, Lowering, Name, with_constants
+from .lowering import THREE_VALUES, TWO_VALUES, Lowering, Name
 
 _CHUNK = 8192
 _BUFFER_CELLS = 16_000_000
@@ -46,9 +46,7 @@ class VectorProgram:
     def _make_schedule(self, forms: Sequence[Any]) -> "_Schedule":
         fixed = {index: float(form) for index, form in enumerate(forms) if isinstance(form, str)}
         coded = {index: form for index, form in enumerate(forms) if isinstance(form, tuple)}
-        program, outputs = self._program, self._outputs
-        if fixed:
-            program, outputs = with_constants(program, outputs, fixed)
+        program, outputs = self._program.extract(self._outputs, fixed) if fixed else (self._program, self._outputs)
         return _Schedule(Lowering(program, outputs, coded))
 
 
