@@ -104,8 +104,9 @@ def test_a_goal_with_too_many_subjects_is_not_passed_in_silence(check):
 
 
 def test_a_search_that_proves_nothing_says_so(check):
-    note, _ = check(X + "input y: number 0..10\n" + either("x * x + y * y >= 2 * x * y", "x > 20 * y"))
+    note, tie = check(X + "input y: number 0..10\n" + either("x * x + y * y >= 2 * x * y", "x > 20 * y"))
     assert (note.severity, note.code) == ("note", "not-exhaustive") and "not exhaustive" in note.message
+    assert tie.code == "overlap"
 
 
 @pytest.mark.parametrize(
