@@ -61,7 +61,7 @@ class Contradictions:
         unsure: dict[str, Finding] = {}
         waiting = sum(len(against) for _, against in self._sides.values())
         for atom, (favour, against) in self._sides.items():
-            owned = [(x, box) for x in reversed(favour) for box in self.regions.certain(x.clause, x.binding)]
+            owned = [(x, box) for x in reversed(favour) for box in self.regions.matching(x.clause, x.binding)]
             index, rivals = Index([box for _, box in owned]), [x for x, _ in owned]
             homes = {self.trials.model.places.get(x.clause, (x,))[0] for x in (*favour, *against)}
             for instance in against if len(homes) > 1 or atom.arguments or set(favour) & set(against) else ():
@@ -81,7 +81,7 @@ class Contradictions:
     ) -> Finding | None:
         clause, proved, home = instance.clause, True, self.trials.home
         try:
-            for box in self.regions.certain(clause, instance.binding):
+            for box in self.regions.matching(clause, instance.binding):
                 for place in members(index.meeting(box, index.all)):
                     steps.spend(2)
                     both, rival = overlap(box, index.boxes[place]), rivals[place]

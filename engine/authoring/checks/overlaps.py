@@ -49,7 +49,7 @@ class Overlaps:
     def _region(self, instance: Instance) -> Sequence[Box]:
         """A premise that reads an uncertain conclusion is never certain itself."""
         regions, clause, binding = self.regions, instance.clause, instance.binding
-        return regions.known(regions.certain(clause, binding) or regions.premise(clause, 0.0, binding))
+        return regions.known(regions.matching(clause, binding) or regions.premise(clause, 0.0, binding))
 
     def _leads(self, goal: GroundAtom, steps: Budget) -> Iterator[tuple[_Claim, _Claim, Box]]:
         for claims in self._claims(goal):

@@ -117,11 +117,11 @@ class Regions:
         self._fuel = _FUEL
         return self._region(node, binding, level, above)
 
-    def certain(self, clause: Clause, binding: Binding) -> Region:
-        """All the places where a rule matches fully. Far down a decision list, some more."""
+    def matching(self, clause: Clause, binding: Binding, level: float = CERTAIN) -> Region:
+        """All the places where a rule matches above a level. Far down a decision list, some more."""
         self._fuel = _FUEL
-        region = None if binding else self._strength(clause, CERTAIN, True)
-        return self.premise(clause, CERTAIN, binding) if region is None else region
+        region = None if clause.variables else self._strength(clause, level, True)
+        return self.premise(clause, level, binding) if region is None else region
 
     def known(self, region: Region) -> Region:
         """The part of a region in which no input is unknown."""
