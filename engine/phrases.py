@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 
-def plural(count: int, noun: str) -> str:
-    """`1 row`, `1,200 rows`."""
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+def plural(count: int, noun: str, spelt: str = "") -> str:
+    """`1 row`, `1,200 rows`; or with the count `spelt` in words."""
+    return f"{spelt or f'{count:,}'} {noun if count == 1 else f'{noun}s'}"
 
 
 def listed(items: Sequence[object], most: int = 6, last: str = "and") -> str:

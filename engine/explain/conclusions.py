@@ -12,8 +12,8 @@ from ..inference.planning.steps import Step
 from ..language.types.value_type import ValueType
 from ..phrases import listed
 from .explainer import Explainer
-from .figures import degree, graded, listed_rules, span
-from .labels import label
+from .figures import degree, graded, span
+from .labels import listed_rules
 from .lines import Explanation, Line
 from .readings import Verdict
 
@@ -75,7 +75,7 @@ class GoalResult:
         if self.type.is_condition and self.grade and self.verdict is Verdict.UNDETERMINED:
             return graded(*self.grade)
         rivals = self._rivals()
-        return str(self) + f"; then {listed(rivals, len(rivals))}" * bool(rivals)
+        return f"{self}; then {listed(rivals, len(rivals))}" if rivals else str(self)
 
     def sentence(self) -> str:
         return "".join(self.sentence_parts())
@@ -92,9 +92,9 @@ class GoalResult:
         if grade and grade.certainty and self.verdict is not Verdict.VETOED:
             text += f", with certainty {degree(grade.certainty)}"
         text += f": {self.remark}." if self.remark else "."
-        text += f" “{self.because}”" * bool(self.because)
+        text += f" “{self.because}”" if self.because else ""
         rivals = self._rivals()
-        text += f" There is also support for {listed(rivals, 4)}." * bool(rivals)
+        text += f" There is also support for {listed(rivals, 4)}." if rivals else ""
         if not self.settled:
             reach = "It is not settled"
             if grade and grade.is_open:
@@ -129,7 +129,7 @@ def _number_remark(explainer: Explainer, step: st.NumberGoal) -> str:
     if not any(map(explainer.fires, step.operands)):
         return "" if explainer.symbol(step).default is None else "no rule fires, so this is its default"
     rivals = explainer.rivals(step)
-    return f"a tie with {listed_rules([label(rule) for rule in rivals])}, and the earlier rule counts" if rivals else ""
+    return f"a tie with {listed_rules(rivals)}, and the earlier rule counts" if rivals else ""
 
 
 def _remark(explainer: Explainer, step: st.AtomStep) -> str:

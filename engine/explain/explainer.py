@@ -13,8 +13,8 @@ from ..inference.planning import steps as st
 from ..inference.planning.steps import Step, descend
 from ..language.syntax import tree as s
 from ..phrases import listed
-from .figures import apart, counted, degree, graded, listed_rules, number
-from .labels import concluded, label, rule_name
+from .figures import apart, counted, degree, graded, number
+from .labels import concluded, label, listed_rules, rule_name
 from .lines import Line
 from .readings import Readings, Verdict
 
@@ -33,7 +33,7 @@ class Explainer(Readings):
             return degree(value, whole=True) if isinstance(step, st.Input) and low == high else graded(value, low, high)
         unit = self.symbol(step).unit if isinstance(step, st.About) else None
         if value == value:
-            return self._amount(step, unit=unit) + " (provisional)" * (not self.is_closed(step))
+            return self._amount(step, unit=unit) + ("" if self.is_closed(step) else " (provisional)")
         if low == low and not isinstance(step, st.Input):
             return f"between {number(low)} and {number(high, unit)}"
         return (
@@ -282,7 +282,7 @@ class Explainer(Readings):
             terms = [f"{term} {verb} {degree(level)}" for term, level in levels if level]
             return f", {_PEAKS[symbol.defuzzify]} of {listed(terms)}"
         if symbol.combine is None and len(rules) > 1:
-            tied = [label(rule) for rule in self.rivals(step)]
+            tied = self.rivals(step)
             standing = f"which ties with {listed_rules(tied)} and comes first" if tied else "the strongest that fires"
             return f", from {label(self.strongest(rules))}, {standing}"
         formulas = (rule.firing.formula for rule in rules[:_MOST_TERMS])
@@ -290,14 +290,14 @@ class Explainer(Readings):
             self._substituted(f, True) if not isinstance(f, st.Formula) else self._amount(f) for f in formulas if f
         ]
         strengths = [degree(self.value(rule)) for rule in rules[:_MOST_TERMS]]
-        more = " + …" * (len(rules) > _MOST_TERMS)
+        more = " + …" if len(rules) > _MOST_TERMS else ""
         products = " + ".join(f"{a} × {b}" for a, b in zip(strengths, numbers, strict=True)) + more
         if symbol.combine == "sum":
             return f" = {products}"
         if len(rules) == 1:
             return f", from {label(rules[0])}"
         if symbol.combine in ("min", "max"):
-            return f" = {symbol.combine}({', '.join(numbers)}{', …' * bool(more)})"
+            return f" = {symbol.combine}({', '.join(numbers)}{', …' if more else ''})"
         return f" = ({products}) / ({' + '.join(strengths)}{more})"
 
     def why_none(self, step: st.NumberGoal) -> str:
@@ -331,7 +331,7 @@ def _added(strengths: Sequence[float]) -> str:
     if len(strengths) == 2:
         return "{a} + {b} − {a} × {b}".format(a=degree(strengths[0]), b=degree(strengths[1]))
     factors = [f"(1 − {degree(strength)})" for strength in strengths[:_MOST_TERMS]]
-    return f"1 − {' × '.join(factors)}{' × …' * (len(strengths) > _MOST_TERMS)}"
+    return f"1 − {' × '.join(factors)}{' × …' if len(strengths) > _MOST_TERMS else ''}"
 
 
 def _edge(shape: Shape, x: float, grade: float) -> str:

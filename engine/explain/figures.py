@@ -1,12 +1,11 @@
 """How numbers and lists are written in explanations."""
 
 import math
-from collections.abc import Sequence
 from decimal import Decimal
 
 from ..calculus.degrees import is_point
 from ..calculus.program.primitives import TOLERANCE
-from ..phrases import listed
+from ..phrases import plural
 
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
@@ -64,11 +63,4 @@ def graded(value: float, low: float, high: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{_COUNTS[count] if count < len(_COUNTS) else f'{count:,}'} {noun}{'s' * (count != 1)}"
-
-
-def listed_rules(labels: Sequence[str], most: int = 6) -> str:
-    """`rules a, b and c`, from `rule a`, `rule b` and `rule c`."""
-    if len(labels) > 1 and all(label.startswith("rule ") for label in labels):
-        return "rules " + listed([label.removeprefix("rule ") for label in labels], most)
-    return listed(labels, most)
+    return plural(count, noun, _COUNTS[count] if count < len(_COUNTS) else "")

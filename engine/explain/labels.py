@@ -1,5 +1,6 @@
 """What each step is called, and where it is written. Traces store both."""
 
+from collections.abc import Sequence
 from typing import assert_never
 
 from ..errors import Source
@@ -8,6 +9,7 @@ from ..inference.planning.steps import Step
 from ..language.model import Model
 from ..language.syntax import tree as s
 from ..language.syntax.formatter import format_expression
+from ..phrases import listed
 
 
 def label(step: Step) -> str:
@@ -27,11 +29,21 @@ def label(step: Step) -> str:
             assert_never(step)
 
 
+def _constants(rule: st.RuleStep) -> str:
+    if isinstance(rule, st.Bindings) or not (rule.premise and rule.context.binding):
+        return ""
+    return f" ({', '.join(f'?{name} = {word}' for name, word in rule.context.binding.items())})"
+
+
 def rule_name(rule: st.RuleStep) -> str:
     """Its label, with the constants of one instance: `rule clash (?a = warfarin)`."""
-    if isinstance(rule, st.Bindings) or not (rule.premise and rule.context.binding):
-        return label(rule)
-    return f"{label(rule)} ({', '.join(f'?{name} = {word}' for name, word in rule.context.binding.items())})"
+    return label(rule) + _constants(rule)
+
+
+def listed_rules(rules: Sequence[st.RuleStep], most: int = 6) -> str:
+    """`rule a`, `rules a, b and c`, or `rule a and otherwise`."""
+    names = [name.text + _constants(rule) for rule in rules if (name := rule.firing.clause.written.name)]
+    return f"rules {listed(names, most)}" if 1 < len(names) == len(rules) else listed([*map(rule_name, rules)], most)
 
 
 def concluded(rule: st.RuleStep) -> str:

@@ -33,7 +33,7 @@ class Line:
     def inline(self) -> str:
         """For running text, where spaces alone would not part the label from the figure."""
         text = one_line(" → ".join(filter(None, [self.label.removesuffix(":"), self.figure])) + self.reason)
-        return text + f" ({'; '.join(child.inline() for child in self.children)})" * bool(self.children)
+        return f"{text} ({'; '.join(child.inline() for child in self.children)})" if self.children else text
 
 
 def one_line(text: str) -> str:

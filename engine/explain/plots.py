@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..calculus.program.instructions import Program
-from ..calculus.shapes import STRAIGHT, Shape, corners, grade
+from ..calculus.shapes import STRAIGHT, Shape, corners, grade, reach
 from ..errors import InputError
 from ..inference.planning import steps as st
 from .explainer import Explainer
@@ -54,9 +54,9 @@ def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
     if not symbol.terms:
         raise InputError(f"`{symbol.name}` has no terms to plot", code="wrong-type")
     value = x if x == x else None
-    reach = [place for shape in symbol.terms.values() for place in _reach(shape)] + [x] * (value is not None)
-    margin = (max(reach) - min(reach)) / 8 or 1.0
-    bounds = min(reach) - margin, max(reach) + margin
+    places = [place for shape in symbol.terms.values() for place in reach(shape)] + ([] if value is None else [x])
+    margin = (max(places) - min(places)) / 8 or 1.0
+    bounds = min(places) - margin, max(places) + margin
     if joined := isinstance(step, st.NumberGoal) and bool(step.aggregate.levels):
         degrees = dict(zip(symbol.terms, (explainer.values[slot] for slot in step.aggregate.levels), strict=True))
     else:
@@ -66,15 +66,6 @@ def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
         bounds = symbol.range if joined or low >= high else (low, high)
     caption, scaled = explainer.line(step).inline(), symbol.implication == "product"
     return Plot(str(step.atom), caption, bounds, dict(symbol.terms), value, degrees, joined, scaled)
-
-
-def _reach(shape: Shape) -> tuple[float, ...]:
-    """The places between which a shape does its changing."""
-    if shape.kind not in ("gaussian", "sigmoid", "bell"):
-        return corners(shape)
-    centre, width = shape.parameters[:2]
-    width = 2 / abs(width) if shape.kind == "sigmoid" else width
-    return centre - 2.5 * width, centre + 2.5 * width
 
 
 def plot_text(drawn: Plot, width: int = 72) -> str:

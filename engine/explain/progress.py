@@ -13,8 +13,7 @@ from ..inference.planning import steps as st
 from ..inference.planning.steps import Step, descend
 from ..language.syntax.formatter import format_conclusion, format_expression
 from .explainer import Explainer
-from .figures import listed_rules
-from .labels import concluded, label
+from .labels import concluded, label, listed_rules
 from .lines import Explanation, Line
 from .proof import Derived, Proof
 from .why_not import Holders, blocker
@@ -111,23 +110,23 @@ def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
 
 def _idle_lines(explainer: Explainer, rules: Sequence[st.Firing]) -> Iterator[Line]:
     """The rules that an answer put out of play. Those that it did so for the same reason share a line."""
-    undecided: dict[str, None] = {}
-    reasons: dict[str, dict[str, None]] = defaultdict(dict)
+    undecided: dict[str, st.Firing] = {}
+    reasons: dict[str, dict[str, st.Firing]] = defaultdict(dict)
     holders = Holders(explainer)
     for rule in rules:
         found = blocker(explainer, rule, holders)
         if found.cause == "unknown":
-            undecided[found.rule] = None
+            undecided[found.rule] = rule
         else:
-            cause = [found.cause + found.detail] * (found.cause != "false" or not found.conditions)
-            reasons["; ".join([*cause, *map(Line.inline, found.conditions)])][found.rule] = None
-    lines = [Line(listed_rules(list(names), 4) + ":", reason=f" {reason}") for reason, names in reasons.items()]
+            cause = [] if found.cause == "false" and found.conditions else [found.cause + found.detail]
+            reasons["; ".join([*cause, *map(Line.inline, found.conditions)])][found.rule] = rule
+    lines = [Line(listed_rules(list(idle.values()), 4) + ":", reason=f" {reason}") for reason, idle in reasons.items()]
     if len(lines) > _MOST_IDLE + 1:
         lines[_MOST_IDLE:] = [Line("", reason=f"and {len(lines) - _MOST_IDLE:,} more; `why not` shows them")]
     if lines:
         yield Line("did not fire", children=lines)
     if undecided:
-        yield Line("undecided:", reason=f" {listed_rules(list(undecided))}")
+        yield Line("undecided:", reason=f" {listed_rules(list(undecided.values()))}")
 
 
 def _says_more(explainer: Explainer, step: Step) -> bool:

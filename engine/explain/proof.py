@@ -6,9 +6,10 @@ from typing import TypeAlias, assert_never
 
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step
+from ..phrases import listed
 from .explainer import Explainer
-from .figures import counted, listed_rules
-from .labels import label
+from .figures import counted
+from .labels import label, listed_rules
 from .lines import Line
 
 Derived: TypeAlias = st.Belief | st.NumberGoal | st.Let | st.Choice
@@ -129,15 +130,11 @@ class Proof:
             lines.append(Line("", reason=f"and {hidden:,} more [+ how … all]"))
         if idle and isinstance(step, st.Bindings):
             lines.append(Line("", reason=f"did not fire: {counted(len(idle), 'binding')}"))
-        elif idle:
-            what = "no support" if isinstance(step, st.Choice) else "did not fire"
-            names = [
-                part.atom.value
-                if isinstance(step, st.Choice) and isinstance(part, st.About)
-                else explainer.line(part).label
-                for part in idle
-            ]
-            lines.append(Line("", reason=f"{what}: {listed_rules(list(map(str, names)))}"))
+        elif idle and isinstance(step, st.Choice):
+            values = [part.atom.value for part in idle if isinstance(part, st.About)]
+            lines.append(Line("", reason=f"no support: {listed(values)}"))
+        elif rules := [part for part in idle if isinstance(part, st.RuleStep)]:
+            lines.append(Line("", reason=f"did not fire: {listed_rules(rules)}"))
         return lines
 
     def _flattened(self, steps: Iterable[Step]) -> Iterable[Step]:

@@ -29,11 +29,11 @@ def well_founded_order(roots: Iterable[Step], values: Sequence[float]) -> dict[S
     for step in descend(roots):
         needs, count = _grounds(step, values)
         waiting[step] = count
-        founded += [step] * (not count)
+        founded += [] if count else [step]
         for part in needs:
             users[part].append(step)
     for step in founded:  # the list grows on the way
         for user in users[step]:
             waiting[user] -= 1
-            founded += [user] * (not waiting[user])
+            founded += [] if waiting[user] else [user]
     return dict.fromkeys(waiting, len(waiting)) | {step: place for place, step in enumerate(founded)}

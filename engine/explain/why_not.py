@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, assert_never
 
 from ..calculus.program.primitives import TOLERANCE, least_equal
-from ..calculus.shapes import corners
+from ..calculus.shapes import corners, has_tails
 from ..errors import InputError
 from ..inference.atoms import GroundAtom
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step, descend
-from ..language.model import Clause
+from ..language.model import NEGATION, Clause
 from ..language.syntax import tree as s
 from ..language.syntax.formatter import format_expression
 from .explainer import Explainer
@@ -44,17 +44,22 @@ def _culprits(explainer: Explainer, step: Step, hopeless: bool = False) -> list[
     """The simplest conditions that keep a premise as low as it is; if it is `hopeless`, as low as it must stay."""
     size = explainer.high if hopeless else explainer.value
     level, operands = size(step), step.operands
-    if isinstance(step, st.And) and explainer.model.conjunction == "product" and level > 0:
-        operands = [part for part in operands if size(part) < 1]
-    elif isinstance(step, st.And | st.Chain):
-        least, ceiling = min(map(size, operands)), min(map(explainer.high, operands))
-        # A condition that is plainly false says more than one that is merely unknown.
-        weakest = [part for part in operands if size(part) == least]
-        operands = [part for part in weakest if explainer.high(part) == ceiling] or weakest
-    elif isinstance(step, st.Or | st.In):
-        operands = [part for part in operands if hopeless or not explainer.is_closed(part)] or operands
-    elif not isinstance(step, st.Positive) and not (isinstance(step, st.Hedge) and level <= 0):
-        return [step]
+    match step:
+        case st.And() if explainer.model.conjunction == "product" and level > 0:
+            operands = [part for part in operands if size(part) < 1]
+        case st.And() | st.Chain():
+            least, ceiling = min(map(size, operands)), min(map(explainer.high, operands))
+            # A condition that is plainly false says more than one that is merely unknown.
+            weakest = [part for part in operands if size(part) == least]
+            operands = [part for part in weakest if explainer.high(part) == ceiling] or weakest
+        case st.Or() | st.In():
+            operands = [part for part in operands if hopeless or not explainer.is_closed(part)] or operands
+        case st.Positive() | st.Hedge() if isinstance(step, st.Positive) or level <= 0:
+            pass
+        case st.Written() | st.About() | st.Unmatched() | st.Earlier():  # any other is named as it stands
+            return [step]
+        case _:
+            assert_never(step)
     return [culprit for part in operands for culprit in _culprits(explainer, part, hopeless)]
 
 
@@ -71,7 +76,9 @@ def _condition_lines(explainer: Explainer, steps: Sequence[Step]) -> tuple[Line,
             line.children = list(_condition_lines(explainer, step.operands))
         elif isinstance(step, st.Not) and not isinstance(step.operands[0], st.Input):
             line.children = list(_condition_lines(explainer, _deciding(explainer, step.operands[0])))
-    return (*lines, *[Line("", reason=f"and {len(steps) - len(lines):,} more")] * (len(steps) > len(lines)))
+    if len(steps) > len(lines):
+        lines.append(Line("", reason=f"and {len(steps) - len(lines):,} more"))
+    return tuple(lines)
 
 
 def _shortfall(explainer: Explainer, step: Step) -> str:
@@ -82,7 +89,7 @@ def _shortfall(explainer: Explainer, step: Step) -> str:
     if isinstance(step, st.Comparison):
         gap = abs(x - explainer.value(step.operands[1]))
         return "" if gap != gap else f", by {number(gap)}" if gap > TOLERANCE else ": the two are equal"
-    if (shape := step.shape).kind in ("points", "gaussian", "sigmoid", "bell"):
+    if (shape := step.shape).kind == "points" or has_tails(shape):
         return ""
     edge = min(corners(shape), key=lambda corner: abs(corner - x))
     return f"; {number(round(abs(edge - x), 9))} from where the term begins"
@@ -135,7 +142,7 @@ def blocker(explainer: Explainer, rule: st.RuleStep, holders: Holders) -> Blocke
     passed, room = values[rule.passed.value], explainer.value(rule.earlier) if rule.earlier else 1.0
     if rule.earlier and (room < least_equal(passed) or room <= 0 < values[rule.passed.high]):
         holder, lines = holders.reason(rule.earlier)
-        part = f" in part, which leaves {degree(room)} of {degree(passed)}" * (room > 0)
+        part = f" in part, which leaves {degree(room)} of {degree(passed)}" if room > 0 else ""
         return Blocker(name, "held back by an earlier rule", lines, f": {holder}{part}")
     if explainer.fires(rule):
         return Blocker(name, "fired", (), f", with strength {explainer.figure(rule)}")
@@ -161,7 +168,9 @@ def _veto(explainer: Explainer, rule: st.RuleStep, bites: bool) -> Blocker:
         return Blocker(label(rule), "unknown", conditions, f": it may veto, and until that is known it {cap}")
     if not bites:
         return Blocker(label(rule), "fired", conditions, f": it {cap}, which takes nothing away")
-    return Blocker(label(rule), "vetoed", conditions, f": it {cap}" + " until known" * (not explainer.is_closed(rule)))
+    return Blocker(
+        label(rule), "vetoed", conditions, f": it {cap}" if explainer.is_closed(rule) else f": it {cap} until known"
+    )
 
 
 def _deciding(explainer: Explainer, premise: Step) -> Sequence[Step]:
@@ -201,7 +210,7 @@ def _unmet(stated: Mapping[str, list[GroundAtom]], clause: Clause, binding: Mapp
     for ref, value, obstacle in clause.mentions:
         wanted = s.Conclusion(ref, value)
         matches = (_binding(wanted, atom) for atom in stated.get(ref.name, ()))
-        if "not" not in obstacle and not any(m is not None and {**m, **binding} == {**binding, **m} for m in matches):
+        if obstacle != NEGATION and not any(m is not None and {**m, **binding} == {**binding, **m} for m in matches):
             unmet = True
             yield Line(format_expression(s.Is(ref, value) if value else ref, binding), reason=": nothing states this")
     if not unmet and clause.premise:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Protocol, Self, TypeVar
 
 from ..errors import InputError, suggestion
 from ..language.syntax.words import fold
@@ -15,8 +15,13 @@ from .planning import steps as st
 from .planning.plan import Plan
 from .ranking import keeps
 
-if TYPE_CHECKING:
-    from .engine import Engine
+Evaluated = TypeVar("Evaluated", covariant=True)
+
+
+class Evaluator(Protocol[Evaluated]):
+    """What an evaluation needs of the engine that made it, to answer a question about another case or statement."""
+
+    def evaluate(self, case: Case, defaults: bool = True, roots: list[GroundAtom] | None = None) -> Evaluated: ...
 
 
 class Evaluation:
@@ -26,14 +31,14 @@ class Evaluation:
 
     def __init__(
         self,
-        engine: Engine[Any],
+        engine: Evaluator[Any],
         plan: Plan,
         inputs: Sequence[float],
         outputs: Sequence[float] | None,
         case: Case | Mapping[str, Any],
         defaults: bool = True,
     ) -> None:
-        self.engine: Engine[Self] = engine
+        self.engine: Evaluator[Self] = engine
         self.plan = plan
         self.defaults = defaults
         """Whether an input that was left out took its default. Part-way through a consultation, it is unknown."""

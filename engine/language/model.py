@@ -16,6 +16,8 @@ from .types.value_type import Answer, ValueType
 
 Position: TypeAlias = tuple[str, int]
 """A name and the index of one of its arguments. The index −1 stands for a choice's value."""
+NEGATION = "`not`"
+"""The `obstacle` of a mention that stands under `not`."""
 
 
 @dataclass(frozen=True, eq=False)

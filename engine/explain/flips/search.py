@@ -290,7 +290,7 @@ class _Search:
             at_edge, *beyond = islice(codes, _GRID + 2)
             if at_edge == self.now and beyond[0] == beyond[-1]:
                 figure = number(edge, self.symbols[trial[place][0].name].unit, 12)
-                limits[trial, place] = f"{'just ' * (len(set(beyond)) > 1)}{side} {figure}"
+                limits[trial, place] = f"{'just ' if len(set(beyond)) > 1 else ''}{side} {figure}"
         return limits
 
 

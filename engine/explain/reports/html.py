@@ -41,11 +41,11 @@ def _conclusion(conclusion: GoalResult) -> str:
 
 def _tree(line: Line, level: int = 0) -> str:
     text = "".join(f'<span class="{role}">{escape(piece)}</span>' for piece, role in line.parts())
-    text += f'<span class="note">{_text(line.note)}</span>' * bool(line.note)
+    text += f'<span class="note">{_text(line.note)}</span>' if line.note else ""
     if not line.children:
         return f'<div class="leaf">{text}</div>'
     children = "".join([_tree(child, level + 1) for child in line.children])
-    state = " open" * (level < _OPEN_LEVELS)
+    state = " open" if level < _OPEN_LEVELS else ""
     return f'<details{state}><summary>{text}</summary><div class="below">{children}</div></details>'
 
 

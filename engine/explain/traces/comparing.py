@@ -143,7 +143,7 @@ def as_recorded(trace: Trace) -> Explanation:
         Line(
             step_name(trace, step),
             step_result(step),
-            f", from {', '.join(map(str, step['operands']))}" * bool(step["operands"]),
+            f", from {', '.join(map(str, step['operands']))}" if step["operands"] else "",
         )
         for step in trace["steps"]
     ]

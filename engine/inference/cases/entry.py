@@ -6,15 +6,12 @@ plainly, and hands any other on. Like the rules' own code, it is written from nu
 
 import sys
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...calculus.program.codegen import define
-from ..evaluation import Evaluation
+from ..evaluation import Evaluation, Evaluator
 from ..planning.plan import Plan
 from .layouts import NO_NUMBERS
-
-if TYPE_CHECKING:
-    from ..engine import Engine
 
 _NUMBER = """
   x{0} = given[key{0}]
@@ -33,7 +30,7 @@ _BODY = """
   pass{reading}
  except (KeyError, TypeError, OverflowError):
   return otherwise(given)
- result = new(outcome)
+ result = new(result_type)
  result.engine = engine
  result.plan = plan
  result.defaults = True
@@ -45,15 +42,15 @@ _BODY = """
 
 
 def generate_entry(
-    engine: "Engine[Any]", result_type: type[Evaluation], plan: Plan, otherwise: Callable[[Mapping[str, Any]], Any]
+    engine: Evaluator[Any], result_type: type[Evaluation], plan: Plan, otherwise: Callable[[Mapping[str, Any]], Any]
 ) -> Callable[[Mapping[str, Any]], Any]:
     """For a rulebase whose inputs have no arguments, and its plan for cases with no unknown input."""
-    names = {"engine": engine, "outcome": result_type, "plan": plan, "run": plan.generated, "otherwise": otherwise}
+    names = {"engine": engine, "result_type": result_type, "plan": plan, "run": plan.generated, "otherwise": otherwise}
     names |= {"new": object.__new__, "nan": float("nan")}
     reading, inputs = [], []
     for index, symbol in enumerate(plan.model.with_role("input")):
         names[f"key{index}"] = sys.intern(symbol.name)
         names[f"usual{index}"] = {answer: x for answer, x in symbol.type.usual.items() if answer is not None}
         reading.append((_CHOICE if symbol.values else _NUMBER).format(index, *(symbol.type.bounds or NO_NUMBERS)))
-        inputs.append(f"{'*' * bool(symbol.values)}x{index}")
+        inputs.append(f"*x{index}" if symbol.values else f"x{index}")
     return define("given", _BODY.format(count=len(inputs), reading="".join(reading), inputs=", ".join(inputs)), names)

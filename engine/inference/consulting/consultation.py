@@ -102,7 +102,7 @@ class Consultation(Generic[ResultT]):
             place = self._domains.index(domain)
             twin = any(other.noun == domain.noun for other in self._domains[:place])
             listing = next(iter(self._lists_to_ask(domain)), None)
-            text = f"Name each {'other ' * bool(domain.constants)}{domain.noun.replace('_', ' ')} to consider."
+            text = f"Name each {'other ' if domain.constants else ''}{domain.noun.replace('_', ' ')} to consider."
             name = f"?{domain.noun}{place + 1 if twin else ''}"
             return Question(name, text, "none" if listing else None, listing, domain=domain, asks_names=True)
         previous = self._question.path if self._question else ()

@@ -1,7 +1,7 @@
 """What a premise needs: the statements without which it is 0. Variables are bound by joining these."""
 
 from collections.abc import Container, Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, assert_never
 
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
@@ -43,18 +43,21 @@ def is_listing(symbol: Symbol) -> bool:
 
 def pins_of(node: s.Expression | None) -> Iterator[tuple[str, str]]:
     """The variables that a premise ties to one constant, as `p(?x) and ?x = gold` does, each with its constant."""
-    match node:
-        case s.Connective("and", operands):
-            for operand in operands:
-                yield from pins_of(operand)
-        case s.Compare((s.Variable(name), s.Word(text)) | (s.Word(text), s.Variable(name)), ("=",)):
-            yield name, text
+    if isinstance(node, s.Connective) and node.operator == "and":
+        for operand in node.operands:
+            yield from pins_of(operand)
+    elif isinstance(node, s.Compare) and node.operators == ("=",):
+        for variable, word in node.operands, node.operands[::-1]:
+            if isinstance(variable, s.Variable) and isinstance(word, s.Word):
+                yield variable.name, word.text
 
 
 def need_of(model: Model, node: s.Expression | None, listed: Container[str]) -> Need | None:
     """None if a condition can hold with nothing stated. `listed` holds the inputs whose exceptions are all known."""
     match node:
-        case s.Ref() | s.Is(negated=False):
+        case s.Is(negated=True):
+            return None
+        case s.Ref() | s.Is():
             ref, value = (node, None) if isinstance(node, s.Ref) else (node.subject, node.value)
             symbol = model.symbols[ref.name]
             if symbol.type.is_quantity or (symbol.type.is_condition and value == s.Word("no")):
@@ -69,6 +72,11 @@ def need_of(model: Model, node: s.Expression | None, listed: Container[str]) -> 
             operands = [s.Is(node.subject, v) for v in node.values] if isinstance(node, s.In) else node.operands
             parts = [need_of(model, operand, listed) for operand in operands]
             needs_all = isinstance(node, s.Connective) and node.operator == "and"
-            if any(parts) if needs_all else all(parts):
-                return Join(needs_all, tuple(dict.fromkeys(filter(None, parts))))
-    return None
+            is_needy = any(parts) if needs_all else all(parts)
+            return Join(needs_all, tuple(dict.fromkeys(filter(None, parts)))) if is_needy else None
+        case None | s.Not() | s.IsUnknown() | s.Compare():
+            return None
+        case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            raise AssertionError("the checker lets only a condition stand here")
+        case _:
+            assert_never(node)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from types import MappingProxyType
+from typing import assert_never
 
 from ...calculus.shapes import Shape
 from ...errors import RuleError, Source
@@ -12,6 +13,7 @@ from ..syntax import tree as s
 from ..syntax.files import ParsedFile
 from ..syntax.limits import too_deep
 from ..syntax.words import fold
+from ..types.yes_no import YesNo
 from . import declarations
 from .clauses import check_number_goal, check_rule, check_scale, variable_positions, variables_in
 from .cycles import find_cycles
@@ -40,25 +42,27 @@ def _declare(scope: Scope, files: Sequence[ParsedFile]) -> None:
             match statement:
                 case s.Term() if owner_at_fault:
                     scope.doubtful.add(fold(statement.name.text))
-                    continue
                 case s.Term():
                     declarations.declare_term(scope, statement, owner, terms[fold(owner.name)] if owner else {})
-                    continue
                 case s.Broken():
                     scope.incomplete |= statement.keyword == "include"
                     words = statement.words
                     scope.doubtful.update(words[words.index("then") :] if "then" in words else words)
                     owner_at_fault |= statement.keyword != "term"
-                    continue
+                case s.Declaration():
+                    owner_at_fault = (owner := declarations.declare(scope, statement)) is None
+                case s.Let():
+                    owner_at_fault = (owner := declarations.declare_let(scope, statement)) is None
                 case s.Hedge():
                     declarations.declare_hedge(scope, statement)
+                    owner, owner_at_fault = None, False
                 case s.Setting():
                     declarations.apply_setting(scope, statement, settings)
-            owner, owner_at_fault = None, False
-            if isinstance(statement, s.Declaration):
-                owner_at_fault = (owner := declarations.declare(scope, statement)) is None
-            elif isinstance(statement, s.Let):
-                owner_at_fault = (owner := declarations.declare_let(scope, statement)) is None
+                    owner, owner_at_fault = None, False
+                case s.Title() | s.Include() | s.Rule() | s.FirstMatch() | s.Test():
+                    owner, owner_at_fault = None, False
+                case _:
+                    assert_never(statement)
     for name, shapes in terms.items():
         scope.symbols[name] = replace(scope.symbols[name], terms=MappingProxyType(shapes))
     # Concluding a yes/no declares it.
@@ -66,11 +70,11 @@ def _declare(scope: Scope, files: Sequence[ParsedFile]) -> None:
         for conclusion in (conclusion for rule in _rules(file) for conclusion in rule.conclusions):
             ref, value = conclusion.subject, conclusion.value
             plain = not conclusion.formula and (
-                not value or (isinstance(value, s.Word) and fold(value.text) in ("yes", "no"))
+                not value or (isinstance(value, s.Word) and fold(value.text) in YesNo.words)
             )
             if plain and fold(ref.name) not in scope.symbols:
                 pattern = tuple(s.Variable(f"x{index + 1}") for index in range(len(ref.arguments)))
-                scope.symbols[fold(ref.name)] = Symbol(ref.name, "infer", "yes/no", file.source, ref.at, (pattern,))
+                scope.symbols[fold(ref.name)] = Symbol(ref.name, "infer", YesNo.kind, file.source, ref.at, (pattern,))
 
 
 class _Body:
@@ -94,6 +98,19 @@ class _Body:
                     self._list(statement)
                 case s.Let():
                     self._let(statement)
+                case (
+                    s.Title()
+                    | s.Include()
+                    | s.Declaration()
+                    | s.Term()
+                    | s.Hedge()
+                    | s.Setting()
+                    | s.Test()
+                    | s.Broken()
+                ):
+                    pass
+                case _:
+                    assert_never(statement)
         except TooDeep as error:
             self.scope.problems.append(too_deep(self.scope.source, error.args[0]))
 
@@ -167,7 +184,7 @@ class _Body:
                 self.scope.source = source
                 message = f"the variable never stands for `{word.text}`"
                 self.scope.report_unknown(
-                    word.at, "unknown-constant", message, word.text, domain.constants, "it can be:"
+                    word.at, "unknown-constant", message, word.text, domain.constants, "it can be"
                 )
         return domains
 

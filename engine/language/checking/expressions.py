@@ -1,16 +1,16 @@
 """Checking the conditions and formulas of one statement: resolving each word, and noting what it mentions."""
 
 from collections.abc import Sequence
+from typing import assert_never
 
 from ...calculus.quantities import FUNCTIONS
-from ..model import Mention, Position, Symbol
+from ...phrases import plural
+from ..model import NEGATION, Mention, Position, Symbol
 from ..syntax import tree as s
 from ..syntax.formatter import format_expression
 from ..syntax.limits import MAX_NESTING
 from ..syntax.words import fold, name_text, number_text, value_text
 from .scope import Scope
-
-_KINDS = {"yes/no": "a yes/no", "choice": "a choice", "number": "a number"}
 
 
 class TooDeep(Exception):
@@ -39,7 +39,7 @@ class Resolver:
             raise TooDeep(nodes[0].at)
         before = self._depth, self._negated, self._obstacle
         self._depth, self._obstacle = self._depth + 1, self._obstacle or obstacle
-        self._negated |= obstacle == "`not`"
+        self._negated |= obstacle == NEGATION
         resolved = tuple(map(self.formula if formulas else self.condition, nodes))
         self._depth, self._negated, self._obstacle = before
         return resolved
@@ -52,9 +52,11 @@ class Resolver:
         if symbol is None:
             names = (symbol.name for symbol in self.scope.symbols.values())
             advice = "declare it, or conclude it in a rule"
-            self.scope.report_unknown(ref.at, "unknown-name", f"`{ref.name}` is not declared", ref.name, names, advice)
+            self.scope.report_unknown(
+                ref.at, "unknown-name", f"`{ref.name}` is not declared", ref.name, names, advice=advice
+            )
         elif len(ref.arguments) != symbol.arity:
-            count = f"{symbol.arity or 'no'} argument{'s' * (symbol.arity != 1)}"
+            count = plural(symbol.arity, "argument") if symbol.arity else "no arguments"
             usage = format_expression(s.Ref(symbol.name, symbol.patterns[0]))
             advice = f"it is `{usage}` at {self.scope.where(symbol.source, symbol.at)}"
             self.scope.report(ref.at, "wrong-arity", f"`{symbol.name}` takes {count}, not {len(ref.arguments)}", advice)
@@ -71,13 +73,14 @@ class Resolver:
         return variable
 
     def _argument(self, node: s.Expression) -> s.Argument:
-        match node:
-            case s.Variable():
-                return self._variable(node)
-            case s.Word(text) | s.Ref(text, ()):
-                return s.Word(self.scope.constant(text, node.at), at=node.at)
-            case s.Number():
-                return s.Word(self.scope.constant(node.written or number_text(node.value), node.at), at=node.at)
+        if isinstance(node, s.Variable):
+            return self._variable(node)
+        if isinstance(node, s.Word) or (isinstance(node, s.Ref) and not node.arguments):
+            return s.Word(
+                self.scope.constant(node.text if isinstance(node, s.Word) else node.name, node.at), at=node.at
+            )
+        if isinstance(node, s.Number):
+            return s.Word(self.scope.constant(node.written or number_text(node.value), node.at), at=node.at)
         advice = 'write a word or ?name; a constant with signs or spaces goes in quotes, as in "co-codamol"'
         self._wrong(node, "an argument is a constant or a variable", advice)
         return s.Word("", at=node.at)
@@ -104,27 +107,27 @@ class Resolver:
         if isinstance(node, s.Variable):
             self._use(variable := self._variable(node), (symbol.name, -1), negated)
             if not symbol.values:
-                self._wrong(
-                    node, f"`{symbol.name}` is {_KINDS[symbol.kind]}; a variable stands only for a choice's value"
-                )
+                self._wrong(node, f"`{symbol.name}` is a {symbol.kind}; a variable stands only for a choice's value")
             return variable
         if symbol.type.is_condition:
-            if fold(node.text) not in ("yes", "no"):
+            if fold(node.text) not in symbol.type.words:
                 message = f"`{symbol.name}` is a yes/no, so it has no value `{node.text}`"
                 self.scope.report(node.at, "unknown-value", message, "write `is yes` or `is no`")
             return s.Word(fold(node.text), at=node.at)
         spelt = symbol.spelt(node.text)
         if spelt is None:
             noun, known = ("value", symbol.values) if symbol.values else ("term", tuple(symbol.terms))
-            advice = f"its {noun}s are:" if known else "declare it with `term`, or compare with `=`"
+            advice = "" if known else "declare it with `term`, or compare with `=`"
             message = f"`{symbol.name}` has no {noun} `{node.text}`"
-            self.scope.report_unknown(node.at, f"unknown-{noun}", message, node.text, known, advice)
+            self.scope.report_unknown(node.at, f"unknown-{noun}", message, node.text, known, f"its {noun}s are", advice)
         return node if spelt in (None, node.text) else s.Word(spelt or "", at=node.at)
 
     def _hedge(self, word: str, at: int) -> str:
         if fold(word) not in self.scope.hedges:
-            advice = "is `and` or `or` missing after it?" if fold(word) in self.scope.symbols else "the hedges are:"
-            self.scope.report_unknown(at, "unknown-hedge", f"`{word}` is not a hedge", word, self.scope.hedges, advice)
+            is_name = fold(word) in self.scope.symbols
+            listing, advice = ("", "is `and` or `or` missing after it?") if is_name else ("the hedges are", "")
+            message = f"`{word}` is not a hedge"
+            self.scope.report_unknown(at, "unknown-hedge", message, word, self.scope.hedges, listing, advice)
         return fold(word)
 
     def _is_builtin(self, ref: s.Ref, table: dict[str, float] | dict[str, tuple[int, int]]) -> bool:
@@ -142,14 +145,13 @@ class Resolver:
                 return self._proposition(node)
             case s.Connective():
                 setting = self.scope.settings.get(node.operator, "xor")
-                obstacle = (
-                    "" if setting in ("min", "max") else f"`{node.operator}`" + f" as {setting}" * (setting != "xor")
-                )
+                name = f"`{node.operator}`" if setting == "xor" else f"`{node.operator}` as {setting}"
+                obstacle = "" if setting in ("min", "max") else name
                 return s.Connective(node.operator, self._within(node.operands, obstacle), at=node.at)
             case s.Is():
                 return self._is(node)
             case s.Not():
-                return s.Not(*self._within([node.operand], "`not`"), at=node.at)
+                return s.Not(*self._within([node.operand], NEGATION), at=node.at)
             case s.Hedged():
                 return s.Hedged(self._hedge(node.hedge, node.at), *self._within([node.operand], "a hedge"), at=node.at)
             case s.Compare():
@@ -167,8 +169,11 @@ class Resolver:
                     message = f"the count must be a whole number from 1 to {len(node.operands)}"
                     self.scope.report(node.at, "bad-count", message)
                 return s.AtLeast(node.count, self._within(node.operands, "`at least`"), at=node.at)
-        self._wrong(node, "a condition is needed here, not a number or a value", "compare it, as in `x > 0`")
-        return node
+            case s.Ref() | s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+                self._wrong(node, "a condition is needed here, not a number or a value", "compare it, as in `x > 0`")
+                return node
+            case _:
+                assert_never(node)
 
     def _proposition(self, node: s.Ref) -> s.Ref:
         if (symbol := self.symbol(node)) is None:
@@ -176,7 +181,7 @@ class Resolver:
         if not symbol.type.is_condition:
             word = next(iter(symbol.values or symbol.terms), None)
             example = f"{name_text(symbol.name)} {f'is {value_text(word)}' if word else '> 0'}"
-            self._wrong(node, f"`{symbol.name}` is {_KINDS[symbol.kind]}, not a condition", f"write, say, `{example}`")
+            self._wrong(node, f"`{symbol.name}` is a {symbol.kind}, not a condition", f"write, say, `{example}`")
         self._mention(ref := self.subject(node, symbol), symbol)
         return ref
 
@@ -195,7 +200,7 @@ class Resolver:
         if len(node.hedges) > MAX_NESTING:
             raise TooDeep(node.at)
         hedges = tuple(s.Word(self._hedge(hedge.text, hedge.at), at=hedge.at) for hedge in node.hedges)
-        obstacle = "a number" if symbol.type.is_quantity else "`not`" * denies
+        obstacle = "a number" if symbol.type.is_quantity else NEGATION if denies else ""
         self._mention(subject, symbol, value if symbol.values else None, obstacle)
         return s.Is(subject, value, hedges, node.negated, at=node.at)
 
@@ -203,7 +208,7 @@ class Resolver:
         if (symbol := self.symbol(node.subject)) is None:
             return node
         if symbol.type.is_condition or (symbol.type.is_quantity and not symbol.terms):
-            self._wrong(node, f"`in` needs a choice, and `{symbol.name}` is {_KINDS[symbol.kind]}")
+            self._wrong(node, f"`in` needs a choice, and `{symbol.name}` is a {symbol.kind}")
             return node
         subject, values = self.subject(node.subject, symbol), tuple(self.value(symbol, word) for word in node.values)
         for value in values:
@@ -221,12 +226,10 @@ class Resolver:
         first = node.operands[0]
         symbol = self.scope.symbols.get(fold(first.name)) if isinstance(first, s.Ref) else None
         other = node.operands[1]
-        says_yes = isinstance(other, s.Ref) and fold(other.name) in {"yes", "no"} - self.scope.symbols.keys()
-        if symbol and (symbol.values or (symbol.type.is_condition and says_yes)):
+        word = fold(other.name) if isinstance(other, s.Ref) and fold(other.name) not in self.scope.symbols else None
+        if symbol and (symbol.values or word in symbol.type.words):
             advice = "write `is not`" if node.operators[0] == "!=" else "write `is`, or `in (a, b)`"
-            self._wrong(
-                node, f"`{symbol.name}` is {_KINDS[symbol.kind]}, and `{node.operators[0]}` compares numbers", advice
-            )
+            self._wrong(node, f"`{symbol.name}` is a {symbol.kind}, and `{node.operators[0]}` compares numbers", advice)
             return node
         return s.Compare(self._within(node.operands, "a comparison", formulas=True), node.operators, at=node.at)
 
@@ -252,9 +255,14 @@ class Resolver:
             case s.Ref() if node.arguments and not symbol and not self._is_builtin(node, self.scope.hedges):
                 known = [*FUNCTIONS, *(symbol.name for symbol in self.scope.symbols.values() if symbol.arity)]
                 message = f"`{node.name}` is neither declared nor a function"
-                self.scope.report_unknown(node.at, "unknown-name", message, node.name, known, "there are:")
+                self.scope.report_unknown(node.at, "unknown-name", message, node.name, known, "there are")
                 return node
             case s.Word() | s.Variable():
                 self._wrong(node, f"a number is needed here, not `{format_expression(node)}`")
                 return node
-        return self._within([node], "a formula")[0]
+            case s.Call():
+                raise AssertionError("only checking makes a call")
+            case _ if isinstance(node, s.Ref | s.Condition):
+                return self._within([node], "a formula")[0]
+            case _:
+                assert_never(node)

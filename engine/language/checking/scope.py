@@ -27,14 +27,15 @@ class Scope:
     def report(self, at: int, code: str, message: str, advice: str = "") -> None:
         self.problems.append(self.source.diagnose(at, code, message, advice))
 
-    def report_unknown(self, at: int, code: str, message: str, word: str, known: Iterable[str], listing: str) -> None:
-        """Report an undeclared word. Failing a near miss, the advice is `listing`, and a colon adds those known."""
+    def report_unknown(
+        self, at: int, code: str, message: str, word: str, known: Iterable[str], listing: str = "", advice: str = ""
+    ) -> None:
+        """Report an undeclared word. Failing a near miss, those known follow `listing`, or else comes `advice`."""
         if fold(word) in self.doubtful or self.incomplete:
             return
-        advice = listing.removesuffix(":")
         if self._compared < _MOST_COMPARED:
             self._compared += len(known := list(known))
-            advice = suggestion(word, known, advice if advice != listing else "") or advice * (advice == listing)
+            advice = suggestion(word, known, listing) or advice
         self.report(at, code, message, advice)
 
     def where(self, source: Source, at: int) -> str:

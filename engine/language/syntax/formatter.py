@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
+from typing import assert_never
 
+from ..types import TYPES
 from . import tree as s
 from .words import name_text, number_text, quote, value_text
 
@@ -29,7 +31,10 @@ def _level(node: s.Expression) -> int:
             return _SIGN if node.value < 0 else _ATOM
         case s.Ref() | s.Call() | s.Word() | s.Variable():
             return _ATOM
-    return _TEST
+        case s.Hedged() | s.Is() | s.IsUnknown() | s.In() | s.Compare() | s.AtLeast():
+            return _TEST
+        case _:
+            assert_never(node)
 
 
 def _hedge_text(hedge: str) -> str:
@@ -52,7 +57,7 @@ def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND,
     level = _level(node)
     match node:
         case s.Number():
-            text = number_text(node.value) + "%" * node.percent
+            text = number_text(node.value) + ("%" if node.percent else "")
         case s.Word():
             text = value_text(node.text)
         case s.Variable():
@@ -66,9 +71,9 @@ def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND,
             text = f"{_hedge_text(node.hedge)} {inner(node.operand) if bare else listed([node.operand])}"
         case s.Is():
             hedges = "".join(f"{_hedge_text(hedge.text)} " for hedge in node.hedges)
-            text = f"{inner(node.subject)} is {'not ' * node.negated}{hedges}{inner(node.value)}"
+            text = f"{inner(node.subject)} {'is not' if node.negated else 'is'} {hedges}{inner(node.value)}"
         case s.IsUnknown():
-            text = f"{inner(node.subject)} is {'not ' * node.negated}unknown"
+            text = f"{inner(node.subject)} {'is not' if node.negated else 'is'} unknown"
         case s.In():
             text = f"{inner(node.subject)} in {listed(node.values)}"
         case s.AtLeast():
@@ -83,6 +88,8 @@ def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND,
             text = chain(node.operands, node.operators, _SUM, _SUM)
         case s.Arithmetic():
             text = chain(node.operands, node.operators, level + 1, _SIGN if level == _POWER else level + 1)
+        case _:
+            assert_never(node)
     return f"({text})" if level < tightness else text
 
 
@@ -146,12 +153,10 @@ def _rule_lines(rule: s.Rule, indent: str, bare_keyword: str) -> list[str]:
 
 
 def _declaration_lines(node: s.Declaration) -> list[str]:
-    pieces = [f"{node.role} {format_expression(node.subject)}{':' * bool(node.type)}"]
-    match node.type:
-        case s.Type(kind="choice", values=values):
-            pieces += ["one of", *_commas([value_text(value.text) for value in values])]
-        case s.Type(kind=kind, range=bounds):
-            pieces.append(f"{kind} {'..'.join(map(number_text, bounds or ()))}".rstrip())
+    pieces = [f"{node.role} {format_expression(node.subject)}{':' if node.type else ''}"]
+    if node.type:
+        keyword = f"{TYPES[node.type.kind].keyword} {'..'.join(map(number_text, node.type.range or ()))}".rstrip()
+        pieces += [keyword, *_commas([value_text(value.text) for value in node.type.values])]
     for option in node.options:
         value = option.value
         text = "" if value is None else quote(value) if isinstance(value, str) else _written(value)
@@ -230,7 +235,7 @@ def format_statement(node: s.Statement, in_list: bool = False) -> str:
         case s.Rule():
             lines = _rule_lines(node, "  ", "otherwise") if in_list else _rule_lines(node, "", "fact")
         case s.FirstMatch():
-            heading = "first match" + " skipping unknown" * node.skipping_unknown
+            heading = "first match skipping unknown" if node.skipping_unknown else "first match"
             lines = [heading, *(format_statement(rule, in_list=True) for rule in node.rules), "end"]
         case s.Declaration():
             lines = _declaration_lines(node)
@@ -251,6 +256,8 @@ def format_statement(node: s.Statement, in_list: bool = False) -> str:
             lines = [f"set {name if name in ('and', 'or') else name_text(name)} = {_written(node.value)}"]
         case s.Broken():
             raise ValueError("a statement with a syntax error cannot be formatted")
+        case _:
+            assert_never(node)
     return "\n".join(lines)
 
 
@@ -268,5 +275,5 @@ def format_file(sections: Iterable[Iterable[s.Statement | str]]) -> str:
             lines.append("")
         else:
             lines.append(format_statement(item))
-            indent = "  " * isinstance(item, s.Term)
+            indent = "  " if isinstance(item, s.Term) else ""
     return "\n".join(reversed(lines)) + "\n"

@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
+from typing import Any
 
-from lark import Token, UnexpectedInput, UnexpectedToken
+from lark import UnexpectedInput, UnexpectedToken
 
 from ...errors import Diagnostic, Source, nearest, suggestion
-from .words import PIECE, RESERVED, STATEMENT_WORDS, name_text, value_text
+from ..types import TYPES
+from .words import PIECE, RESERVED, STATEMENT_WORDS, STRING, name_text, value_text
 
-_FOUND = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"|\??\w+|==|=<|=>|<>|&&|\|\||\S')
+_FOUND = re.compile(STRING + r"|\??\w+|==|=<|=>|<>|&&|\|\||\S")
 _TYPOGRAPHIC = "“”„‟‘’‚«»″"
 _INSTEAD = {
     "'": "text goes in straight double quotes",
@@ -31,16 +33,14 @@ _INSTEAD = {
 }
 _KEYWORDS = {
     "ROLE": ("input", "goal", "infer"),
-    "YES_NO": ("yes/no",),
-    "ONE_OF": ("one of",),
-    "NUMBER_TYPE": ("number",),
+    "BARE_TYPE": tuple(known.keyword for known in TYPES.values()),
     "TEXT_OPTION": ("ask", "unit"),
     "VALUE_OPTION": ("cost", "default", "combine", "implication", "defuzzify"),
     "FLAG": ("optional", "open", "provisional"),
 }
 # What to say was expected, most telling first.
 _EXPECTED = {
-    "YES_NO": "a type: `yes/no`, `one of a, b` or `number 0..10`",
+    "BARE_TYPE": "a type: `yes/no`, `one of a, b` or `number 0..10`",
     "AT_LEAST": "a condition",
     "_IF": "`if`",
     "_THEN": "`then`",
@@ -60,10 +60,10 @@ _EXPECTED = {
     "_IN": "`in`",
     "_RANGE": "`..`",
 }
-# What a value can follow, by the terminal that begins its statement.
-_BEFORE_VALUE = dict.fromkeys(("RULE", "FACT", "OTHERWISE"), r"\brule\s|\bis\s(?:\s*not\s)?|[,(]") | {
-    "ROLE": r"\bone\s+of\s|\bdefault\s|[,(]",
-    "TEST": r"\bis\s(?:\s*not\s)?|[,(=]",
+# What a value can follow, by the word that begins its statement.
+_BEFORE_VALUE = dict.fromkeys(("rule", "fact", "otherwise"), r"\brule\s|\bis\s(?:\s*not\s)?|[,(]") | {
+    **dict.fromkeys(_KEYWORDS["ROLE"], r"\bone\s+of\s|\bdefault\s|[,(]"),
+    "test": r"\bis\s(?:\s*not\s)?|[,(=]",
 }
 _BEFORE_NAME = r"\b(?:input|goal|infer|let|term)\s"
 _ENDS_WORDS = "|".join([*RESERVED, "expect", *_KEYWORDS["TEXT_OPTION"], *_KEYWORDS["VALUE_OPTION"], *_KEYWORDS["FLAG"]])
@@ -71,10 +71,11 @@ _WORD_WITH_SIGNS = rf"""(?!(?:{_ENDS_WORDS})(?![^\s,():]))(?=[^\s\w]*\w)[^\s,()"
 _REACH = 200
 
 
-def explain_syntax_error(source: Source, error: UnexpectedInput) -> tuple[int, Diagnostic]:
-    """Where parsing stopped, and the diagnostic for it."""
+def explain_syntax_error(source: Source, error: UnexpectedInput, start: int) -> tuple[int, Diagnostic]:
+    """Where the parsing that began at `start` stopped, and the diagnostic for it."""
     text = source.text
-    accepted = _accepted(error)
+    parser: Any = error.interactive_parser
+    accepted: set[str] = parser.accepts()  # the error's own list is wider, since LALR merges contexts
     wanted = next((words for terminal, words in _EXPECTED.items() if terminal in accepted), "something else")
     if isinstance(error, UnexpectedToken) and error.token.type == "$END":
         return len(text), _unfinished(source, len(text), wanted)
@@ -83,7 +84,7 @@ def explain_syntax_error(source: Source, error: UnexpectedInput) -> tuple[int, D
     if at and text[at - 1 : at + 1] in _INSTEAD:
         at, found = at - 1, text[at - 1 : at + 1]
     starts_line = not text[text.rfind("\n", 0, at) + 1 : at].strip()
-    quoting = _quoting(text, at, error)
+    quoting = _quoting(text, at, start)
     if starts_line and found.lower() in STATEMENT_WORDS and not quoting:
         return at, _unfinished(source, at, wanted)
     code, message, advice = "syntax", f"expected {wanted}, found `{found[:40]}`", _INSTEAD.get(found, "")
@@ -105,14 +106,15 @@ def explain_syntax_error(source: Source, error: UnexpectedInput) -> tuple[int, D
     return at, source.diagnose(at, code, message, advice)
 
 
-def _quoting(text: str, at: int, error: UnexpectedInput) -> str:
+def _quoting(text: str, at: int, start: int) -> str:
     """The advice to quote, if parsing stopped within what looks like one value or name: `acid-fast`, `type 1`, `A+`."""
-    statement = next((part.type for part in error.state.value_stack if isinstance(part, Token)), "")
+    earlier = (piece[0].lower() for piece in PIECE.finditer(text, start, at))
+    statement = ["", *(word for word in earlier if word in STATEMENT_WORDS)][-1]
     for before, noun, written in (_BEFORE_VALUE.get(statement), "value", value_text), (_BEFORE_NAME, "name", name_text):
         words = rf"(?:{before})(?:\s|#.*\n)*({_WORD_WITH_SIGNS}(?: {_WORD_WITH_SIGNS})*)"
         found = re.compile(words, re.IGNORECASE).finditer(text, max(0, at - _REACH), at + _REACH) if before else ()
         for match in found:
-            lacks_comma = statement == "TEST" and text[match.end() : at + _REACH].lstrip().startswith("=")
+            lacks_comma = statement == "test" and text[match.end() : at + _REACH].lstrip().startswith("=")
             # A final minus reads as the sign of a number, so parsing stops only at the next word.
             stops_here = at < match.end() or (match[1].endswith("-") and not text[match.end() : at].strip())
             if match.start(1) <= at and stops_here and written(match[1]) != match[1] and not lacks_comma:
@@ -131,23 +133,6 @@ def _unfinished(source: Source, end: int, wanted: str) -> Diagnostic:
             return source.diagnose(piece.start(), "syntax", "this rule has no `then`", "did you mean `then`?")
     at = pieces[-1].start() if pieces else max(0, end - 1)
     return source.diagnose(at, "syntax", f"the statement ends where {wanted} should follow")
-
-
-def _accepted(error: UnexpectedInput) -> set[str]:
-    """The terminals that could follow. The parser's own list is wider, since LALR merges contexts."""
-    state = error.state
-    table = state.parse_conf.states
-    accepted = set()
-    for terminal in table[state.state_stack[-1]]:
-        stack = state.state_stack[-200:]
-        while terminal.isupper() and terminal in table[stack[-1]]:
-            _, rule = table[stack[-1]][terminal]
-            if isinstance(rule, int) or len(rule.expansion) >= len(stack):
-                accepted.add(terminal)
-                break
-            stack = stack[: len(stack) - len(rule.expansion)]
-            stack.append(table[stack[-1]][rule.origin.name][1])
-    return accepted
 
 
 def _keywords(accepted: set[str]) -> list[str]:

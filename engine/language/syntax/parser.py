@@ -11,6 +11,7 @@ from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput
 
 from ...calculus.quantities import FUNCTIONS
 from ...errors import Diagnostic, Source
+from ..types import TYPES
 from . import tree as s
 from .limits import excess
 from .mistakes import explain_syntax_error
@@ -45,6 +46,10 @@ def _as_constants(nodes: Sequence[Any]) -> tuple[Any, ...]:
         s.Word(node.written, at=node.at) if type(node) is s.Number and node.written != number_text(node.value) else node
         for node in nodes
     )
+
+
+def _unspaced(keyword: str) -> str:
+    return "".join(keyword.casefold().split())
 
 
 def _optional_text(token: Token | None) -> str | None:
@@ -164,14 +169,10 @@ class _Builder(Transformer[Token, Any]):
     def end(self, c: list[Any]) -> _ListPart:
         return _ListPart("end", c[0].start_pos)
 
-    def yes_no(self, c: list[Any]) -> s.Type:
-        return s.Type("yes/no", at=c[0].start_pos)
-
-    def choice(self, c: list[Any]) -> s.Type:
-        return s.Type("choice", tuple(c[1:]), at=c[0].start_pos)
-
-    def number_type(self, c: list[Any]) -> s.Type:
-        return s.Type("number", range=None if c[1] is None else (c[1], c[2]), at=c[0].start_pos)
+    def type(self, c: list[Any]) -> s.Type:
+        kind = next(kind for kind, known in TYPES.items() if _unspaced(known.keyword) == _unspaced(c[0]))
+        values = tuple(part for part in c if isinstance(part, s.Word))
+        return s.Type(kind, values, (c[1], c[2]) if isinstance(c[-1], float) else None, at=c[0].start_pos)
 
     def option(self, c: list[Any]) -> s.Option:
         return s.Option(c[0].lower(), *c[1:], at=c[0].start_pos)
@@ -231,7 +232,7 @@ def parse(source: Source) -> tuple[list[s.Statement], list[Diagnostic]]:
             parts += _parse_between(text, start, len(text))
             break
         except UnexpectedInput as error:
-            at, problem = explain_syntax_error(source, error)
+            at, problem = explain_syntax_error(source, error, start)
         except _TooLarge as error:
             at = error.args[0]
             problem = source.diagnose(at, "bad-number", "this number is too large")

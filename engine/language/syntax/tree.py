@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, assert_never
 
 
 @dataclass(frozen=True, slots=True)
@@ -275,7 +275,10 @@ def parts(node: Expression) -> tuple[Expression, ...]:
             return node.subject, *node.values
         case IsUnknown():
             return (node.subject,)
-    return ()
+        case Number() | Word() | Variable():
+            return ()
+        case _:
+            assert_never(node)
 
 
 def walk(node: Expression) -> Iterator[Expression]:
