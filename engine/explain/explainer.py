@@ -171,6 +171,8 @@ class Explainer(Readings):
         """Only what was worked out, and not rounded by a rule, is cut short."""
         if math.isnan(value := self.value(step)):
             return self._absent(step)
+        if isinstance(step, st.About) and not (declared := self.symbol(step).type).bounds:
+            return declared.text(value)
         return number(value, unit, digits, whole=self._is_whole(step))
 
     def _is_whole(self, step: Step) -> bool:

@@ -265,7 +265,7 @@ class _Search:
             inputs = self.plan.inputs({**case.answers, **dict(trial)}, self.evaluation.defaults)
             values = self.plan.interpret(inputs)
             if (code := self._outcome(values)) != self.now:
-                answers = {str(s): answer[0][0] if isinstance(answer, tuple) else answer for s, answer in trial}
+                answers = {str(atom): self.symbols[atom.name].type.as_default(new) for atom, new in trial}
                 phrases = []
                 for place, (atom, new) in enumerate(trial):
                     new_text, old_text = (self.symbols[atom.name].type.text(a) for a in (new, self.answers[atom]))
@@ -289,7 +289,8 @@ class _Search:
         for (trial, place), (edge, side) in edges.items():
             at_edge, *beyond = islice(codes, _GRID + 2)
             if at_edge == self.now and beyond[0] == beyond[-1]:
-                figure = number(edge, self.symbols[trial[place][0].name].unit, 12)
+                declared = self.symbols[trial[place][0].name].type
+                figure = number(edge, declared.unit, 12) if declared.bounds else declared.text(edge)
                 limits[trial, place] = f"{'just ' if len(set(beyond)) > 1 else ''}{side} {figure}"
         return limits
 

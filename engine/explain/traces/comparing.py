@@ -50,7 +50,7 @@ def answer_rows(trace: Trace) -> list[tuple[str, ...]]:
     def text(answer: Any) -> str:
         if isinstance(answer, dict):
             return ", ".join(f"{value} {number(degree, whole=True)}" for value, degree in answer.items())
-        return "unknown" if answer is None else number(answer, whole=True)
+        return "unknown" if answer is None else answer if isinstance(answer, str) else number(answer, whole=True)
 
     return [(str(GroundAtom(a["input"], tuple(a["arguments"]))), text(a["answer"])) for a in trace["answers"]]
 

@@ -18,7 +18,6 @@ from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
 from ...language.model import Model
 from ...language.syntax.words import fold
-from ...language.types.value_type import Answer
 from ...saving import CannotWrite
 from ...version import VERSION
 from ..labels import concluded, label, position
@@ -72,10 +71,6 @@ def _goal(evaluation: Evaluation, goal: str, step: Step, ids: Mapping[Step, int]
     return entry | {"certainty": evaluation.certainty(goal)} if isinstance(step, st.NumberGoal) else entry
 
 
-def _answer(answer: Answer) -> Any:
-    return dict(answer) if isinstance(answer, tuple) else answer
-
-
 def record_case(model: Model, case: Case) -> Trace:
     """The subjects and answers of a trace. A subject's domain is named by an input position that has it."""
     homes = {model.domains[s.name, i]: (s.name, i) for s in reversed(model.with_role("input")) for i in range(s.arity)}
@@ -84,7 +79,11 @@ def record_case(model: Model, case: Case) -> Trace:
             {"input": homes[d][0], "argument": homes[d][1], "name": name or None} for d, name in case.subjects
         ],
         "answers": [
-            {"input": atom.name, "arguments": list(atom.arguments), "answer": _answer(answer)}
+            {
+                "input": atom.name,
+                "arguments": list(atom.arguments),
+                "answer": model.symbols[atom.name].type.as_json(answer),
+            }
             for atom, answer in case.answers.items()
         ],
     }

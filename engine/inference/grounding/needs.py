@@ -37,7 +37,7 @@ def _term(model: Model, word: s.Expression | None) -> str | s.Variable:
 
 def is_listing(symbol: Symbol) -> bool:
     """Whether a case need give only the exceptions to an input, as with `link(?a, ?b): yes/no default no`."""
-    by_default = symbol.default == 0.0 if symbol.type.is_condition else isinstance(symbol.default, str)
+    by_default = symbol.default == 0.0 if symbol.type.is_condition else bool(symbol.values and symbol.default)
     return symbol.role == "input" and symbol.arity > 0 and by_default
 
 

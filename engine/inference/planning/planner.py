@@ -184,7 +184,7 @@ class Planner(ConditionPlanner):
             aggregate = number_goals.from_terms(self.program, defuzzifier, list(terms.values()))
         else:
             aggregate = number_goals.from_formulas(self.program, symbol.combine, formulas)
-        default = symbol.default if isinstance(symbol.default, float) else None
+        default = answer if isinstance(answer := symbol.default_answer, float) else None
         lanes = number_goals.conclude(self.program, aggregate, default, symbol.range, symbol.provisional)
         return st.NumberGoal(lanes, rules, atom, aggregate)
 

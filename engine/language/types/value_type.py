@@ -85,9 +85,16 @@ class ValueType(ABC):
             raise InputError(f"{shown(text)} could be {' or '.join(matches[:8])}", code="ambiguous-answer")
         return matches[0] if len(matches) == 1 and not PLAIN_NUMBER.fullmatch(text) else text
 
+    def as_json(self, answer: Answer) -> Any:
+        """An answer in the form that `schema` describes and `read` takes back, as a trace holds it."""
+        if isinstance(answer, tuple):
+            return dict(answer)
+        return answer if answer is None or self.bounds else self.text(answer)
+
     def as_default(self, answer: Answer) -> float | str | None:
         """An answer as a declaration holds it, or None if it cannot be a default."""
-        return answer if isinstance(answer, float) else None
+        default: float | str | None = self.as_json(answer)
+        return default
 
     def text(self, answer: Answer) -> str:
         """An answer as a person would type it."""
