@@ -18,13 +18,16 @@ from ..language.model import Clause
 from ..language.syntax.words import fold
 from ..language.types.spellings import UNKNOWN_WORDS
 from ..rulebase import Rulebase
+from .faults import bad_option, bad_table
+from .features import Floats, categories_of
 from .perturbing import Perturbation
 from .scores import UNDETERMINED, Confusion
 
 _SLOTS_AT_ONCE = 10_000_000
+_NO_POSITIVE = "say which label means yes with --positive"
 
 
-class Coverage(NamedTuple):
+class RuleScore(NamedTuple):
     rule: str
     rows: int
     """Where it fires to any degree."""
@@ -45,7 +48,7 @@ class Assessment:
     """Rows that got a class which their missing values could still change."""
     faults: Mapping[int, str]
     """By row, counting from 0. These rows are undetermined."""
-    coverage: Sequence[Coverage]
+    coverage: Sequence[RuleScore]
     perturbed: Mapping[Perturbation, Confusion]
 
 
@@ -58,25 +61,25 @@ class Assessor:
         self._plan = book.engine.plans(subjects).general
         self.goal = self._goal_named(goal)
         self.symbol = book.goals[self.goal.name]
-        self.classes = self.symbol.values or ("no", "yes")
+        self.classes = categories_of(self.symbol.type)
 
     def _goal_named(self, name: str | None) -> GroundAtom:
-        goals = {str(goal): goal for goal, step in self._plan.goals.items() if not isinstance(step, st.NumberGoal)}
+        goals = {str(goal): goal for goal in self._plan.goals if categories_of(self.book.goals[goal.name].type)}
         if not goals:
-            raise InputError("the rulebase has no choice or yes/no goal, so it has no classes to score")
+            raise bad_option("the rulebase has no choice or yes/no goal, so it has no classes to score")
         if name is None and len(goals) > 1:
-            raise InputError(f"the rulebase has several goals; name one with --goal: {', '.join(list(goals)[:8])}")
+            raise bad_option("the rulebase has several goals", f"name one with --goal: {', '.join(list(goals)[:8])}")
         for text, goal in goals.items():
             if name is None or fold(text).replace(" ", "") == fold(name).replace(" ", ""):
                 return goal
-        raise InputError(f"`{name}` is no choice or yes/no goal; {suggestion(str(name), goals, 'those are')}")
+        raise bad_option(f"`{name}` is no choice or yes/no goal", suggestion(str(name), goals, "those are"))
 
     def truth(self, labels: NDArray[Any], column: str, positive: str | None = None) -> NDArray[np.intp]:
         """Each label's index into `classes`, or −1 if it is unknown. `positive` is the label that stands for yes."""
         coded = encode(labels)
         texts = [label for label in coded.labels if label is not None]
         if positive is not None and fold(positive) not in map(fold, texts):
-            raise InputError(f"no row has `{positive}` in `{column}`; {suggestion(positive, texts, 'it holds')}")
+            raise bad_table(f"no row has `{positive}` in `{column}`", suggestion(positive, texts, "it holds"))
 
         def index(code: int, label: str | None) -> int:
             meant = label is not None and (self.symbol.spelt(label) or fold(label) == fold(positive or ""))
@@ -91,10 +94,11 @@ class Assessor:
             lanes = [1 - lanes[0], *lanes] if lanes and self.symbol.type.is_condition else list(lanes)
             if lanes.count(1.0) == 1:
                 return lanes.index(1.0)
-            advice: str = suggestion(label, self.classes, "its values are")
-            advice = "say which label means yes with --positive" if self.symbol.type.is_condition else advice
+            advice = suggestion(label, self.classes, "its values are") if self.symbol.values else _NO_POSITIVE
             place = f"row {np.argmax(coded.codes == code) + 1}, column `{column}`"
-            raise InputError(f"{place}: `{label[:80]}` is not a value of the goal `{self.goal}`; {advice}")
+            raise InputError(
+                f"{place}: `{label[:80]}` is not a value of the goal `{self.goal}`", advice, code="unknown-value"
+            )
 
         return np.array([index(*pair) for pair in enumerate(coded.labels)], np.intp).take(coded.codes)
 
@@ -106,9 +110,11 @@ class Assessor:
         usable = labelled & ~faulty
         sound = {key: self._numbers(goal, self.inputs[key][usable]) for goal, key in self._columns.items()}
         perturbed = {}
+        types = {key: self.book.inputs[goal.name].type for goal, key in self._columns.items()}
         for perturbation in perturbations:
-            numeric = {key: self.book.inputs[goal.name].type.is_quantity for goal, key in self._columns.items()}
-            changed = {key: perturbation.apply(cells, numeric[key], generator) for key, cells in sound.items()}
+            if fixed := [key for key, type_ in types.items() if not (type_.values or type_.bounds)]:
+                raise bad_option(f"`{fixed[0]}` is a {types[fixed[0]].kind}, which cannot be perturbed", input=fixed[0])
+            changed = {key: perturbation.apply(sound[key], types[key].is_quantity, generator) for key in sound}
             again = predicted.copy()
             again[usable] = self._predict(changed, int(usable.sum()))[0]
             perturbed[perturbation] = Confusion.of(truth[labelled], again[labelled], len(self.classes))
@@ -133,7 +139,7 @@ class Assessor:
         yes, no = results[name] >= least, results[f"{name}_high"] < least
         return np.select([yes, no], [1, 0], UNDETERMINED), no | (results[f"{name}_low"] >= least), results["error"]
 
-    def _lanes(self, atom: GroundAtom, cells: NDArray[Any]) -> list[NDArray[np.float64]]:
+    def _lanes(self, atom: GroundAtom, cells: NDArray[Any]) -> list[Floats]:
         """Sound cells as the plan's inputs."""
         if cells.dtype.kind == "f":
             return [cells]
@@ -144,7 +150,7 @@ class Assessor:
     def _numbers(self, atom: GroundAtom, cells: NDArray[Any]) -> NDArray[Any]:
         return cells if self.book.inputs[atom.name].values else self._lanes(atom, cells)[0]
 
-    def _coverage(self, inputs: Mapping[str, NDArray[Any]], truth: NDArray[np.intp]) -> Iterator[Coverage]:
+    def _coverage(self, inputs: Mapping[str, NDArray[Any]], truth: NDArray[np.intp]) -> Iterator[RuleScore]:
         """For each rule that the goal rests on, in the order of the file."""
         slots: dict[Clause, set[int]] = {}
         strongest: dict[Clause, tuple[float, int]] = {}
@@ -154,7 +160,7 @@ class Assessor:
                 if firing.atom.subject == self.goal and (label := self._favoured(firing, firing.atom)) is not None:
                     claim = firing.conclusion.factor, label
                     strongest[firing.clause] = max(claim, strongest.get(firing.clause, claim), key=lambda pair: pair[0])
-        clauses = [clause for clause in self.book.model.clauses if clause in slots and clause.label != "fact"]
+        clauses = [clause for clause in self.book.model.clauses if clause in slots and not clause.is_fact]
         wanted = sorted({slot for clause in clauses for slot in slots[clause]})
         lanes: list[Any] = [np.broadcast_to(default, len(truth)) for default in self._plan.blank]
         for atom, key in self._columns.items():
@@ -163,7 +169,7 @@ class Assessor:
                 lanes[offset : offset + len(given)] = given
         fired, support = np.zeros(len(clauses), int), np.zeros((len(clauses), len(self.classes)))
         batch = _SLOTS_AT_ONCE // (len(wanted) + 1) + 1
-        for start in range(0, len(truth) * bool(wanted), batch):
+        for start in range(0, len(truth) if wanted else 0, batch):
             part = truth[start : start + batch]
             ran = self._plan.vector(wanted).run([lane[start : start + batch] for lane in lanes], len(part))
             degrees = dict(zip(wanted, ran, strict=True))
@@ -174,7 +180,7 @@ class Assessor:
         for clause, rows, shares in zip(clauses, fired.tolist(), support.tolist(), strict=True):
             label = strongest[clause][1] if clause in strongest else None
             precision = shares[label] / sum(shares) if label is not None and rows else None
-            yield Coverage(clause.label, rows, sum(shares), None if label is None else self.classes[label], precision)
+            yield RuleScore(clause.label, rows, sum(shares), None if label is None else self.classes[label], precision)
 
     def _favoured(self, firing: st.Firing, atom: GroundAtom) -> int | None:
         """The class that a conclusion speaks for. Against one of two classes is for the other."""

@@ -61,7 +61,7 @@ class Bayes(Baseline):
         return self.model.classes_[scores.argmax(axis=1)]
 
 
-class Network(Baseline):
+class Perceptron(Baseline):
     """One hidden layer of 32 units."""
 
     def _fit(self, matrix: Floats, labels: NDArray[np.intp], weights: Floats, seed: int) -> None:
@@ -76,5 +76,5 @@ class Network(Baseline):
 BASELINES: dict[str, Callable[[Examples, int], Baseline]] = {
     "decision tree": Tree,
     "naive Bayes": Bayes,
-    "neural network": Network,
+    "neural network": Perceptron,
 }

@@ -1,7 +1,7 @@
 """What every classifier shares: it reads a table as it is, writes a rule file, and predicts by running that file."""
 
 import warnings
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import lru_cache, partial
 from numbers import Integral
@@ -14,17 +14,15 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from ..calculus.program.primitives import SMALL_TOLERANCE, TOLERANCE
 from ..errors import InputError
-from ..inference.atoms import GroundAtom
-from ..inference.planning import steps as st
 from ..rulebase import Rulebase, loads
 from .calibration import fit_sharpness, probabilities
 from .export import Draft, Heading, export
-from .features import Feature, Floats
+from .faults import bad_option, bad_table
+from .features import Floats
 from .frames import table_of, with_gaps
-from .intake import ClassWeight, Examples, Table, read_examples
-from .scores import UNDETERMINED
+from .intake import ClassWeight, Examples, read_examples
+from .scores import class_certainties
 
 Progress: TypeAlias = Callable[[str, float], None]
 """Told what is being done, and the share of the whole fit that is finished."""
@@ -72,14 +70,12 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def fit_examples(self, examples: Examples, heading: Heading | None = None, progress: Progress = quietly) -> Self:
-        """As `fit`, for a table that is already read. `certainties_of` then predicts."""
-        given = self.random_state
-        seed = int(given if isinstance(given, Integral) else check_random_state(given).randint(2**31 - 1))
-        if seed < 0:
-            raise InputError(f"a seed is 0 or more, not {seed}")
+        """As `fit`, for a table that is already read."""
+        if (seed := seed_of(self.random_state)) < 0:
+            raise bad_option(f"a seed is 0 or more, not {seed}")
         heading, examples = heading or Heading(), examples.crisp()
         draft = self._learn(examples, np.random.default_rng(seed), progress)
-        self.rules_ = export(draft, examples, replace(heading, command=heading.command or self._call(seed)), seed)
+        self.rules_ = export(draft, examples, replace(heading, command=heading.command or call_of(self, seed)), seed)
         self.classes_ = examples.originals
         # Without their cells, so that a pickled estimator holds no one's record.
         self._features = [replace(f, cells=np.empty(0)) for f in examples.features if f.name in draft.names]
@@ -93,33 +89,23 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return loaded(self.rules_)
 
-    def _call(self, seed: int) -> str:
-        parameters = {**self.get_params(deep=False), "random_state": seed}
-        text = ", ".join(f"{name}={value!r}" for name, value in parameters.items())
-        return " ".join(f"{type(self).__name__}({text})".split())
-
-    def certainties_of(self, table: Table) -> Floats:
-        """As `certainties`, for columns by name."""
-        columns = {name.strip(): cells for name, cells in table.columns.items()}
+    def certainties(self, X: Any) -> Floats:
+        """Each row's certainty of each class, from −1 to 1. A cell that does not fit is unknown, with a warning."""
+        check_is_fitted(self)
+        table, named = table_of(X, self)
+        names = table.columns if named and hasattr(self, "feature_names_in_") else self._columns
+        if len(table.columns) != len(names):
+            expecting = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
+            raise bad_table(f"X has {len(table.columns)} features, but {expecting}")
+        columns = {name.strip(): cells for name, cells in zip(names, table.columns.values(), strict=True)}
         if missing := [feature.name for feature in self._features if feature.name not in columns]:
-            raise InputError(f"the table has no column `{missing[0]}`, which the rules need")
+            raise InputError(f"the table has no column `{missing[0]}`, which the rules need", code="missing-column")
         features = []
         for feature, misfits in (feature.filled(columns[feature.name]) for feature in self._features):
             features.append(feature)
             if misfits:
                 warnings.warn(f"{misfits}. Such cells ({len(misfits.rows):,}) count as unknown", stacklevel=2)
         return class_certainties(self.rulebase_, features, len(next(iter(columns.values()))))
-
-    def certainties(self, X: Any) -> Floats:
-        """Each row's certainty of each class, from −1 to 1. A cell that does not fit is unknown, with a warning."""
-        check_is_fitted(self)
-        table, named = table_of(X, self)
-        if not (named and hasattr(self, "feature_names_in_")):
-            if len(table.columns) != self.n_features_in_:
-                expecting = f"{type(self).__name__} is expecting {self.n_features_in_} features as input"
-                raise InputError(f"X has {len(table.columns)} features, but {expecting}")
-            table = Table(dict(zip(self._columns, table.columns.values(), strict=True)))
-        return self.certainties_of(table)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The goal's value. Where no class is above 0, it is the one with the least evidence against it."""
@@ -136,33 +122,25 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-def class_certainties(book: Rulebase, features: Sequence[Feature], rows: int) -> Floats:
-    """What the engine makes of each value of a learned rulebase's goal, as rows × classes."""
-    plan = book.engine.plans(()).general
-    inputs = [np.broadcast_to(np.nan, rows)] * len(plan.blank)
-    for feature in features:
-        if (offset := plan.offsets.get(GroundAtom(feature.name))) is not None:
-            blank = np.isnan(feature.cells) * np.int8(2)  # the engine's code for unknown, in a column of bytes
-            lanes = [blank + (feature.cells == code) for code in range(len(feature.values))]
-            inputs[offset : offset + (len(lanes) or 1)] = lanes or [feature.cells]
-    goal = next(step for step in plan.goals.values() if isinstance(step, st.Choice))
-    return np.column_stack(plan.vector([value.degree.value for value in goal.operands]).run(inputs, rows))
+def seed_of(random_state: Any) -> int:
+    return int(
+        random_state if isinstance(random_state, Integral) else check_random_state(random_state).randint(2**31 - 1)
+    )
 
 
-def goal_values(book: Rulebase, features: Sequence[Feature], rows: int) -> NDArray[np.intp]:
-    """The goal's value, as the engine gives it."""
-    certainties = class_certainties(book, features, rows)
-    best = certainties.max(axis=1)
-    least = best - np.minimum(TOLERANCE, best * SMALL_TOLERANCE)
-    return np.where(best > 0, (certainties >= least[:, None]).argmax(axis=1), UNDETERMINED)
+def call_of(estimator: BaseEstimator, seed: int) -> str:
+    """What makes an estimator that learns the same again."""
+    parameters = {**estimator.get_params(deep=False), "random_state": seed}
+    text = ", ".join(f"{name}={value!r}" for name, value in parameters.items())
+    return " ".join(f"{type(estimator).__name__}({text})".split())
 
 
 def _labels_of(y: Any, estimator: BaseEstimator, rows: int) -> NDArray[Any]:
     if y is None:
-        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None")
+        raise bad_table(f"{type(estimator).__name__} requires y to be passed, but the target y is None")
     labels: NDArray[Any] = column_or_1d(with_gaps(y), warn=True)
     if len(labels) != rows:
-        raise InputError(f"X has {rows} rows, but y has {len(labels)} labels")
+        raise bad_table(f"X has {rows} rows, but y has {len(labels)} labels")
     if labels.dtype.kind in "fc":
         check_classification_targets(check_array(labels, ensure_2d=False, dtype=None, input_name="y"))
     return labels

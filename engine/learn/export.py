@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,13 @@ from ..language.syntax import tree as s
 from ..language.syntax.formatter import WIDTH, format_file
 from ..language.syntax.words import fold
 from ..rulebase import loads
-from .features import Feature, Floats
+from .features import Feature, Floats, categories_of
 from .intake import Examples
 from .privacy import HANDFUL, disguised
+from .scores import class_certainties
+from .writing import choice_goal
 
+Sections: TypeAlias = Sequence[Sequence[s.Statement | str]]
 _MOST_TESTS = 6
 
 
@@ -27,7 +30,7 @@ class Draft:
 
     method: str
     """Completes "Learned by …"."""
-    sections: Sequence[Sequence[s.Statement | str]]
+    sections: Sections
     """Settings, rules and comments, with a blank line between sections."""
     terms: Mapping[str, Sequence[s.Term]] = field(default_factory=dict)
     """By the name of their feature."""
@@ -73,11 +76,11 @@ def export(draft: Draft, examples: Examples, heading: Heading, seed: int) -> str
         inputs += filter(None, [draft.remarks.get(feature.name)])
         inputs.append(declare_input(feature, heading.wordings.get(fold(feature.name), Wording())))
         inputs += draft.terms.get(feature.name, ())
-    goal = s.Declaration("goal", s.Ref(examples.goal), s.Type("choice", tuple(map(s.Word, examples.classes))))
+    goal = choice_goal(examples.goal, examples.classes)
     title = s.Title(heading.title or f"{examples.goal}, learned from {len(examples.labels)} rows")
     sections: list[Sequence[s.Statement | str]] = [[*_header(draft, examples, heading, seed), title], inputs, [goal]]
     sections += draft.sections
-    tests = _typical_cases(_judge(draft, examples, features, sections), examples, features)
+    tests = _typical_cases(draft, examples, features, sections)
     return format_file([*sections, *([test] for test in tests)])
 
 
@@ -100,64 +103,45 @@ def _header(draft: Draft, examples: Examples, heading: Heading, seed: int) -> li
 
 def declare_input(feature: Feature, wording: Wording) -> s.Declaration:
     """A number has a range only if the user gives one, so that no value is refused for lying beyond the data."""
-    bounds = wording.range if feature.kind == "number" else None
+    bounds = wording.range if feature.type.is_quantity else None
     cost = None if wording.cost is None else s.Number(wording.cost)
-    given = ("unit", wording.unit or feature.unit), ("ask", wording.ask), ("cost", cost)
+    given = ("unit", wording.unit or feature.type.unit), ("ask", wording.ask), ("cost", cost)
     options = [s.Option(name, value) for name, value in given if value]
-    if feature.open:
+    if feature.type.open:
         options.insert(0, s.Option("open"))
-    type_ = s.Type(feature.kind, tuple(map(s.Word, feature.values)), bounds)
+    type_ = s.Type(feature.type.kind, tuple(map(s.Word, feature.type.values)), bounds)
     return s.Declaration("input", s.Ref(feature.name), type_, tuple(options))
 
 
-def _typical(feature: Feature, rows: NDArray[np.intp]) -> s.Number | s.Word | None:
+def _typical(feature: Feature, rows: NDArray[np.intp]) -> float:
+    """A cell near the median of some rows, or their commonest."""
     if len(known := feature.take(rows).known) <= HANDFUL:
-        return None
-    if feature.kind == "number":
-        low, middle, high = np.sort(known)[[(len(known) - 1) * quarter // 4 for quarter in (1, 2, 3)]].tolist()
-        return s.Number(disguised(middle, feature.known, (high - low or float(feature.known.std())) / 8))
-    return s.Word((feature.values or ("no", "yes"))[np.bincount(known.astype(np.intp)).argmax()])
+        return np.nan
+    if not feature.type.is_quantity:
+        return float(np.bincount(known.astype(np.intp)).argmax())
+    low, middle, high = np.sort(known)[[(len(known) - 1) * quarter // 4 for quarter in (1, 2, 3)]].tolist()
+    return disguised(middle, feature.known, (high - low or float(feature.known.std())) / 8)
 
 
-def _judge(
-    draft: Draft, examples: Examples, features: Sequence[Feature], sections: Sequence[Sequence[s.Statement | str]]
-) -> Callable[[list[dict[str, Any]]], Sequence[object]]:
-    """From some cases to the goal's value on each."""
-    if (certainties := draft.certainties) is None:
-        book = loads(format_file(sections))
-        return lambda cases: [book.run(case).value(examples.goal) for case in cases]
-
-    def values(cases: list[dict[str, Any]]) -> list[str]:
-        rows = [replace(f, cells=np.array([_cell(f, case[f.name]) for case in cases])) for f in features]
-        return [examples.classes[label] for label in certainties(rows, len(cases)).argmax(axis=1)]
-
-    return values
+def _given(feature: Feature, cell: float) -> s.Given:
+    if np.isnan(cell):
+        return s.Given(s.Ref(feature.name), None)
+    words = categories_of(feature.type)
+    return s.Given(s.Ref(feature.name), s.Word(words[int(cell)]) if words else s.Number(float(cell)))
 
 
-def _cell(feature: Feature, answer: float | str | None) -> float:
-    if isinstance(answer, str):
-        return float((feature.values or ("no", "yes")).index(answer))
-    return np.nan if answer is None else answer
-
-
-def _is_a_record(case: Mapping[str, Any], features: Sequence[Feature]) -> bool:
-    """Whether a made-up case happens to be that of a handful of rows."""
-    alike = [np.isnan(f.cells) if case[f.name] is None else f.cells == _cell(f, case[f.name]) for f in features]
-    return bool(features) and 0 < np.all(alike, axis=0).sum() <= HANDFUL
-
-
-def _typical_cases(
-    judge: Callable[[list[dict[str, Any]]], Sequence[object]], examples: Examples, features: Sequence[Feature]
-) -> Iterator[s.Test]:
-    """For the commonest classes, a case near the class's medians, and what the rules make of it today."""
-    counts, goal = np.bincount(examples.labels), s.Ref(examples.goal)
-    labels = [label for label in np.argsort(-counts, kind="stable")[:_MOST_TESTS] if counts[label] > HANDFUL]
-    members = [np.flatnonzero(examples.labels == label) for label in labels]
-    givens = [[s.Given(s.Ref(f.name), _typical(f, rows)) for f in features] for rows in members]
-    cases = [
-        {g.subject.name: g.value.value if isinstance(g.value, s.Number) else g.value and g.value.text for g in given}
-        for given in givens
-    ]
-    for label, given, case, value in zip(labels, givens, cases, judge(cases), strict=True):
-        if value == (name := examples.classes[label]) and not _is_a_record(case, features):
-            yield s.Test(f"a typical case of {name}", tuple(given), (s.Expectation(goal, s.Word(name)),))
+def _typical_cases(draft: Draft, examples: Examples, features: Sequence[Feature], rules: Sections) -> Iterator[s.Test]:
+    """For the commonest classes, a case near the class's medians, if the rules give it that class."""
+    certainties = draft.certainties or partial(class_certainties, loads(format_file(rules)))
+    counts = np.bincount(examples.labels)
+    for label in np.argsort(-counts, kind="stable")[:_MOST_TESTS]:
+        rows, name = np.flatnonzero(examples.labels == label), examples.classes[label]
+        case = [replace(feature, cells=np.array([_typical(feature, rows)])) for feature in features]
+        alike = np.ones(len(examples.labels), bool)
+        for feature, typical in zip(features, case, strict=True):
+            alike &= np.isclose(feature.cells, typical.cells, rtol=0, atol=0, equal_nan=True)
+        if len(rows) <= HANDFUL or 0 < alike.sum() <= HANDFUL:
+            continue
+        if (found := certainties(case, 1)[0]).argmax() == label and found[label] > 0:
+            given = tuple(_given(typical, typical.cells[0]) for typical in case)
+            yield s.Test(f"a typical case of {name}", given, (s.Expectation(s.Ref(examples.goal), s.Word(name)),))

@@ -1,23 +1,21 @@
 """One column of a training table as an input of the rules, with its cells as numbers."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..calculus.program.primitives import TOLERANCE
-from ..errors import InputError, Source
+from ..calculus.program.ufuncs import Column
+from ..errors import InputError
 from ..inference.columns.running import Coded, encode
-from ..language.model import Symbol
-from ..language.syntax.words import number_text
-from ..language.types.value_type import Answer
+from ..language.syntax.words import fold, number_text
+from ..language.types.value_type import ValueType
 
-Floats: TypeAlias = NDArray[np.float64]
-Kind: TypeAlias = str
+Floats: TypeAlias = Column
 
+LARGEST = 1e150  # beyond this, a variance overflows
 TOO_FINE = "varies too little for rules to tell its values apart; give it another unit or origin"
 _MISSING_TYPES = ("NoneType", "NAType", "NaTType")
 
@@ -37,20 +35,11 @@ class Misfits:
 
 @dataclass(frozen=True, eq=False)
 class Feature:
-    """`cells` holds a number, a degree from 0 for no to 1 for yes, or an index into `values`. NaN is missing."""
+    """`cells` holds a quantity, a degree from 0 for no to 1 for yes, or an index into the values. NaN is missing."""
 
     name: str
-    kind: Kind
-    cells: Floats
-    values: tuple[str, ...] = ()
-    unit: str = ""
-    open: bool = False
-    """Whether a choice has more values than it lists."""
-
-    @classmethod
-    def of(cls, symbol: Symbol) -> "Feature":
-        """An input of a rulebase, with no cells."""
-        return cls(symbol.name, symbol.kind, np.empty(0), symbol.values, symbol.unit or "", symbol.open)
+    type: ValueType
+    cells: Floats = field(default_factory=lambda: np.empty(0))
 
     @property
     def known(self) -> Floats:
@@ -60,41 +49,34 @@ class Feature:
     def take(self, rows: NDArray[Any]) -> "Feature":
         return replace(self, cells=self.cells[rows])
 
-    def read(self, cells: NDArray[Any]) -> Floats:
-        """Other cells of the same column. One that does not fit is missing."""
-        return self.filled(cells)[0].cells
-
     def filled(self, cells: NDArray[Any] | Coded) -> tuple["Feature", Misfits | None]:
         """With other cells, read as the engine reads answers. Those that do not fit are missing, and are listed."""
-        if not isinstance(cells, Coded) and self.kind == "number" and cells.dtype.kind in "iuf":
+        if not isinstance(cells, Coded) and self.type.is_quantity and cells.dtype.kind in self.type.plain_dtypes:
             numbers = cells.astype(str if cells.dtype.kind == "f" and cells.itemsize < 8 else float).astype(float)
             if not np.isinf(numbers).any():
                 return replace(self, cells=numbers), None
         coded = cells if isinstance(cells, Coded) else encode(cells)
-        codes = {value: float(code) for code, value in enumerate(self.values)}
+        codes = {fold(value): float(code) for code, value in enumerate(self.type.values)}
         read, faults = np.full(len(coded.labels) + 1, np.nan), dict[int, str]()
-        for code, answer in enumerate(self._answers(coded)):
-            if isinstance(answer, InputError):
-                faults[code] = str(answer)
-            elif isinstance(answer, tuple):
-                read[code] = codes[answer[0][0]] if len(answer) == 1 else math.nan
-            elif answer is not None:
-                read[code] = answer
+        for code, cell in enumerate(coded.labels):
+            try:
+                answer = self.type.read(text if codes and fold(text := cell_text(cell) or "") in codes else cell)
+            except InputError as error:
+                faults[code] = str(error.at(f"`{self.name}`"))
+                continue
+            if isinstance(answer, tuple):
+                answer = codes[fold(answer[0][0])] if len(answer) == 1 else None
+            read[code] = np.nan if answer is None else answer
         feature = replace(self, cells=read.take(coded.codes))
         if not faults:
             return feature, None
         rows = np.flatnonzero(np.isin(coded.codes, list(faults)))
         return feature, Misfits(rows, len(faults), faults[int(coded.codes[rows[0]])])
 
-    def _answers(self, coded: Coded) -> Iterator[Answer | InputError]:
-        declared: dict[str, Any] = {"values": self.values, "unit": self.unit or None, "open": self.open}
-        symbol = Symbol(self.name, "input", self.kind, Source("", ""), 0, **declared)
-        for cell in coded.labels:
-            spelt = self.values and symbol.spelt(cell_text(cell) or "")
-            try:
-                yield symbol.read(spelt or cell)
-            except InputError as error:
-                yield error
+
+def categories_of(type_: ValueType) -> tuple[str, ...]:
+    """The words that whole cells stand for, from 0 up. A quantity has none."""
+    return (type_.text(0.0), type_.text(1.0)) if type_.is_condition else type_.values
 
 
 def cell_text(cell: Any) -> str | None:

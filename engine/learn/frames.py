@@ -1,4 +1,4 @@
-"""What the estimators are given, as a `Table`: an array, a dict of columns, or a pandas, polars or Arrow table."""
+"""What the estimators are given, as a `Dataset`: an array, a dict of columns, or a pandas, polars or Arrow table."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -11,8 +11,8 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 
-from ..errors import InputError
-from .intake import Table
+from .faults import bad_table
+from .intake import Dataset
 
 
 def _is_arrow(thing: object, *classes: str) -> bool:
@@ -36,36 +36,36 @@ def _is_categorical(cells: Any) -> bool:
     return _is_arrow(cells, "DictionaryArray") or str(getattr(cells, "dtype", "")) == "category"
 
 
-def named_table(X: Any) -> tuple[Table, bool] | None:
+def named_table(X: Any) -> tuple[Dataset, bool] | None:
     """The columns of a dict or a data frame, and whether they have names of their own. None for anything else."""
     if _is_arrow(X, "Table", "RecordBatch"):
         if len(set(X.column_names)) < X.num_columns:
-            raise InputError("two columns of the table have the same name; rename one")
+            raise bad_table("two columns of the table have the same name", "rename one")
         X = dict(zip(X.column_names, X.columns, strict=True))
     if isinstance(X, Mapping) and not issparse(X):
         plain = {str(name): with_gaps(cells) for name, cells in X.items()}
         columns = {name: np.asarray(c, None if hasattr(c, "dtype") else object) for name, c in plain.items()}
-        table, named = Table(columns, {str(name): True for name, cells in X.items() if _is_categorical(cells)}), True
+        table, named = Dataset(columns, {str(name): True for name, cells in X.items() if _is_categorical(cells)}), True
     elif isinstance(frame := nw.from_native(X, eager_only=True, pass_through=True), nw.DataFrame):
         named = all(isinstance(name, str) for name in frame.columns)
         names = frame.columns if named else [f"x{index}" for index in range(len(frame.columns))]
         types = frame.schema.dtypes()
         nominal = {name: True for name, type_ in zip(names, types, strict=True) if type_ in (nw.Categorical, nw.Enum)}
-        table = Table(dict(zip(names, _arrays_of(frame, types), strict=True)), nominal)
+        table = Dataset(dict(zip(names, _arrays_of(frame, types), strict=True)), nominal)
     else:
         return None
     if len(shapes := {cells.shape for cells in table.columns.values()}) != 1 or len(shapes.pop()) != 1:
-        raise InputError("a table needs one or more columns, all of the same length")
+        raise bad_table("a table needs one or more columns, all of the same length")
     return table, named
 
 
-def table_of(X: Any, estimator: BaseEstimator) -> tuple[Table, bool]:
+def table_of(X: Any, estimator: BaseEstimator) -> tuple[Dataset, bool]:
     """The columns of X, and whether they have names of their own."""
     if found := named_table(X):
         return found
     mixed = isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "US"
     array = check_array(with_gaps(X), dtype=object if mixed else None, ensure_all_finite=False, estimator=estimator)
-    return Table({f"x{index}": cells for index, cells in enumerate(array.T)}), False
+    return Dataset({f"x{index}": cells for index, cells in enumerate(array.T)}), False
 
 
 def _arrays_of(frame: nw.DataFrame[Any], types: Sequence[object]) -> list[NDArray[Any]]:

@@ -13,10 +13,13 @@ from ..errors import InputError, suggestion
 from ..inference.columns.running import encode
 from ..language.syntax.words import fold
 from ..language.types.spellings import UNKNOWN_WORDS
+from ..phrases import plural
 from .column_names import names_a_person
+from .faults import bad_option, bad_table
 from .features import TOO_FINE, Feature, Floats, cell_text, too_fine
-from .kinds import Reading, categories, read_feature
+from .kinds import ColumnReading, categories, read_feature
 from .privacy import HANDFUL, is_identifier, is_rare, tells_rows_apart, without_rare_values
+from .writing import spare
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 DEFAULT_GOAL = "label"
@@ -24,7 +27,7 @@ _IF_PUBLIC = "if a column holds nothing private, name it in --keep (`keep` in Py
 
 
 @dataclass(frozen=True)
-class Table:
+class Dataset:
     """Columns by name, and what the user or the file says of them."""
 
     columns: Mapping[str, NDArray[Any]]
@@ -34,7 +37,7 @@ class Table:
     keep: Collection[str] = ()
     """The columns that hold nothing private, so that nothing of them is withheld."""
 
-    def take(self, rows: NDArray[Any]) -> "Table":
+    def take(self, rows: NDArray[Any]) -> "Dataset":
         return replace(self, columns={name: cells[rows] for name, cells in self.columns.items()})
 
     def keeps(self, name: str) -> bool:
@@ -84,7 +87,7 @@ class Examples:
 
     def crisp(self) -> "Examples":
         """With each degree of a yes/no rounded to yes or no, which is all that the searches know."""
-        rounded = (replace(f, cells=f.cells.round()) if f.kind == "yes/no" else f for f in self.features)
+        rounded = (replace(f, cells=f.cells.round()) if f.type.is_condition else f for f in self.features)
         return replace(self, features=tuple(rounded))
 
     def joined(self, other: "Examples") -> "Examples":
@@ -95,24 +98,24 @@ class Examples:
 
     def digest(self) -> str:
         """The SHA-256 of the table as it was read."""
-        digest = hashlib.sha256(repr([self.classes, *((f.name, f.values) for f in self.features)]).encode())
+        digest = hashlib.sha256(repr([self.classes, *((f.name, f.type.values) for f in self.features)]).encode())
         for cells in (self.labels, *(feature.cells for feature in self.features)):
             digest.update(np.nan_to_num(cells.astype("<f8"), nan=np.inf).tobytes())
         return digest.hexdigest()
 
 
-def read_examples(table: Table, labels: NDArray[Any], goal: str | None, class_weight: ClassWeight = None) -> Examples:
+def read_examples(table: Dataset, labels: NDArray[Any], goal: str | None, class_weight: ClassWeight = None) -> Examples:
     names = Counter(fold(name.strip()) for name in table.columns)
     if twice := [name for name in table.columns if names[fold(name.strip())] > 1]:
-        raise InputError(f"the columns `{twice[0]}` and `{twice[1]}` have the same name; rules ignore letter case")
+        raise bad_table(f"the columns `{twice[0]}` and `{twice[1]}` have the same name; rules ignore letter case")
     if goal is not None and fold(goal) in names:
-        raise InputError(f"`{goal}` is both the target and a column to learn from; leave it out of the table")
-    goal = goal or DEFAULT_GOAL
-    while fold(goal) in names:
-        goal += "_"
+        raise bad_table(f"`{goal}` is both the target and a column to learn from", "leave it out of the table")
+    goal = spare(goal or DEFAULT_GOAL, names)
     classes, originals, codes, notes = _read_labels(labels, goal)
     if len(classes) > HANDFUL and names_a_person(goal) and not table.keeps(goal):
-        raise InputError(f"`{goal}` looks like an identifier, and the rules would list its values; {_IF_PUBLIC}")
+        raise InputError(
+            f"`{goal}` looks like an identifier, and the rules would list its values", _IF_PUBLIC, code="identifier"
+        )
     if rare := [name for name, few in zip(classes, is_rare(np.bincount(codes), len(codes)), strict=True) if few]:
         listed = ", ".join(rare[:10])
         notes += (f"`{goal}` has classes of {HANDFUL} rows or fewer, which the rules must name: {listed}",)
@@ -139,7 +142,7 @@ def _read_labels(
         if not is_class(label):
             spelt = f' ("{text}" means missing)' if (text := cell_text(label)) else ""
             row = int(np.argmax(coded.codes == code)) + 1
-            raise InputError(f"`{goal}` has no class in row {row}{spelt}; leave such rows out")
+            raise bad_table(f"`{goal}` has no class in row {row}{spelt}", "leave such rows out")
     texts = [str(cell_text(label)) for label in coded.labels]
     names, notes = categories(goal, texts)
     first: dict[str, Any] = {}
@@ -147,9 +150,10 @@ def _read_labels(
         first.setdefault(names[text], label)
     if len(first) < 2:
         found = f"only one class, `{texts[0]}`" if texts else "no rows"
-        raise InputError("; ".join([f"`{goal}` has {found}", "rules need at least two classes to tell apart", *notes]))
+        advice = "; ".join(["rules need at least two classes to tell apart", *notes])
+        raise bad_table(f"`{goal}` has {found}", advice)
     if len(first) > max(20, len(labels) // 2):
-        raise InputError(f"`{goal}` has {len(first)} different values in {len(labels)} rows, so it holds no classes")
+        raise bad_table(f"`{goal}` has {len(first)} different values in {len(labels)} rows, so it holds no classes")
     if "unknown" in map(fold, first):
         notes += (f"`{goal}`: `unknown` is learned as a class; to leave its rows out, empty those cells",)
     classes = tuple(sorted(first, key=lambda name: (isinstance(first[name], str), first[name])))
@@ -162,7 +166,7 @@ def _varies(feature: Feature) -> bool:
     return bool(len(known := feature.known) and known.min() < known.max())
 
 
-def _read_columns(table: Table) -> tuple[list[Reading], list[str]]:
+def _read_columns(table: Dataset) -> tuple[list[ColumnReading], list[str]]:
     """Those that can tell rows apart, and notes on the others."""
     readings, notes = [], []
     for name, cells in table.columns.items():
@@ -179,10 +183,10 @@ def _read_columns(table: Table) -> tuple[list[Reading], list[str]]:
     return readings, notes
 
 
-def _withhold(features: list[Feature], table: Table) -> tuple[tuple[Feature, ...], tuple[str, ...]]:
+def _withhold(features: list[Feature], table: Dataset) -> tuple[tuple[Feature, ...], tuple[str, ...]]:
     """The features without what could point to a person, and what that was."""
     # A lone column of counting numbers is what the user means to learn from.
-    lone = len(features) == 1 and features[0].kind == "number"
+    lone = len(features) == 1 and features[0].type.is_quantity
     usable, withheld = [], []
     for feature in features:
         if table.keeps(feature.name):
@@ -193,8 +197,8 @@ def _withhold(features: list[Feature], table: Table) -> tuple[tuple[Feature, ...
             withheld.append(f"`{feature.name}` is left out, since too few rows share its values")
         else:
             usable.append(common)
-            if rare := len(feature.values) - len(common.values):
-                values = "1 value" if rare == 1 else f"{rare:,} values"
+            if rare := len(feature.type.values) - len(common.type.values):
+                values = plural(rare, "value")
                 withheld.append(
                     f"`{feature.name}` has {values} of {HANDFUL} rows or fewer, left out and read as unknown"
                 )
@@ -208,12 +212,12 @@ def _class_weights(given: ClassWeight, classes: tuple[str, ...], labels: NDArray
         for label, weight in given.items():
             if (position := positions.get(fold(str(cell_text(label))))) is None:
                 advice = suggestion(str(label), classes, "the classes are")
-                raise InputError(f"a weight is given for `{label}`, which is not a class; {advice}")
+                raise bad_option(f"a weight is given for `{label}`, which is not a class", advice)
             if not 0 < weight < np.inf:
-                raise InputError(f"the weight of the class `{label}` must be above 0, not {weight}")
+                raise bad_option(f"the weight of the class `{label}` must be above 0, not {weight}")
             weights[position] = weight
     elif given == "balanced":
         weights = 1 / counts
     elif given is not None:
-        raise InputError(f'class_weight is None, "balanced" or a weight for each class, not {given!r}')
+        raise bad_option(f'class_weight is None, "balanced" or a weight for each class, not {given!r}')
     return weights * (len(labels) / float(weights @ counts))

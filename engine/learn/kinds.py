@@ -11,17 +11,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
 from ..inference.columns.running import Coded, encode
 from ..language.syntax.words import fold
-from ..language.types.spellings import UNKNOWN_WORDS
+from ..language.types.choice import Choice
+from ..language.types.number import Number
+from ..language.types.spellings import TRUTHS, UNKNOWN_WORDS
+from ..language.types.yes_no import YesNo
 from .column_names import may_name_codes, names_a_measure, names_a_person, names_codes
-from .features import Feature, Misfits, cell_text
+from .faults import bad_table
+from .features import LARGEST, Feature, Misfits, cell_text
 
-_LARGEST = 1e150  # beyond this, a variance overflows
 _FEW = 20
 """A column with no more different cells than this may well hold categories."""
-_NO_CELLS = np.empty(0)
 _WHOLE = re.compile(r"(-?\d+)([.,]0+)?")
 _FRACTION = re.compile(r"(-?\d+)[.,](\d*[1-9])0*")
 _PADDED = re.compile(r"0\d{4,}")
@@ -31,7 +32,7 @@ _DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d)
 _GENOTYPE = re.compile(r"(([a-z])\2)+")
 
 
-class Reading(NamedTuple):
+class ColumnReading(NamedTuple):
     feature: Feature
     misfits: Misfits | None = None
     notes: tuple[str, ...] = ()
@@ -50,12 +51,12 @@ def categories(name: str, texts: Iterable[str]) -> tuple[dict[str, str], tuple[s
         spellings[fold(text)][text] = None
     merged = {folded: ", ".join(f'"{text}"' for text in alike) for folded, alike in spellings.items() if len(alike) > 1}
     if genotypes := [listed for folded, listed in merged.items() if _GENOTYPE.fullmatch(folded)]:
-        raise InputError(f"`{name}` holds {genotypes[0]}, and rules ignore letter case; spell them apart, or alike")
+        raise bad_table(f"`{name}` holds {genotypes[0]}, and rules ignore letter case", "spell them apart, or alike")
     note = f"`{name}`: rules ignore letter case, so these count as one: {'; '.join(list(merged.values())[:5])}"
     return {text: next(iter(spellings[fold(word)])) for text, word in plain.items()}, (note,) if merged else ()
 
 
-def read_feature(name: str, cells: NDArray[Any], nominal: bool | None = None, unit: str = "") -> Reading:
+def read_feature(name: str, cells: NDArray[Any], nominal: bool | None = None, unit: str = "") -> ColumnReading:
     """`nominal` says whether numbers are codes, and `unit` is that of the numbers, where the user has said."""
     if nominal is None and names_codes(name):
         nominal = True
@@ -65,11 +66,11 @@ def read_feature(name: str, cells: NDArray[Any], nominal: bool | None = None, un
     written = [text for text in map(cell_text, coded.labels) if text is not None]
     texts = [text for text in dict.fromkeys(written) if text.lower() not in UNKNOWN_WORDS]
     if cells.dtype.kind in "mM" or 2 * sum(bool(_DATE.fullmatch(text)) for text in texts) > len(texts):
-        return Reading(Feature(name, "number", np.full(len(cells), np.nan)), unusable="holds dates or times")
+        return ColumnReading(Feature(name, Number(), np.full(len(cells), np.nan)), unusable="holds dates or times")
     if nominal is not False and _says_yes_or_no(texts, bool(nominal)):
-        feature, misfits = Feature(name, "yes/no", _NO_CELLS).filled(coded)
+        feature, misfits = Feature(name, YesNo()).filled(coded)
         if not misfits:
-            return Reading(feature)
+            return ColumnReading(feature)
     if nominal is False or not (nominal or _are_codes(name, texts)):
         amounts = [amount for text in texts if (amount := _AMOUNT.fullmatch(text[:100]))]
         amounts = [] if names_a_person(name) else amounts  # the street of `12 Broadway` is no unit
@@ -90,20 +91,22 @@ def read_measurements(name: str, cells: NDArray[Any], unit: str | None = None) -
     cells = cells.astype(float) if cells.dtype == bool else cells
     reading = read_feature(name, cells, nominal=False) if unit is None else _numbers(name, cells, unit)
     if reading.misfits:
-        raise InputError(str(reading.misfits))
+        raise bad_table(str(reading.misfits))
     if reading.unusable:
-        raise InputError(f"`{name}` {reading.unusable}")
+        raise bad_table(f"`{name}` {reading.unusable}")
     return reading.feature
 
 
 def _says_yes_or_no(texts: Collection[str], nominal: bool) -> bool:
     """Left alone, 0 and 1 stay numbers: they may be counts, and a later 2 must not be refused."""
     words = {text.lower() for text in texts}
-    if words & {"t", "f"} and words & {"y", "n"}:  # such as T for tumour and N for normal
-        return False
-    if words & {"yes", "no", "true", "false"} or words >= {"t", "f"} or words >= {"y", "n"}:
+    truths = words & TRUTHS.keys()
+    if any(len(word) > 1 for word in truths):
         return True
-    return words <= {"y", "n"} or (nominal and len(words) > 1 and words <= {"0", "1", "0.0", "1.0"})
+    # Letters count only as a pair: T and N may be tumour and normal, and F may be female.
+    if truths:
+        return truths == {"t", "f"} or truths == {"y", "n"} or words <= {"y", "n"}
+    return not words or (nominal and len(words) > 1 and words <= {"0", "1", "0.0", "1.0"})
 
 
 def _are_codes(name: str, texts: Collection[str]) -> bool:
@@ -127,19 +130,19 @@ def _unit(amounts: Collection[re.Match[str]]) -> str:
     return "" if len(unit) == 1 and unit.isalpha() and attached and commonest[1] <= _FEW else unit
 
 
-def _numbers(name: str, cells: NDArray[Any] | Coded, unit: str) -> Reading:
-    feature, misfits = Feature(name, "number", _NO_CELLS, unit=unit).filled(cells)
-    if len(huge := np.flatnonzero(np.abs(feature.cells) > _LARGEST)):
-        raise InputError(f"`{name}` holds {feature.cells[huge[0]]:g} in row {huge[0] + 1}, which is too large")
+def _numbers(name: str, cells: NDArray[Any] | Coded, unit: str) -> ColumnReading:
+    feature, misfits = Feature(name, Number(unit=unit or None)).filled(cells)
+    if len(huge := np.flatnonzero(np.abs(feature.cells) > LARGEST)):
+        raise bad_table(f"`{name}` holds {feature.cells[huge[0]]:g} in row {huge[0] + 1}, which is too large")
     if not misfits:
-        return Reading(feature)
+        return ColumnReading(feature)
     note = f"{misfits.reason}. Such cells ({len(misfits.rows):,}) count as missing here, and the rules refuse them"
-    return Reading(feature, misfits, (note,))
+    return ColumnReading(feature, misfits, (note,))
 
 
-def _choice(name: str, coded: Coded, texts: Collection[str], unknowns: Collection[str]) -> Reading:
+def _choice(name: str, coded: Coded, texts: Collection[str], unknowns: Collection[str]) -> ColumnReading:
     spelt, notes = categories(name, texts)
     if words := [text for text in unknowns if text.isalpha()]:
         notes += (f'`{name}`: cells spelt "{words[0]}" count as missing; if that is a category, spell it another way',)
-    feature = Feature(name, "choice", _NO_CELLS, tuple(sorted(set(spelt.values()), key=fold)))
-    return Reading(*feature.filled(coded), notes)
+    feature = Feature(name, Choice(tuple(sorted(set(spelt.values()), key=fold))))
+    return ColumnReading(*feature.filled(coded), notes)

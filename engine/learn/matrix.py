@@ -20,7 +20,7 @@ class Encoder:
         self._flags: dict[int, Floats] = {}
         for index, feature in enumerate(features):
             known = feature.known
-            if feature.kind != "number":
+            if not feature.type.is_quantity:
                 codes, counts = np.unique(known, return_counts=True)
                 self._flags[index] = codes[np.argsort(-counts, kind="stable")[:_MOST_VALUES]]
             elif len(known) and known.std() > 0:

@@ -32,7 +32,7 @@ def is_rare(counts: NDArray[np.intp], rows: int) -> NDArray[np.bool_]:
 
 
 def _counts(feature: Feature) -> NDArray[np.intp]:
-    return np.bincount(feature.known.astype(np.intp), minlength=len(feature.values))
+    return np.bincount(feature.known.astype(np.intp), minlength=len(feature.type.values))
 
 
 def _is_full_name(text: str) -> bool:
@@ -41,7 +41,7 @@ def _is_full_name(text: str) -> bool:
 
 
 def _holds_personal_text(feature: Feature) -> bool:
-    values = [value[:200] for value in feature.values[:: len(feature.values) // 1000 + 1]]
+    values = [value[:200] for value in feature.type.values[:: len(feature.type.values) // 1000 + 1]]
     if np.mean([bool(_CONTACT.search(value)) for value in values]) >= 0.5:
         return True
     if names_things(feature.name):
@@ -67,14 +67,14 @@ def _holds_serial_numbers(known: Floats) -> bool:
 
 
 def _is_whole(feature: Feature) -> bool:
-    return feature.kind == "number" and not feature.unit and bool((feature.known == feature.known.round()).all())
+    return feature.type.is_quantity and not feature.type.unit and bool((feature.known == feature.known.round()).all())
 
 
 def is_identifier(feature: Feature) -> bool:
     """Whether a column seems to say who a row is about, by its name or the look of its cells, repeated or not."""
-    if feature.kind == "choice":
+    if feature.type.values:
         # Two plain words under `address` or `patient` are kinds, such as urban and rural.
-        kinds = len(feature.values) <= 2 and not any(re.search(r"[\d\s]", value) for value in feature.values)
+        kinds = len(feature.type.values) <= 2 and not any(re.search(r"[\d\s]", value) for value in feature.type.values)
         return not kinds and (names_a_person(feature.name) or _holds_personal_text(feature))
     if not len(known := feature.known) or known.max() <= HANDFUL or not _is_whole(feature):
         return False
@@ -88,7 +88,7 @@ def tells_rows_apart(feature: Feature) -> bool:
     known = feature.known
     if len(known) < 10:
         return False
-    if feature.kind == "choice":
+    if feature.type.values:
         counts = _counts(feature)
         return not names_things(feature.name) and bool(counts[is_rare(counts, len(known))].sum() > 0.7 * len(known))
     if not _is_whole(feature) or np.ptp(known) < len(known) / 2 or names_a_measure(feature.name):
@@ -101,12 +101,12 @@ def tells_rows_apart(feature: Feature) -> bool:
 
 def without_rare_values(feature: Feature) -> Feature:
     """A choice that lists only its common values. It is then open, so the engine reads the others as unknown."""
-    if feature.kind != "choice" or not (rare := is_rare(_counts(feature), len(feature.cells))).any():
+    if not feature.type.values or not (rare := is_rare(_counts(feature), len(feature.cells))).any():
         return feature
-    common = tuple(value for value, hidden in zip(feature.values, rare, strict=True) if not hidden)
-    listed = replace(feature, values=common, open=True)
-    codes = np.append(listed.read(np.array(feature.values, object)), np.nan)
-    return replace(listed, cells=codes[np.fmin(feature.cells, len(feature.values)).astype(np.intp)])
+    common = tuple(value for value, hidden in zip(feature.type.values, rare, strict=True) if not hidden)
+    listed = replace(feature, type=replace(feature.type, values=common, open=True))
+    codes = np.append(listed.filled(np.array(feature.type.values, object))[0].cells, np.nan)
+    return replace(listed, cells=codes[np.fmin(feature.cells, len(feature.type.values)).astype(np.intp)])
 
 
 def disguised(number: float, known: Floats, tolerance: float) -> float:

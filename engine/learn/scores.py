@@ -1,10 +1,16 @@
 """How predicted classes compare with the true ones."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ..inference.atoms import GroundAtom
+from ..inference.planning import steps as st
+from ..rulebase import Rulebase
+from .features import Feature, Floats
 
 UNDETERMINED = -1
 """The prediction for a row that gets no class. It is never right."""
@@ -58,3 +64,26 @@ class Confusion:
 
 def _rate(part: float, whole: float) -> float:
     return float(part / whole) if whole else math.nan
+
+
+def _run(book: Rulebase, features: Sequence[Feature], rows: int, leader: bool) -> Floats:
+    plan = book.engine.plans(()).general
+    inputs = [np.broadcast_to(np.nan, rows)] * len(plan.blank)
+    for feature in features:
+        if (offset := plan.offsets.get(GroundAtom(feature.name))) is not None:
+            blank = np.isnan(feature.cells) * np.int8(2)  # the engine's code for unknown, in a column of bytes
+            lanes = [blank + (feature.cells == code) for code in range(len(feature.type.values))]
+            inputs[offset : offset + feature.type.width] = lanes or [feature.cells]
+    goal = next(step for step in plan.goals.values() if isinstance(step, st.Choice))
+    slots = [goal.leader.position] if leader else [value.degree.value for value in goal.operands]
+    return np.column_stack(plan.vector(slots).run(inputs, rows))
+
+
+def class_certainties(book: Rulebase, features: Sequence[Feature], rows: int) -> Floats:
+    """What the engine makes of each value of a learned rulebase's goal, as rows × classes."""
+    return _run(book, features, rows, leader=False)
+
+
+def goal_values(book: Rulebase, features: Sequence[Feature], rows: int) -> NDArray[np.intp]:
+    """The index of the goal's value on each row, or `UNDETERMINED`."""
+    return _run(book, features, rows, leader=True)[:, 0].astype(np.intp)

@@ -10,15 +10,14 @@ from numpy.typing import NDArray
 from scipy.stats import t as student
 from sklearn.model_selection import StratifiedShuffleSplit
 
-from ..errors import InputError
-from ..inference.planning import steps as st
 from ..language.syntax import tree as s
 from ..rulebase import Rulebase
 from .baselines import BASELINES
-from .classifier import Progress, RuleClassifier, goal_values
+from .classifier import Progress, RuleClassifier
+from .faults import bad_table
 from .intake import Examples
 from .perturbing import Perturbation
-from .scores import UNDETERMINED, Confusion
+from .scores import UNDETERMINED, Confusion, goal_values
 
 
 class Size(NamedTuple):
@@ -68,7 +67,7 @@ def _splits(labels: NDArray[np.intp], count: int, test_share: float, seed: int) 
     rest, classes = np.flatnonzero(~alone), len(np.unique(labels[~alone]))
     tested = math.ceil(test_share * len(rest))
     if not classes or min(tested, len(rest) - tested) < classes:
-        raise InputError(f"{len(labels)} rows are too few to put each class on both sides of a {test_share:.0%} split")
+        raise bad_table(f"{len(labels)} rows are too few to put each class on both sides of a {test_share:.0%} split")
     splitter = StratifiedShuffleSplit(count, test_size=test_share, random_state=seed % 2**32)
     for train, test in splitter.split(rest, labels[rest]):
         yield [np.concatenate([rest[train], np.flatnonzero(alone)]), rest[test]]
@@ -100,8 +99,7 @@ def score_splits(
             trials.agreements.append(float((teacher.predict(held.features, rows) == predicted).mean()))
         for perturbation in perturbations:
             changed = [
-                replace(f, cells=perturbation.apply(f.cells, isinstance(f, st.NumberGoal), generator))
-                for f in held.features
+                replace(f, cells=perturbation.apply(f.cells, f.type.is_quantity, generator)) for f in held.features
             ]
             again = np.where(refused, UNDETERMINED, goal_values(book, changed, rows))
             confusion = Confusion.of(held.labels, again, classes)

@@ -73,7 +73,7 @@ def test_labels_stay_text(evaluate):
     [
         ([], 1, "name one with --goal: state, urgent"),
         (["--goal", "stat"], 1, "did you mean `state`?"),
-        (["--goal", "urgent"], 1, "Name the labels with --target"),
+        (["--goal", "urgent"], 1, "name the labels with --target"),
         (["--goal", "urgent", "--target", "sent"], 1, "with --positive"),
         (["--goal", "urgent", "--target", "sent", "--positive", "wart"], 1, "did you mean `ward`?"),
         (["--goal", "state", "--target", "sent"], 1, "row 1, column `sent`: `home` is not a value"),

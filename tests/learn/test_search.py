@@ -8,17 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hedgerow
-from hedgerow.learn.classifier import class_certainties
 from hedgerow.learn.evoc.covers import Covers, Scales, bits_of
 from hedgerow.learn.evoc.drafts import list_draft
-from hedgerow.learn.evoc.premises import Rule
+from hedgerow.learn.evoc.premises import Candidate
 from hedgerow.learn.evoc.seeds import telling_conditions
 from hedgerow.learn.evoc.selection import Costs, survivors
 from hedgerow.learn.evoc.tally import Tally, Votes
 from hedgerow.learn.evoc.variation import Breeder
 from hedgerow.learn.export import Heading, export
-from hedgerow.learn.intake import Table, read_examples
+from hedgerow.learn.intake import Dataset, read_examples
 from hedgerow.learn.rounding import shortest_between
+from hedgerow.learn.scores import class_certainties
 
 SEEDS = st.integers(0, 2**32)
 
@@ -33,7 +33,7 @@ def examples_of(generator, classes=2, rows=60):
         "colour": gappy(generator.choice(list("abcdefg"), rows), None),
         "sign": gappy(generator.choice(["yes", "no"], rows), None),
     }
-    return read_examples(Table(columns), np.arange(rows) % classes, "goal", {0: 2.0})
+    return read_examples(Dataset(columns), np.arange(rows) % classes, "goal", {0: 2.0})
 
 
 @given(SEEDS)
@@ -44,7 +44,7 @@ def test_a_bred_premise_covers_the_rows_that_the_engine_fires_it_on(seed):
     premise = breeder.premise(1)
     for _ in range(6):
         premise = breeder.mutated(breeder.crossed(premise, breeder.premise(1)), 1)
-    book = hedgerow.loads(export(list_draft([Rule(premise, 1)], 0, scales, examples), examples, Heading(), 0))
+    book = hedgerow.loads(export(list_draft([Candidate(premise, 1)], 0, scales, examples), examples, Heading(), 0))
     assert bits_of(class_certainties(book, examples.features, 60)[:, 1] > 0) == Covers(scales, examples)[premise]
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import csv
 import json
 import math
 import os
@@ -13,11 +12,11 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError, printable
-from ...language.syntax.words import number_text
+from ...learn.faults import bad_option, bad_table
 from ...saving import replacing, save_text
 from ..main import WrongCall
-from ..options.table_options import add_dialect_options, dialect
-from ..options.training import names_text, tell, whole_number
+from ..options.table_options import add_dialect_options, dialect, note, tell_line
+from ..options.training import add_columns_option, option_words, whole_number
 from ..terminal.cluster_report import report_of, show
 
 if TYPE_CHECKING:
@@ -34,13 +33,6 @@ _PICTURES = ("png", "svg", "pdf")
 _MOST_GROUPS = 200
 
 
-def _listed(text: str) -> list[str]:
-    cells = next(csv.reader(text.splitlines(), skipinitialspace=True), [])
-    if not (names := [name.strip() for name in cells if name.strip()]):
-        raise argparse.ArgumentTypeError("name one or more columns, with commas between them")
-    return names
-
-
 def _cuts(text: str) -> list[float]:
     try:
         cuts = [float(part) for part in text.split(",")]
@@ -54,20 +46,20 @@ def _cuts(text: str) -> list[float]:
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", metavar="DATA", help="a table with a row for each subject")
-    add("--columns", type=_listed, action="extend", metavar="A,B", help="what to cluster by (default: every number)")
+    add_columns_option(parser, "--columns", "what to cluster by (default: every number)")
     add("-k", "--clusters", type=whole_number(1), default=3, metavar="N", help="how many clusters (default 3)")
     add("--method", choices=("kmeans", "ga", "pso-km", "cmeans"), default="kmeans", help="(default kmeans)")
     add("--raw", action="store_true", help="do not standardise the columns")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result (default 0)")
     add_dialect_options(parser)
-    add = parser.add_argument_group("the rule file").add_argument
+    add = (group := parser.add_argument_group("the rule file")).add_argument
     add("--out", metavar="FILE", help="export the clusters as rules")
     add("--form", choices=("crisp", "fuzzy", "centres"), default="crisp", help="thresholds, terms or nearest centre")
     add("--fuzzy", dest="form", action="store_const", const="fuzzy", help="the same as --form fuzzy")
     add("--max-rules", type=whole_number(1), metavar="N", help="at most this many rules of thresholds (default 4k)")
-    add("--outcome", type=_listed, action="extend", default=[], metavar="A,B", help="columns to count in each cluster")
+    add_columns_option(group, "--outcome", "columns to count in each cluster")
     add("--cuts", type=_cuts, default=[], metavar="20,65", help="where to cut outcomes that are measurements")
-    add("--keep", type=_listed, action="extend", default=[], metavar="A,B", help="columns that hold nothing private")
+    add_columns_option(group, "--keep", "columns that hold nothing private")
     add = parser.add_argument_group("the report").add_argument
     add("--reference", metavar="COLUMN", help="compare with the grouping in this column")
     add("--reference-rules", metavar="RULES", help="compare with the first choice goal of a rulebase, such as tibial")
@@ -100,7 +92,7 @@ def _numbers(table: Columns, name: str, path: str) -> Feature:
     try:
         return read_measurements(name, table[name])
     except InputError as error:
-        raise InputError(f"{path}, {error}") from None
+        raise InputError(f"{path}, {error.message}", error.advice, code=error.code, input=name) from None
 
 
 def _refuse_identifiers(features: Sequence[Feature], keep: Sequence[str]) -> None:
@@ -109,7 +101,9 @@ def _refuse_identifiers(features: Sequence[Feature], keep: Sequence[str]) -> Non
     for feature in features:
         if feature.name not in keep and is_identifier(feature):
             advice = "if it holds nothing private, name it in --keep"
-            raise InputError(f"`{feature.name}` looks like an identifier, which the rules would show; {advice}")
+            raise InputError(
+                f"`{feature.name}` looks like an identifier, which the rules would show", advice, code="identifier"
+            )
 
 
 def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str], keep: Sequence[str]) -> list[str]:
@@ -124,12 +118,12 @@ def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str]
             raise WrongCall(f"--columns names `{twice[0]}` twice")
         return names
     features = [read_feature(name, cells).feature for name, cells in table.items() if name not in others]
-    numbers = [feature for feature in features if feature.kind == "number" and len(feature.known)]
+    numbers = [feature for feature in features if feature.type.is_quantity and len(feature.known)]
     names = [f.name for f in numbers if f.name in keep or not (is_identifier(f) or tells_rows_apart(f))]
     if not names:
-        raise InputError(f"{arguments.data} has no column of measurements; name some with --columns")
+        raise bad_table(f"{arguments.data} has no column of measurements", "name some with --columns")
     if unused := [name for name in table if name not in (*names, *others)]:
-        tell(f"note: left out, as text or identifiers: {', '.join(unused)}")
+        note(f"left out, as text or identifiers: {', '.join(unused)}")
     return names
 
 
@@ -140,16 +134,16 @@ def _outcomes(
     from ...learn.kinds import read_feature
 
     outcomes, readings = [], {name: read_feature(name, table[name]) for name in names}
-    measured = [name for name in names if readings[name].feature.kind == "number"] or names
+    measured = [name for name in names if readings[name].feature.type.is_quantity] or names
     for name in names:
         if name in columns:
             raise WrongCall(f"`{name}` cannot be both an outcome and a column to cluster by")
         cuts = arguments.cuts if name in measured else []
         feature = _numbers(table, name, arguments.data) if cuts else readings[name].feature
         if readings[name].unusable:
-            raise InputError(f"`{name}` {readings[name].unusable}")
-        for note in readings[name].notes:
-            tell(f"note: {note}")
+            raise bad_table(f"`{name}` {readings[name].unusable}")
+        for text in readings[name].notes:
+            note(text)
         outcomes.append(Observed(feature, cuts, name in keep))
         outcomes[-1].coded()  # a fault is reported before the clustering, which may take long
     return outcomes
@@ -161,6 +155,7 @@ def _reference(table: Columns, column: str | None, rules: str | None) -> tuple[S
 
     from ...inference.columns.matching import column_notes, match_columns
     from ...learn.clustering.rules import assigned
+    from ...learn.features import categories_of
     from ...learn.kinds import read_feature
     from ...rulebase import load
     from ...tables.names import input_columns
@@ -168,35 +163,28 @@ def _reference(table: Columns, column: str | None, rules: str | None) -> tuple[S
     if rules:
         book, names = load(rules), list(table)
         if (goal := next((goal for goal in book.goals.values() if goal.values), None)) is None:
-            raise InputError(f"{rules} has no goal that is a choice, so it gives no grouping")
-        for note in column_notes(book.engine, *match_columns(book.engine, names)):
-            tell(f"note: {note}")
+            raise bad_option(f"{rules} has no goal that is a choice, so it gives no grouping")
+        for text in column_notes(book.engine, *match_columns(book.engine, names)):
+            note(text)
         inputs = {key: table[names[position]] for key, position in input_columns(book.model, names, {}).items()}
         return goal.values, assigned(book, inputs, goal.name)
     if column is None:
         return None
     if len({*table[column][: 100 * _MOST_GROUPS].astype(str)}) > _MOST_GROUPS:
-        raise InputError(f"`{column}` has more than {_MOST_GROUPS} different values, so it holds no grouping")
+        raise bad_table(f"`{column}` has more than {_MOST_GROUPS} different values, so it holds no grouping")
     feature, _, notes, _ = read_feature(column, table[column], nominal=True)
-    for note in notes:
-        tell(f"note: {note}")
-    return feature.values or ("no", "yes"), np.nan_to_num(feature.cells.round(), nan=-1).astype(np.intp)
+    for text in notes:
+        note(text)
+    return categories_of(feature.type), np.nan_to_num(feature.cells.round(), nan=-1).astype(np.intp)
 
 
-def _command(arguments: argparse.Namespace, grouping: Grouping, outcomes: Sequence[str]) -> str:
+def _command(arguments: argparse.Namespace, grouping: Grouping, outcomes: list[str]) -> str:
     """The call with no folders, so that the same table and options give the same file anywhere."""
-    words = ["hedgerow", "cluster", os.path.basename(arguments.data), "--columns", names_text(grouping.columns)]
-    words += ["-k", str(arguments.clusters), "--method", arguments.method, "--form", arguments.form]
-    words += ["--seed", str(arguments.seed), *["--raw"] * arguments.raw]
-    options = {
-        "max-rules": arguments.max_rules,
-        "outcome": names_text(outcomes),
-        "cuts": ",".join(map(number_text, arguments.cuts)),
-        "keep": names_text(arguments.keep),
-        **{name: getattr(arguments, name) for name in ("decimal", "encoding", "sheet")},
-        "names": names_text(arguments.names or ()),
-    }
-    return shlex.join([*words, *(f"--{name}={value}" for name, value in options.items() if value)])
+    given = vars(arguments) | {"columns": list(grouping.columns), "k": arguments.clusters, "outcome": outcomes}
+    always = option_words({name: given[name] for name in ("columns", "k", "method", "form", "seed", "raw")})
+    others = "max_rules", "outcome", "cuts", "keep", "decimal", "encoding", "sheet", "names"
+    options = option_words({name: given[name] for name in others}, joined=True)
+    return shlex.join(["hedgerow", "cluster", os.path.basename(arguments.data), *always, *options])
 
 
 def main(arguments: argparse.Namespace) -> int:
@@ -209,7 +197,7 @@ def main(arguments: argparse.Namespace) -> int:
     from ...learn.features import TOO_FINE, too_fine
     from ...tables.reading import find_column, read_table
 
-    wanted = [*(arguments.columns or ()), *arguments.outcome, *filter(None, [arguments.reference])]
+    wanted = [*arguments.columns, *arguments.outcome, *filter(None, [arguments.reference])]
     groups = {loose(arguments.reference or "")}
     table, declared = read_table(arguments.data, wanted, dialect(arguments), lambda name: loose(name) in groups)
     keep = [find_column(table, name) for name in arguments.keep]
@@ -227,10 +215,10 @@ def main(arguments: argparse.Namespace) -> int:
     grouping = estimator.grouping(values, columns, arguments.seed)
     for name, cells in zip(columns, values.T, strict=True):
         if (arguments.out or outcomes) and too_fine(cells[grouping.complete]):
-            raise InputError(f"`{name}` {TOO_FINE}")
+            raise bad_table(f"`{name}` {TOO_FINE}")
     described = None
     if arguments.out or outcomes:
-        units = {feature.name: feature.unit for feature in features}
+        units = {feature.name: feature.type.unit or "" for feature in features}
         described = Description(grouping, arguments.form, arguments.max_rules, outcomes, units)
     report = report_of(grouping, arguments.method, not arguments.raw, described, reference)
 
@@ -238,8 +226,8 @@ def main(arguments: argparse.Namespace) -> int:
     if described and arguments.out:
         notes = [f"command: {_command(arguments, grouping, counted)}"]
         save_text(arguments.out, described.text(estimator.method, notes), inputs)
-        for note in described.withheld:
-            tell(f"note: in {arguments.out}, {note}")
+        for text in described.withheld:
+            note(f"in {arguments.out}, {text}")
     if arguments.labels:
         names = [*grouping.names, ""]
         rows = (f"{row},{names[label]}\n" for row, label in enumerate(grouping.labels.tolist(), 1))
@@ -251,5 +239,5 @@ def main(arguments: argparse.Namespace) -> int:
             draw(grouping, estimator.method, estimator.stage, stream, _suffix(arguments.plot))
     print(json.dumps(report, indent=2) if arguments.json else printable(show(report, estimator.method)))
     for path in filter(None, (arguments.out, arguments.labels, arguments.plot)):
-        tell(f"wrote {path}")
+        tell_line(f"wrote {path}")
     return 0

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import math
 import os
 from collections.abc import Callable, Sequence
 from importlib import import_module
@@ -12,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError, nearest, printable
 from ...language.syntax.files import shipped_names
+from ...learn.faults import bad_option, bad_table
 from ...rulebase import load
 from ..main import WrongCall
-from ..options.table_options import dialect
-from ..options.training import add_table_options, column_named, read_training, showing_progress, tell, whole_number
+from ..options.table_options import add_column_option, dialect, note, tell_line
+from ..options.training import add_table_options, column_named, read_training, share, showing_progress, whole_number
 from ..terminal import evaluate_report as report
 from .learn import LEARNERS
 
@@ -23,19 +23,9 @@ if TYPE_CHECKING:
     from ...learn.perturbing import Perturbation
 
 _MOST_FAULTS = 5
-
-
-def _share(whole: bool) -> Callable[[str], float]:
-    def read(text: str) -> float:
-        try:
-            share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-        except ValueError:
-            share = math.nan
-        if not (0 < share < 1 or (whole and share == 1)):
-            raise argparse.ArgumentTypeError(f"`{printable(text)}` is not a share between 0 and 1, such as 0.3 or 30%")
-        return share
-
-    return read
+_FOR_LEARNING: dict[str, Any] = {"ignore": [], "nominal": [], "numeric": [], "keep": [], "class_weight": None}
+_cutoff = share(lambda number: 0 < number <= 1, "between 0 and 1")
+_test_size = share(lambda number: 0 < number < 1, "between 0 and 1")
 
 
 def _perturbations(text: str) -> Sequence[Perturbation]:
@@ -53,17 +43,17 @@ def _perturbations(text: str) -> Sequence[Perturbation]:
 
 
 def _add_file_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("for a rule file").add_argument
+    add_column_option(group := parser.add_argument_group("for a rule file"))
+    add = group.add_argument
     add("--goal", metavar="NAME", help="the goal to score, if there are several; --target defaults to its name")
-    add("--column", metavar="INPUT=COLUMN", action="append", help="the column that holds an input")
     add("--positive", metavar="LABEL", help="for a yes/no goal: the label that means yes")
-    add("--cutoff", type=_share(True), metavar="C", help="for a yes/no goal: the certainty that is a yes (default 0.5)")
+    add("--cutoff", type=_cutoff, metavar="C", help="for a yes/no goal: the certainty that is a yes (default 0.5)")
 
 
 def _add_split_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("for a learner").add_argument
     add("--splits", type=whole_number(1, 10_000), default=20, metavar="N", help="how many (default 20)")
-    add("--test-size", type=_share(False), default=0.34, metavar="SHARE", help="of the rows (default 0.34)")
+    add("--test-size", type=_test_size, default=0.34, metavar="SHARE", help="of the rows (default 0.34)")
 
 
 def _groups() -> dict[str, Callable[[argparse.ArgumentParser], None]]:
@@ -85,11 +75,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _refuse_strays(arguments: argparse.Namespace, applicable: Sequence[str]) -> None:
     for group, add_options in _groups().items():
         add_options(parser := argparse.ArgumentParser())
-        shared: dict[str, Any] = (
-            {"ignore": [], "nominal": [], "numeric": [], "keep": [], "class_weight": None}
-            if group == "a learner"
-            else {}
-        )
+        shared = _FOR_LEARNING if group == "a learner" else {}
         for name, default in (vars(parser.parse_args([])) | shared).items():
             if group not in applicable and getattr(arguments, name) != default:
                 raise WrongCall(f"--{name.replace('_', '-')} is for {group}, not for {arguments.subject}")
@@ -132,8 +118,8 @@ def _score_file(arguments: argparse.Namespace) -> dict[str, Any]:
     book, path = load(arguments.subject), arguments.data
     wanted = [arguments.target] if arguments.target else list(book.goals)
     cases = read_cases(book, path, read_mapping(arguments.column), wanted, dialect(arguments))
-    for note in cases.notes:
-        tell(f"note: {note}")
+    for text in cases.notes:
+        note(text)
     goal = arguments.goal
     if goal is None and arguments.target and (symbol := book.model.find(arguments.target)) and symbol.role == "goal":
         goal = symbol.name if not symbol.arity else None
@@ -141,17 +127,19 @@ def _score_file(arguments: argparse.Namespace) -> dict[str, Any]:
     if assessor.symbol.values and (arguments.positive or arguments.cutoff):
         raise WrongCall(f"--positive and --cutoff are for a yes/no goal, and `{assessor.goal}` is a choice")
     if arguments.target in cases.inputs:
-        raise InputError(f"`{arguments.target}` is an input of the rulebase, so it cannot hold the labels")
+        raise bad_option(f"`{arguments.target}` is an input of the rulebase, so it cannot hold the labels")
     try:
         target = column_named(arguments.target or str(assessor.goal), list(cases.others), path)
     except InputError as error:
-        raise InputError(f"{error}{'. Name the labels with --target' * (not arguments.target)}") from None
+        if arguments.target:
+            raise
+        raise InputError(str(error), "name the labels with --target", code=error.code) from None
     truth = assessor.truth(cases.others[target], target, arguments.positive)
     if (unlabelled := int((truth < 0).sum())) == len(truth):
-        raise InputError(f"{path} has no row with a label in `{target}`")
+        raise bad_table(f"{path} has no row with a label in `{target}`")
     if unlabelled:
-        tell(f"note: rows with no `{target}` are left out: {unlabelled} of {len(truth)}")
+        note(f"rows with no `{target}` are left out: {unlabelled} of {len(truth)}")
     assessment = assessor.assess(truth, arguments.perturb or (), arguments.seed)
     for row, fault in list(assessment.faults.items())[:_MOST_FAULTS]:
-        tell(f"error: {path}, row {row + 1}: {fault}")
+        tell_line(f"error: {path}, row {row + 1}: {fault}")
     return report.assessment_figures(assessment, os.path.basename(path))

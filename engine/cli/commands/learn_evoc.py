@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 from typing import TYPE_CHECKING
 
-from ..options.training import learn_and_save, read_training, tell, whole_number
+from ..options.table_options import tell_line
+from ..options.training import learn_and_save, read_training, whole_number
 
 if TYPE_CHECKING:
     from ...learn.evoc import EvoCClassifier
@@ -36,5 +37,7 @@ def main(arguments: argparse.Namespace) -> int:
     learn_and_save(learner, examples, arguments)
     if learner.fidelity_:
         trained, fresh = learner.fidelity_
-        tell(f"agrees with the network on {trained:.1%} of the training rows, and {fresh:.1%} of new synthetic ones")
+        tell_line(
+            f"agrees with the network on {trained:.1%} of the training rows, and {fresh:.1%} of new synthetic ones"
+        )
     return 0

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import argparse
-import math
 import os
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...errors import InputError, printable
+from ...errors import printable
 from ...language.syntax.tree import Word
 from ...language.syntax.words import fold
+from ...learn.faults import bad_option, bad_table
 from ..main import WrongCall
-from ..options.training import column_named, learn_and_save, read_labelled, read_training, tell, whole_number
+from ..options.table_options import note, tell_line
+from ..options.training import column_named, learn_and_save, read_labelled, read_training, share, whole_number
 
 if TYPE_CHECKING:
     from ...learn.radd import RADDClassifier
@@ -21,16 +22,7 @@ if TYPE_CHECKING:
     from ...rulebase import Rulebase
 
 _MOST_LISTED = 20
-
-
-def _share(text: str) -> float:
-    try:
-        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        share = math.nan
-    if not 0 <= share < 1:
-        raise argparse.ArgumentTypeError("write a share below 1, such as 0.1 or 10%")
-    return share
+_share = share(lambda number: 0 <= number < 1, "below 1")
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -57,7 +49,7 @@ def estimator(arguments: argparse.Namespace) -> RADDClassifier:
 
 
 def _read_corrected(arguments: argparse.Namespace) -> Corrected:
-    from ...learn.intake import Table
+    from ...learn.intake import Dataset
     from ...learn.radd.updating import corrected
 
     table, labels, goal = read_labelled(arguments, arguments.data)
@@ -65,11 +57,11 @@ def _read_corrected(arguments: argparse.Namespace) -> Corrected:
     texts = [name for name, cells in table.columns.items() if cells.dtype.kind == "O"]
     cases, verdicts, _ = read_labelled(plain, arguments.update, texts)
     if not len(verdicts):
-        raise InputError(f"{arguments.update} has no case with a `{goal}`")
+        raise bad_table(f"{arguments.update} has no case with a `{goal}`")
     columns = {name: cases.columns[column_named(name, list(cases.columns), arguments.update)] for name in table.columns}
-    examples = corrected((table, labels), (Table(columns), verdicts), goal, arguments.class_weight)
-    for note in examples.messages:
-        tell(f"note: {note}")
+    examples = corrected((table, labels), (Dataset(columns), verdicts), goal, arguments.class_weight)
+    for text in examples.messages:
+        note(text)
     return examples
 
 
@@ -81,7 +73,7 @@ def _current_rules(arguments: argparse.Namespace, goal: str) -> Rulebase:
         return estimator(arguments).fit_examples(read_training(arguments)).rulebase_
     book = load(arguments.out)
     if [fold(name) for name, symbol in book.goals.items() if symbol.values] != [fold(goal)] or len(book.goals) > 1:
-        raise InputError(f"{arguments.out} was not learned for `{goal}`, so it cannot be updated")
+        raise bad_option(f"{arguments.out} was not learned for `{goal}`, so it cannot be updated")
     return book
 
 
@@ -107,7 +99,7 @@ def _changes(examples: Corrected, before: Rulebase, after: Rulebase) -> Iterator
         yield f"the earlier rules had other tables or options, which are not carried over: {_command_of(before)}"
     old, new = _units(before), _units(after)
     moved = ", ".join(f"{name} {old[name]} -> {new[name]}" for name in old | new if old[name] != new[name])
-    yield f"units: {old.total()} -> {new.total()}" + f" ({moved})" * bool(moved)
+    yield f"units: {old.total()} -> {new.total()}" + (f" ({moved})" if moved else "")
     for verb, one, other in (("added", after, before), ("dropped", before, after)):
         if names := [name for name in one.inputs if name not in other.inputs]:
             yield f"inputs {verb}: {', '.join(names)}"
@@ -144,7 +136,7 @@ def _update(arguments: argparse.Namespace) -> None:
 
 def _learn(arguments: argparse.Namespace) -> None:
     learn_and_save(learner := estimator(arguments), read_training(arguments), arguments)
-    tell(f"growth ended because {learner.ending_}")
+    tell_line(f"growth ended because {learner.ending_}")
 
 
 def main(arguments: argparse.Namespace) -> int:

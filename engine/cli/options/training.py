@@ -10,26 +10,28 @@ import os
 import shlex
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError, printable
 from ...language.syntax.words import fold, number_text
 from ...language.types.spellings import UNKNOWN_WORDS
+from ...learn.faults import bad_option, bad_table
+from ...phrases import plural
 from ...saving import save_text
-from .table_options import add_dialect_options, dialect
+from .table_options import add_dialect_options, dialect, name_list, note, tell_line
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from ...learn.classifier import Progress, RuleClassifier
     from ...learn.export import Heading, Wording
-    from ...learn.intake import Examples, Table
+    from ...learn.intake import Dataset, Examples
 
 _QUIET_SECONDS = 2.0
 _SECONDS_BETWEEN_LINES = 5.0
-_NOT_RECORDED = ("help", "data", "out", "title", "note")  # the file shows its title and notes itself
+_NOT_RECORDED = ("learner", "parser", "wordings", "data", "out", "title", "note")  # the file shows the last two
 _FILE_OPTIONS = ("describe", "update")
 
 
@@ -44,13 +46,23 @@ def whole_number(least: int, most: int = 2**63 - 1) -> Callable[[str], int]:
     return read
 
 
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",") if name.strip()]
+def share(within: Callable[[float], bool], wanted: str) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        with suppress(ValueError):
+            if within(number := float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)):
+                return number
+        raise argparse.ArgumentTypeError(f"`{printable(text)}` is not a share {wanted}, such as 0.3 or 30%")
+
+    return read
+
+
+def add_columns_option(parser: argparse._ActionsContainer, flag: str, purpose: str) -> None:
+    parser.add_argument(flag, type=name_list, action="extend", default=[], metavar="A,B", help=purpose)
 
 
 def _class_weight(text: str) -> str | dict[str, float]:
     try:
-        pairs = (pair.rsplit("=", 1) for pair in _names(text))
+        pairs = (pair.rsplit("=", 1) for pair in name_list(text))
         return text if text == "balanced" else {label: float(weight) for label, weight in pairs}
     except ValueError:
         raise argparse.ArgumentTypeError("write `balanced`, or weights such as `die=3,live=1`") from None
@@ -60,17 +72,13 @@ def add_table_options(parser: argparse.ArgumentParser, needs_target: bool = True
     add = parser.add_argument
     add("data", metavar="DATA", help="a table with a row for each case")
     add("--target", required=needs_target, metavar="COLUMN", help="the column that holds each row's class")
-    add("--ignore", type=_names, action="extend", default=[], metavar="A,B", help="columns to leave out")
-    add("--nominal", type=_names, action="extend", default=[], metavar="A,B", help="columns whose numbers are codes")
-    add("--numeric", type=_names, action="extend", default=[], metavar="A,B", help="columns of 0 and 1 that are counts")
-    add("--keep", type=_names, action="extend", default=[], metavar="A,B", help="columns that hold nothing private")
+    add_columns_option(parser, "--ignore", "columns to leave out")
+    add_columns_option(parser, "--nominal", "columns whose numbers are codes")
+    add_columns_option(parser, "--numeric", "columns of measurements or counts that would be taken for codes")
+    add_columns_option(parser, "--keep", "columns that hold nothing private")
     add("--class-weight", type=_class_weight, metavar="WEIGHTS", help="`balanced`, or such as `die=3,live=1`")
     add("--seed", type=whole_number(0), default=0, metavar="N", help="the same seed gives the same result (default 0)")
     add_dialect_options(parser)
-
-
-def tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)
 
 
 def column_named(name: str, columns: Sequence[str], path: str) -> str:
@@ -79,19 +87,19 @@ def column_named(name: str, columns: Sequence[str], path: str) -> str:
     try:
         return find_column(columns, name)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise error.at(path) from None
 
 
 def read_labelled(
     arguments: argparse.Namespace, path: str, spelt: Sequence[str] = ()
-) -> tuple[Table, NDArray[Any], str]:
+) -> tuple[Dataset, NDArray[Any], str]:
     """The columns to learn from, the labels, and the target's name. Rows with no class are left out.
 
     `spelt` are more columns to read as text, even if they hold only numbers.
     """
     from ...inference.columns.headers import loose
     from ...learn.column_names import may_name_codes
-    from ...learn.intake import Table
+    from ...learn.intake import Dataset
     from ...tables.reading import read_table
 
     texts = {loose(name) for name in (arguments.target, *arguments.nominal, *arguments.ignore, *spelt)}
@@ -104,16 +112,16 @@ def read_labelled(
         for names in (arguments.ignore, arguments.nominal, arguments.numeric, arguments.keep)
     )
     if both := set(codes) & set(numeric):
-        raise InputError(f"`{min(both)}` is named by both --nominal and --numeric; drop one")
+        raise bad_option(f"`{min(both)}` is named by both --nominal and --numeric", "drop one")
     kept = {name: cells for name, cells in columns.items() if name != target and name not in ignored}
     if not kept:
-        raise InputError(f"{path} has no column to learn from, besides `{target}`")
+        raise bad_table(f"{path} has no column to learn from, besides `{target}`")
     flags = [name for name, cells in kept.items() if _is_zero_or_one(cells)]
     nominal = dict.fromkeys([*flags, *declared, *codes], True) | dict.fromkeys(numeric, False)
     wordings = _wordings(arguments)
     units = {name: wordings[fold(name)].unit for name in kept if fold(name) in wordings}
     labelled = _labelled(columns[target], target)
-    return Table(kept, nominal, units, keep).take(labelled), columns[target][labelled], target
+    return Dataset(kept, nominal, units, keep).take(labelled), columns[target][labelled], target
 
 
 def _is_zero_or_one(cells: NDArray[Any]) -> bool:
@@ -137,7 +145,7 @@ def _labelled(labels: NDArray[Any], target: str) -> NDArray[Any]:
     if not labelled.all():
         words = ", ".join(f'"{label}"' for label in coded.labels if isinstance(label, str) and not is_class(label))
         spelt = f" (these mean missing: {words})" if words else ""
-        tell(f"note: rows with no `{target}` are left out: {(~labelled).sum()} of {len(labelled)}{spelt}")
+        note(f"rows with no `{target}` are left out: {(~labelled).sum()} of {len(labelled)}{spelt}")
     return labelled
 
 
@@ -145,8 +153,8 @@ def read_training(arguments: argparse.Namespace) -> Examples:
     from ...learn.intake import read_examples
 
     examples = read_examples(*read_labelled(arguments, arguments.data), arguments.class_weight)
-    for note in examples.messages:
-        tell(f"note: {note}")
+    for text in examples.messages:
+        note(text)
     return examples
 
 
@@ -168,7 +176,7 @@ def showing_progress() -> Iterator[Progress]:
     def report(stage: str, share: float) -> None:
         nonlocal due
         if time.monotonic() >= due:
-            tell(f"{share:4.0%} {stage}")
+            tell_line(f"{share:4.0%} {stage}")
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
 
     yield report
@@ -187,35 +195,35 @@ def _read_wordings(path: str) -> dict[str, Wording]:
     for row in zip(*(columns.get(key, blank) for key in ("name", "ask", "unit", "low", "high", "cost")), strict=True):
         name, ask, unit, low, high, cost = (cell_text(cell) or "" for cell in row)
         if (low or high) and not (isinstance(row[3], float) and isinstance(row[4], float) and row[3] < row[4]):
-            raise InputError(f"{path}: the range of `{name}` needs two numbers, with `low` below `high`")
+            raise bad_table(f"{path}: the range of `{name}` needs two numbers, with `low` below `high`")
         if cost and not (isinstance(row[5], float) and 0 < row[5] < np.inf):
-            raise InputError(f"{path}: the cost of `{name}` must be a number above 0")
+            raise bad_table(f"{path}: the cost of `{name}` must be a number above 0")
         bounds = (float(low), float(high)) if low else None
         wordings[fold(name)] = Wording(ask, unit, bounds, float(cost) if cost else None)
     return wordings
 
 
-def names_text(names: Sequence[str]) -> str:
-    """As `--names` takes them: one line of CSV."""
-    csv.writer(line := io.StringIO(), lineterminator="").writerow(names)
-    return line.getvalue()
-
-
-def _options(arguments: argparse.Namespace, left_out: Sequence[str]) -> list[str]:
-    """In one order and with no folders, so that the same table and options give the same file anywhere."""
-    words = []
-    for action in arguments.parser._actions:
-        if action.dest in left_out or (value := getattr(arguments, action.dest)) == action.default:
-            continue
+def option_words(options: Mapping[str, Any], joined: bool = False) -> Iterator[str]:
+    """Parsed options as they are typed, perhaps `joined` to their values by `=`. Files lose their folders."""
+    for name, value in options.items():
+        flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
         if isinstance(value, dict):
             value = [f"{label}={number_text(weight)}" for label, weight in value.items()]
-        if action.dest == "names":
-            value = names_text(value)
-        text = ",".join(value) if isinstance(value, list) else str(value)
-        words += [action.option_strings[0], os.path.basename(text) if action.dest in _FILE_OPTIONS else text]
+        if isinstance(value, list):
+            cells = [number_text(cell) if isinstance(cell, float) else cell for cell in value]
+            csv.writer(line := io.StringIO(), lineterminator="").writerow(cells)
+            value = line.getvalue()
+        text = os.path.basename(value) if name in _FILE_OPTIONS else str(value)
         if value is True:
-            words.pop()
-    return words
+            yield flag
+        elif value is not False and value not in (None, ""):
+            yield from [f"{flag}={text}"] if joined or text.startswith("-") else [flag, text]
+
+
+def _options(arguments: argparse.Namespace, left_out: Sequence[str]) -> Iterator[str]:
+    """Those that were given, in the order of `--help`, so that the same options give the same file anywhere."""
+    options, default = vars(arguments).items(), arguments.parser.get_default
+    return option_words({name: value for name, value in options if name not in left_out and value != default(name)})
 
 
 def _wordings(arguments: argparse.Namespace) -> dict[str, Wording]:
@@ -236,22 +244,18 @@ def heading_of(arguments: argparse.Namespace, examples: Examples) -> Heading:
     wordings = _wordings(arguments)
     for feature in examples.features:
         bounds = wordings[fold(feature.name)].range if fold(feature.name) in wordings else None
-        if (
-            bounds
-            and feature.kind == "number"
-            and not bounds[0] <= feature.known.min() <= feature.known.max() <= bounds[1]
-        ):
-            raise InputError(f"{arguments.describe}: `{feature.name}` has values outside the range given for it")
+        if bounds and feature.type.is_quantity and (feature.known != feature.known.clip(*bounds)).any():
+            raise bad_table(f"{arguments.describe}: `{feature.name}` has values outside the range given for it")
     data = f"{os.path.basename(arguments.data)}, sha256 {digest}"
     call = ["hedgerow", "learn", arguments.learner, os.path.basename(arguments.data)]
     return Heading(
-        shlex.join(call + _options(arguments, _NOT_RECORDED)), data, arguments.title, arguments.note, wordings
+        shlex.join([*call, *_options(arguments, _NOT_RECORDED)]), data, arguments.title, arguments.note, wordings
     )
 
 
 def learn_and_save(estimator: RuleClassifier, examples: Examples, arguments: argparse.Namespace) -> None:
     """Fit, write the rule file to `--out` or standard output, and say how it does on the rows it was learned from."""
-    from ...learn.classifier import goal_values
+    from ...learn.scores import goal_values
 
     heading = heading_of(arguments, examples)
     with showing_progress() as progress:
@@ -263,8 +267,8 @@ def learn_and_save(estimator: RuleClassifier, examples: Examples, arguments: arg
         sys.stdout.write(printable(estimator.rules_))
     right = ((goal_values(book, examples.features, rows) == examples.labels) & ~examples.refused_by(book.inputs)).mean()
     rules = sum(clause.premise is not None for clause in book.model.clauses)
-    size = f"{rules} rule{'s' * (rules != 1)} on {len(book.inputs)} input{'s' * (len(book.inputs) != 1)}"
-    tell(f"{arguments.out or 'learned'}: {size}, right on {right:.1%} of the {rows} training rows")
+    size = f"{plural(rules, 'rule')} on {plural(len(book.inputs), 'input')}"
+    tell_line(f"{arguments.out or 'learned'}: {size}, right on {right:.1%} of the {rows} training rows")
     call = ["hedgerow", "evaluate", arguments.learner, arguments.data]
     call += _options(arguments, (*_NOT_RECORDED, *_FILE_OPTIONS))
-    tell(f"for its accuracy on new rows: {shlex.join(call)}")
+    tell_line(f"for its accuracy on new rows: {shlex.join(call)}")

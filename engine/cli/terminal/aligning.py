@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def aligned(*table: Sequence[object]) -> Iterator[str]:
     """After a blank line. The first column is set to the left, and the others to the right."""
     from rich.cells import cell_len
 
+    rows = [[" ".join(str(cell).split()) for cell in row] for row in table]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     yield ""
     for row in rows:

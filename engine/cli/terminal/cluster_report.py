@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ...explain.lines import one_line
+from ...phrases import plural
 from .aligning import aligned
 
 if TYPE_CHECKING:
@@ -92,11 +93,6 @@ def _figures(numbers: Sequence[float]) -> list[str]:
     return [f"{number:z.{places}f}" if places < 13 and abs(number) < 1e15 else f"{number:.4g}" for number in numbers]
 
 
-def _table(columns: Sequence[Sequence[Any]]) -> Iterator[str]:
-    """Each column begins with its heading."""
-    return aligned([[one_line(str(cell)) for cell in row] for row in zip(*columns, strict=True)])
-
-
 def _rules_lines(rules: Report, rows: int) -> Iterator[str]:
     kind = "nearest-centre" if rules["form"] == "centres" else rules["form"]
     counted = f"{rules['count']} {kind} {'rule agrees' if rules['count'] == 1 else 'rules agree'}"
@@ -108,7 +104,7 @@ def _rules_lines(rules: Report, rows: int) -> Iterator[str]:
         shares = [
             [value, *(f"{n[value]} ({n[value] / (sum(n.values()) or 1):.0%})" for n in counts)] for value in counts[0]
         ]
-        yield from _table([[goal, *clusters], *shares])
+        yield from aligned(*zip([goal, *clusters], *shares, strict=True))
 
 
 def _reference_lines(reference: Report) -> Iterator[str]:
@@ -116,7 +112,7 @@ def _reference_lines(reference: Report) -> Iterator[str]:
         (group["name"], group["size"], group["cluster"] or "none", group["shared"], f"{group['accuracy_rate']:.1%}")
         for group in reference["groups"]
     ]
-    yield from _table(list(zip(("reference", "size", "paired with", "in both", "accuracy rate"), *rows, strict=True)))
+    yield from aligned(("reference", "size", "paired with", "in both", "accuracy rate"), *rows)
     yield f"\nRand index {reference['rand_index']:.3f}, adjusted {reference['adjusted_rand_index']:z.3f}"
     yield f"mean accuracy rate {reference['accuracy_rate']:.1%}, which compares sizes only"
     yield f"{reference['same_group']:.1%} of {reference['rows']} rows are in the cluster paired with their group"
@@ -124,14 +120,14 @@ def _reference_lines(reference: Report) -> Iterator[str]:
 
 def show(report: Report, method: str) -> str:
     clusters, scaling = report["clusters"], "standardised" if report["standardised"] else "not standardised"
-    lines = [f"{len(clusters)} cluster{'s' * (len(clusters) > 1)} of {report['rows']} rows by {method}, {scaling}"]
+    lines = [f"{plural(len(clusters), 'cluster')} of {report['rows']} rows by {method}, {scaling}"]
     if left_out := report["rows_left_out"]:
         where = ", ".join(f"{one_line(name)} in {count}" for name, count in report["missing"].items())
-        lines.append(f"left out: {left_out} row{'s' * (left_out > 1)} with a missing value ({where})")
+        lines.append(f"left out: {plural(left_out, 'row')} with a missing value ({where})")
     centres = [[name, *_figures([cluster["centre"][name] for cluster in clusters])] for name in clusters[0]["centre"]]
     names, sizes, errors = ([cluster[key] for cluster in clusters] for key in ("name", "size", "error"))
     *each, total = _figures([*errors, report["error"]])
-    lines += _table([["", *names], ["size", *sizes], *centres, ["error", *each]])
+    lines += aligned(*zip(["", *names], ["size", *sizes], *centres, ["error", *each], strict=True))
     lines.append(f"\nwithin-cluster error {total}")
     if report["rules"]:
         lines += _rules_lines(report["rules"], report["rows"])

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
+from ...phrases import plural
 from .aligning import aligned
 
 if TYPE_CHECKING:
@@ -78,24 +79,20 @@ def _shown(number: float | None, form: str = ".1%") -> str:
     return "-" if number is None else format(number, form)
 
 
-def _table(*rows: Sequence[object]) -> Iterator[str]:
-    return aligned([[" ".join(str(cell).split()) for cell in row] for row in rows])
-
-
 def _perturbed_lines(figures: dict[str, Any]) -> Iterator[str]:
     if figures["perturbed"]:
         rows = (
             (name, _shown(rates["accuracy"]), _shown(rates["balanced_accuracy"]), rates["undetermined"])
             for name, rates in {"as they are": figures, **figures["perturbed"]}.items()
         )
-        yield from _table(("records", "accuracy", "balanced", "undetermined"), *rows)
+        yield from aligned(("records", "accuracy", "balanced", "undetermined"), *rows)
         yield "This measures accuracy only. Neither change is a guarantee of privacy."
 
 
 def assessment_lines(figures: dict[str, Any]) -> Iterator[str]:
     yield f"`{figures['goal']}` on {figures['rows']} rows of {figures['table']}"
     yield f"accuracy {figures['accuracy']:.1%}, balanced accuracy {figures['balanced_accuracy']:.1%}"
-    faulty = f" ({figures['faulty']} of them have a bad cell)" * bool(figures["faulty"])
+    faulty = f" ({figures['faulty']} of them have a bad cell)" if figures["faulty"] else ""
     yield f"undetermined, and counted as wrong: {figures['undetermined']}{faulty}"
     yield f"given a class that a missing value could change: {figures['unsettled']}"
     classes = figures["classes"]
@@ -104,22 +101,22 @@ def assessment_lines(figures: dict[str, Any]) -> Iterator[str]:
         headings = [str(number) for number in range(1, len(names) + 1)]
         names = [f"{number} {name}" for number, name in zip(headings, names, strict=True)]
     counts = ((name, *entry["predicted"], entry["undetermined"]) for name, entry in zip(names, classes, strict=True))
-    yield from _table(("true \\ predicted", *headings, "undetermined"), *counts)
+    yield from aligned(("true \\ predicted", *headings, "undetermined"), *counts)
     rates = "sensitivity", "specificity", "precision"
-    yield from _table(("class", *rates), *((entry["class"], *(_shown(entry[r]) for r in rates)) for entry in classes))
+    yield from aligned(("class", *rates), *((entry["class"], *(_shown(entry[r]) for r in rates)) for entry in classes))
     rules = [
         (rule["rule"], rule["rows"], f"{rule['support']:.1f}", rule["speaks_for"] or "-", _shown(rule["precision"]))
         for rule in figures["rules"]
     ]
     if rules:
-        yield from _table(("", "fires on", "support", "speaks for", "precision"), *rules)
+        yield from aligned(("", "fires on", "support", "speaks for", "precision"), *rules)
     yield from _perturbed_lines(figures)
 
 
 def trial_lines(figures: dict[str, Any]) -> Iterator[str]:
     learner, splits = figures["learner"], figures["splits"]
     sides = f"{figures['train_rows']} rows to train and {figures['test_rows']} to test"
-    yield f"{learner} on {figures['table']}: {splits} stratified split{'s' * (splits > 1)}, each of {sides}"
+    yield f"{learner} on {figures['table']}: {plural(splits, 'stratified split')}, each of {sides}"
 
     def row(name: str, entry: dict[str, Any]) -> list[str]:
         return [name, *(_shown(entry[key]) for key in ("accuracy", "sd", "best", "balanced_accuracy"))]
@@ -129,7 +126,7 @@ def trial_lines(figures: dict[str, Any]) -> Iterator[str]:
         verdict = "-" if p is None else "unclear" if p >= _LEVEL else "better" if lead > 0 else "worse"
         return [f"{100 * lead:+.1f}", _shown(entry["t"], ".2f"), _shown(p, ".3f"), verdict]
 
-    yield from _table(
+    yield from aligned(
         ("", "mean", "sd", "best", "balanced", "lead", "t", "p", f"{learner} is"),
         [*row(learner, figures), "", "", "", ""],
         *(row(name, entry) + test(entry) for name, entry in figures["baselines"].items()),

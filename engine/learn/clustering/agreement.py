@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score, rand_score
 
-from ...errors import InputError
+from ..faults import bad_table
 from .population import Labels
 
 
@@ -50,7 +50,7 @@ def compare(labels: Labels, reference: Labels) -> Agreement:
     """Clusters are paired with groups so as to share the most rows. A row with −1 on either side is left out."""
     known = (labels >= 0) & (reference >= 0)
     if not (rows := int(known.sum())):
-        raise InputError("no clustered row has a reference group")
+        raise bad_table("no clustered row has a reference group")
     labels, (groups, reference) = labels[known], np.unique(reference[known], return_inverse=True)
     clusters = labels.max() + 1
     shared = np.bincount(reference * clusters + labels, minlength=len(groups) * clusters).reshape(-1, clusters)

@@ -3,7 +3,8 @@
 import numpy as np
 from sklearn.metrics import pairwise_distances_argmin
 
-from .population import Floats, Found, k_means
+from ..features import Floats
+from .population import Found, k_means
 
 _MOST_ROWS = 100_000
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -9,17 +10,19 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ...errors import InputError
+from ..classifier import call_of, seed_of
+from ..faults import bad_option
+from ..features import Floats
 from ..frames import named_table, with_gaps
 from ..kinds import read_measurements
 from ..privacy import is_identifier
 from .baselines import c_means, restarted_k_means
 from .genetic import evolve
 from .grouping import Grouping, group
-from .population import Floats, Found, Labels
+from .population import Found, Labels
 from .rules import Description, predicted
 from .swarm import fly
 
@@ -46,6 +49,7 @@ def _text_array(X: Any) -> NDArray[Any] | None:
     return array if kind == "U" or (kind == "O" and any(isinstance(cell, str) for cell in array.flat)) else None
 
 
+@dataclass(eq=False, repr=False)
 class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """What the methods share.
 
@@ -59,10 +63,11 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     method: ClassVar[str]
     stage: ClassVar[str]
     """What one entry of `history_` follows."""
-    n_clusters: int
-    standardize: bool
-    form: str
-    random_state: Any
+    n_clusters: int = 3
+    _: KW_ONLY
+    standardize: bool = True
+    form: str = "centres"
+    random_state: Any = None
 
     def _search(self, points: Floats, seed: int) -> Found:
         raise NotImplementedError
@@ -72,11 +77,10 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         for name, value in self.get_params().items():
             kind, low, high = _LIMITS.get(name, (None, 0, 0))
             if kind and not (isinstance(value, kind) and low <= value <= high):  # type: ignore[operator]
-                raise InputError(
-                    f"{name} is a {'whole ' * (kind is Integral)}number from {low} to {high}, not {value!r}"
-                )
+                number = "whole number" if kind is Integral else "number"
+                raise bad_option(f"{name} is a {number} from {low} to {high}, not {value!r}")
         if not 0 <= seed < 2**32:
-            raise InputError(f"a seed is from 0 to {2**32 - 1}, not {seed}")
+            raise bad_option(f"a seed is from 0 to {2**32 - 1}, not {seed}")
         return group(values, columns, self.n_clusters, lambda points: self._search(points, seed), self.standardize)
 
     def _read(self, X: Any, reset: bool) -> Floats:
@@ -96,8 +100,12 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if not reset:
             return read_measurements(name, cells, self._units.get(name.strip(), "")).cells
         if is_identifier(feature := read_measurements(name, cells)):
-            raise InputError(f"`{name}` looks like an identifier; leave it out, or if it is none, pass a plain array")
-        self._units[name.strip()] = feature.unit
+            raise InputError(
+                f"`{name}` looks like an identifier",
+                "leave it out, or if it is none, pass a plain array",
+                code="identifier",
+            )
+        self._units[name.strip()] = feature.type.unit or ""
         return feature.cells
 
     def _columns(self) -> list[str]:
@@ -106,13 +114,10 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster an array, a dict of columns, or a pandas, polars or Arrow table, of numbers."""
-        values, given = self._read(X, reset=True), self.random_state
-        seed = int(given if isinstance(given, Integral) else check_random_state(given).randint(2**31 - 1))
+        values, seed = self._read(X, reset=True), seed_of(self.random_state)
         grouping = self.grouping(values, self._columns(), seed)
-        settings = ", ".join(f"{name}={value!r}" for name, value in {**self.get_params(), "random_state": seed}.items())
-        notes = [f"command: {type(self).__name__}({settings})"]
         described = Description(grouping, self.form, units=self._units)
-        self.rules_ = described.text(self.method, notes, tested=self.form != "centres")
+        self.rules_ = described.text(self.method, [f"command: {call_of(self, seed)}"], tested=self.form != "centres")
         for note in described.withheld:
             warnings.warn(f"in rules_, {note}", stacklevel=2)
         self.labels_, self.cluster_centers_, self.history_ = grouping.labels, grouping.centres, grouping.history
@@ -134,95 +139,58 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
+@dataclass(eq=False, repr=False)
 class GAClustering(RuleClustering):
     """Centres evolved by selection, crossover and mutation. See `RuleClustering` for the common parameters."""
 
     method, stage = "a genetic algorithm", "generation"
-
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        population: int = 16,
-        generations: int = 25,
-        crossover: float = 0.8,
-        mutation: float = 0.5,
-        standardize: bool = True,
-        form: str = "centres",
-        random_state: Any = None,
-    ) -> None:
-        self.n_clusters, self.standardize, self.form, self.random_state = n_clusters, standardize, form, random_state
-        self.population, self.generations, self.crossover, self.mutation = population, generations, crossover, mutation
+    _: KW_ONLY
+    population: int = 16
+    generations: int = 25
+    crossover: float = 0.8
+    mutation: float = 0.5
 
     def _search(self, points: Floats, seed: int) -> Found:
         rng = np.random.default_rng(seed)
         return evolve(points, self.n_clusters, rng, self.population, self.generations, self.crossover, self.mutation)
 
 
+@dataclass(eq=False, repr=False)
 class PSOKMeans(RuleClustering):
     """Centres moved by a particle swarm and refined by k-means. See `RuleClustering` for the common parameters."""
 
     method, stage = "PSO-KM", "iteration"
-
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        particles: int = 24,
-        iterations: int = 25,
-        inertia_weight: float = 0.73,
-        cognitive: float = 1.49,
-        social: float = 1.49,
-        standardize: bool = True,
-        form: str = "centres",
-        random_state: Any = None,
-    ) -> None:
-        self.n_clusters, self.standardize, self.form, self.random_state = n_clusters, standardize, form, random_state
-        self.particles, self.iterations = particles, iterations
-        self.inertia_weight, self.cognitive, self.social = inertia_weight, cognitive, social
+    _: KW_ONLY
+    particles: int = 24
+    iterations: int = 25
+    inertia_weight: float = 0.73
+    cognitive: float = 1.49
+    social: float = 1.49
 
     def _search(self, points: Floats, seed: int) -> Found:
         rng, pulls = np.random.default_rng(seed), (self.inertia_weight, self.cognitive, self.social)
         return fly(points, self.n_clusters, rng, self.particles, self.iterations, *pulls)
 
 
+@dataclass(eq=False, repr=False)
 class KMeansClustering(RuleClustering):
     """scikit-learn's k-means, restarted."""
 
     method, stage = "k-means", "restart"
-
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        restarts: int = 10,
-        standardize: bool = True,
-        form: str = "centres",
-        random_state: Any = None,
-    ) -> None:
-        self.n_clusters, self.standardize, self.form, self.random_state = n_clusters, standardize, form, random_state
-        self.restarts = restarts
+    _: KW_ONLY
+    restarts: int = 10
 
     def _search(self, points: Floats, seed: int) -> Found:
         return restarted_k_means(points, self.n_clusters, seed, self.restarts)
 
 
+@dataclass(eq=False, repr=False)
 class CMeansClustering(RuleClustering):
     """scikit-fuzzy's c-means. It minimises a fuzzy objective, which is what `history_` holds."""
 
     method, stage = "fuzzy c-means", "iteration"
-
-    def __init__(
-        self,
-        n_clusters: int = 3,
-        *,
-        fuzziness: float = 2.0,
-        standardize: bool = True,
-        form: str = "centres",
-        random_state: Any = None,
-    ) -> None:
-        self.n_clusters, self.standardize, self.form, self.random_state = n_clusters, standardize, form, random_state
-        self.fuzziness = fuzziness
+    _: KW_ONLY
+    fuzziness: float = 2.0
 
     def _search(self, points: Floats, seed: int) -> Found:
         return c_means(points, self.n_clusters, seed, self.fuzziness)

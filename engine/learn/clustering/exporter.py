@@ -6,16 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-import numpy as np
-
-from ...errors import InputError, RuleError, printable
+from ...errors import RuleError, printable
 from ...language.syntax import tree as s
 from ...language.syntax.files import parse_file, source_of
 from ...language.syntax.formatter import format_file
 from ...language.syntax.words import fold, number_text
+from ...language.types.number import Number
+from ...phrases import listed
 from ..export import Wording, declare_input
+from ..faults import bad_option, bad_table
 from ..features import Feature
 from ..rounding import significant
+from ..writing import choice_goal, joined
 
 Interval = tuple[float, float]
 """Above the first number, and up to and including the second. Either may be infinite."""
@@ -51,24 +53,16 @@ class Outcome:
 
     def __post_init__(self) -> None:
         if any(low >= high for low, high in pairwise(self.cuts)):
-            raise InputError(f"the cut points of `{self.name}` must rise")
+            raise bad_option(f"the cut points of `{self.name}` must rise")
         if self.cuts and len(self.values) != len(self.cuts) + 1:
-            raise InputError(f"`{self.name}` needs one value more than it has cut points")
+            raise bad_option(f"`{self.name}` needs one value more than it has cut points")
         for cluster, counts in self.counts.items():
             if len(counts) != len(self.values) or min(counts) < 0:
-                raise InputError(f"`{self.name}` needs a count of 0 or more for each of its values in {cluster}")
+                raise bad_option(f"`{self.name}` needs a count of 0 or more for each of its values in {cluster}")
 
     @property
     def goal(self) -> str:
         return f"{self.name}_type" if self.cuts else self.name
-
-
-def joined(conditions: Sequence[s.Expression]) -> s.Expression:
-    return conditions[0] if len(conditions) == 1 else s.Connective("and", tuple(conditions))
-
-
-def choice_goal(name: str, values: Sequence[str], *options: s.Option) -> s.Declaration:
-    return s.Declaration("goal", s.Ref(name), s.Type("choice", tuple(map(s.Word, values))), options)
 
 
 def _within(name: str, interval: Interval) -> s.Compare:
@@ -103,12 +97,14 @@ def _region_rule(region: Region, goal: str, softness: Mapping[str, float]) -> s.
             conditions.append(_within(name, interval))
     conclusions = (s.Conclusion(s.Ref(goal), s.Word(region.cluster)),)
     return (
-        s.Rule(s.Word(region.name), joined(conditions), conclusions) if conditions else s.Rule(None, None, conclusions)
+        s.Rule(s.Word(region.name), joined("and", conditions), conclusions)
+        if conditions
+        else s.Rule(None, None, conclusions)
     )
 
 
 def _declared(name: str, wording: Wording, *options: s.Option) -> s.Declaration:
-    plain = declare_input(Feature(name, "number", np.empty(0)), wording)
+    plain = declare_input(Feature(name, Number()), wording)
     return s.Declaration("input", plain.subject, plain.type, (*plain.options, *options))
 
 
@@ -120,8 +116,8 @@ def _near_terms(outcome: Outcome) -> list[s.Term]:
 def _outcome_input(outcome: Outcome) -> list[s.Statement | str]:
     if not outcome.cuts:
         return []
-    terms = _near_terms(outcome)
-    return [*[_BARE] * bool(terms), _declared(outcome.name, outcome.wording, s.Option("optional")), *terms]
+    declared, terms = _declared(outcome.name, outcome.wording, s.Option("optional")), _near_terms(outcome)
+    return [_BARE, declared, *terms] if terms else [declared]
 
 
 def _outcome_goals(outcome: Outcome) -> Iterator[s.Declaration]:
@@ -146,12 +142,12 @@ def _measured_rules(outcome: Outcome) -> Iterator[s.Rule]:
     for value, label, band in zip(outcome.values, labels, bands, strict=True):
         flagged = value in outcome.flagged
         conclusions = [s.Conclusion(s.Ref(outcome.goal), s.Word(value))]
-        conclusions += [s.Conclusion(s.Ref(f"{name}_{outcome.flag}"))] * flagged
+        conclusions += [s.Conclusion(s.Ref(f"{name}_{outcome.flag}"))] if flagged else []
         verdict = f", which is {outcome.flag if flagged else 'normal'}" if outcome.flag else ""
         because = f"Measured: {_band_text(band, unit)} is {value.replace('type', 'type ')}{verdict}."
         yield s.Rule(s.Word(f"{name}_{label}"), _within(name, band), tuple(conclusions), because)
     if near := [s.Is(s.Ref(name), term.name, (s.Word("somewhat"),)) for term in _near_terms(outcome)]:
-        premise = s.Connective("or", tuple(near)) if near[1:] else near[0]
+        premise = joined("or", near)
         because = (
             f"Within {number_text(outcome.margin)}{unit} of a limit, a second measurement could give another type."
         )
@@ -168,11 +164,10 @@ def _share_rule(outcome: Outcome, cluster: str, goal: str) -> s.Rule:
         for subject, value, count in shares
         if count
     )
-    *others, last = (f"{n}{' were' * (not index)} {value}" for index, (value, n) in enumerate(counts.items()))
-    listed = f"{', '.join(others)} and {last}" if others else last
-    because = f"A population risk, not a finding: of {total} subjects in {cluster}, {listed}."
-    unmeasured = [s.IsUnknown(s.Ref(outcome.name))] * bool(outcome.cuts)
-    premise = joined([*unmeasured, s.Is(s.Ref(goal), s.Word(cluster))])
+    seen = [f"{n} {value}" if index else f"{n} were {value}" for index, (value, n) in enumerate(counts.items())]
+    because = f"A population risk, not a finding: of {total} subjects in {cluster}, {listed(seen, len(seen))}."
+    unmeasured = [s.IsUnknown(s.Ref(outcome.name))] if outcome.cuts else []
+    premise = joined("and", [*unmeasured, s.Is(s.Ref(goal), s.Word(cluster))])
     return s.Rule(s.Word(f"{outcome.name}_{cluster}"), premise, conclusions, because)
 
 
@@ -213,9 +208,8 @@ def export_clusters(
         terms = {term for interval in intervals for term in _softened(interval, softness[name])}
         declared += [_declared(name, wording), *sorted(terms, key=lambda term: (sum(term.parameters), term.name.text))]
     # Two boxes of one cluster may both hold a case in part. They are alternatives, and do not add up.
-    goals: list[s.Statement | str] = [
-        choice_goal(goal, clusters, *[s.Option("combine", s.Word("max"))] * bool(softness))
-    ]
+    combining = [s.Option("combine", s.Word("max"))] if softness else []
+    goals: list[s.Statement | str] = [choice_goal(goal, clusters, *combining)]
     rules, tests = list[s.Statement](), list[list[s.Statement]]()
     for statement in _statements(more):
         if isinstance(statement, s.Declaration):
@@ -230,8 +224,8 @@ def export_clusters(
     names = [part.subject.name for part in (*declared, *goals) if isinstance(part, s.Declaration)]
     uses = Counter(map(fold, names))
     if twice := [name for name in names if uses[fold(name)] > 1]:
-        raise InputError(f"two inputs or goals of the rules would be called `{twice[0]}`; rename a column")
+        raise bad_table(f"two inputs or goals of the rules would be called `{twice[0]}`", "rename a column")
     boxes = [_region_rule(region, goal, softness) for region in regions]
     risks = [_outcome_rules(outcome, goal) for outcome in outcomes]
-    top: list[s.Statement | str] = [*map(printable, header), *[s.Title(title)] * bool(title)]
+    top: list[s.Statement | str] = [*map(printable, header), *([s.Title(title)] if title else [])]
     return format_file([top, declared, goals, boxes, rules, *risks, *tests])

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .population import Floats, Found, Sample, aligned, patience, settle, stalled
+from ..features import Floats
+from .population import Found, Sample, aligned, patience, settle, stalled
 
 _STEPS = 3
 _NUDGE = 0.1

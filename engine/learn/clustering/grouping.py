@@ -6,12 +6,13 @@ from numbers import Integral
 
 import numpy as np
 
-from ...errors import InputError
-from .population import Floats, Found, Labels
+from ...phrases import plural
+from ..faults import bad_option, bad_table
+from ..features import LARGEST, Floats
+from .population import Found, Labels
 
 MAX_CLUSTERS = 200
-_LARGEST = 1e150  # beyond this, a variance overflows
-_SMALLEST = 1e-150  # and below this it vanishes
+_SMALLEST = 1e-150  # below this, a variance vanishes
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,20 +47,20 @@ class Grouping:
 
 def _check(points: Floats, columns: Sequence[str], clusters: int, rows: int) -> None:
     if not isinstance(clusters, Integral) or not 1 <= clusters <= MAX_CLUSTERS:
-        raise InputError(f"the number of clusters is a whole number from 1 to {MAX_CLUSTERS}, not {clusters!r}")
+        raise bad_option(f"the number of clusters is a whole number from 1 to {MAX_CLUSTERS}, not {clusters!r}")
     if not len(points):
-        raise InputError(f"no row has a value in every one of the columns {', '.join(columns)}")
-    if not -_LARGEST < points.min() <= points.max() < _LARGEST:
-        row, column = np.argwhere(np.abs(points) >= _LARGEST)[0]
-        raise InputError(f"`{columns[column]}` holds {points[row, column]:g}, which is too large")
+        raise bad_table(f"no row has a value in every one of the columns {', '.join(columns)}")
+    if not -LARGEST < points.min() <= points.max() < LARGEST:
+        row, column = np.argwhere(np.abs(points) >= LARGEST)[0]
+        raise bad_table(f"`{columns[column]}` holds {points[row, column]:g}, which is too large")
     spans = np.ptp(points, axis=0)
     for column in np.flatnonzero((spans > 0) & (spans < _SMALLEST))[:1]:
-        raise InputError(f"`{columns[column]}` varies by only {spans[column]:g}, too little to cluster; rescale it")
+        raise bad_table(f"`{columns[column]}` varies by only {spans[column]:g}, too little to cluster", "rescale it")
     # The first few rows nearly always settle it, which spares sorting them all.
     if all((distinct := len(np.unique(some + 0.0, axis=0))) < clusters for some in (points[: 8 * clusters], points)):
         among = f"n_samples={rows}" if len(points) == rows else f"{len(points)} of its {rows} rows are complete"
-        found = f"{distinct} distinct row{'s' * (distinct > 1)}"
-        raise InputError(f"cannot make {clusters} clusters: the table has only {found} ({among})")
+        found = plural(distinct, "distinct row")
+        raise bad_table(f"cannot make {clusters} clusters: the table has only {found} ({among})")
 
 
 def group(
@@ -76,7 +77,7 @@ def group(
     points /= scales
     centres, found, history = search(points)
     if not (sizes := np.bincount(found, minlength=clusters)).all():
-        raise InputError(f"the rows fell into only {np.count_nonzero(sizes)} of {clusters} clusters; ask for fewer")
+        raise bad_table(f"the rows fell into only {np.count_nonzero(sizes)} of {clusters} clusters", "ask for fewer")
     points -= centres[found]
     errors = np.bincount(found, np.einsum("ij,ij->i", points, points)).astype(float)
     order = np.lexsort(centres.T[::-1].round(9))

@@ -39,7 +39,9 @@ def draw(grouping: Grouping, method: str, stage: str, stream: BinaryIO, format_:
         clusters.scatter(grouping.centres[:, columns[0]], heights, s=90, marker="X", color="black", edgecolors="white")
         labels = [*(printable(grouping.columns[column]) for column in columns), "cluster"]
         clusters.set(
-            xlabel=labels[0], ylabel=labels[1], title=f"Clusters by {method}" + ", a sample of rows" * (share < 1)
+            xlabel=labels[0],
+            ylabel=labels[1],
+            title=f"Clusters by {method}" + (", a sample of rows" if share < 1 else ""),
         )
         if count <= _MOST_IN_LEGEND:
             clusters.legend(fontsize="small", markerscale=2)

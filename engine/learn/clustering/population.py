@@ -14,7 +14,8 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import pairwise_distances_argmin_min
 
-Floats: TypeAlias = NDArray[np.float64]
+from ..features import Floats
+
 Labels: TypeAlias = NDArray[np.intp]
 
 _ROWS_PER_CLUSTER = 250

@@ -8,18 +8,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import InputError
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
+from ...phrases import plural
 from ...rulebase import Rulebase
 from ..classifier import loaded
 from ..export import Wording
-from ..features import TOO_FINE, Feature, too_fine
+from ..faults import bad_option, bad_table
+from ..features import TOO_FINE, Feature, Floats, categories_of, too_fine
 from ..privacy import HANDFUL, disguised, is_rare
 from ..rounding import rounded, significant
+from ..writing import spare
 from .exporter import Outcome, Region, export_clusters
 from .grouping import Grouping
-from .population import Floats, Labels
+from .population import Labels
 from .thresholds import find_regions
 
 FORMS = ("crisp", "fuzzy", "centres")
@@ -38,22 +40,22 @@ class Observed(NamedTuple):
         """The outcome's values, and each row's index into them."""
         feature, cells = self.feature, self.feature.cells
         if not len(feature.known):
-            raise InputError(f"`{feature.name}` has no values")
-        if self.cuts and feature.kind != "number":
-            raise InputError(f"`{feature.name}` does not hold numbers, so it cannot be cut")
+            raise bad_table(f"`{feature.name}` has no values")
+        if self.cuts and not feature.type.is_quantity:
+            raise bad_table(f"`{feature.name}` does not hold numbers, so it cannot be cut")
         if self.cuts:
             bands = np.where(np.isnan(cells), np.nan, np.searchsorted(self.cuts, cells))
             return [f"type{band + 1}" for band in range(len(self.cuts) + 1)], bands
-        values: Sequence[str] = feature.values or ("no", "yes")
-        if feature.kind == "number":
+        values: Sequence[str] = categories_of(feature.type)
+        if feature.type.is_quantity:
             numbers = np.unique(feature.known)
             values = [np.format_float_positional(number + 0.0, trim="-") for number in numbers[: _MOST_VALUES + 1]]
             cells = np.where(np.isnan(cells), np.nan, numbers.searchsorted(cells))
-        elif feature.kind == "yes/no":
+        elif feature.type.is_condition:
             cells = cells.round()
         if len(values) > _MOST_VALUES:
-            advice = "; give cut points, such as --cuts 20,65" * (feature.kind == "number")
-            raise InputError(f"`{feature.name}` has more than {_MOST_VALUES} different values{advice}")
+            advice = "give cut points, such as --cuts 20,65" if feature.type.is_quantity else ""
+            raise bad_table(f"`{feature.name}` has more than {_MOST_VALUES} different values", advice)
         return values, cells
 
     def pooled(self) -> tuple[Sequence[str], Floats]:
@@ -61,11 +63,11 @@ class Observed(NamedTuple):
         values, cells = self.coded()
         known = cells[~np.isnan(cells)].astype(np.intp)
         rare = is_rare(np.bincount(known, minlength=len(values)), len(cells))
-        if self.public or self.cuts or self.feature.kind == "yes/no" or not rare.any():
+        if self.public or self.cuts or self.feature.type.is_condition or not rare.any():
             return values, cells
         common = [value for value, hidden in zip(values, rare, strict=True) if not hidden]
         codes = np.append(np.where(rare, len(common), np.cumsum(~rare) - 1), np.nan)
-        return [*common, _spare("other", common)], codes[np.fmin(cells, len(values)).astype(np.intp)]
+        return [*common, spare("other", {*map(fold, common)})], codes[np.fmin(cells, len(values)).astype(np.intp)]
 
 
 def assigned(book: Rulebase, columns: Mapping[str, Floats], goal: str) -> Labels:
@@ -81,12 +83,6 @@ def predicted(rules: str, columns: Sequence[str], values: Floats) -> Labels:
     return assigned(book, dict(zip(columns, values.T, strict=True)), next(iter(book.goals)))
 
 
-def _spare(name: str, taken: Sequence[str]) -> str:
-    while fold(name) in map(fold, taken):
-        name += "_"
-    return name
-
-
 def _written_centres(grouping: Grouping) -> Floats:
     """The centre of a handful of rows would show their measurements, so it is moved to a round place nearby."""
     centres, values = grouping.centres.copy(), grouping.values[grouping.complete]
@@ -96,12 +92,12 @@ def _written_centres(grouping: Grouping) -> Floats:
     return centres
 
 
-def _nearest_centre(grouping: Grouping, goal: str, taken: Sequence[str]) -> Iterator[s.Statement]:
+def _nearest_centre(grouping: Grouping, goal: str, taken: set[str]) -> Iterator[s.Statement]:
     """Rules that are the clustering itself, but for rounding."""
     # Distances are kept near 1 even without standardising, since the engine takes tiny numbers to be equal.
     unit = float((np.ptp(grouping.centres, axis=0) / grouping.scales).max()) if (grouping.scales == 1).all() else 1.0
     scales = [s.Number(significant(scale * significant(unit or 1.0, 1), 8)) for scale in grouping.scales]
-    distances = [s.Ref(_spare(f"distance_to_{name}", taken)) for name in grouping.names]
+    distances = [s.Ref(spare(f"distance_to_{name}", taken)) for name in grouping.names]
     spread = float(np.sqrt(grouping.errors.sum() / len(grouping.complete))) or 1e-3 * (unit or 1.0)
     for distance, centre in zip(distances, _written_centres(grouping).tolist(), strict=True):
         squares = []
@@ -110,7 +106,7 @@ def _nearest_centre(grouping: Grouping, goal: str, taken: Sequence[str]) -> Iter
             offset = s.Arithmetic((s.Ref(name), s.Number(abs(middle))), ("+" if middle < 0 else "-",))
             squares.append(s.Arithmetic((s.Arithmetic((offset, scale), ("/",)), s.Number(2)), ("^",)))
         yield s.Let(distance, s.Arithmetic(tuple(squares), ("+",) * (len(squares) - 1)) if squares[1:] else squares[0])
-    yield s.Let(least := s.Ref(_spare("least_distance", taken)), s.Call("min", tuple(distances)))
+    yield s.Let(least := s.Ref(spare("least_distance", taken)), s.Call("min", tuple(distances)))
     rules = (
         s.Rule(s.Word(name), s.Compare((distance, least), ("<=",)), (s.Conclusion(s.Ref(goal), s.Word(name)),))
         for name, distance in zip(grouping.names, distances, strict=True)
@@ -136,18 +132,18 @@ class Description:
     def __post_init__(self) -> None:
         grouping, clusters = self.grouping, len(self.grouping.centres)
         if self.form not in FORMS:
-            raise InputError(f"the form of the rules is one of {', '.join(FORMS)}, not {self.form!r}")
+            raise bad_option(f"the form of the rules is one of {', '.join(FORMS)}, not {self.form!r}")
         if self.most_rules is not None and self.most_rules < clusters:
-            raise InputError(f"{clusters} clusters need at least {clusters} rules, not {self.most_rules}")
-        taken = [*grouping.columns, *(outcome.feature.name for outcome in self.outcomes)]
-        self.goal = _spare("cluster", taken)
+            raise bad_option(f"{clusters} clusters need at least {clusters} rules, not {self.most_rules}")
+        taken = {*map(fold, grouping.columns), *(fold(outcome.feature.name) for outcome in self.outcomes)}
+        self.goal = spare("cluster", taken)
         if self.form == "centres" and clusters > 1:
             self._more = list(_nearest_centre(grouping, self.goal, taken))
             self._inputs = list(grouping.columns)
             return
         values, labels = grouping.values[grouping.complete], grouping.labels[grouping.complete]
         if fine := [name for name, cells in zip(grouping.columns, values.T, strict=True) if too_fine(cells)]:
-            raise InputError(f"`{fine[0]}` {TOO_FINE}")
+            raise bad_table(f"`{fine[0]}` {TOO_FINE}")
         most, fuzzy = self.most_rules or 4 * clusters, self.form == "fuzzy"
         self.regions = find_regions(values, labels, grouping.columns, grouping.names, most, strict=fuzzy)
         self._inputs = [name for name in grouping.columns if any(name in region.bounds for region in self.regions)]
@@ -157,18 +153,8 @@ class Description:
 
     def _text(self, outcomes: Sequence[Outcome], tests: Sequence[s.Test], title: str, header: Sequence[str]) -> str:
         inputs = {name: Wording(unit=self.units.get(name, "")) for name in self._inputs}
-        names, more = self.grouping.names, [*self._more, *tests]
-        return export_clusters(
-            inputs,
-            names,
-            self.regions,
-            outcomes,
-            softness=self._softness,
-            goal=self.goal,
-            title=title,
-            header=header,
-            more=more,
-        )
+        export = functools.partial(export_clusters, inputs, self.grouping.names, self.regions, softness=self._softness)
+        return export(outcomes, goal=self.goal, title=title, header=header, more=[*self._more, *tests])
 
     def _run(self, values: Floats) -> Labels:
         return predicted(self._text((), (), "", ()), self.grouping.columns, values)
@@ -190,7 +176,7 @@ class Description:
         known = ~np.isnan(codes) & (self.labels >= 0)
         cells = self.labels[known] * len(values) + codes[known].astype(np.intp)
         counts = np.bincount(cells, minlength=len(names) * len(values)).reshape(len(names), -1).tolist()
-        wording = Wording(f"What is {observed.feature.name}, if measured?", observed.feature.unit, cost=5)
+        wording = Wording(f"What is {observed.feature.name}, if measured?", observed.feature.type.unit or "", cost=5)
         return Outcome(observed.feature.name, values, dict(zip(names, counts, strict=True)), observed.cuts, wording)
 
     def _tests(self) -> Iterator[s.Test]:
@@ -231,7 +217,7 @@ class Description:
         header = [f"Clustered by {method} from {len(grouping.complete)} rows."]
         if tested:
             header[0] += f" These rules give {self.agreeing.sum()} of them the same cluster."
-        title = f"{len(grouping.centres)} cluster{'s' * (len(grouping.centres) > 1)} by {', '.join(grouping.columns)}"
+        title = f"{plural(len(grouping.centres), 'cluster')} by {', '.join(grouping.columns)}"
         header += [f"For privacy, {note}." for note in self.withheld]
         outcomes = [
             replace(outcome, counts={name: counts for name, counts in outcome.counts.items() if sum(counts) > HANDFUL})

@@ -6,7 +6,8 @@ X ← X + V
 
 import numpy as np
 
-from .population import Floats, Found, Sample, aligned, patience, settle, stalled
+from ..features import Floats
+from .population import Found, Sample, aligned, patience, settle, stalled
 
 _STEPS = 3
 _TURBULENCE = 0.5

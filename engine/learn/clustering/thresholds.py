@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
+from ..features import Floats
 from ..rounding import shortest_between
 from .exporter import Interval, Region
-from .population import Floats, Labels
+from .population import Labels
 
 _ROWS = 40_000
 _LEAST_GAIN = 0.008
@@ -80,6 +81,6 @@ def find_regions(
     totals, seen, regions = Counter(label for label, _ in found), Counter[int](), []
     for label, bounds in found:
         seen[label] += 1
-        rule = clusters[label] + f"_{seen[label]}" * (totals[label] > 1)
+        rule = f"{clusters[label]}_{seen[label]}" if totals[label] > 1 else clusters[label]
         regions.append(Region(rule, clusters[label], {name: bounds[name] for name in names if name in bounds}))
     return regions

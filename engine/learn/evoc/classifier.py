@@ -1,7 +1,7 @@
 """`EvoCClassifier`: the two phases, and how much effort each gets."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache
 from numbers import Integral
 from typing import Any, NamedTuple, Self
@@ -9,17 +9,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ...errors import InputError
-from ..classifier import Progress, RuleClassifier, class_certainties, quietly
+from ..classifier import Progress, RuleClassifier, quietly
 from ..export import Draft, Heading
+from ..faults import bad_option, bad_table
 from ..intake import ClassWeight, Examples
+from ..scores import class_certainties
 from .blurring import blurred
 from .covers import Covers, Scales
 from .drafts import list_draft, votes_draft
 from .factors import certainty_factors
 from .ordering import LONGEST, Lists, evolve_list
 from .pool import evolve_pool
-from .premises import Rule
+from .premises import Candidate
 from .seeds import telling_conditions
 from .soft import MOST_CONDITIONS, Softener
 from .variation import Breeder
@@ -51,6 +52,7 @@ class Fidelity(NamedTuple):
     """On synthetic rows near the training rows, which the rules were not learned from."""
 
 
+@dataclass(eq=False, repr=False)
 class EvoCClassifier(RuleClassifier):
     """Evolves a rule file, `rules_`, from a table with numbers, categories and missing values.
 
@@ -71,24 +73,14 @@ class EvoCClassifier(RuleClassifier):
         The same seed gives the same file.
     """
 
-    def __init__(
-        self,
-        form: str = "votes",
-        *,
-        max_conditions: int | None = None,
-        effort: int = 1,
-        teacher: str | None = None,
-        class_weight: ClassWeight = None,
-        keep: Collection[str] = (),
-        random_state: Any = None,
-    ) -> None:
-        self.form = form
-        self.max_conditions = max_conditions
-        self.effort = effort
-        self.teacher = teacher
-        self.class_weight = class_weight
-        self.keep = keep
-        self.random_state = random_state
+    form: str = "votes"
+    _: KW_ONLY
+    max_conditions: int | None = None
+    effort: int = 1
+    teacher: str | None = None
+    class_weight: ClassWeight = None
+    keep: Collection[str] = ()
+    random_state: Any = None
 
     def fit_examples(self, examples: Examples, heading: Heading | None = None, progress: Progress = quietly) -> Self:
         self._check(examples)
@@ -102,15 +94,15 @@ class EvoCClassifier(RuleClassifier):
 
     def _check(self, examples: Examples) -> None:
         if self.form not in list(CONDITIONS_PER_CLASS):
-            raise InputError(f'form is "votes" or "list", not {self.form!r}')
+            raise bad_option(f'form is "votes" or "list", not {self.form!r}')
         if self.teacher not in (None, "mlp"):
-            raise InputError(f'teacher is None or "mlp", not {self.teacher!r}')
+            raise bad_option(f'teacher is None or "mlp", not {self.teacher!r}')
         most = 1 if self.max_conditions is None else self.max_conditions
         for name, number in (("max_conditions", most), ("effort", self.effort)):
             if not isinstance(number, Integral) or number < 1:
-                raise InputError(f"{name} is a whole number of 1 or more, not {number!r}")
+                raise bad_option(f"{name} is a whole number of 1 or more, not {number!r}")
         if (classes := len(examples.classes)) > MOST_CLASSES:
-            raise InputError(f"`{examples.goal}` has {classes} classes, and EvoC takes at most {MOST_CLASSES}")
+            raise bad_table(f"`{examples.goal}` has {classes} classes, and EvoC takes at most {MOST_CLASSES}")
 
     def _agreement(self, examples: Examples) -> float:
         assert self.teacher_
@@ -120,10 +112,10 @@ class EvoCClassifier(RuleClassifier):
     def _learn(self, examples: Examples, generator: np.random.Generator, progress: Progress) -> Draft:
         lessons, self.teacher_, self._doubt = examples, None, _DOUBT[self.form] / len(examples.classes)
         if self.teacher:
-            from ..baselines import Network
+            from ..baselines import Perceptron
 
             progress("training the network", 0.0)
-            self.teacher_ = Network(examples, int(generator.integers(2**32)))
+            self.teacher_ = Perceptron(examples, int(generator.integers(2**32)))
             lessons = _near(examples, generator) if 2 * len(examples.labels) <= BLURRED_ROWS else examples
             examples, lessons = (
                 replace(table, labels=self.teacher_.predict(table.features, len(table.labels)))
@@ -135,14 +127,14 @@ class EvoCClassifier(RuleClassifier):
         scales = Scales(lessons.features)
         breeder = Breeder(scales, telling_conditions(scales, lessons), generator)
         most = int(self.max_conditions or CONDITIONS_PER_CLASS[self.form] * (len(examples.classes) - 1))
-        search = _Search(lessons, breeder, most, int(self.effort), generator, progress)
+        search = _Evolution(lessons, breeder, most, int(self.effort), generator, progress)
         draft = search.decision_list(examples, not self.teacher) if self.form == "list" else search.votes(examples)
         if self.teacher:
             return replace(draft, method=f"{draft.method} to explain the answers of a neural network that learned")
         return draft
 
 
-class _Search(NamedTuple):
+class _Evolution(NamedTuple):
     """Evolves on the `lessons`, and writes a draft whose counts are those of other examples."""
 
     lessons: Examples
@@ -152,13 +144,13 @@ class _Search(NamedTuple):
     generator: np.random.Generator
     progress: Progress
 
-    def _pool(self, covers: Covers, longest: int, population: int, generations: int) -> list[Rule]:
+    def _pool(self, covers: Covers, longest: int, population: int, generations: int) -> list[Candidate]:
         rules = []
         for label, stock in enumerate(self.breeder.stock):
             self.progress("evolving rules", _POOL_SHARE * label / len(self.breeder.stock))
             if stock:
                 premises = evolve_pool(covers, self.breeder, label, longest, population, generations * self.effort)
-                rules += [Rule(premise, label) for premise in premises]
+                rules += [Candidate(premise, label) for premise in premises]
         return rules
 
     def _second_phase(self, stage: str) -> Callable[[float], None]:

@@ -5,11 +5,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..features import Feature, Floats
+from ..features import Feature, Floats, categories_of
 from ..intake import Examples
 from ..privacy import HANDFUL
 from ..rounding import shortest_between, significant
-from .premises import Among, Bound, Gate, Premise
+from .premises import Among, Bound, Premise, Quorum
 
 Bits: TypeAlias = int
 _VALUES_PER_SLACK = 150
@@ -28,8 +28,8 @@ class Scales:
         counted = [np.unique(feature.known, return_counts=True) for feature in features]
         self.levels = [levels for levels, _ in counted]
         self._rare = [counts <= HANDFUL for _, counts in counted]
-        self.numeric = [feature.kind == "number" for feature in features]
-        self.all_values = [(1 << (len(feature.values) or 2)) - 1 for feature in features]
+        self.numeric = [feature.type.is_quantity for feature in features]
+        self.all_values = [(1 << len(categories_of(feature.type))) - 1 for feature in features]
         self._thresholds: dict[tuple[int, int], float] = {}
 
     def threshold(self, bound: Bound) -> float:
@@ -58,8 +58,8 @@ class Scales:
 
     def negated(self, premise: Premise) -> Premise:
         """`not`, carried down to the conditions. As in the engine, it is false too where a value is missing."""
-        if isinstance(premise, Gate):
-            return Gate(len(premise.parts) - premise.needed + 1, tuple(map(self.negated, premise.parts)))
+        if isinstance(premise, Quorum):
+            return Quorum(len(premise.parts) - premise.needed + 1, tuple(map(self.negated, premise.parts)))
         if isinstance(premise, Bound):
             return Bound(premise.feature, premise.cut, not premise.above)
         return Among(premise.feature, premise.values ^ self.all_values[premise.feature])
@@ -89,7 +89,7 @@ class Covers(dict[Premise, Bits]):
         self._alike = [(w, bits_of(examples.weights == w)) for w in sorted(set(self.class_weights))]
 
     def __missing__(self, premise: Premise) -> Bits:
-        if not isinstance(premise, Gate):
+        if not isinstance(premise, Quorum):
             cover = bits_of(self.scales.holds(premise, self.examples.features[premise.feature].cells))
         elif premise.needed == len(premise.parts):
             cover = self.everything

@@ -11,8 +11,9 @@ from ...language.syntax import tree as s
 from ..export import Draft
 from ..features import Floats
 from ..intake import Examples
+from ..writing import joined
 from .covers import Scales
-from .premises import Among, Bound, Gate, Premise, Rule
+from .premises import Among, Bound, Candidate, Premise, Quorum
 from .soft import HEDGES, Ramp, Soft, Softener
 from .voting import Vote
 
@@ -24,10 +25,10 @@ _LADDERS = {True: ("above_low", "high", "higher", "highest"), False: ("below_hig
 def _among(condition: Among, scales: Scales) -> s.Expression:
     feature = scales.features[condition.feature]
     subject = s.Ref(feature.name)
-    if feature.kind == "yes/no":
+    if feature.type.is_condition:
         return subject if condition.values == 2 else s.Not(subject)
     inside, outside = (
-        tuple(s.Word(value) for code, value in enumerate(feature.values) if condition.values >> code & 1 == side)
+        tuple(s.Word(value) for code, value in enumerate(feature.type.values) if condition.values >> code & 1 == side)
         for side in (1, 0)
     )
     if len(inside) == 1:
@@ -50,7 +51,7 @@ def _crisp(premise: Premise, scales: Scales) -> s.Expression:
 
 
 def _holds(premise: Premise, scales: Scales, examples: Examples) -> NDArray[np.bool_]:
-    if isinstance(premise, Gate):
+    if isinstance(premise, Quorum):
         reached: NDArray[np.bool_] = (
             np.sum([_holds(part, scales, examples) for part in premise.parts], 0) >= premise.needed
         )
@@ -62,7 +63,7 @@ def _support(examples: Examples, degrees: Floats, label: int, factor: float = 1.
     """A row counts as far as it meets the premise. With a negative `factor`, the rule is right on the other classes."""
     agrees = (examples.labels == label) == (factor > 0)
     covered, right = float(degrees.sum()), float(degrees[agrees].sum())
-    overall = f"{agrees.mean():.0%} of all are {'not ' * (factor < 0)}{examples.classes[label]}"
+    overall = f"{agrees.mean():.0%} of all are {'not ' if factor < 0 else ''}{examples.classes[label]}"
     precision = f", precision {right / covered:.0%} ({overall})" if covered else ""
     return f"support {covered:.0f} of {len(degrees)} rows{precision}"
 
@@ -72,7 +73,7 @@ def _conclusion(examples: Examples, label: int, factor: float) -> s.Conclusion:
     return s.Conclusion(goal, value, cf=s.Number(abs(factor)), stance="not" if factor < 0 else "")
 
 
-def list_draft(rules: Sequence[Rule], default: int, scales: Scales, examples: Examples) -> Draft:
+def list_draft(rules: Sequence[Candidate], default: int, scales: Scales, examples: Examples) -> Draft:
     classes, weights = len(examples.classes), examples.weights
 
     def conclusion(taken: NDArray[np.bool_], label: int) -> s.Conclusion:
@@ -134,8 +135,8 @@ def votes_draft(factors: Mapping[Vote, float], softener: Softener, examples: Exa
         parts, votes = tuple(map(condition, premise)), by_premise[premise]
         conclusions = tuple(_conclusion(examples, label, factor) for label, factor in votes.items())
         because = _support(examples, degrees[premise], *next(iter(votes.items())))
-        written = parts[0] if len(parts) == 1 else s.Connective("and", parts)
-        sections.append([*[_ON_TOP] * (premise in nested), s.Rule(s.Word(str(number)), written, conclusions, because)])
+        rule = s.Rule(s.Word(str(number)), joined("and", parts), conclusions, because)
+        sections.append([_ON_TOP, rule] if premise in nested else [rule])
     remarks = {name: _BARE for name, ramps in terms.items() if len(ramps) > 1 and not _cover_all(ramps)}
     return Draft("EvoC, as voting rules,", sections, terms, remarks=remarks)
 

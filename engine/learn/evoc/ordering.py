@@ -6,10 +6,10 @@ from operator import and_
 from typing import NamedTuple, TypeAlias
 
 from .covers import Bits, Covers
-from .premises import Among, Rule, conditions, without_each_part
+from .premises import Among, Candidate, conditions, without_each_part
 from .variation import Breeder
 
-Rules: TypeAlias = tuple[Rule, ...]
+Rules: TypeAlias = tuple[Candidate, ...]
 LONGEST = 6
 """Conditions in one rule."""
 _UNFIT = -1e18
@@ -34,7 +34,7 @@ class Lists:
         self.fitness = lru_cache(10_000)(self._fitness)
         self._facts = lru_cache(10_000)(self._facts_of)
 
-    def _facts_of(self, rule: Rule) -> _Facts:
+    def _facts_of(self, rule: Candidate) -> _Facts:
         """Each further value in a set pays half a toll."""
         covers, parts = self.covers, list(conditions(rule.premise))
         extra = sum(covers.scales.named(part) - 1 for part in parts if isinstance(part, Among))
@@ -59,7 +59,7 @@ class Lists:
         shares = self._shares(left or self.covers.everything)
         return shares.index(max(shares))
 
-    def greedy(self, pool: Sequence[Rule], breeder: Breeder, report: Callable[[float], None]) -> Rules:
+    def greedy(self, pool: Sequence[Candidate], breeder: Breeder, report: Callable[[float], None]) -> Rules:
         """Append the rule that is purest on the rows still left, until the conditions run out; then prune.
 
         The pool was bred on all the rows, and serves a long list badly. So with more than two classes, at each step
@@ -67,17 +67,17 @@ class Lists:
         """
         covers, left, room = self.covers, self.covers.everything, self.most
         climbers = min(len(self._classes) - 2, _MOST_CLIMBERS)
-        rules: list[Rule] = []
+        rules: list[Candidate] = []
 
-        def purity(rule: Rule) -> float:
+        def purity(rule: Candidate) -> float:
             _, hits, weight, count, toll = self._facts(rule)
             right = weight * (hits & left).bit_count() - toll
             return right / (covers.weigh(covers[rule.premise] & left) + 10 * self.toll) * (count <= room)
 
-        def adapted(rule: Rule) -> Rule:
+        def adapted(rule: Candidate) -> Candidate:
             best = purity(rule)
             for _ in range(_CLIMB):
-                if (share := purity(mutant := Rule(breeder.mutated(*rule), rule.label))) > best:
+                if (share := purity(mutant := Candidate(breeder.mutated(*rule), rule.label))) > best:
                     rule, best = mutant, share
             return rule
 
@@ -95,14 +95,14 @@ class Lists:
         """Without every rule and condition that does not earn its toll."""
         for at in reversed(range(len(rules))):
             premise, label = rules[at]
-            simpler = [(), *((Rule(other, label),) for other in without_each_part(premise))]
+            simpler = [(), *((Candidate(other, label),) for other in without_each_part(premise))]
             best = max((rules[:at] + middle + rules[at + 1 :] for middle in simpler), key=self.fitness)
             if self.fitness(best) >= self.fitness(rules):
                 rules = best
         return rules
 
 
-def _child(ranked: Sequence[Rules], breeder: Breeder, pool: Sequence[Rule]) -> Rules:
+def _child(ranked: Sequence[Rules], breeder: Breeder, pool: Sequence[Candidate]) -> Rules:
     rules, chance = breeder.favoured(ranked), breeder.random()
     if chance < 0.15 or not rules:
         at = breeder.below(len(rules) + 1)
@@ -118,13 +118,13 @@ def _child(ranked: Sequence[Rules], breeder: Breeder, pool: Sequence[Rule]) -> R
         other = breeder.favoured(ranked)
         return tuple(dict.fromkeys(rules[: at + 1] + other[breeder.below(len(other)) :]))
     premise, label = rules[at]
-    return (*rest[:at], Rule(breeder.mutated(premise, label), label), *rest[at:])
+    return (*rest[:at], Candidate(breeder.mutated(premise, label), label), *rest[at:])
 
 
 def evolve_list(
     lists: Lists,
     breeder: Breeder,
-    pool: Sequence[Rule],
+    pool: Sequence[Candidate],
     population: int,
     generations: int,
     report: Callable[[float], None],

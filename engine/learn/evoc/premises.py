@@ -22,7 +22,7 @@ class Among(NamedTuple):
     values: int
 
 
-class Gate(NamedTuple):
+class Quorum(NamedTuple):
     """At least `needed` parts hold: all of them is `and`, and one is `or`. A range is a gate of two bounds."""
 
     needed: int
@@ -30,16 +30,16 @@ class Gate(NamedTuple):
 
 
 Condition: TypeAlias = Bound | Among
-Premise: TypeAlias = Condition | Gate
+Premise: TypeAlias = Condition | Quorum
 
 
-class Rule(NamedTuple):
+class Candidate(NamedTuple):
     premise: Premise
     label: int
 
 
 def conditions(premise: Premise) -> Iterator[Condition]:
-    if isinstance(premise, Gate):
+    if isinstance(premise, Quorum):
         for part in premise.parts:
             yield from conditions(part)
     else:
@@ -48,12 +48,12 @@ def conditions(premise: Premise) -> Iterator[Condition]:
 
 def size(premise: Premise) -> int:
     """The number of conditions."""
-    return sum(map(size, premise.parts)) if isinstance(premise, Gate) else 1
+    return sum(map(size, premise.parts)) if isinstance(premise, Quorum) else 1
 
 
 def _place(part: Premise) -> tuple[int, ...]:
     """Where a part stands in its gate. Two conditions with the same place would say one thing twice."""
-    if isinstance(part, Gate):
+    if isinstance(part, Quorum):
         return (*_place(part.parts[0]), *_place(part.parts[-1]))
     return part.feature, isinstance(part, Bound) and not part.above
 
@@ -67,7 +67,7 @@ def gate(needed: int, parts: Iterable[Premise]) -> Premise:
     every, one = needed >= len(given), needed <= 1
     placed: dict[tuple[int, ...], Premise] = {}
     for part in given:
-        if not isinstance(part, Gate) or (
+        if not isinstance(part, Quorum) or (
             (every or one) and part.needed == (1 if every else len(part.parts)) and size(part) == len(part.parts)
         ):
             placed[_place(part)] = part
@@ -78,12 +78,12 @@ def gate(needed: int, parts: Iterable[Premise]) -> Premise:
     ordered = tuple([placed[place] for place in sorted(placed)])
     if len(ordered) == 1:
         return ordered[0]
-    return Gate(len(ordered) if every else max(1, min(needed, len(ordered))), ordered)
+    return Quorum(len(ordered) if every else max(1, min(needed, len(ordered))), ordered)
 
 
 def without_each_part(premise: Premise) -> Iterator[Premise]:
     """The premises that are one part simpler."""
-    if not isinstance(premise, Gate):
+    if not isinstance(premise, Quorum):
         return
     needed, parts = premise
     for index, part in enumerate(parts):

@@ -10,7 +10,7 @@ from ..features import Floats
 from ..intake import Examples
 from ..rounding import rounded
 from .covers import Scales
-from .premises import Among, Bound, Gate, Premise, conditions
+from .premises import Among, Bound, Premise, Quorum, conditions
 from .variation import Breeder
 
 HEDGES = {0.5: "somewhat", 2.0: "very"}
@@ -92,7 +92,7 @@ class Softener:
     def softened(self, premise: Premise) -> Iterator[Soft]:
         """A rule of the pool with ramps in place of its bounds: upright, narrow and wide."""
         parts = list(conditions(premise))
-        whole = isinstance(premise, Gate) and premise.needed == len(parts) <= MOST_CONDITIONS
+        whole = isinstance(premise, Quorum) and premise.needed == len(parts) <= MOST_CONDITIONS
         for reach in (1e-9, 0.08, 0.25):
             soft = [self._around(part, reach) if isinstance(part, Bound) else part for part in parts]
             yield from [joined(soft)] if whole else ((part,) for part in soft)

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from .covers import Scales
-from .premises import MOST_NAMED, Among, Bound, Condition, Gate, Premise, gate
+from .premises import MOST_NAMED, Among, Bound, Condition, Premise, Quorum, gate
 
 Item = TypeVar("Item")
 
@@ -63,7 +63,7 @@ class Breeder:
 
     def mutated(self, premise: Premise, label: int) -> Premise:
         chance = self.random()
-        if not isinstance(premise, Gate):
+        if not isinstance(premise, Quorum):
             if chance < 0.5:
                 return self.nudged(premise)
             return gate(2 if chance < 0.9 else 1, (premise, self.condition(label)))
@@ -72,7 +72,7 @@ class Breeder:
         rest = parts[:index] + parts[index + 1 :]
         if chance < 0.4:
             part = parts[index]
-            changed = self.mutated(part, label) if isinstance(part, Gate) or chance < 0.05 else self.nudged(part)
+            changed = self.mutated(part, label) if isinstance(part, Quorum) or chance < 0.05 else self.nudged(part)
             return gate(needed, (*rest, changed))
         if chance < 0.5:
             return gate(needed, (*rest, self.condition(label)))
@@ -86,15 +86,15 @@ class Breeder:
 
     def crossed(self, mother: Premise, father: Premise) -> Premise:
         """Bounds that both parents put on a number are blended; failing that, a subtree of the father is grafted."""
-        if not isinstance(mother, Gate):
+        if not isinstance(mother, Quorum):
             return gate(2, (father, mother))
         needed, parts = mother
-        graft = self.pick(father.parts) if isinstance(father, Gate) else father
+        graft = self.pick(father.parts) if isinstance(father, Quorum) else father
         if isinstance(graft, Bound):
             for index, part in enumerate(parts):
                 if isinstance(part, Bound) and (part.feature, part.above) == (graft.feature, graft.above):
                     cut = round(part.cut + self.random() * (graft.cut - part.cut))
-                    return Gate(needed, (*parts[:index], Bound(part.feature, cut, part.above), *parts[index + 1 :]))
+                    return Quorum(needed, (*parts[:index], Bound(part.feature, cut, part.above), *parts[index + 1 :]))
         if self.random() < 0.5:
             return gate(needed + 1, (*parts, graft))
         index = self.below(len(parts))

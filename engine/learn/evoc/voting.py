@@ -122,7 +122,7 @@ class Electorate:
         residuals = self.tally.residuals(shares)[self.labels].astype(np.float32)
         spreads = (shares * (1 - shares) * self.tally.weights)[self.labels].astype(np.float32)
         parents = [vote for vote in members if vote.premise]
-        picked = [self.breeder.pick(parents) for _ in range(population // 3 * bool(parents))]
+        picked = [self.breeder.pick(parents) for _ in range(population // 3 if parents else 0)]
         found = [Vote(self.softener.mutated(premise, self.breeder), label) for premise, label in picked]
         found += self._crossed(picked[: population // 8], residuals, spreads)
 

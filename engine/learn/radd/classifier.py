@@ -1,14 +1,15 @@
 """`RADDClassifier`."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
 from ..classifier import Progress, RuleClassifier
 from ..export import Draft
+from ..faults import bad_option
 from ..intake import ClassWeight, Examples
 from .encoding import FEWEST, Encoding
 from .growth import Grower, Settings
@@ -18,6 +19,7 @@ from .units import Units
 MAX_UNITS = 2000
 
 
+@dataclass(eq=False, repr=False)
 class RADDClassifier(RuleClassifier):
     """A radial-basis network, written as one rule for each unit.
 
@@ -30,31 +32,21 @@ class RADDClassifier(RuleClassifier):
     `n_units_` and `error_` are those of the exported rules.
     """
 
-    def __init__(
-        self,
-        spread: float = 0.85,
-        error_goal: float = 0.01,
-        max_units: int | None = None,
-        dropout: float = 0.15,
-        class_weight: ClassWeight = None,
-        random_state: Any = None,
-        keep: Collection[str] = (),
-    ) -> None:
-        self.spread = spread
-        self.error_goal = error_goal
-        self.max_units = max_units
-        self.dropout = dropout
-        self.class_weight = class_weight
-        self.keep = keep
-        self.random_state = random_state
+    spread: float = 0.85
+    error_goal: float = 0.01
+    max_units: int | None = None
+    dropout: float = 0.15
+    class_weight: ClassWeight = None
+    random_state: Any = None
+    keep: Collection[str] = ()
 
     def _settings(self, examples: Examples) -> Settings:
         for name, low, high in (("spread", 0.05, 20), ("error_goal", 0, 1), ("dropout", 0, 0.8)):
             if not (isinstance(value := getattr(self, name), Real) and low <= float(value) <= high):
-                raise InputError(f"the {name.replace('_', ' ')} is a number from {low} to {high}, not {value!r}")
+                raise bad_option(f"the {name.replace('_', ' ')} is a number from {low} to {high}, not {value!r}")
         least, most = len(examples.classes), self.max_units
         if most is not None and not (isinstance(most, Integral) and least <= most <= MAX_UNITS):
-            raise InputError(
+            raise bad_option(
                 f"the most units is a whole number from {least}, one a class, to {MAX_UNITS}, not {most!r}"
             )
         return Settings(float(self.spread), float(self.error_goal), most, float(self.dropout))

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..features import Feature, Floats
+from ..features import Feature, Floats, categories_of
 from ..rounding import significant
 
 Singles: TypeAlias = NDArray[np.float32]
@@ -70,7 +70,7 @@ def _scale(feature: Feature) -> Scale:
 
 
 def _category(feature: Feature) -> Category:
-    counts = np.bincount(feature.known.astype(np.intp), minlength=len(feature.values) or 2)
+    counts = np.bincount(feature.known.astype(np.intp), minlength=len(categories_of(feature.type)))
     ranks = np.argsort(-counts, kind="stable").argsort()
     return Category(feature, np.minimum(ranks, min(_MOST_VALUES, (counts >= FEWEST).sum())))
 
@@ -78,8 +78,8 @@ def _category(feature: Feature) -> Category:
 class Encoding:
     def __init__(self, features: Sequence[Feature], rows: int) -> None:
         features = [feature for feature in features if len(feature.known) >= FEWEST]
-        self.scales = [_scale(feature) for feature in features if feature.kind == "number"]
-        self.categories = [_category(feature) for feature in features if feature.kind != "number"]
+        self.scales = [_scale(feature) for feature in features if feature.type.is_quantity]
+        self.categories = [_category(feature) for feature in features if not feature.type.is_quantity]
         widths = [1] * len(self.scales) + [int(category.lanes.max()) + 1 for category in self.categories]
         self.numbers, self.inputs, self.lanes = len(self.scales), len(widths), sum(widths)
         self.owners = np.repeat(np.arange(self.inputs), widths)

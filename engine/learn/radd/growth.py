@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..classifier import Progress
 from ..features import Floats
 from .encoding import FEWEST, Encoding, Singles
-from .network import Batch, Network, descend
+from .network import Minibatch, Network, descend
 
 _ROUNDS = 4
 _MOST_ROUNDS = 16
@@ -38,7 +38,7 @@ class Settings(NamedTuple):
     dropout: float
 
 
-class Stage(NamedTuple):
+class GrowthStage(NamedTuple):
     """The network's size and training error after one round."""
 
     units: int
@@ -63,7 +63,7 @@ class Grower:
         self.steps = round(_STEPS * (1 + self.effort))
         usual = max(2 * self.classes, min(int(10 * (self.rows * self.classes / 200) ** 0.5), 50 + 20 * self.classes))
         self.most_units = settings.max_units or usual
-        self.stages: list[Stage] = []
+        self.stages: list[GrowthStage] = []
         self.ending = "the table has too few rows, or no column, to make a unit from"
 
     @property
@@ -72,7 +72,7 @@ class Grower:
         noise = min(self.stages[-1].error, 0.25) * min(1.0, 1000 / self.rows) if self.stages else 0.0
         return _PENALTY * (1 / math.log2(self.classes) + _NOISE * noise) / self.rows
 
-    def _batches(self) -> list[Batch]:
+    def _batches(self) -> list[Minibatch]:
         """Shuffled rows with some inputs hidden, which teaches the units to share the work and to bear unknowns."""
         size = min(self.rows, round(_BATCH * min(2.0, self.effort)))
         affordable = min(32, 6 + 500_000 // (size * self.encoding.matrix.shape[1]))
@@ -83,7 +83,7 @@ class Grower:
         targets = (self.labels[rows].reshape(number, 1, size) == np.arange(self.classes)[:, None]).astype(np.float32)
         targets += _SMOOTHING * (1 / self.classes - targets)
         weights = (self.weights[rows] / size).astype(np.float32).reshape(number, size)
-        return list(map(Batch, matrix.reshape(number, size, -1), targets, weights))
+        return list(map(Minibatch, matrix.reshape(number, size, -1), targets, weights))
 
     def _unit(self, rows: NDArray[np.intp], weights: Floats, doubt: float) -> Singles:
         """A unit at the middle of some rows, on which they lie about 1 / spread widths out.
@@ -136,7 +136,7 @@ class Grower:
         chances, _ = network.chances(strengths[useful], network.votes())
         right = chances[self.labels, np.arange(self.rows)].astype(float)
         wrong = np.average(chances.argmax(0) != self.labels, weights=self.weights)
-        self.stages.append(Stage(len(network.units), float(wrong)))
+        self.stages.append(GrowthStage(len(network.units), float(wrong)))
         return network, (1 - right) * self.weights, -float(np.log(right + 1e-6) @ self.weights)
 
     def _kept_lanes(self, network: Network) -> NDArray[np.bool_]:

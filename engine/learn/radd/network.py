@@ -22,7 +22,7 @@ _UPKEEP = 2.0
 """The cost of a unit's evidence on any row, relative to the penalty. It keeps units quiet away from their class."""
 
 
-class Batch(NamedTuple):
+class Minibatch(NamedTuple):
     """Rows of the matrix, with their classes one-hot as classes × rows, and weights that sum to about 1."""
 
     matrix: Singles
@@ -87,7 +87,7 @@ class Network:
 
 
 def descend(
-    network: Network, batches: list[Batch], steps: int, penalty: float, allowed: NDArray[np.bool_] | None = None
+    network: Network, batches: list[Minibatch], steps: int, penalty: float, allowed: NDArray[np.bool_] | None = None
 ) -> None:
     """Train in place with Adam, on log loss plus `penalty` × Σ sharpness, which drives most inputs out of a unit.
 

@@ -10,22 +10,20 @@ Each `partly_60` is a fact of that certainty. It gives a category its degree, an
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
+from ...phrases import plural
 from ..export import Draft
+from ..features import categories_of
 from ..intake import Examples
+from ..writing import joined, spare
 from .units import Bell, Factor, Grades, Units
 
 
-def _joined(operator: Literal["and", "or"], operands: Sequence[s.Expression]) -> s.Expression:
-    return operands[0] if len(operands) == 1 else s.Connective(operator, tuple(operands))
-
-
-class _Writer:
+class _Premises:
     """Writes premises, and collects the terms, logarithms and facts that they need."""
 
     def __init__(self, examples: Examples) -> None:
@@ -34,24 +32,21 @@ class _Writer:
         self.logarithms: dict[str, s.Let] = {}
         self.percents: set[int] = set()
 
-    def _spare(self, name: str) -> s.Ref:
-        while fold(name) in self.taken:
-            name += "_"
-        return s.Ref(name)
-
     def partly(self, percent: int) -> s.Ref:
         self.percents.add(percent)
-        return self._spare(f"partly_{percent}")
+        return s.Ref(spare(f"partly_{percent}", self.taken))
 
     def _graded(self, condition: s.Expression, percent: int) -> s.Expression:
-        return condition if percent == 100 else _joined("and", [condition, self.partly(percent)])
+        return condition if percent == 100 else joined("and", [condition, self.partly(percent)])
 
     def _bell(self, bell: Bell, unit: int) -> list[s.Expression]:
         scale, subject = bell.scale, s.Ref(bell.scale.feature.name)
         if scale.shift is not None:
             if subject.name not in self.logarithms:
                 shifted = s.Arithmetic((s.Call("max", (subject, s.Number(0))), s.Number(scale.shift)), ("+",))
-                self.logarithms[subject.name] = s.Let(self._spare(f"log_{subject.name}"), s.Call("log", (shifted,)))
+                self.logarithms[subject.name] = s.Let(
+                    s.Ref(spare(f"log_{subject.name}", self.taken)), s.Call("log", (shifted,))
+                )
                 self.taken.add(fold(self.logarithms[subject.name].subject.name))
             subject = self.logarithms[subject.name].subject
         third = 3 * (bell.centre - scale.low) / (scale.high - scale.low or 1.0)
@@ -64,7 +59,7 @@ class _Writer:
         *levels, floor = sorted(set(grades.percents.tolist()), reverse=True)
         options = []
         for level in levels:
-            values = [s.Word((feature.values or ("no", "yes"))[i]) for i in np.flatnonzero(grades.percents == level)]
+            values = [s.Word(categories_of(feature.type)[i]) for i in np.flatnonzero(grades.percents == level)]
             condition = s.Is(subject, values[0]) if len(values) == 1 else s.In(subject, tuple(values))
             options.append(self._graded(condition, level))
         return [*options, self.partly(floor)] if floor else options
@@ -76,7 +71,7 @@ class _Writer:
             options, feature, floor = self._grades(factor), factor.feature, factor.percents.min()
         if factor.unknown > floor:
             options.append(self._graded(s.IsUnknown(s.Ref(feature.name)), factor.unknown))
-        return _joined("or", options)
+        return joined("or", options)
 
 
 def _verdict(examples: Examples, label: int, cf: float) -> tuple[s.Conclusion]:
@@ -86,14 +81,14 @@ def _verdict(examples: Examples, label: int, cf: float) -> tuple[s.Conclusion]:
 def _because(name: str, led: int, right: int) -> str:
     if not led:
         return "It adds to other units, and is the strongest for no training case."
-    cases = f"{led} training case{'s' * (led > 1)}"
+    cases = plural(led, "training case")
     return f"The strongest unit for {cases}, of which {right} {'was' if right == 1 else 'were'} {name}."
 
 
 def draft_of(network: Units, examples: Examples, remarks: Sequence[str]) -> Draft:
-    writer, rules = _Writer(examples), list[s.Rule]()
+    writer, rules = _Premises(examples), list[s.Rule]()
     for number, (unit, record) in enumerate(zip(network.units, network.records, strict=True), 1):
-        premise = _joined("and", [writer.condition(factor, number) for factor in unit.factors])
+        premise = joined("and", [writer.condition(factor, number) for factor in unit.factors])
         because = _because(examples.classes[unit.label], *record)
         rules.append(s.Rule(s.Word(f"unit{number}"), premise, _verdict(examples, unit.label, unit.cf), because))
     starts = [s.Rule(None, None, _verdict(examples, k, cf)) for k, cf in enumerate(network.priors.tolist()) if cf]
@@ -101,7 +96,7 @@ def draft_of(network: Units, examples: Examples, remarks: Sequence[str]) -> Draf
     logarithms: list[s.Statement] = []
     for let in writer.logarithms.values():
         logarithms += [let, *writer.terms.pop(let.subject.name)]
-    product = [s.Setting(s.Word("and"), s.Word("product"))] * bool(rules)
+    product = [s.Setting(s.Word("and"), s.Word("product"))] if rules else []
     sections: list[Sequence[s.Statement | str]] = [logarithms, product]
     if degrees:
         facts = (s.Rule(None, None, (degree,)) for degree in degrees)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...language.syntax.words import fold
 from ...rulebase import Rulebase
-from ..classifier import class_certainties
 from ..features import Feature, Floats
-from ..intake import ClassWeight, Examples, Table, read_examples
+from ..intake import ClassWeight, Dataset, Examples, read_examples
+from ..scores import class_certainties
 
 _SHARE = 0.1
 """New cases are weighted up towards this share of the table, so that a few are not lost among many."""
@@ -25,7 +25,7 @@ class Corrected(Examples):
 
     new: int = 0
     replaced: int = 0
-    table: Table = field(default_factory=lambda: Table({}))
+    table: Dataset = field(default_factory=lambda: Dataset({}))
 
     @property
     def weights(self) -> Floats:
@@ -38,8 +38,10 @@ class Corrected(Examples):
         columns, features = {fold(name.strip()): cells for name, cells in self.table.columns.items()}, []
         for name, symbol in book.inputs.items():
             if fold(name) not in columns:
-                raise InputError(f"the rules to update need `{name}`, which is not among the columns")
-            features.append(Feature.of(symbol).filled(columns[fold(name)])[0])
+                raise InputError(
+                    f"the rules to update need `{name}`, which is not among the columns", code="missing-column"
+                )
+            features.append(Feature(name, symbol.type).filled(columns[fold(name)])[0])
         spellings = {fold(name): name for name in self.classes}
         values = [spellings.get(fold(value), value) for value in next(iter(book.goals.values())).values]
         answers: NDArray[np.str_] = np.array(values)[class_certainties(book, features, len(self.labels)).argmax(1)]
@@ -51,7 +53,7 @@ def _stacked(earlier: NDArray[Any], new: NDArray[Any]) -> NDArray[Any]:
 
 
 def corrected(
-    earlier: tuple[Table, NDArray[Any]], new: tuple[Table, NDArray[Any]], goal: str, class_weight: ClassWeight
+    earlier: tuple[Dataset, NDArray[Any]], new: tuple[Dataset, NDArray[Any]], goal: str, class_weight: ClassWeight
 ) -> Corrected:
     """Both tables have the same columns."""
     (table, labels), (cases, verdicts) = earlier, new
