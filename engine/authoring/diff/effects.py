@@ -15,7 +15,7 @@ from ...inference.columns.running import Coded
 from ...inference.planning import steps as st
 from ...inference.planning.plan import Plan
 from ...inference.planning.steps import Step, descend
-from ...language.model import Symbol
+from ...language.model import Clause, Symbol
 from ...language.syntax.formatter import format_conclusion
 from ...language.syntax.words import fold
 from ...result import Result
@@ -25,7 +25,7 @@ from ...tables.files import TableFile
 from ...tables.names import input_columns
 from ...tables.scoring import Scorer
 from ..testing.case_tables import outcome_columns
-from .edits import Edits, Inventory, Key
+from .edits import Edits, Key
 
 _MOST_CAUSES = 6
 _Pair = tuple[GroundAtom | None, GroundAtom | None]
@@ -54,9 +54,8 @@ def _same(old: Sequence[float], new: Sequence[float]) -> bool:
 def _concludes(results: Mapping[str, NDArray[Any]], goal: str, symbol: Symbol) -> NDArray[np.bool_]:
     """The rows for which a goal is anything but a settled 0, or settled with no value."""
     values = results[goal]
-    given = (
-        values.astype(bool) if symbol.values else np.abs(values) > 0 if symbol.type.is_condition else values == values
-    )
+    known = values == values
+    given = known if symbol.type.is_quantity else known & values.astype(bool)
     return np.asarray(given | ~results[f"{goal}_settled"])
 
 
@@ -80,11 +79,8 @@ class _GoalOutcome(NamedTuple):
 
     def exact_part(self) -> object:
         """What has no tolerance. Any support differs from none, however faint it is."""
-        return (
-            fold(self.value) if isinstance(self.value, str) else self.value and np.sign(self.value),
-            self.tie,
-            self.settled,
-        )
+        value = fold(self.value) if isinstance(self.value, str) else self.value and np.sign(self.value)
+        return value, self.tie, self.settled
 
     def text(self, digits: int) -> str:
         certainty = number(self.certainty, digits=digits)
@@ -123,16 +119,10 @@ class _Side:
     """One of the two rulebases."""
 
     def __init__(
-        self,
-        book: Rulebase,
-        inventory: Inventory,
-        renamed: Mapping[Key, Key],
-        mapping: Mapping[str, str],
-        given: Mapping[str, Any] | None,
+        self, book: Rulebase, keys: Mapping[Clause, Key], mapping: Mapping[str, str], given: Mapping[str, Any] | None
     ) -> None:
-        self.book, self.mapping, self.given = book, mapping, given
+        self.book, self._keys, self.mapping, self.given = book, keys, mapping, given
         self.notes: dict[str, None] = {}
-        self._keys = {clause: renamed.get(key, key) for clause, key in inventory.keys.items()}
         self._uses: dict[tuple[Plan, GroundAtom], dict[_Use, list[Step]]] = {}
 
     def columns(self, table: TableFile) -> set[int]:
@@ -216,9 +206,10 @@ class Effects:
         given: Mapping[str, Any] | None = None,
     ) -> None:
         self.edits = edits
+        old_keys = {clause: edits.renamed.get(key, key) for clause, key in edits.old.keys.items()}
         self.sides = (
-            _Side(old, edits.old, edits.renamed, _own(mapping, old, new), given and _own(given, old, new)),
-            _Side(new, edits.new, {}, _own(mapping, new, old), given and _own(given, new, old)),
+            _Side(old, old_keys, _own(mapping, old, new), given and _own(given, old, new)),
+            _Side(new, edits.new.keys, _own(mapping, new, old), given and _own(given, new, old)),
         )
         self.rows = self.changed = 0
         self.unfit: list[int] = []
