@@ -127,4 +127,4 @@ def test_changes_that_are_easy_to_miss(old, new, lines, cli, write):
 
 def test_a_missing_column_suggests_only_options_that_diff_has(diff):
     err = diff("cf 70%", "cf 60%", cases="age\n20\n").err
-    assert "--column" in err and "--set" not in err
+    assert "--column" in err and "--set" in err
