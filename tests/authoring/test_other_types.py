@@ -52,3 +52,8 @@ def test_a_saved_test_passes():
     block = as_test_block(hedgerow.loads(text).run({"sown": "W7"}), "spring")
     (outcome,) = run_blocks(hedgerow.loads(f"{text}\n{block}"))
     assert "sown = W7" in block and not outcome.failures
+
+
+def test_a_default_is_among_the_values_of_a_goal(check):
+    rules = "input wet: yes/no\ninfer sown: number default W2\ngoal risk\nrule 1: if wet then sown = 30\n"
+    assert check(rules + "rule 2: if sown < 5 then risk") == []

@@ -118,7 +118,7 @@ class Extents:
 
     def _held_to_range(self, symbol: Symbol) -> Spans:
         bounds = declared_range(symbol)
-        default = ((symbol.default, symbol.default),) if isinstance(symbol.default, float) else ()
+        default = ((number, number),) if isinstance(number := symbol.default_answer, float) else ()
         return meet(gather((*(self.concluded(symbol) or EVERYTHING), *default)), bounds) or bounds
 
     def concluded(self, symbol: Symbol, within: Callable[[Clause], Region] = lambda _: ({},)) -> Spans | None:
