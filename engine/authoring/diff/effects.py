@@ -92,7 +92,7 @@ class _GoalOutcome(NamedTuple):
         return text if self.settled else f"{text}, not settled"
 
 
-class _Use(NamedTuple):
+class _Influence(NamedTuple):
     """One way in which an item bears on a goal."""
 
     key: Key
@@ -123,7 +123,7 @@ class _Side:
     ) -> None:
         self.book, self._keys, self.mapping, self.given = book, keys, mapping, given
         self.notes: dict[str, None] = {}
-        self._uses: dict[tuple[Plan, GroundAtom], dict[_Use, list[Step]]] = {}
+        self._uses: dict[tuple[Plan, GroundAtom], dict[_Influence, list[Step]]] = {}
 
     def columns(self, table: TableFile) -> set[int]:
         """The positions of the columns that are about this rulebase."""
@@ -142,19 +142,19 @@ class _Side:
 
         return scorer, {fold(name): np.concatenate([plain(part[name]) for part in parts]) for name in parts[0]}
 
-    def _use(self, step: Step) -> _Use | None:
+    def _use(self, step: Step) -> _Influence | None:
         match step:
             case st.Unmatched():
-                return _Use(self._keys[step.clause], "holds back later rules by", holds_back=True)
+                return _Influence(self._keys[step.clause], "holds back later rules by", holds_back=True)
             case st.Hedge():
-                return _Use(("hedge", step.name), "gives")
+                return _Influence(("hedge", step.name), "gives")
             case st.Firing():
                 claim = format_conclusion(replace(step.conclusion, cf=None), step.context.binding)
-                return _Use(self._keys[step.clause], f"for `{claim}`")
+                return _Influence(self._keys[step.clause], f"for `{claim}`")
             case st.Membership():
-                return _Use(("term", fold(step.atom.name), fold(step.atom.value or "")), f"gives `{step.atom}`")
+                return _Influence(("term", fold(step.atom.name), fold(step.atom.value or "")), f"gives `{step.atom}`")
             case st.Input() | st.Let() | st.Belief() | st.Choice() | st.NumberGoal():
-                return _Use(("name", fold(step.atom.name)), f"gives `{step.atom}`")
+                return _Influence(("name", fold(step.atom.name)), f"gives `{step.atom}`")
             case st.Not() | st.And() | st.Or() | st.Xor() | st.In() | st.AtLeast() | st.Comparison() | st.Chain():
                 return None
             case st.Same() | st.IsUnknown() | st.Unnamed() | st.Constant() | st.Formula() | st.Count():
@@ -164,7 +164,7 @@ class _Side:
             case _:
                 assert_never(step)
 
-    def uses_below(self, result: Result, goal: GroundAtom | None) -> dict[_Use, list[Step]]:
+    def uses_below(self, result: Result, goal: GroundAtom | None) -> dict[_Influence, list[Step]]:
         if goal is None:
             return {}
         if (steps := self._uses.get((result.plan, goal))) is None:
@@ -271,9 +271,9 @@ class Effects:
         below = self.sides[0].uses_below(old, was), self.sides[1].uses_below(new, goal)
         uses, meaningful = list(below[0] | below[1]), self.edits.meaningful
 
-        def moves(chosen: Iterator[_Use]) -> dict[Key, str]:
+        def moves(chosen: Iterator[_Influence]) -> dict[Key, str]:
             """That a rule holds back others is said only if nothing else is."""
-            found: dict[Key, dict[_Use, str]] = {}
+            found: dict[Key, dict[_Influence, str]] = {}
             for use in chosen:
                 if move := _move(_figures(old, below[0].get(use, ())), _figures(new, below[1].get(use, ()))):
                     found.setdefault(use.key, {})[use] = f"{use.words} {move}"
@@ -295,7 +295,7 @@ class Effects:
             [*lines[:_MOST_CAUSES], f"and {len(lines) - _MOST_CAUSES:,} more"] if len(lines) > _MOST_CAUSES else lines
         )
 
-    def _concluded_terms(self, result: Result, below: Mapping[_Use, list[Step]]) -> Iterator[Key]:
+    def _concluded_terms(self, result: Result, below: Mapping[_Influence, list[Step]]) -> Iterator[Key]:
         for step in (step for steps in below.values() for step in steps if isinstance(step, st.Firing)):
             conclusion = step.conclusion
             key = "term", fold(conclusion.subject.name), fold(getattr(conclusion.value, "text", ""))
