@@ -4,10 +4,11 @@ No such library is imported here before the user has imported it.
 """
 
 import sys
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,12 +16,22 @@ from numpy.typing import NDArray
 
 from .errors import InputError
 from .inference.atoms import GroundAtom
-from .inference.cases.subjects import Subjects
+from .inference.cases.subjects import Subjects, unrecognised
+from .inference.columns.apart import CaseColumns, run_apart
 from .inference.columns.headers import input_positions
-from .inference.columns.matching import NOTHING_FIXED, Fixed, MissingColumns, match_columns, read_fixed
-from .inference.columns.running import Cells, Coded, run_columns
+from .inference.columns.matching import (
+    NOTHING_FIXED,
+    Fixed,
+    MissingColumns,
+    match_columns,
+    read_fixed,
+    unconfirmed_defaults,
+)
+from .inference.columns.running import Cells, Coded, Mixed, encode, run_columns
 from .inference.engine import Engine
 from .language.model import Symbol
+from .language.types.spellings import DecimalMark, may_be_grouped
+from .phrases import listed
 from .result import engine_of
 
 _PEEK = 1000
@@ -29,18 +40,31 @@ _LAST_MATCH: WeakKeyDictionary[Engine[Any], tuple[Any, ...]] = WeakKeyDictionary
 """Each rulebase's latest column names and what they matched, since small tables tend to come in streams."""
 
 
-def run_table(engine: Engine[Any], table: Any, ranges: bool, answers: Mapping[str, Any] | None = None) -> Any:
+class _Options(NamedTuple):
+    ranges: bool
+    fixed: Fixed
+    decimal: str | None
+    partition: bool = False
+    """Whether these rows are only a part of their table."""
+
+
+def run_table(
+    engine: Engine[Any], table: Any, ranges: bool, answers: Mapping[str, Any] | None, decimal: str | None
+) -> Any:
+    if decimal not in (None, DecimalMark.POINT, DecimalMark.COMMA):
+        raise InputError(f"{decimal!r} is not a decimal mark", 'give "." or ","')
     fixed = NOTHING_FIXED if answers is None else read_fixed(engine.model, answers)
-    return _run(engine, ranges, fixed, table)
+    return _run(engine, _Options(ranges, fixed, decimal), table)
 
 
-def _run(engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any) -> Any:
-    results = partial(_results, engine, ranges, fixed)
+def _run(engine: Engine[Any], options: _Options, table: Any) -> Any:
+    results = partial(_results, engine, options)
     if isinstance(table, Mapping):
         return {name: _decoded(cells) for name, cells in results(table, list(table), None).items()}
     if _is(table, "pandas", "DataFrame"):
-        whole = _with_index(engine, table, table.index.names)
-        return _pandas_frame(results(whole, list(whole.columns), len(table)), table.index)
+        whole = _with_index(engine, table)
+        levels = {name: whole.index.get_level_values(at) for at, name in enumerate(whole.index.names) if name}
+        return _pandas_frame(results(whole, list(whole.columns), len(table), levels), table.index)
     if _is(table, "polars", "DataFrame"):
         return _polars_frame(results(table, table.columns, len(table)))
     if _is(table, "pyarrow", "Table", "RecordBatch"):
@@ -49,19 +73,19 @@ def _run(engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any) -> Any:
         columns = results(table, table.column_names, len(table))
         return table.from_arrays([*map(plain_array, columns.values())], list(columns))
     if _is(table, "dask.dataframe", "DataFrame"):
-        return _dask_frame(engine, ranges, fixed, table)
-    advice = "; call its collect() first" if _is(table, "polars", "LazyFrame") else ""
+        return _dask_frame(engine, options, table)
+    advice = "call its collect() first" if _is(table, "polars", "LazyFrame") else ""
     kinds = "a dict of columns, or a pandas, polars, Arrow or Dask table"
-    raise InputError(f"a table is {kinds}, not {type(table).__name__}{advice}")
+    raise InputError(f"a table is {kinds}, not {type(table).__name__}", advice, code="bad-table")
 
 
 def _is(thing: object, module: str, *classes: str) -> bool:
     return any(isinstance(thing, getattr(sys.modules.get(module), name, ())) for name in classes)
 
 
-def _with_index(engine: Engine[Any], frame: Any, levels: Sequence[Any]) -> Any:
+def _with_index(engine: Engine[Any], frame: Any) -> Any:
     """A pandas frame in which each level of the index that is named after an input is a column too."""
-    if not (named := [name for name in levels if isinstance(name, str)]):
+    if not (named := [name for name in frame.index.names if isinstance(name, str)]):
         return frame
     inputs = input_positions(engine.model, named, {})
     columns = input_positions(engine.model, [*map(str, frame.columns)], {}) if inputs else {}
@@ -69,49 +93,108 @@ def _with_index(engine: Engine[Any], frame: Any, levels: Sequence[Any]) -> Any:
     return frame.reset_index(wanted) if wanted else frame
 
 
-def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> tuple[dict[GroundAtom, Any], Subjects]:
+def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> tuple[dict[GroundAtom, Any], Subjects, list[Symbol]]:
     asked = names, list(fixed.answers), fixed.whole, fixed.empty
     if (last := _LAST_MATCH.get(engine)) is None or last[0] != asked:
-        try:
-            last = _LAST_MATCH[engine] = asked, *match_columns(engine, names, (), fixed)
-        except MissingColumns as error:
-            name, answer = error.default or ("INPUT", "ANSWER")
-            ways = f"Rename a column, or give every row an answer with answers={{{name!r}: {answer!r}}}"
-            more = ", or pass only the inputs' columns" if error.default else ""
-            raise InputError(f"{error}. {ways}{more}") from None
-    return last[1], last[2]
+        found = match_columns(engine, names, (), fixed)
+        last = _LAST_MATCH[engine] = asked, *found, unconfirmed_defaults(engine, *found, fixed)
+    return last[1], last[2], last[3]
 
 
 def _results(
-    engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any, names: list[Any], rows: int | None
+    engine: Engine[Any], options: _Options, table: Any, names: list[Any], rows: int | None, levels: Any = None
 ) -> dict[str, Cells]:
-    found, subjects = _match(engine, names, fixed)
-    columns = {name: table[name] for name in found.values() if name not in fixed.answers}
+    """`levels` are the named levels of a pandas index that no input reads."""
+    answers, symbols = options.fixed.answers, engine.model.symbols
+    try:
+        found, subjects, defaulted = _match(engine, names, options.fixed)
+        columns = {name: table[name] for name in found.values() if name not in answers}
+        unread = [(name, table[name]) for name in names if name not in columns] if defaulted else []
+        for name, column in [*unread, *(levels.items() if levels and defaulted else ())]:
+            from .inference.columns.unread import refuse_unread
+
+            refuse_unread(engine.model, defaulted, str(name), _as_arrow(column))
+    except MissingColumns as error:
+        name, answer = error.default or ("INPUT", "ANSWER")
+        ways = ["rename a column", f"give every row an answer with answers={{{name!r}: {answer!r}}}"]
+        raise error.advised([*ways, "pass only the inputs' columns"] if error.default else ways) from None
     if rows is None:
         rows = _length(columns or table)
-    cells = {
-        key: _cells(engine.model.symbols[key.name], columns[name])
-        if name in columns
-        else Coded(np.zeros(rows, np.intp), [fixed.answers[name]])
-        for key, name in found.items()
+    cells = {atom: _cells(symbols[atom.name], columns[name]) for atom, name in found.items() if name in columns}
+    cells = _with_decimal_marks(symbols, cells, options, isinstance(table, CaseColumns))
+    cells |= {atom: Coded(np.zeros(rows, np.intp), [answers[name]]) for atom, name in found.items() if name in answers}
+    results = run_columns(engine, cells, subjects, rows, options.ranges)
+
+    def again(atoms: Collection[GroundAtom], own: Subjects, some: NDArray[Any]) -> dict[str, Cells]:
+        parts = {x: columns[found[x]][some] if found[x] in columns else cells[x].decode()[some] for x in atoms}
+        return run_columns(engine, parts, own, len(some), options.ranges)
+
+    if isinstance(table, CaseColumns):  # its `Cases` has notes in place of a warning
+        present = {atom: ~table.absent.get(name, np.zeros(rows, bool)) for atom, name in found.items()}
+        run_apart(engine.model, again, subjects, present, results)
+    elif subjects and not options.partition and (new := unrecognised(subjects)):
+        warnings.warn(f"names that no rule knows: {listed(new)}", stacklevel=5)
+    return results
+
+
+def _as_arrow(column: Any) -> Any:
+    """A column that no input reads, which may hold anything."""
+    import pyarrow as pa
+
+    if _is(column, "pyarrow", "Array", "ChunkedArray"):
+        return column
+    if _is(column, "polars", "Series") and not column.dtype.is_object() and "Int128" not in str(column.dtype):
+        return column.to_arrow()
+    try:
+        return pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError, ValueError):
+        return pa.array(map(str, np.asarray(column, object).ravel()), pa.string())
+
+
+def _with_decimal_marks(
+    symbols: Mapping[str, Symbol], cells: dict[GroundAtom, Any], options: _Options, settled: bool
+) -> dict[GroundAtom, Any]:
+    """Numbers that are held as text follow the same rule as in a file, unless a file has `settled` them already."""
+    texts = {
+        x: own for x, own in cells.items() if symbols[x.name].type.bounds and not isinstance(own, np.ndarray | Mixed)
     }
-    return run_columns(engine, cells, subjects, rows, ranges)
+    words = {x: [w for w in own.labels if isinstance(w, str)] for x, own in texts.items() if isinstance(own, Coded)}
+    if len(words) == len(texts) and not any(may_be_grouped(word) for own in words.values() for word in own):
+        return cells
+    import pyarrow as pa
+
+    from .inference.columns.arrow import input_cells
+    from .inference.columns.decimals import DecimalMarks
+
+    marks = DecimalMarks(options.decimal, options.partition)
+    for atom, own in texts.items():
+        marks.see(atom, pa.array(words[atom], pa.string()) if atom in words else own)
+    for atom, mark in marks.of({atom: symbols[atom.name] for atom in texts}).items():
+        own, mark = texts[atom], None if settled else mark
+        cells[atom] = own._replace(decimal=mark) if atom in words else input_cells(symbols[atom.name], own, mark)
+    return cells
 
 
 def _length(columns: Mapping[Any, Any]) -> int:
     lengths = {}
     for name, column in columns.items():
         if len(getattr(column, "shape", [0])) != 1 or not hasattr(column, "__len__") or isinstance(column, _NO_COLUMN):
-            raise InputError(f"the column `{name}` must be a list or a one-dimensional array")
+            raise InputError(f"the column `{name}` must be a list or a one-dimensional array", code="bad-table")
         lengths[len(column)] = name
     if len(lengths) > 1:
         sizes = ", ".join(f"`{name}` has {rows:,}" for rows, name in lengths.items())
-        raise InputError(f"the columns differ in length: {sizes}")
+        raise InputError(f"the columns differ in length: {sizes}", code="bad-table")
+    indexes = [column.index for column in columns.values() if _is(column, "pandas", "Series")]
+    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+        raise InputError("the columns differ in their indexes", "align them with pandas.DataFrame", code="bad-table")
     return next(iter(lengths), 0)
 
 
-def _cells(symbol: Symbol, column: Any) -> Cells:
-    """Text that is held as Arrow or as categories is read without making a Python object for each row."""
+def _cells(symbol: Symbol, column: Any) -> Any:
+    """Text that is held as Arrow or as categories is read without making a Python object for each row.
+
+    Arrow text that should spell numbers is returned as it is, until its decimal mark is known.
+    """
     if type(column) is np.ndarray:
         return _array_cells(symbol, column)
     if _is(column, "pandas", "Series"):
@@ -124,8 +207,10 @@ def _cells(symbol: Symbol, column: Any) -> Cells:
     elif _is(column, "polars", "Series") and not column.dtype.is_object():
         column = (column.cast(str) if str(column.dtype).endswith("Int128") else column).to_arrow()  # Arrow has none
     if _is(column, "pyarrow", "Array", "ChunkedArray"):
-        from .inference.columns.arrow import input_cells
+        from .inference.columns.arrow import input_cells, is_text
 
+        if symbol.type.bounds and is_text(column):
+            return column.combine_chunks() if _is(column, "pyarrow", "ChunkedArray") else column
         return input_cells(symbol, column)
     if isinstance(column, np.ma.MaskedArray):
         column = column.filled(np.nan) if column.dtype.kind == "f" else column.tolist()
@@ -134,13 +219,13 @@ def _cells(symbol: Symbol, column: Any) -> Cells:
     return _array_cells(symbol, np.fromiter(column, object, len(column)))  # numpy would turn a mixed list into text
 
 
-def _array_cells(symbol: Symbol, cells: NDArray[Any]) -> Cells:
+def _array_cells(symbol: Symbol, cells: NDArray[Any]) -> Any:
     """Numbers held as objects or as text are converted at once, if they would otherwise be read one by one."""
     if cells.dtype.kind not in "OUT" or symbol.values:
         return cells
     with suppress(OverflowError, TypeError, ValueError):  # some cell is odd, so all are read one by one
         if len({*cells[:_PEEK].tolist()}) < _PEEK // 20:
-            return cells
+            return encode(cells)
         listed = cells.tolist()
         kinds = {*map(type, listed)}
         if kinds <= {int, float, np.float64, type(None)}:
@@ -149,7 +234,7 @@ def _array_cells(symbol: Symbol, cells: NDArray[Any]) -> Cells:
             import pyarrow as pa
 
             return _cells(symbol, pa.array(listed, pa.large_string(), from_pandas=True))
-    return cells
+    return encode(cells)
 
 
 def _decoded(cells: Cells) -> Any:
@@ -180,17 +265,17 @@ def _polars_frame(results: Mapping[str, Cells]) -> Any:
     )
 
 
-def _dask_frame(engine: Engine[Any], ranges: bool, fixed: Fixed, table: Any) -> Any:
-    """Nothing is computed yet, but a missing column is an error at once. Only the inputs' columns are ever read."""
-    meta = _with_strings(_run(engine, ranges, fixed, table._meta))
-    positions = input_positions(engine.model, [*map(str, table.columns)], {})
-    inputs = table[[table.columns[position] for position in positions.values()]]
-    sources = engine.model.texts
-    return inputs.map_partitions(partial(_run_partition, sources, ranges, fixed), meta=meta, enforce_metadata=False)
+def _dask_frame(engine: Engine[Any], options: _Options, table: Any) -> Any:
+    """Nothing is computed yet, but a missing column is an error at once. Only the columns that matter are ever read."""
+    meta = _with_strings(_run(engine, options, table._meta))
+    found, _, defaulted = _match(engine, list(_with_index(engine, table._meta).columns), options.fixed)
+    inputs = table if defaulted else table[[name for name in table.columns if name in found.values()]]
+    run = partial(_run_partition, engine.model.texts, options._replace(partition=True))
+    return inputs.map_partitions(run, meta=meta, enforce_metadata=False)
 
 
-def _run_partition(sources: tuple[tuple[str, str], ...], ranges: bool, fixed: Fixed, partition: Any) -> Any:
-    return _with_strings(_run(engine_of(sources), ranges, fixed, partition))
+def _run_partition(sources: tuple[tuple[str, str], ...], options: _Options, partition: Any) -> Any:
+    return _with_strings(_run(engine_of(sources), options, partition))
 
 
 def _with_strings(frame: Any) -> Any:

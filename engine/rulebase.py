@@ -51,17 +51,20 @@ class Rulebase:
         """The conclusions for one case. An input that is left out takes its default, else is unknown."""
         return self.engine.run({} if case is None else case)
 
-    def run_table(self, table: Any, ranges: bool = False, answers: Mapping[str, Any] | None = None) -> Any:
+    def run_table(
+        self, table: Any, ranges: bool = False, answers: Mapping[str, Any] | None = None, decimal: str | None = None
+    ) -> Any:
         """The conclusions for every row of a dict of arrays, or a pandas, polars, Arrow or Dask table, in kind.
 
         A goal `g` gives `g`, `g_cf` for a choice or number, `g_tie` for a choice, and `g_settled`; with `ranges`,
         low and high ends too. `error` names the fault of a bad row. `answers` hold for every row.
 
+        `decimal`, "." or ",", is the decimal mark of numbers that are held as text.
         An input with no column takes its default only if it is `optional`, or every column is an input's.
         """
         from .frames import run_table  # only tables pay for importing numpy
 
-        return run_table(self.engine, table, ranges, answers)
+        return run_table(self.engine, table, ranges, answers, decimal)
 
     def consult(self, answers: Mapping[str, Any] | None = None) -> Consultation[Result]:
         """Begin a consultation, with any answers that are known beforehand."""

@@ -7,18 +7,19 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
+from ..errors import InputError
+from ..inference.columns.decimals import DecimalMarks
+from ..language.types.spellings import DecimalMark
 from ..saving import StrPath
 from .batches import MAX_COLUMNS, Batch, Contents, TableError, text_columns
-from .decimals import decimal_marks
 from .formats.arff import is_arff, read_arff
 from .formats.decoding import utf8_blocks
 from .formats.delimited import read_delimited
@@ -46,14 +47,28 @@ class TableFile:
     label: str
     """What messages call it."""
     names: Sequence[str]
-    decimals: Callable[[Collection[int]], Sequence[str | None]]
-    """From the positions of the columns that may hold numbers, each column's decimal mark where that is known."""
+    marks: DecimalMarks
+    first: Batch
     batches: Iterator[Batch]
     """At least one, which may have no rows."""
     progress: Callable[[], float | None]
     """The share of the file read so far, if its size is known."""
     nominal: frozenset[int] = frozenset()
     """The positions of the columns that the file declares to be categories, even if they look like numbers."""
+    keyed: bool = False
+    """Whether each row has keys of its own, as in JSON Lines."""
+
+    def decimals(self, numeric: Collection[int], batch: Batch | None = None) -> dict[int, DecimalMark | None]:
+        """The decimal mark of each column that is read as numbers, once a batch, or else the first, has been seen.
+
+        `numeric` holds their positions, and may map each to its input.
+        """
+        batch = self.first if batch is None else batch
+        self.marks.stored.update(batch.pointed)
+        for position in numeric:
+            self.marks.see(position, batch.columns[position])
+        with _naming(self.label):
+            return self.marks.of(numeric if isinstance(numeric, Mapping) else dict.fromkeys(numeric))
 
 
 @contextmanager
@@ -76,12 +91,14 @@ def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | N
             with _naming(label):
                 yield from chain([first], filter(len, contents.batches))
 
-        decimals = partial(decimal_marks, contents, first, dialect.decimal)
+        # A file has another separator than the comma where commas may be decimal marks.
+        marks, names = DecimalMarks(dialect.decimal, contents.separator not in (None, ",")), set(contents.names)
+        marks.stored.update(at for at, name in enumerate(contents.names) if f"{name}_settled" in names)  # our results
 
         def progress() -> float | None:
             return stream.tell() / size if size else None
 
-        yield TableFile(label, contents.names, decimals, batches(), progress, contents.nominal)
+        yield TableFile(label, contents.names, marks, first, batches(), progress, contents.nominal, contents.keyed)
 
 
 @contextmanager
@@ -89,8 +106,8 @@ def _naming(label: str) -> Iterator[None]:
     """Whatever goes wrong in reading becomes a `TableError` that names the file."""
     try:
         yield
-    except TableError as error:
-        raise TableError(f"cannot read {label}: {error}") from None
+    except InputError as error:
+        raise error.at(f"cannot read {label}") from None
     except _DAMAGE as error:
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({str(error).strip()})"
         raise TableError(f"cannot read {label}: {reason}") from None
@@ -136,7 +153,7 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
         return _self_named(read_arff(chain([head], blocks)), "ARFF", dialect)
     if re.match(rb"\s*\[\s*\{", head):
         raise TableError("it is one JSON list, not JSON Lines; put each object on a line of its own, with no brackets")
-    return read_delimited(chain([head], blocks), wanted, dialect.names)
+    return read_delimited(chain([head], blocks), wanted, dialect.names, dialect.tell)
 
 
 def _self_named(contents: Contents, kind: str, dialect: Dialect) -> Contents:

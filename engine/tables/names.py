@@ -6,7 +6,7 @@ from ..errors import InputError
 from ..inference.cases.case import input_named
 from ..inference.columns.headers import column_advice, input_positions
 from ..inference.columns.headers import loose as loose
-from ..language.model import Model, Symbol
+from ..language.model import Model
 
 
 def find_column(names: Iterable[str], name: str) -> str:
@@ -14,9 +14,13 @@ def find_column(names: Iterable[str], name: str) -> str:
     names = list(names)
     found = [other for other in names if other == name] or [other for other in names if loose(other) == loose(name)]
     if len(found) > 1:
-        raise InputError(f"the columns `{found[0]}` and `{found[1]}` could both be `{name}`; rename one")
+        raise InputError(
+            f"the columns `{found[0]}` and `{found[1]}` could both be `{name}`", "rename one", code="ambiguous-column"
+        )
     if not found:
-        raise InputError(f"the table has no column `{name}`; {column_advice(name, names, 'its columns are')}")
+        raise InputError(
+            f"the table has no column `{name}`", column_advice(name, names, "its columns are"), code="missing-column"
+        )
     return found[0]
 
 
@@ -28,7 +32,9 @@ def read_mapping(pairs: Iterable[str] | None) -> dict[str, str]:
         if not name or not column:
             raise InputError(f'`--column {pair}` must be INPUT=COLUMN, as in weight="Weight (kg)"')
         if mapping.setdefault(name, column) != column:
-            raise InputError(f"`--column` gives `{name}` two columns, `{mapping[name]}` and `{column}`")
+            raise InputError(
+                f"`--column` gives `{name}` two columns, `{mapping[name]}` and `{column}`", code="duplicate"
+            )
     return mapping
 
 
@@ -38,10 +44,6 @@ def input_columns(model: Model, names: Sequence[str], mapping: Mapping[str, str]
     return input_positions(model, names, chosen, "rename one, or choose with --column")
 
 
-def input_symbols(model: Model, keys: Iterable[str]) -> dict[str, Symbol]:
-    return {key: model.symbols[input_named(model, key).name] for key in keys}
-
-
 def numeric_columns(model: Model, positions: Mapping[str, int]) -> list[int]:
     """Of the positions that `input_columns` gives, those that hold numbers or degrees."""
-    return [positions[key] for key, symbol in input_symbols(model, positions).items() if not symbol.values]
+    return [at for key, at in positions.items() if model.symbols[input_named(model, key).name].type.bounds]

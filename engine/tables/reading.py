@@ -5,7 +5,7 @@ an ambiguous number is an `InputError` that names its place. Rows count from 1, 
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,15 +14,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..inference.columns.apart import CaseColumns
 from ..inference.columns.arrow import arrow_cells, coded, is_text
 from ..inference.columns.headers import loose
 from ..inference.columns.running import Coded, Mixed
-from ..language.types.spellings import UNKNOWN_WORDS, parse_number, with_point
+from ..language.types.spellings import UNKNOWN_WORDS, DecimalMark, parse_number, with_point
 from ..rulebase import Rulebase
 from ..saving import StrPath
 from .batches import Batch, TableError
 from .files import Dialect, TableFile, open_table
-from .names import find_column, input_columns, input_symbols, numeric_columns, read_mapping
+from .names import find_column, read_mapping
 from .scoring import Scorer
 
 __all__ = ["Cases", "Dialect", "find_column", "read_cases", "read_columns", "read_mapping", "read_table"]
@@ -33,21 +34,21 @@ _MOST_CODES = 5000
 _CAST_TO_TEXT = pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_timestamp, pa.types.is_time
 
 
-class _Column(NamedTuple):
+class _FileColumn(NamedTuple):
     file: str
     name: str
     cells: Any
-    decimal: str | None
+    decimal: DecimalMark | None
 
-    def fault(self, row: int, error: InputError) -> TableError:
-        return TableError(f"{self.file}, row {row + 1:,}, column `{self.name}`: {error}")
+    def fault(self, row: int, error: InputError) -> InputError:
+        return error.at(f"{self.file}, row {row + 1:,}, column `{self.name}`")
 
 
 @dataclass(frozen=True)
 class Cases:
     """A table read for a rulebase."""
 
-    inputs: dict[str, NDArray[Any]]
+    inputs: CaseColumns
     """By input, ready for `run_table`."""
     others: dict[str, NDArray[Any]]
     """The remaining columns by name, as text. An unknown cell is None, but a `wanted` column keeps its words."""
@@ -57,7 +58,8 @@ class Cases:
 
     def case(self, index: int) -> dict[str, Any]:
         """A row, counting from 0, ready for `run`."""
-        cells = {name: column.item(index) for name, column in self.inputs.items()}
+        absent = {name for name, rows in self.inputs.absent.items() if rows[index]}
+        cells = {name: column.item(index) for name, column in self.inputs.items() if name not in absent}
         return {name: cell if cell == cell else None for name, cell in cells.items()}
 
 
@@ -69,11 +71,12 @@ def read_columns(
     `wanted` are names, in any spelling, that help to find the header row and the separator.
     """
     with open_table(path, wanted, dialect) as table:
-        arrays = _read_whole(table, lambda batch, position: batch.column(position, None))
-    return {name: _typed(column) for name, column in _named(_columns(table, arrays, range(len(arrays)))).items()}
+        whole = _read_whole(table, table.batches, lambda batch, position: batch.column(position, None))
+    columns = _columns(table, whole, table.decimals(range(len(table.names)), whole))
+    return {name: _typed(column) for name, column in _named(columns).items()}
 
 
-class Written(NamedTuple):
+class WrittenTable(NamedTuple):
     """A table in which nothing is lost that a learner needs to declare its inputs."""
 
     columns: dict[str, NDArray[Any]]
@@ -84,17 +87,20 @@ class Written(NamedTuple):
 
 def read_table(
     path: StrPath, wanted: Collection[str], dialect: Dialect | None, may_hold_codes: Callable[[str], bool]
-) -> Written:
+) -> WrittenTable:
     """Numbers stay text where their spelling matters: where the file, `may_hold_codes` or that spelling says so."""
     with open_table(path, wanted, dialect) as table:
-        arrays = _read_whole(table, lambda batch, position: batch.columns[position])
+        whole = _read_whole(table, table.batches, lambda batch, position: batch.columns[position])
     nominal = [table.names[position].strip() for position in sorted(table.nominal)]
+    numeric = [
+        at for at, name in enumerate(table.names) if at not in table.nominal and not may_hold_codes(name.strip())
+    ]
     columns = {}
-    for name, column in _named(_columns(table, arrays, range(len(arrays)))).items():
+    for name, column in _named(_columns(table, whole, table.decimals(numeric, whole))).items():
         codes = is_text(column.cells) and (name in nominal or may_hold_codes(name))
-        cells = _text(column._replace(decimal=None), keep=True) if codes else _typed(column, keep=True)
+        cells = _text(column, keep=True) if codes else _typed(column, keep=True)
         columns[name] = _text(column, keep=True) if _loses_spelling(column.cells, cells) else cells
-    return Written(columns, nominal)
+    return WrittenTable(columns, nominal)
 
 
 def _loses_spelling(text: Any, numbers: NDArray[Any]) -> bool:
@@ -119,57 +125,47 @@ def read_cases(
 
     `wanted` are other columns that the caller expects, such as the labels.
     """
-    mapping = mapping or {}
-    with open_table(path, [*book.inputs, *mapping.values(), *wanted], dialect) as table:
-        positions = input_columns(book.model, table.names, mapping)
-        symbols = input_symbols(book.model, positions)
-        readers = {position: symbols[key] for key, position in positions.items()}
-        expected = {loose(name) for name in wanted}
-        read = [position for position, name in enumerate(table.names) if loose(name) in expected]
+    mapping, notes, expected = mapping or {}, list[str](), {loose(name) for name in wanted}
+    with open_table(path, [*book.inputs, *mapping.values(), *wanted], dialect or Dialect(tell=notes.append)) as table:
         # The batches come by way of a scorer, so that columns are matched and defaults taken just as in a run.
-        scorer = Scorer(book, table, mapping, read=read)
-        completed = replace(table, batches=scorer.batches())
-        arrays = _read_whole(completed, lambda batch, position: batch.column(position, readers.get(position)))
-    columns = _columns(table, arrays, numeric_columns(book.model, positions))
-    others = _named(column for position, column in enumerate(columns) if position not in positions.values())
-    inputs = {
-        key: (_text if symbols[key].values else _typed)(columns[position], keep=True)
-        for key, position in positions.items()
-    }
-    texts = {
-        name: _text(column._replace(decimal=None), keep=True) if loose(name) in expected else _text(column)
-        for name, column in others.items()
-    }
-    return Cases(inputs, texts, len(columns[0].cells), scorer.notes())
+        scorer = Scorer(book, table, mapping, read=[at for at, x in enumerate(table.names) if loose(x) in expected])
+        whole = _read_whole(table, scorer.batches(), lambda batch, at: batch.column(at, scorer.symbols.get(at)))
+    columns, inputs = _columns(table, whole, scorer.decimals), CaseColumns()
+    for key, position in scorer.positions.items():
+        inputs[key] = (_typed if scorer.symbols[position].type.bounds else _text)(columns[position], keep=True)
+    inputs.absent = {key: whole.absent[at] for key, at in scorer.positions.items() if at in whole.absent}
+    others = _named(column for position, column in enumerate(columns) if position not in scorer.symbols)
+    texts = {name: _text(column, keep=loose(name) in expected) for name, column in others.items()}
+    return Cases(inputs, texts, len(whole), [*notes, *scorer.notes()])
 
 
-def _read_whole(table: TableFile, column: Callable[[Batch, int], Any]) -> list[Any]:
-    parts: list[Sequence[Any]] = []
-    rows = 0
-    for batch in table.batches:
+def _read_whole(table: TableFile, batches: Iterable[Batch], column: Callable[[Batch, int], Any]) -> Batch:
+    parts: list[Batch] = []
+    rows, positions = 0, range(len(table.names))
+    for batch in batches:
         if batch.faults:
             index = min(batch.faults)
-            raise TableError(f"{table.label}, row {rows + index + 1:,}: {batch.faults[index][:200]}")
+            raise TableError(f"{table.label}, row {rows + index + 1:,}: {batch.faults[index][:200]}", code="bad-row")
         rows += len(batch)
         if rows * len(table.names) > MAX_CELLS:
             raise TableError(f"{table.label} has more than {MAX_CELLS:,} cells, the limit for reading it whole")
-        parts.append([column(batch, position) for position in range(len(table.names))])
-    return [pa.concat_arrays(chunks) for chunks in zip(*parts, strict=True)]
+        parts.append(Batch([column(batch, at) for at in positions], pointed=batch.pointed, absent=batch.absent))
+    columns = [pa.concat_arrays([part.columns[at] for part in parts]) for at in positions]
+    lacked = {at for part in parts for at in part.absent}
+    absent = {at: np.concatenate([part.absent.get(at, np.zeros(len(part), bool)) for part in parts]) for at in lacked}
+    return Batch(columns, pointed={at for part in parts for at in part.pointed}, absent=absent)
 
 
-def _columns(table: TableFile, arrays: Sequence[Any], numeric: Collection[int]) -> list[_Column]:
-    return [
-        _Column(table.label, name.strip(), cells, decimal)
-        for name, cells, decimal in zip(table.names, arrays, table.decimals(numeric), strict=True)
-    ]
+def _columns(table: TableFile, whole: Batch, marks: Mapping[int, DecimalMark | None]) -> list[_FileColumn]:
+    return [_FileColumn(table.label, x.strip(), whole.columns[at], marks.get(at)) for at, x in enumerate(table.names)]
 
 
-def _named(columns: Iterable[_Column]) -> dict[str, _Column]:
+def _named(columns: Iterable[_FileColumn]) -> dict[str, _FileColumn]:
     """A column with no name is left out: it is a trailing separator, or the index of a data frame."""
-    named: dict[str, _Column] = {}
+    named: dict[str, _FileColumn] = {}
     for column in columns:
         if column.name and named.setdefault(column.name, column) is not column:
-            raise TableError(f"{column.file} has two columns called `{column.name}`; rename one")
+            raise TableError(f"{column.file} has two columns called `{column.name}`", "rename one", code="duplicate")
     return named
 
 
@@ -178,12 +174,12 @@ def _known(label: Any) -> str | None:
     return None if text.lower() in UNKNOWN_WORDS else text
 
 
-def _text(column: _Column, keep: bool = False) -> NDArray[np.object_]:
+def _text(column: _FileColumn, keep: bool = False) -> NDArray[np.object_]:
     """With `keep`, words for unknown stay as they are, since one may be a choice's value."""
     cells = column.cells
     if any(is_kind(cells.type) for is_kind in _CAST_TO_TEXT):
         cells = cells.cast(pa.string())
-    few = coded(cells) if is_text(cells) else Coded(np.arange(len(cells)), cells.to_pylist())
+    few = coded(cells)
     labels = []
     for code, label in enumerate(few.labels):
         text = ((label.strip() or None) if isinstance(label, str) else label) if keep else _known(label)
@@ -196,7 +192,7 @@ def _text(column: _Column, keep: bool = False) -> NDArray[np.object_]:
     return Coded(few.codes, labels).decode()
 
 
-def _typed(column: _Column, keep: bool = False) -> NDArray[Any]:
+def _typed(column: _FileColumn, keep: bool = False) -> NDArray[Any]:
     if pa.types.is_temporal(column.cells.type):
         return _text(column, keep)
     cells = arrow_cells(column.cells, True, column.decimal)

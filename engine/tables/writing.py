@@ -17,7 +17,7 @@ from .formats.csv_text import csv_rows, strict_json
 from .formats.json_lines import json_rows
 from .scoring import Scored
 
-Writer: TypeAlias = Callable[[IO[bytes], Sequence[str], Iterable[Scored]], None]
+TableWriter: TypeAlias = Callable[[IO[bytes], Sequence[str], Iterable[Scored]], None]
 """It is given the names of all the columns, and at least one batch."""
 
 _ROW_GROUP_BYTES = 32 << 20
@@ -34,7 +34,7 @@ def free_names(taken: Iterable[str], names: Iterable[str], suffix: str = "_resul
     return free
 
 
-def writer_for(path: str | None) -> Writer:
+def writer_for(path: str | None) -> TableWriter:
     """By the file's extension. Any other than those of a format means CSV."""
     stem, extension = os.path.splitext((path or "").lower())
     if extension == ".gz":
@@ -43,7 +43,7 @@ def writer_for(path: str | None) -> Writer:
         return partial(_write_gzip, writer_for(stem))
     if extension in (".xls", ".xlsm", ".ods", ".json", ".zip", ".feather", ".arrow"):
         raise CannotWrite(f"cannot write {extension} files; use .csv, .tsv, .xlsx, .parquet or .jsonl")
-    writers: dict[str, Writer] = {
+    writers: dict[str, TableWriter] = {
         ".tsv": partial(_write_delimited, separator="\t"),
         ".xlsx": _write_workbook,
         ".parquet": _write_parquet,
@@ -57,7 +57,7 @@ def _results(scored: Scored) -> list[Any]:
     return [arrow_array(cells) for cells in scored.results.values()]
 
 
-def _write_gzip(write: Writer, stream: IO[bytes], names: Sequence[str], batches: Iterable[Scored]) -> None:
+def _write_gzip(write: TableWriter, stream: IO[bytes], names: Sequence[str], batches: Iterable[Scored]) -> None:
     packed: Any = gzip.GzipFile("", "wb", 3, stream, mtime=0)
     with packed:
         write(packed, names, batches)

@@ -17,6 +17,7 @@ from hedgerow import InputError
 from hedgerow.tables import scoring
 from hedgerow.tables.files import open_table
 from hedgerow.tables.formats import json_lines
+from hedgerow.tables.reading import read_cases
 
 SCAN = """
 input pain_score: number 0..10  input pregnant: yes/no default no  goal scan
@@ -166,7 +167,8 @@ def test_a_slip_is_refused_unless_it_is_quoted(table, options, run):
 def test_a_slip_in_a_frame_is_refused_unless_it_is_quoted(frame):
     with pytest.raises(InputError, match="did you mean `peanut`"):
         hedgerow.loads(DIET).run_table(frame({"eats(peanat)": [True]}))
-    assert cells(hedgerow.loads(DIET).run_table(frame({'eats("peanat")': [True]})), "warn(anaphylaxis)") == [0]
+    with pytest.warns(UserWarning, match="no rule knows: peanat"):
+        assert cells(hedgerow.loads(DIET).run_table(frame({'eats("peanat")': [True]})), "warn(anaphylaxis)") == [0]
 
 
 def test_an_absent_key_takes_the_default_and_null_is_unknown(run):
@@ -254,3 +256,60 @@ def test_lines_keep_their_defaults_in_small_batches(run, monkeypatch):
     monkeypatch.setattr(scoring, "_CELLS_AT_ONCE", 1)
     table = lines({"pain_score": 9}, {"pain_score": 9, "pregnant": True}, {"pain_score": None}) * 300
     assert [row["scan"] for row in run(SCAN, table)[1]] == ["0.8", "0", "0"] * 300
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "runs"),
+    [
+        ("groundnut", ["no", "yes", "no"], False),
+        ("groundnut", [0, 1, 0], False),
+        ("lunch", ["rice", "", "Peanuts, ham"], False),
+        ("peanut", ["daily", "", ""], False),
+        ("id", [1, 2, 3], True),
+        ("visit", [1, 2, 3], True),
+        ("sex", ["F", "M", "F"], True),
+        ("seen", ["2024-01-01"] * 3, True),
+        ("warn(vibrio)_settled", ["true"] * 3, True),
+    ],
+)
+def test_an_unread_column_is_judged_by_its_cells(name, column, runs, run):
+    table = f"{name}\teats(oyster)\n" + "".join(f"{cell}\tno\n" for cell in column)
+    status, _, err = run(DIET, table)
+    assert (status == 0, "taken by default: eats(peanut) = no" in err) == (runs, runs)
+    book, columns = hedgerow.loads(DIET), {name: column, "eats(oyster)": [False] * 3}
+    for frame in (columns, pl.DataFrame(columns), pa.table(columns), pd.DataFrame(columns).set_index(name)):
+        if runs:
+            assert cells(book.run_table(frame), "warn(anaphylaxis)") == [0] * 3
+        else:
+            with pytest.raises(InputError, match="No default is taken"):
+                book.run_table(frame)
+
+
+def test_an_index_or_a_nameless_first_column_lifts_no_veto(run):
+    assert run(SCAN, ",pain_score\nyes,9\n")[0] == 1
+    assert run(SCAN, ",pain_score\n0,9\n1,9\n")[0] == 0
+    frame = pd.DataFrame({"pain_score": [9, 9], "expecting": ["yes", "no"]})
+    with pytest.raises(InputError, match="unread: `expecting`"):
+        hedgerow.loads(SCAN).run_table(frame.set_index("expecting"))
+
+
+def test_a_line_is_judged_by_its_own_keys(run):
+    both, more = {"pain_score": 9, "pregnant": True, "expecting": True}, {"id": 1, "name": "P1", "pain_score": 9}
+    rows = run(SCAN, lines(both, {"pain_score": 9, "expecting": True}, more))[1]
+    assert [row["scan"] for row in rows] == ["0", "", "0.8"]
+    rows = run(DIET, lines({"eats(oyster)": False, "meals": ["peanut"]}, {"eats(oyster)": False, "meals": []}))[1]
+    assert [row["warn(anaphylaxis)"] for row in rows] == ["", "0"]
+    assert "`pregnant` twice" in run(SCAN, '{"pain_score":9,"pregnant":true,"pregnant" :false}')[2]
+
+
+def test_series_with_different_indexes_are_not_paired_by_position():
+    columns = {"pain_score": pd.Series([9, 1], ["a", "b"]), "pregnant": pd.Series([False, True], ["b", "a"])}
+    with pytest.raises(InputError, match="differ in their indexes"):
+        hedgerow.loads(SCAN).run_table(columns)
+
+
+def test_lines_that_are_read_whole_keep_their_own_subjects(tmp_path):
+    (path := tmp_path / "t.jsonl").write_text(lines({"depth(hip)": 1}, {"depth(heel)": 9}, {"depth(heel)": None}))
+    cases = read_cases(book := hedgerow.loads(WOUNDS), path)
+    assert list(book.run_table(cases.inputs)["deep_settled"]) == [True, True, False]
+    assert cases.case(0) == {"depth(hip)": 1}

@@ -110,7 +110,7 @@ def test_the_summary_names_what_unsettled_rows_wait_for(score):
     assert err.splitlines() == [
         "5 rows: 1 settled, 4 unsettled, 0 bad",
         "settled in every scored row: team",
-        "missing inputs that left rows unsettled: smoker (3 rows), breathing_rate (1 row)",
+        "missing inputs that left rows unsettled: smoker (3 rows) and breathing_rate (1 row)",
     ]
 
 
@@ -118,7 +118,7 @@ def test_a_missing_input_that_cannot_matter_is_not_blamed(cli, tmp_path):
     (path := tmp_path / "r.rules").write_text(
         "input a: yes/no input b: yes/no input c: yes/no goal g rule 1: if (a and b) or c then g"
     )
-    assert cli("run", path, "--table", "-", typed="a,b,c\nno,,\nyes,,\n").err.endswith(": c (2 rows), b (1 row)\n")
+    assert cli("run", path, "--table", "-", typed="a,b,c\nno,,\nyes,,\n").err.endswith(": c (2 rows) and b (1 row)\n")
 
 
 def test_a_long_table_is_written_as_its_short_parts_are(score):

@@ -66,6 +66,10 @@ def test_ditto_marks_are_found_far_down_a_file(read, monkeypatch):
     [
         ["1", "12 High St,\nFlat 2, Soho", "70"],
         ["1", "Flat 3, Block B\n12, High Street", "70"],
+        ["Via Roma,12\nMilano", "45"],
+        ["1 Mill Lane,\nYork,\nUK", "70"],
+        ["1", "120,80\n130,85\n125,82", "45"],
+        ["1", "120,80\n130,85", "45"],
         ["7", "Flat 3\n12, High Street"],
         ["1", "70", "12 High St\nFlat 2, Soho, London"],
         ["1", "70", "12 High St\nFlat 2,Soho,London"],
@@ -78,6 +82,25 @@ def test_a_quoted_cell_may_span_lines(row, read):
     line = ",".join('"{}"'.format(cell.replace('"', '""')) if "\n" in cell else cell for cell in row) + "\n"
     rows = read(",".join("abc"[: len(row)]) + "\n" + line * 2, "ab")
     assert rows[1:] == [row, row]
+
+
+@pytest.mark.parametrize("rows", ['A,70,"as above\nB,,cut 2"\n', 'A,70,"\nB,80,a, b"\n'])
+def test_a_cell_that_may_be_rows_is_noted_once(rows, read):
+    notes = []
+    assert len(read("who,kg,note\n" + rows * 2, ["kg"], tell=notes.append)) == 3
+    assert len(notes) == 1 and "lines 2 and 3" in notes[0]
+
+
+@pytest.mark.parametrize("top", ["id,kg,seen\n1,70,no\n\n", "Columns: id, kg, seen\n"])
+def test_a_second_header_in_another_order_stops_the_run(top, read):
+    with pytest.raises(InputError, match="is a second header"):
+        read(top + "kg,id,seen\n30,102,no\n", ["kg", "seen"])
+
+
+def test_rows_of_data_are_not_skipped_as_a_title(read):
+    assert read("id,kg,sean\n1,70,yes\n\nid,kg,seen\n3,80,no\n", ["kg", "seen"])[0] == ["id", "kg", "sean"]
+    assert len(read("id,age,a,b\n1,70,rash,\n2,50,fever,cough\n", ["age", "fever", "cough"])) == 3
+    assert read("kg,weight\nage,years\nkg,age\n70,30\n", ["kg", "age"])[0] == ["kg", "age"]
 
 
 def test_spaces_round_a_quoted_cell_are_padding(read):
@@ -101,28 +124,6 @@ def test_results_read_back_beside_decimal_commas(mark, score, tmp_path):
     assert [columns[name][0] for name in ("weight", "breathing_rate", "total")] == [55.5, 1.625, 57.125]
 
 
-@pytest.mark.parametrize(
-    ("text", "options", "total"),
-    [
-        ("a;1.250;20", [], ""),
-        ("a;1.250;20", ["--decimal", "point"], "21.25"),
-        ("a;1,250;20", [], ""),
-        ("a;1,250;20", ["--decimal", "comma"], "21.25"),
-        ("a;1.250;20.5", [], "21.75"),
-        ("36.6;1.250;20", [], "21.25"),
-        ("36,6;1.250;20.5", [], ""),
-        ("a;1.25;20", [], "21.25"),
-        ("a\t1.250\t20", [], "21.25"),
-        ("36,6\t1.250\t20", [], ""),
-    ],
-)
-def test_a_point_that_may_group_thousands_is_not_guessed(text, options, total, score):
-    separator = ";" if ";" in text else "\t"
-    status, (row,), err = score(HEADER.replace(",", separator) + separator.join([text, "no", "medical"]), *options)
-    assert row["total"] == total
-    assert (status, "--decimal" in err) == ((0, False) if total else (1, True))
-
-
 @pytest.mark.parametrize("text", ["61,0.5,ill\n70,0.25,well\n", "61,no\n", "red,round\nred,flat\ngreen,round\n"])
 def test_a_file_with_no_header_is_told_its_names(text, read):
     with pytest.raises(InputError, match=r"no header.*--names"):
@@ -132,7 +133,7 @@ def test_a_file_with_no_header_is_told_its_names(text, read):
     assert read(text, names=names) == [names, *rows]
 
 
-@pytest.mark.parametrize("header", ["0,1,2", "land,2019,2020", "id,1,x", ",a,b"])
+@pytest.mark.parametrize("header", ["0,1,2", "land,2019,2020", "id,1,x", "2015,2018,2019", ",a,b"])
 def test_a_header_may_hold_numbers(header, read):
     assert read(f"{header}\n7,5.5,3\n4,2.5,1\n")[0] == header.split(",")
 
@@ -141,7 +142,8 @@ def test_names_that_do_not_fit_are_refused(score, cli, rules):
     row, names = "a,60,20,no,medical\n", ("--names", HEADER.strip())
     assert score(row, *names)[1][0]["total"] == "80"
     assert "gives 2 names, and its rows have 5 cells" in score(row, "--names", "weight,ward")[2]
-    assert "first row is a header" in score(HEADER + row, *names)[2]
+    assert "first row is a header" in score(HEADER.replace("note", "remark") + row, *names)[2]
+    assert [scored["total"] for scored in score(HEADER + row, *names)[1]] == ["80"]
     assert "names its own columns" in score('{"weight": 60}', *names)[2]
     assert "--names needs --table" in cli("run", rules, *names).err
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...language.model import Symbol
-from ...language.types.spellings import UNKNOWN_WORDS
+from ...language.types.spellings import UNKNOWN_WORDS, DecimalMark
 from .running import Cells, Coded, Mixed
 
 _PEEK = 32
@@ -47,6 +47,8 @@ def _readable_type(kind: Any) -> Any:
         return pa.large_string()
     if getattr(kind, "unit", None) == "ns":  # as text, a duration would be a plain number
         return pa.duration("us") if pa.types.is_duration(kind) else pa.string()
+    if pa.types.is_dictionary(kind) and pa.types.is_floating(kind.value_type):
+        return kind.value_type
     if pa.types.is_dictionary(kind):
         return pa.dictionary(kind.index_type, _readable_type(kind.value_type), kind.ordered)
     if pa.types.is_struct(kind):
@@ -72,40 +74,40 @@ def plain_array(cells: Cells) -> Any:
     return arrow_array(cells).dictionary_decode() if isinstance(cells, Coded) else pa.array(cells)
 
 
-def input_cells(symbol: Symbol, array: Any, decimal: str | None = None) -> Cells:
+def input_cells(symbol: Symbol, array: Any, decimal: DecimalMark | None = None) -> Cells:
     return arrow_cells(array, symbol.type.bounds is not None, decimal)
 
 
-def arrow_cells(array: Any, numeric: bool, decimal: str | None = None) -> Cells:
+def arrow_cells(array: Any, numeric: bool, decimal: DecimalMark | None = None) -> Cells:
     """`numeric` says that text is expected to spell numbers, with `decimal` as their mark if that is known."""
     if isinstance(array, pa.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     if array.null_count == len(array):
         return Coded(np.full(len(array), -1), [])
+    array = readable(array)
     if pa.types.is_floating(array.type) or (pa.types.is_integer(array.type) and numeric):
         return np.asarray(array.to_numpy(zero_copy_only=False))
-    array = readable(array)
     if pa.types.is_boolean(array.type):
         return Coded(array.cast(pa.int8()).fill_null(-1).to_numpy(), [False, True])
     if numeric and pa.types.is_decimal(array.type):
         array, decimal = array.cast(pa.string()), None
     if numeric and is_text(array):
         return _spelt_numbers(array, decimal)
-    if is_text(array) or pa.types.is_integer(array.type) or pa.types.is_dictionary(array.type):
-        return coded(array, decimal)
-    return Coded(np.arange(len(array)), array.to_pylist())
+    return coded(array, decimal)
 
 
-def coded(array: Any, decimal: str | None = None) -> Coded:
+def coded(array: Any, decimal: DecimalMark | None = None) -> Coded:
+    if not (is_text(array) or pa.types.is_integer(array.type) or pa.types.is_dictionary(array.type)):
+        return Coded(np.arange(len(array)), array.to_pylist())
     array = readable(array).dictionary_encode()
     codes = array.indices.cast(pa.int32()).fill_null(-1) if array.null_count else array.indices
     return Coded(codes.to_numpy(), array.dictionary.to_pylist(), decimal)
 
 
-def _spelt_numbers(text: Any, decimal: str | None) -> Cells:
-    """Arrow reads the plain numbers. The other cells are left to `read_answer`, once for each distinct one."""
-    comma = decimal in (",", ",.")
-    fraction = "" if decimal == "?" else rf"([{',' if comma else '.'}]\d+)?"
+def _spelt_numbers(text: Any, decimal: DecimalMark | None) -> Cells:
+    """Arrow reads the plain numbers. The other cells are left to the input's type, once for each distinct one."""
+    comma = decimal in (DecimalMark.COMMA, DecimalMark.LIKELY_COMMA)
+    fraction = "" if decimal is DecimalMark.EITHER else rf"([{',' if comma else '.'}]\d+)?"
     pattern = rf"^[+-]?\d+{fraction}([eE][+-]?\d+)?$"
     ends, data = text_bytes(text)
     # A failed cast is slow, so the cells that plainly are not numbers are set aside first.
@@ -118,7 +120,7 @@ def _spelt_numbers(text: Any, decimal: str | None) -> Cells:
             if len(few.labels) <= _PEEK:
                 return few
         plain = pc.invert(pc.is_in(text, pa.array([*UNKNOWN_WORDS, "NA", "N/A", None], text.type)))
-    pointed = text if decimal in (None, ".") else pc.replace_substring(text, ".", "_")
+    pointed = text if decimal in (None, DecimalMark.POINT) else pc.replace_substring(text, ".", "_")
     pointed = pc.replace_substring(pointed, ",", ".") if comma else pointed
     try:
         numbers = _cast(pointed, plain)

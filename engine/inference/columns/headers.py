@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from ...errors import InputError, suggestion
+from ...errors import Advice, InputError, suggestion
 from ...language.model import Model
 from ...language.syntax.words import fold
 from ..atoms import GroundAtom
@@ -18,12 +18,12 @@ def loose(name: str) -> str:
     return _SPACING.sub("", fold(unicodedata.normalize("NFKC", name)))
 
 
-def column_advice(name: str, names: Iterable[str], listing: str = "") -> str:
+def column_advice(name: str, names: Iterable[str], listing: str = "") -> Advice:
     """Suggest a column that has a name among its words, as `Weight (kg)` has `weight`, else the nearest."""
     names = [other for other in names if other]
     words = re.compile(r"(?<![^\W_])" + r"[\W_]*".join(map(re.escape, re.split(r"[\s_]+", name))) + r"(?![^\W_])", re.I)
     longer = [other for other in names if words.search(other)]
-    return f"did you mean `{longer[0]}`?" if longer else suggestion(name, names, listing)
+    return Advice(f"did you mean `{longer[0]}`?", longer[0]) if longer else suggestion(name, names, listing)
 
 
 def folded(atom: GroundAtom) -> GroundAtom:
@@ -49,7 +49,12 @@ def input_positions(
         if atom is None or (plain := folded(atom)) in mapped:
             continue
         if plain in seen:
-            raise InputError(f"the columns `{seen[plain]}` and `{name}` are both the input `{atom}`; {remedy}")
+            raise InputError(
+                f"the columns `{seen[plain]}` and `{name}` are both the input `{atom}`",
+                remedy,
+                code="duplicate",
+                input=str(atom),
+            )
         seen[plain], found[str(atom)] = name, position
     return found
 
@@ -60,7 +65,9 @@ def _input_of(model: Model, spellings: Mapping[str, Sequence[str]], name: str, r
     head, bracket, arguments = name.partition("(")
     for stem, rest in ((name, ""), (head, bracket + arguments)):
         if len(alike := spellings.get(loose(stem), ())) > 1:
-            raise InputError(f"the column `{name}` could be `{alike[0]}` or `{alike[1]}`; {remedy}")
+            raise InputError(
+                f"the column `{name}` could be `{alike[0]}` or `{alike[1]}`", remedy, code="ambiguous-column"
+            )
         if alike and (atom := find_input(model, alike[0] + rest)):
             return atom
     return None

@@ -3,64 +3,61 @@
 A column that nothing reads may hold an input's answers under another name, so no default is taken beside it.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
-from ...errors import InputError, nearest
+from ...errors import InputError
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
+from ...phrases import listed
 from ..atoms import GroundAtom
 from ..cases.case import admit_constants, input_named, listed_input, read_case
 from ..cases.subjects import Subjects, unrecognised
 from ..engine import Engine
-from .headers import column_advice, input_positions, loose, unread_columns
+from .headers import column_advice, input_positions, unread_columns
 
 _MOST_NAMED = 10
-_MOST_COMPARISONS = 200_000
-_MOST_WORDS = 4
-"""Of a name that is sought among the words of a column's."""
-_SLIP = 0.8
-_WORD = re.compile(r"[^\W_]+")
 
 
-class Gap(NamedTuple):
-    """An input, or one statement of an input with arguments, that has no column and needs one."""
+class MissingInput(NamedTuple):
+    """An input, or one ground atom of an input with arguments, that has no column and needs one."""
 
     symbol: Symbol
     atom: GroundAtom | None
-    """None if the input has arguments, and no column at all."""
-    suspect: str | None = None
-    """An unread column that seems to be meant for it."""
-
-    @property
-    def name(self) -> str:
-        """As a column would be called."""
-        if self.atom:
-            return str(self.atom)
-        nouns = (word.text if isinstance(word, s.Word) else word.name.upper() for word in self.symbol.patterns[0])
-        return f"{self.symbol.name}({', '.join(nouns)})"
+    """None for the whole of an input with arguments."""
 
     def describe(self, unread: Sequence[str]) -> str:
-        sought = str(self.atom or self.symbol.name)
-        advice = f"did you mean `{self.suspect}`?" if self.suspect else column_advice(sought, unread)
-        if not advice and (similar := _similar_word(sought, unread)):
-            advice = f"did you mean `{similar}`?"
-        return f"`{self.name}` ({advice})" if advice else f"`{self.name}`"
+        """Its name as a column would have it, and the unread column, or else the word of one, that is nearest."""
+        sought = name = str(self.atom or self.symbol.name)
+        if not self.atom:
+            nouns = (word.text if isinstance(word, s.Word) else word.name.upper() for word in self.symbol.patterns[0])
+            name += f"({', '.join(nouns)})"
+        words = {word: column for column in unread[:1000] for word in column.split()}
+        meant = column_advice(sought, unread).meant or words.get(column_advice(sought, words).meant or "")
+        return f"`{name}` (did you mean `{meant}`?)" if meant else f"`{name}`"
 
 
 class MissingColumns(InputError):
     """A table lacks columns. The interface that catches this adds its own remedies."""
 
-    gaps: Sequence[Gap] = ()
+    default: tuple[str, str] | None = None
+    """An input that could be given its default, and that default as a person would type it."""
 
-    @property
-    def default(self) -> tuple[str, str] | None:
-        """An input that could be given its default, and that default as a person would type it."""
-        symbols = (gap.symbol for gap in self.gaps if gap.symbol.default is not None)
-        return next(((symbol.name, default_text(symbol)) for symbol in symbols), None)
+    @classmethod
+    def of(cls, missing: Sequence[MissingInput], unread: Sequence[str]) -> "MissingColumns":
+        names = [item.describe(unread if index < _MOST_NAMED else ()) for index, item in enumerate(missing)]
+        text = f"the table has no column for the {'inputs' if names[1:] else 'input'} {listed(names, _MOST_NAMED)}"
+        symbol = next((item.symbol for item in missing if item.symbol.default is not None), None)
+        if symbol:
+            others = listed([f"`{name}`" for name in unread], _MOST_NAMED)
+            text += f". No default is taken, since the answer may be in what is left unread: {others}"
+        error = cls(text, code="missing-column", input=str(missing[0].atom or missing[0].symbol.name))
+        error.default = (symbol.name, default_text(symbol)) if symbol else None
+        return error
+
+    def advised(self, ways: Sequence[str]) -> InputError:
+        return InputError(self.message, ", or ".join(ways), code=self.code, input=self.input)
 
 
 class Fixed(NamedTuple):
@@ -112,6 +109,7 @@ def match_columns(
     """The name of each input's column, or its key among the `fixed` answers, and the constants that those bring.
 
     `others` are more columns of the table, which nothing reads. An input that needs a column is `MissingColumns`.
+    One with arguments and a default need have only some: `unread.refuse_unread` judges that from the cells.
     """
     model, names = engine.model, list(names)
     texts = [str(name) for name in names]
@@ -123,83 +121,42 @@ def match_columns(
     columns: dict[GroundAtom, Any] = {}
     for atom, source in zip(atoms, sources, strict=True):
         if atom in columns:
-            raise InputError(f"`{atom}` has both the column `{columns[atom]}` and an answer for every row")
+            raise InputError(
+                f"`{atom}` has both the column `{columns[atom]}` and an answer for every row",
+                code="duplicate",
+                input=str(atom),
+            )
         columns[atom] = source
     unread = unread_columns([*texts, *others], set(positions.values()))
-    if gaps := find_gaps(model, engine.plans(subjects).complete.offsets, columns, unread, fixed.whole):
-        error = MissingColumns(f"the table has no column for {gaps_text(gaps, unread)}")
-        error.gaps = gaps
-        raise error
+    absent, present = _absent(engine, columns, subjects), {atom.name for atom in columns} | fixed.whole
+    missing = []
+    for symbol in model.with_role("input"):
+        if symbol.optional or (symbol.default is not None and (symbol.name in present or not unread)):
+            continue
+        if symbol.arity and symbol.name not in present:
+            missing.append(MissingInput(symbol, None))
+        else:
+            missing += [MissingInput(symbol, atom) for atom in absent[symbol.name]]
+    if missing:
+        raise MissingColumns.of(missing, unread)
     return columns, subjects
 
 
-def find_gaps(
-    model: Model,
-    needed: Iterable[GroundAtom],
-    given: Collection[GroundAtom],
-    unread: Sequence[str],
-    whole: Collection[str],
-) -> list[Gap]:
-    """An input with arguments and a default need have only some columns, unless an unread one looks like another."""
+def _absent(engine: Engine[Any], columns: Collection[GroundAtom], subjects: Subjects) -> dict[str, list[GroundAtom]]:
     absent: dict[str, list[GroundAtom]] = defaultdict(list)
-    for atom in needed:
-        if atom not in given:
+    for atom in engine.plans(subjects).complete.offsets:
+        if atom not in columns:
             absent[atom.name].append(atom)
-    present = {atom.name for atom in given}
-    gaps = []
-    for symbol in model.with_role("input"):
-        if symbol.optional or (symbol.default is not None and (symbol.name in whole or not unread)):
-            continue
-        if symbol.arity and symbol.name not in present and symbol.name not in whole:
-            gaps.append(Gap(symbol, None))
-        elif not symbol.arity or symbol.default is None:
-            gaps += [Gap(symbol, atom) for atom in absent[symbol.name]]
-        elif gap := misnamed(model, symbol, absent[symbol.name], unread):
-            gaps.append(gap)
-    return gaps
+    return absent
 
 
-def misnamed(model: Model, symbol: Symbol, absent: Sequence[GroundAtom], unread: Sequence[str]) -> Gap | None:
-    """The first column that names the input, or a constant that it has no column for, or nearly does."""
-    sought: dict[str, GroundAtom | None] = {loose(word): x for x in reversed(absent) for word in x.arguments}
-    sought[loose(symbol.name)] = None
-    # A result of an earlier run, such as `avoid(aspirin)`, is about something else.
-    columns = [name for name in unread if "(" not in name or not model.find(name.partition("(")[0].strip())]
-    for index, name in enumerate(columns):
-        phrases = _phrases(name)
-        found = [phrase for phrase in phrases if phrase in sought]
-        if not found and index * len(sought) < _MOST_COMPARISONS:
-            found = [near for phrase in phrases if len(phrase) > 2 and (near := nearest(phrase, sought, _SLIP))]
-        if found:
-            return Gap(symbol, next(filter(None, map(sought.get, found)), None), name)
-    return None
-
-
-def _phrases(name: str) -> list[str]:
-    """Each run of a few words in a name, loosely spelt. A capital letter may start a word."""
-    words = _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]))
-    runs = ("".join(words[start : start + size]) for size in range(1, _MOST_WORDS + 1) for start in range(len(words)))
-    return list(dict.fromkeys(map(loose, runs)))
-
-
-def _similar_word(sought: str, unread: Sequence[str]) -> str | None:
-    """A column with a word much like a name, as `penicillin allergy` has for `allergic`."""
-    columns = {phrase: name for name in reversed(unread[:1000]) for phrase in _phrases(name)}
-    return columns.get(nearest(loose(sought), columns, 0.75) or "")
-
-
-def gaps_text(gaps: Sequence[Gap], unread: Sequence[str]) -> str:
-    """The inputs, each with the nearest column, and why any defaults were not taken."""
-    text = f"the input{'s' if len(gaps) > 1 else ''} {_few((gap.describe(unread) for gap in gaps), len(gaps))}"
-    if all(gap.symbol.default is None for gap in gaps):
-        return text
-    names = _few((f"`{name}`" for name in unread), len(unread))
-    return f"{text}. No default is taken, since the answer may be in what is left unread: {names}"
-
-
-def _few(items: Iterable[str], count: int) -> str:
-    first = ", ".join(islice(items, _MOST_NAMED))
-    return f"{first} and {count - _MOST_NAMED:,} more" if count > _MOST_NAMED else first
+def unconfirmed_defaults(
+    engine: Engine[Any], columns: Collection[GroundAtom], subjects: Subjects, fixed: Fixed
+) -> list[Symbol]:
+    """The inputs that take a default which the user has not asked for. An open one does for every name not listed."""
+    absent = _absent(engine, columns, subjects)
+    inputs = (x for x in engine.model.with_role("input") if absent[x.name] or (x.arity and x.open))
+    return [x for x in inputs if x.default is not None and not x.optional and x.name not in fixed.whole]
 
 
 def column_notes(
@@ -212,21 +169,17 @@ def column_notes(
 
     `sometimes` are the inputs that have a column, and took their default in some rows.
     """
-    present = {atom.name for atom in columns}
-    absent: dict[str, list[str]] = defaultdict(list)
-    for atom in engine.plans(subjects).complete.offsets:
-        if atom not in columns:
-            absent[atom.name].append(str(atom))
+    absent, present = _absent(engine, columns, subjects), {atom.name for atom in columns}
     taken = []
     for symbol in engine.model.with_role("input"):
         if symbol.default is not None and (symbol.name not in present or absent[symbol.name]):
-            names = absent[symbol.name] if symbol.name in present else [symbol.name]
-            taken.append(f"{_few(names, len(names))} = {default_text(symbol)}")
+            names = [*map(str, absent[symbol.name])] if symbol.name in present else [symbol.name]
+            taken.append(f"{listed(names, _MOST_NAMED)} = {default_text(symbol)}")
     lines = [f"taken by default: {'; '.join(taken)}"] if taken else []
     if sometimes:
         symbols = engine.model.symbols
         some = (f"{atom} = {default_text(symbols[atom.name])}" for atom in sometimes)
-        lines.append(f"taken by default where a line has no such key: {_few(some, len(sometimes))}")
+        lines.append(f"taken by default where a line has no such key: {listed([*some], _MOST_NAMED)}")
     if new := unrecognised(subjects):
-        lines.append(f"names that no rule knows: {_few(new, len(new))}")
+        lines.append(f"names that no rule knows: {listed(new, _MOST_NAMED)}")
     return lines

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count, islice
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, assert_never
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from ...calculus.program.ufuncs import Column
 from ...calculus.program.vector import Lookup
 from ...errors import InputError
 from ...language.model import Model, Symbol
+from ...language.types.spellings import DecimalMark
 from ..atoms import GroundAtom
 from ..cases.subjects import Subjects
 from ..engine import Engine
@@ -26,7 +27,7 @@ class Coded(NamedTuple):
 
     codes: NDArray[Any]
     labels: Sequence[Any]
-    decimal: str | None = None
+    decimal: DecimalMark | None = None
     """The decimal mark of the labels that spell numbers, if it is known."""
 
     def decode(self) -> NDArray[np.object_]:
@@ -35,6 +36,12 @@ class Coded(NamedTuple):
         labels = np.empty(len(self.labels) + 1, object)
         labels[:-1] = self.labels
         return labels.take(self.codes)
+
+
+class Faults(Coded):
+    """The `error` column. `kinds` holds the `InputError.code` of each fault that a cell has."""
+
+    kinds: set[str]
 
 
 class Mixed(NamedTuple):
@@ -76,6 +83,9 @@ def _widen(cells: NDArray[Any]) -> Column:
     wide = cells.astype(np.float64, copy=False)
     if cells.dtype.kind != "f" or cells.dtype.itemsize >= 8:
         return wide
+    if cells.dtype.itemsize == 2:
+        distinct, codes = np.unique(cells, return_inverse=True)
+        return distinct.astype(str).astype(np.float64)[codes]
     with np.errstate(all="ignore"):
         unit = 10.0 ** (np.finfo(cells.dtype).precision - np.floor(np.log10(np.abs(wide))))
         short = np.round(wide * unit) / unit
@@ -89,6 +99,7 @@ class _Reader:
         self.faults: NDArray[Any] = np.full(rows, -1, np.int32 if faults else np.int8)
         self.faults[list(faults)] = np.arange(len(faults))
         self.messages = list(faults.values())
+        self.kinds: set[str] = set()
         self.complete = True
 
     def read(self, symbol: Symbol, label: str, cells: Cells) -> Sequence[Any]:
@@ -121,6 +132,7 @@ class _Reader:
                 numbers.append(symbol.type.spread(None))
                 faults.append(len(self.messages))
                 self.messages.append(str(error))
+                self.kinds.add(error.code)
         codes, tables = cells.codes.astype(np.intp, copy=False), np.array(numbers).T.copy()
         if max(faults) >= 0:
             self.faults = self.faults.astype(np.int32, copy=False)
@@ -165,7 +177,7 @@ def run_columns(
     outputs = list(_outputs(plan, ranges, sensitivity))
     clash, times = Counter(["error", *(output.name for output in outputs)]).most_common(1)[0]
     if times > 1:
-        raise InputError(f"two result columns would be called `{clash}`; rename the goal")
+        raise InputError(f"two result columns would be called `{clash}`", "rename the goal", code="duplicate")
     vector = plan.vector([slot for output in outputs for slot in output.slots])
     kinds = [output.kind for output in outputs for _ in output.slots]
     computed = vector.run([*map(reader.narrowed, inputs)], rows, kinds)
@@ -174,7 +186,9 @@ def run_columns(
             column[bad] = {"f": np.nan, "i": -1, "b": False}[column.dtype.kind]
     each = iter(computed)
     results = {name: finish(*islice(each, len(slots))) for name, slots, _, finish in outputs}
-    return {**results, "error": Coded(reader.faults, reader.messages)}
+    errors = Faults(reader.faults, reader.messages)
+    errors.kinds = reader.kinds
+    return {**results, "error": errors}
 
 
 class _Output(NamedTuple):
@@ -187,22 +201,28 @@ class _Output(NamedTuple):
 
 def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_Output]:
     for goal, step in plan.goals.items():
-        values = plan.model.symbols[goal.name].values
-        if isinstance(step, st.Choice):
-            yield _Output(str(goal), [step.leader.position], np.intp, partial(Coded, labels=values))
-        yield _Output(f"{goal}{'_cf' * (step.kind == 'choice')}", [step.lanes[0]])
-        if isinstance(step, st.Choice):
-            yield _Output(_free_name(plan.model, f"{goal}_tie"), [plan.ties[goal]], bool)
-        elif isinstance(step, st.NumberGoal):
-            yield _Output(_free_name(plan.model, f"{goal}_cf"), [plan.certainties[goal]])
-        if isinstance(step, st.Choice) and sensitivity is not None:
-            slots = [step.leader.position, *(part.degree.value for part in step.operands)]
-            yield _Output(f"{goal}_ranked", slots, float, partial(_rankings, values, sensitivity))
-        if ranges and not isinstance(step, st.NumberGoal):
-            for part in step.operands if isinstance(step, st.Choice) else [step]:
-                name = f"{goal}_{part.atom.value}" if part.atom and part is not step else str(goal)
-                yield _Output(f"{name}_low", [part.degree.low])
-                yield _Output(f"{name}_high", [part.degree.high])
+        ranged: dict[str, st.Step] = {}
+        match step:
+            case st.Choice():
+                values = plan.model.symbols[goal.name].values
+                yield _Output(str(goal), [step.leader.position], np.intp, partial(Coded, labels=values))
+                yield _Output(f"{goal}_cf", [step.lanes[0]])
+                yield _Output(_free_name(plan.model, f"{goal}_tie"), [plan.ties[goal]], bool)
+                if sensitivity is not None:
+                    slots = [step.leader.position, *(part.degree.value for part in step.operands)]
+                    yield _Output(f"{goal}_ranked", slots, float, partial(_rankings, values, sensitivity))
+                ranged = {f"{goal}_{part.atom.value}": part for part in step.operands if part.atom}
+            case st.NumberGoal():
+                yield _Output(str(goal), [step.lanes[0]])
+                yield _Output(_free_name(plan.model, f"{goal}_cf"), [plan.certainties[goal]])
+            case st.Belief() | st.Input() | st.Let() | st.Membership():
+                yield _Output(str(goal), [step.lanes[0]])
+                ranged = {str(goal): step}
+            case _:
+                assert_never(step)
+        for name, part in ranged.items() if ranges else ():
+            yield _Output(f"{name}_low", [part.degree.low])
+            yield _Output(f"{name}_high", [part.degree.high])
         yield _Output(f"{goal}_settled", [plan.settled[goal]], bool)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from enum import StrEnum
 from typing import Any
 
 from ...errors import InputError
@@ -18,6 +19,16 @@ _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _EITHER = re.compile(r"[+\-−]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}(?![\d.,]|[eE][+-]?\d)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[,.' \u00a0\u202f])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
 AMOUNT = r"(?:\d+(?:[.,]\d+)?|\.\d+)\s*%?"
+
+
+class DecimalMark(StrEnum):
+    """What is known of a column's decimal mark. Where nothing is, only `1,234` is in doubt, and not `1.234`."""
+
+    POINT = "."
+    COMMA = ","
+    LIKELY_COMMA = "likely comma"
+    """Other numbers have decimal commas, so `1,234` has one, and `1.234` is in doubt."""
+    EITHER = "either"
 
 
 def plain(raw: Any) -> Any:
@@ -51,21 +62,23 @@ def _doubtful(text: str, readings: str) -> InputError:
     return InputError(f"{shown(text)} could be {readings}", "write one of those", code="ambiguous-number")
 
 
-def with_point(text: str, decimal: str | None) -> str:
-    """Settle `1,234` by the decimal mark of its table: "." or ",".
+def may_be_grouped(text: str) -> bool:
+    return bool(_EITHER.match(text.lstrip()))
 
-    Among decimal commas, it is `1.234` that could be either, unless points are known to group digits too: ",.".
-    Where either mark may be the decimal one, "?", both are in doubt.
-    """
+
+def with_point(text: str, decimal: str | None) -> str:
+    """Settle `1,234` or `1.234` by the `DecimalMark` of its column."""
     if not decimal or not (either := _EITHER.match(text)):
         return text
-    if either["mark"] == ",":
-        return text if decimal == "?" else text.replace(",", "" if decimal == "." else ".", 1)
-    if decimal == ",.":
-        return text.replace(".", "", 1)
-    if decimal != ".":
-        readings = f"{text.replace('.', ',')} or {text.replace('.', '')}"
-        raise _doubtful(text, f"{readings} where commas may be decimal marks")
+    match DecimalMark(decimal), either["mark"]:
+        case (DecimalMark.POINT, ",") | (DecimalMark.COMMA, "."):
+            return text.replace(either["mark"], "", 1)
+        case DecimalMark.COMMA | DecimalMark.LIKELY_COMMA, ",":
+            return text.replace(",", ".", 1)
+        case DecimalMark.LIKELY_COMMA | DecimalMark.EITHER, ".":
+            raise _doubtful(
+                text, f"{text.replace('.', ',')} or {text.replace('.', '')} where commas may be decimal marks"
+            )
     return text
 
 

@@ -8,7 +8,8 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -20,14 +21,19 @@ import pyarrow.csv
 from ...inference.columns.arrow import text_bytes
 from ..batches import MAX_ROW_BYTES, Batch, Contents, TableError, filled, fit, text_columns
 from .csv_text import without_apostrophes
-from .headers import HEADER_ROWS, check_names, find_header, require_header, skipped_note
+from .headers import HEADER_ROWS, find_header, header_notes, is_headless, under_one_header
 from .quotes import line_breaks, open_quote, unclosed, with_standard_quotes
 
 _SEPARATORS = ",;\t|"
 _COLUMNS_PER_BLOCK, _MOST_BLOCKS = 100, 12
 
 
-def read_delimited(blocks: Iterator[bytes], wanted: Collection[str], names: Sequence[str] | None = None) -> Contents:
+def read_delimited(
+    blocks: Iterator[bytes],
+    wanted: Collection[str],
+    names: Sequence[str] | None = None,
+    tell: Callable[[str], object] | None = None,
+) -> Contents:
     """With `names`, the table has no header."""
     head = b"".join(islice(blocks, 2))
     lines = [line.decode() for line in islice(_lines(head), HEADER_ROWS)]
@@ -39,27 +45,34 @@ def read_delimited(blocks: Iterator[bytes], wanted: Collection[str], names: Sequ
     if not candidates:
         raise TableError("it is empty; a table needs a header row")
     header, separator, rows, ends = max(candidates, key=lambda candidate: candidate[0][:3])
-    if names:
-        check_names(names, rows)
-        skipped, above, below = [], 0, rows
+    if is_headless(names, rows):
+        notes, above, below = [], 0, rows
     else:
-        require_header(rows, header)
-        skipped, above, below = rows[: header.position], ends[header.position], rows[header.position + 1 :]
+        notes = [] if names else header_notes(rows, header)
+        above, below = ends[header.position], rows[header.position + 1 :]
         names = without_apostrophes(pa.array(rows[header.position], pa.string())).to_pylist()
     assert names is not None
     start = len("".join(lines[:above]).encode())
     if (opening := open_quote(head, start, separator)) is not None:
         raise unclosed(line_breaks(head[:opening]) + 1)
-    with_standard_quotes(head[:start], separator, len(names), 1)
+
+    def doubt(lines: Callable[[], str]) -> None:
+        nonlocal tell
+        if tell:
+            tell(f'the quotes (") on lines {lines()} make one cell of lines that may be rows; if they are, remove them')
+        tell = None  # a column of addresses would give a note for each row
+
+    standard = partial(with_standard_quotes, doubt=doubt)
+    standard(head[:start], separator, len(names), 1)
     # Some programs end every row with a separator, or only the header.
     widths = Counter(len(row) for row in below if filled(row) and not fit(row, names)[1])
     usual = max(widths, key=lambda width: (widths[width], -width), default=len(names))
     blocks = chain([head[start:]], blocks)
     at_once = min(_MOST_BLOCKS, 1 + len(names) // _COLUMNS_PER_BLOCK)  # each column of a batch has a fixed cost
     joined = (b"".join([block, *islice(blocks, at_once - 1)]) for block in blocks)
-    pieces = _whole_rows(joined, separator, min(usual, len(names)), above + 1)
+    pieces = _whole_rows(joined, separator, min(usual, len(names)), above + 1, standard)
     batches = (_batch(piece, names, usual, separator) for piece in pieces)
-    return Contents(names, batches, separator, skipped_note(skipped))
+    return Contents(names, under_one_header(batches, names), separator, notes)
 
 
 def _lines(text: bytes) -> Iterator[bytes]:
@@ -74,7 +87,9 @@ def _split(lines: Any, separator: str, skip_spaces: bool = False) -> tuple[list[
     return [row for row, _ in rows], [end for _, end in rows]
 
 
-def _whole_rows(blocks: Iterator[bytes], separator: str, width: int, line: int) -> Iterator[bytes]:
+def _whole_rows(
+    blocks: Iterator[bytes], separator: str, width: int, line: int, standard: Callable[..., bytes]
+) -> Iterator[bytes]:
     rest = b""
     for block in blocks:
         text = rest + block
@@ -83,7 +98,7 @@ def _whole_rows(blocks: Iterator[bytes], separator: str, width: int, line: int) 
             cut = (text.rfind(b"\n", 0, end) + 1) or (text.rfind(b"\r", 0, end) + 1)
             end = open_quote(text, cut, separator)
         if cut:
-            yield with_standard_quotes(text[:cut], separator, width, line)
+            yield standard(text[:cut], separator, width, line)
         line += line_breaks(text[:cut])
         if len(rest := text[cut:]) > MAX_ROW_BYTES:
             break
@@ -92,7 +107,7 @@ def _whole_rows(blocks: Iterator[bytes], separator: str, width: int, line: int) 
     if len(rest) > MAX_ROW_BYTES:
         raise TableError(f"line {line:,} is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
     if rest:
-        yield with_standard_quotes(rest, separator, width, line)
+        yield standard(rest, separator, width, line)
 
 
 def _batch(text: bytes, names: Sequence[str], usual: int, separator: str) -> Batch:

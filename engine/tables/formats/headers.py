@@ -2,13 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...language.types.spellings import UNKNOWN_WORDS
-from ..batches import TableError, filled
-from ..names import loose
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...inference.columns.headers import loose
+from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS
+from ...phrases import plural
+from ..batches import Batch, TableError, filled
 
 HEADER_ROWS = 100
 """The header is looked for in this many rows."""
@@ -47,33 +52,56 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> Heade
         return matches, 2 * counts[position] > usual, -position
 
     position = max((position for position, count in enumerate(counts) if count), key=merit)
-    width = len(rows[position])
+    width, known = len(rows[position]), names | {*map(loose, rows[position])}
+    # A row above it may be the header already, and this one a row of data or the header of a second table.
+    for above in range(position):
+        if len(rows[above]) == width > 1 and merit(above)[0] and not any(map(is_number, rows[above])):
+            pairs = zip(rows[above], rows[above + 1], strict=False)
+            if any(name and loose(name) in known and (is_number(x) or x.lower() in TRUTHS) for name, x in pairs):
+                position = above
+                break
     widths = [len(row) for row, count in zip(rows[position:], counts[position:], strict=True) if count]
     return Header(merit(position)[0], (width > 1) * widths.count(width) / len(widths), width, position)
 
 
-def skipped_note(rows: Iterable[Sequence[str]]) -> list[str]:
-    count = sum(bool(filled(row)) for row in rows)
-    if not count:
-        return []
-    return [f"skipped {count} {'line' if count == 1 else 'lines'} above the header"]
-
-
-def require_header(rows: Sequence[Sequence[str]], header: Header) -> None:
-    """Refuse a best candidate that holds no wanted name and is plainly a row of data."""
+def header_notes(rows: Sequence[Sequence[str]], header: Header) -> list[str]:
+    """What was skipped. A best candidate that holds no wanted name and is plainly a row of data is refused."""
     if not header.matches and _is_data(rows[header.position], rows[header.position + 1 :]):
-        raise TableError(
-            "it has no header, since its first row holds data; add one, or name the columns in order with --names A,B,…"
-        )
+        advice = "add one, or name the columns in order with --names A,B,…"
+        raise TableError("it has no header, since its first row holds data", advice)
+    count = sum(bool(filled(row)) for row in rows[: header.position])
+    return [f"skipped {plural(count, 'line')} above the header"] if count else []
 
 
-def check_names(names: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    """Refuse names that do not fit the first rows of a table that is said to have no header."""
+def is_headless(names: Sequence[str] | None, rows: Sequence[Sequence[str]]) -> bool:
+    """Whether names are given for a first row of data. To give that very row's cells confirms it as the header."""
+    if not names:
+        return False
     rows = [row for row in rows if filled(row)]
     if not any(len(row) >= len(names) and not filled(row[len(names) :]) for row in rows):
         raise TableError(f"--names gives {len(names):,} names, and its rows have {max(map(len, rows)):,} cells")
+    if [*map(loose, rows[0])] == [*map(loose, names)]:
+        return False
     if 2 * sum(loose(cell) == loose(name) for cell, name in zip(rows[0], names, strict=False) if name) > len(names):
         raise TableError("its first row is a header; leave out --names")
+    return True
+
+
+def under_one_header(batches: Iterator[Batch], names: Sequence[str]) -> Iterator[Batch]:
+    """Stop at a row that holds the header's names in another order, since the rows below it would be misread."""
+    plain, row = [*map(loose, names)], 0
+    words = {name.strip() for name in names if len(name.strip()) > 1 and not is_number(name)}
+    spellings = pa.array([x for w in words for x in (w, f" {w}", w.lower(), w.upper(), w.title())], pa.string())
+    for batch in batches:
+        suspects = np.any([np.asarray(pc.is_in(column, spellings)) for column in batch.columns[:2]], axis=0)
+        for index in np.flatnonzero(suspects).tolist():
+            cells = [loose(column[index].as_py()) for column in batch.columns]
+            shared = set(cells).intersection(plain) - {""}
+            if len(shared) > max(1, filled(cells) / 2) and any(cells.index(x) != plain.index(x) for x in shared):
+                message = f"row {row + index + 1:,} is a second header, with the columns in another order"
+                raise TableError(message, "give each table a file of its own")
+        row += len(batch)
+        yield batch
 
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -98,4 +126,5 @@ def _is_series(row: Sequence[str]) -> bool:
     steps = {later - earlier for earlier, later in pairwise(numbers)}
     if not steps or min(steps) <= 0:
         return False
-    return steps == {1} or (len(steps) == 1 and len(numbers) > 2) or len(numbers) >= _LONG_SERIES
+    years = numbers[0] >= 1900 and numbers[-1] <= 2100 and len(numbers) == len(row)
+    return years or steps == {1} or (len(steps) == 1 and len(numbers) > 2) or len(numbers) >= _LONG_SERIES

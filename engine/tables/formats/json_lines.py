@@ -1,18 +1,16 @@
 """Reading and writing JSON Lines: one object on each line, whose keys are the columns."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ...inference.columns.arrow import text_bytes
-from ...language.model import Symbol
 from ..batches import BATCH_CELLS, MAX_COLUMNS, Batch, Contents, TableError
 from .csv_text import as_text, joined
 from .decoding import text_lines
@@ -21,56 +19,23 @@ KEY_LINES = 20_000
 """The columns are the keys of this many lines."""
 
 
-class Keys(list[str]):
-    """The names of the columns of JSON Lines. `shapes` are the keys that were seen together on one line."""
-
-    def __init__(self, records: Iterable[Iterable[str]]) -> None:
-        self.shapes = list(dict.fromkeys(map(tuple, records)))
-        super().__init__(dict.fromkeys(chain.from_iterable(self.shapes)))
-
-
-@dataclass(frozen=True)
-class Lines(Batch):
-    """A batch of JSON Lines, where a key that is absent differs from one that is null."""
-
-    absent: Mapping[int, NDArray[np.bool_]] = field(default_factory=dict)
-    """For each column whose key some line lacks, which lines do."""
-    filled: Mapping[int, Any] = field(default_factory=dict)
-    """The columns that an input reads with its default in those lines."""
-
-    def have(self, positions: Sequence[int]) -> NDArray[np.bool_]:
-        """Which lines have any of some keys."""
-        if not all(position in self.absent for position in positions):
-            return np.ones(len(self), bool)
-        return np.asarray(~np.all([self.absent[position] for position in positions], axis=0))
-
-    def column(self, position: int, symbol: Symbol | None) -> Any:
-        return self.filled.get(position, self.columns[position])
-
-    def split(self, most: int) -> Iterator["Lines"]:
-        start = 0
-        for part in super().split(most):
-            rows, start = slice(start, start + len(part)), start + len(part)
-            absent, filled = ({at: cells[rows] for at, cells in own.items()} for own in (self.absent, self.filled))
-            yield replace(Lines(**vars(part)), absent=absent, filled=filled)
-
-
 class _Fraction(str):
     """A JSON number with a point or an exponent, as it was spelt."""
 
 
 _Parsed = tuple[str, dict[str, Any] | None]
 _decode = json.JSONDecoder(parse_float=_Fraction, parse_int=str, parse_constant=str).raw_decode
+_pairs = json.JSONDecoder(object_pairs_hook=list, parse_int=str).decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def read_json_lines(blocks: Iterator[bytes]) -> Contents:
     parsed = map(_parse, filter(None, map(str.strip, text_lines(blocks))))
     top = list(islice(parsed, KEY_LINES))
-    names = Keys(record or () for _, record in top)
+    names = list(dict.fromkeys(key for _, record in top for key in record or ()))
     if not names:
         raise TableError("it is not JSON Lines, which has one whole object on each line")
-    return Contents(names, _batches(chain(top, parsed), names[: MAX_COLUMNS + 1]))
+    return Contents(names, _batches(chain(top, parsed), names[: MAX_COLUMNS + 1]), keyed=True)
 
 
 def _parse(line: str) -> _Parsed:
@@ -98,17 +63,21 @@ def _batches(parsed: Iterator[_Parsed], names: Sequence[str]) -> Iterator[Batch]
             elif not known.issuperset(record):
                 late = {key: value for key, value in record.items() if key not in known}
                 faults[index] = f"the first {KEY_LINES:,} lines have no such key, so move this line up: {_encode(late)}"
+            elif line.count(":") > len(record) and len(pairs := _pairs(line)) > len(record):
+                ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+                faults[index] = f"the line has the key `{key}` twice"
         records = [record or {} for _, record in some]
         for position, name in enumerate(names):
             cells = [record.get(name) for record in records]
             if bool in (kinds := {*map(type, cells)}):
                 cells = ["true" if cell is True else "false" if cell is False else cell for cell in cells]
             columns.append(pa.array(cells, pa.string()))
-            pointed += [position] * (_Fraction in kinds)
+            if _Fraction in kinds:
+                pointed.append(position)
             if type(None) in kinds:
                 absent[position] = np.array([name not in record for record in records])
         objects = [line if record else "{}" for line, record in some]
-        yield Lines(columns, faults, pointed, objects=objects, absent=absent)
+        yield Batch(columns, faults, pointed, objects=objects, absent=absent)
 
 
 def json_rows(batch: Batch, names: Sequence[str], results: Sequence[Any]) -> memoryview:

@@ -1,24 +1,20 @@
 """Double quotes in CSV: those that enclose a cell, and those that people type, such as inch and ditto marks.
 
 A quote opens a cell only at the cell's start, after any spaces. One that was typed there would take the rows up to
-the next quote for a single cell, so a cell that spans lines is refused if its lines look like rows of the table.
+the next quote for a single cell. That is refused where it is plain, and noted where the cell may be meant.
 """
 
-import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..batches import TableError
-from .headers import is_number, is_unknown
 
 _LOOK_BACK = 4096
+_BREAKS, _REST_OF_LINE = re.compile(rb"[\r\n]+"), re.compile(rb"[^\r\n]*")
 _INSIDE = rb'(?:[^"]++|"")*+'
-_TYPED = "\ufffc"
-"""It stands for a quote that is tried as plain text."""
-_YES_OR_NO = re.compile("yes|no|y|n|true|false")
 
 
 def unclosed(line: int) -> TableError:
@@ -46,21 +42,26 @@ def open_quote(text: bytes, end: int, separator: str) -> int | None:
     return reached.end() if reached and reached.end() <= last else None
 
 
-def with_standard_quotes(text: bytes, separator: str, width: int, line: int) -> bytes:
+def with_standard_quotes(
+    text: bytes, separator: str, width: int, line: int, doubt: Callable[[Callable[[], str]], object]
+) -> bytes:
     """Whole rows of `width` cells, from `line` on, as Arrow can parse them.
 
     Spaces round a quoted cell are dropped. A cell such as `"Bob" Smith`, which goes on past its quotes, keeps them.
+    `doubt` is called for each quoted cell that may be rows of the table, with a way to name its lines.
     """
     if b'"' not in text:
         return text
 
     def check(opening: int, closing: int) -> None:
-        if _holds_rows(text, opening, closing, separator, width):
-            first, last = (line + line_breaks(text[:place]) for place in (opening, closing))
-            raise TableError(
-                f'the quotes (") on lines {first:,} and {last:,} would join those rows into one cell;'
-                ' remove them, or write a quote that is part of a cell as in """" or "6"" tall"'
-            )
+        if (plainly := _holds_rows(text, opening, closing, separator.encode(), width)) is False:
+            doubt(lambda: lines_of(opening, closing))
+        elif plainly:
+            message = f'the quotes (") on lines {lines_of(opening, closing)} would join those rows into one cell'
+            raise TableError(message, 'remove them, or write a quote that is part of a cell as in """" or "6"" tall"')
+
+    def lines_of(*places: int) -> str:
+        return " and ".join(f"{line + line_breaks(text[:place]):,}" for place in places)
 
     def respelt(cell: re.Match[bytes]) -> bytes:
         goes_on = cell["after"].strip()
@@ -100,39 +101,28 @@ def _suspect_cells(
     separators = np.flatnonzero(data == ord(separator))
     firsts = np.append(0, separators.searchsorted(breaks))  # of each line, the index of its first separator
     wide = np.diff(firsts, append=len(separators)) >= width - 1
-    spaced = data.take(np.append(separators, 0)[firsts] + 1, mode="clip") == ord(" ")
     first, last = breaks.searchsorted(openings), breaks.searchsorted(closings)
-    prose = spaced[last] & ~spaced[first] & (data[closings - 1] != ord(separator))
-    found = (first < last) & ((wide[first] & wide[last] & ~prose) | (data[openings + 1] == ord(separator)))
+    found = (first < last) & ((wide[first] & wide[last]) | (data[openings + 1] == ord(separator)))
     yield from zip(openings[found].tolist(), closings[found].tolist(), strict=True)
 
 
-def _holds_rows(text: bytes, opening: int, closing: int, separator: str, width: int) -> bool:
-    """Whether the lines of a quoted cell, with its two quotes taken as text, are more like rows than like prose."""
+def _holds_rows(text: bytes, opening: int, closing: int, separator: bytes, width: int) -> bool | None:
+    """True if a quoted cell's lines plainly are rows, False if they only may be, and None if they are too narrow."""
     start = text.rfind(b"\n", 0, opening) + 1
-    start = max(start, text.rfind(b"\r", start, opening) + 1)
-    after = re.compile(rb"[^\r\n]*").match(text, closing + 1)
-    parts = text[start:opening], text[opening + 1 : closing], after[0] if after else b""
-    plain = _TYPED.join(part.decode() for part in parts)
-    plain = re.sub(f'(?<![^{separator}])( *)"(?= *(?![^{separator}]))', rf"\1{_TYPED}", plain)  # other ditto marks
-    plain = re.sub(f'(?<=[{separator}]) +"', '"', plain)
-    first, *between, last = (next(csv.reader([line], delimiter=separator)) for line in re.split("[\r\n]+", plain))
-    opens_alone, closes_alone = (_TYPED in map(str.strip, row) for row in (first, last))
-    if opens_alone and closes_alone and (len(first) == len(last) >= width or parts[1].startswith(separator.encode())):
-        return True  # ditto marks, though one of their rows may be cut short
-    if len(first) != len(last) or len(first) < width:
-        return False
-    rows_between = sum(1 if len(row) == len(first) else -1 for row in between)
-    return opens_alone + max(-1, min(rows_between, 1)) + sum(map(_likeness, first, last)) > 0
-
-
-def _likeness(upper: str, lower: str) -> int:
-    """1 if two cells seem to be of one column, −1 if they seem not to be, else 0."""
-    if upper.startswith(" ") != lower.startswith(" ") and not (is_number(upper) and is_number(lower)):
-        return -1  # prose has a space after each comma
-    if _TYPED in upper + lower or is_unknown(upper) or is_unknown(lower):
-        return 0
-    if is_number(upper) or is_number(lower):
-        return 1 if is_number(upper) and is_number(lower) else -1
-    shapes = [re.sub(r"\d+", "0", cell.strip().lower()) for cell in (upper, lower)]
-    return int(shapes[0] == shapes[1] or all(map(_YES_OR_NO.fullmatch, shapes)))
+    before = text[max(start, text.rfind(b"\r", start, opening) + 1) : opening]
+    after = found[0] if (found := _REST_OF_LINE.match(text, closing + 1)) else b""
+    first, *between, last = _BREAKS.split(text[opening + 1 : closing])
+    ditto = first.lstrip(b" ").startswith(separator)
+    closes_alone = not last.strip(b" ") or last.rstrip(b" ").endswith(separator)
+    if ditto and closes_alone:
+        return True
+    if width < 2 or min(line.count(separator) for line in (before + first, *between, last + after)) < width - 1:
+        return None
+    if ditto or (closes_alone and not first.strip()):
+        return True
+    # Rows have no space after each comma, as prose has, and more than the one comma that may end an address's line.
+    below = [line for line in (*between, last) if separator + b" " not in line]
+    whole = sum(line.count(separator) == width - 1 > 1 for line in below[: len(between)])
+    upper, lower = (line.partition(separator)[0] for line in (before, *(below[:1] or [b""])))
+    counts_on = upper.isdigit() and len(upper) < 20 and lower == b"%d" % (int(upper) + 1)
+    return (first + last).count(separator) == width - 1 and (counts_on or 2 * whole > len(between))

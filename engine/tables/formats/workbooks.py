@@ -22,7 +22,7 @@ from ...language.syntax.words import fold, number_text
 from ...saving import CannotWrite
 from ..batches import BATCH_CELLS, Batch, Contents, TableError, fit, text_columns
 from .csv_text import as_text
-from .headers import HEADER_ROWS, check_names, find_header, require_header, skipped_note
+from .headers import HEADER_ROWS, find_header, header_notes, is_headless, under_one_header
 from .workbook_parts import Area, as_transitional, awaits_calculation, is_strict, survey
 
 MAX_UNPACKED_BYTES = 1 << 30
@@ -30,6 +30,7 @@ _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_575, 16_384, 32_767
 _NUMBER = re.compile(r"0|-?([1-9][0-9]*|(0|[1-9][0-9]*)\.[0-9]*[1-9])")
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 """What a number format shows as it stands, so that a % there does not scale the number."""
+_UNIT = re.compile(r"""[0#?](?:_.| )*((?:"[^"]*"|\\.)+)(?:_.)*(?:;|$)""")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _ESCAPED = re.compile("_x(00[01][0-9A-F]|FFF[EF])_")
 """How a workbook spells the characters that XML cannot hold. openpyxl leaves that to its caller."""
@@ -81,13 +82,11 @@ def read_workbook(
         raise TableError(f"only a hidden sheet holds anything; to read it, give --sheet {sheet.title}")
     if len(candidates) > 1:
         notes.append(f"read the sheet `{sheet.title}`, one of {len(candidates)}; --sheet names another")
-    if names:
-        check_names(names, [row.texts + [""] * (len(names) - len(row.texts)) for row in top])
+    if names and is_headless(names, [row.texts + [""] * (len(names) - len(row.texts)) for row in top]):
         return Contents(names, _batches(chain(top, rows), names), notes=notes)
-    require_header([row.texts for row in top], header)
-    notes += skipped_note(row.texts for row in top[: header.position])
+    notes += [] if names else header_notes([row.texts for row in top], header)
     names, below = _names(top[header.position], top[header.position + 1 :])
-    return Contents(names, _batches(chain(below, rows), names), notes=notes)
+    return Contents(names, under_one_header(_batches(chain(below, rows), names), names), notes=notes)
 
 
 def _names(header: _Row, below: Sequence[_Row]) -> tuple[list[str], Sequence[_Row]]:
@@ -176,14 +175,25 @@ def _is_percentage(cell: Any) -> bool:
     return type(cell.value) in (int, float) and "%" in (form := cell.number_format) and "%" in _LITERAL.sub("", form)
 
 
-def _stored(rows: Sequence[_Row], texts: Sequence[Sequence[str]]) -> dict[int, Any]:
+def _stored(cell: Any, text: str) -> str:
+    return number_text(cell.value) if text.endswith("%") and _is_percentage(cell) else text
+
+
+def _with_unit(cell: Any, text: str) -> str:
+    """The format `0" lb"` shows 70 as 70 lb."""
+    unit = type(cell.value) in (int, float) and _UNIT.search(cell.number_format)
+    return text + re.sub(r'["\\]', "", unit[1]) if unit and any(map(str.isalpha, unit[1])) else text
+
+
+def _variants(rows: Sequence[_Row], texts: Sequence[Sequence[str]], read: Callable[[Any, str], str]) -> dict[int, Any]:
+    """The columns in which another way to read a cell makes a difference, read that way."""
     columns: dict[int, list[str]] = {}
     for index, (row, own) in enumerate(zip(rows, texts, strict=True)):
-        for at, text in enumerate(own):
-            if text.endswith("%") and _is_percentage(row.cells[at]):
+        for at, (cell, text) in enumerate(zip(row.cells, own, strict=False)):
+            if (variant := read(cell, text)) != text:
                 if at not in columns:
                     columns[at] = [other[at] for other in texts]
-                columns[at][index] = number_text(row.cells[at].value)
+                columns[at][index] = variant
     return {at: pa.array(cells, pa.string()) for at, cells in columns.items()}
 
 
@@ -217,7 +227,8 @@ def _batches(rows: Iterator[_Row], names: Sequence[str]) -> Iterator[Batch]:
         faults = {index: fault for index, (_, fault) in enumerate(fitted) if fault}
         pointed = {at for row in some for at, cell in enumerate(row.cells) if type(cell.value) is float}
         texts, cells = [texts for texts, _ in fitted], [row.cells for row in some]
-        yield Batch(text_columns(texts, width), faults, pointed, cells=cells, stored=_stored(some, texts))
+        stored, with_units = _variants(some, texts, _stored), _variants(some, texts, _with_unit)
+        yield Batch(text_columns(texts, width), faults, pointed, cells=cells, stored=stored, with_units=with_units)
 
 
 def write_workbook(
