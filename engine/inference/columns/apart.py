@@ -11,7 +11,7 @@ from ...language.model import Domain, Model
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 from ..atoms import GroundAtom
-from ..cases.subjects import NO_OTHERS, Subjects
+from ..cases.subjects import Subjects
 from ..grounding.needs import Atom, Need, is_listing, need_of
 from .running import Cells, Coded
 
@@ -30,12 +30,13 @@ def run_apart(
     results: dict[str, Cells],
 ) -> None:
     """Replace the results of each good row that names only some of the subjects. `run` scores some rows again."""
-    named: dict[str, Any] = {constant: False for _, constant in subjects if constant != NO_OTHERS}
+    named: dict[str, Any] = {}
+    brought = {constant for _, constant in subjects}
+    for atom, has in present.items():
+        named |= {word: has | named.get(word, False) for word in atom.arguments if word in brought}
     if not named or _silent_unless_listed(model, {domain for domain, _ in subjects}):
         return
-    for atom, has in present.items():
-        named |= {word: named[word] | has for word in atom.arguments if word in named}
-    flags, errors = np.column_stack(np.broadcast_arrays(*named.values())), results["error"]
+    flags, errors = np.column_stack([*named.values()]), results["error"]
     assert isinstance(errors, Coded)
     groups: dict[bytes, list[int]] = defaultdict(list)
     for index in np.flatnonzero(~flags.all(axis=1) & (errors.codes < 0)).tolist():

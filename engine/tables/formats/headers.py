@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -93,8 +93,8 @@ def under_one_header(batches: Iterator[Batch], names: Sequence[str]) -> Iterator
     words = {name.strip() for name in names if len(name.strip()) > 1 and not is_number(name)}
     spellings = pa.array([x for w in words for x in (w, f" {w}", w.lower(), w.upper(), w.title())], pa.string())
     for batch in batches:
-        suspects = np.any([np.asarray(pc.is_in(column, spellings)) for column in batch.columns[:2]], axis=0)
-        for index in np.flatnonzero(suspects).tolist():
+        rows = np.flatnonzero(_count_among(batch.columns[:2], spellings))
+        for index in rows[_count_among([x.take(rows) for x in batch.columns], spellings) > 1] if len(rows) else ():
             cells = [loose(column[index].as_py()) for column in batch.columns]
             shared = set(cells).intersection(plain) - {""}
             if len(shared) > max(1, filled(cells) / 2) and any(cells.index(x) != plain.index(x) for x in shared):
@@ -102,6 +102,10 @@ def under_one_header(batches: Iterator[Batch], names: Sequence[str]) -> Iterator
                 raise TableError(message, "give each table a file of its own")
         row += len(batch)
         yield batch
+
+
+def _count_among(columns: Sequence[Any], words: Any) -> Any:
+    return sum(np.asarray(pc.is_in(column, words)) for column in columns)
 
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
