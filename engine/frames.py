@@ -5,7 +5,7 @@ No such library is imported here before the user has imported it.
 
 import sys
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError
+from .errors import InputError, printable
 from .inference.atoms import GroundAtom
 from .inference.cases.subjects import Subjects, unrecognised
 from .inference.columns.apart import CaseColumns, run_apart
@@ -63,8 +63,7 @@ def _run(engine: Engine[Any], options: _Options, table: Any) -> Any:
         return {name: _decoded(cells) for name, cells in results(table, list(table), None).items()}
     if _is(table, "pandas", "DataFrame"):
         whole = _with_index(engine, table)
-        levels = {name: whole.index.get_level_values(at) for at, name in enumerate(whole.index.names) if name}
-        return _pandas_frame(results(whole, list(whole.columns), len(table), levels), table.index)
+        return _pandas_frame(results(whole, list(whole.columns), len(table)), table.index)
     if _is(table, "polars", "DataFrame"):
         return _polars_frame(results(table, table.columns, len(table)))
     if _is(table, "pyarrow", "Table", "RecordBatch"):
@@ -102,15 +101,13 @@ def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> tuple[dict[Gr
 
 
 def _results(
-    engine: Engine[Any], options: _Options, table: Any, names: list[Any], rows: int | None, levels: Any = None
+    engine: Engine[Any], options: _Options, table: Any, names: list[Any], rows: int | None
 ) -> dict[str, Cells]:
-    """`levels` are the named levels of a pandas index that no input reads."""
     answers, symbols = options.fixed.answers, engine.model.symbols
     try:
         found, subjects, defaulted = _match(engine, names, options.fixed)
         columns = {name: table[name] for name in found.values() if name not in answers}
-        unread = [(name, table[name]) for name in names if name not in columns] if defaulted else []
-        for name, column in [*unread, *(levels.items() if levels and defaulted else ())]:
+        for name, column in _unread(table, names, columns) if defaulted else ():
             from .inference.columns.unread import refuse_unread
 
             refuse_unread(engine.model, defaulted, str(name), _as_arrow(column))
@@ -137,6 +134,16 @@ def _results(
     return results
 
 
+def _unread(table: Any, names: list[Any], read: Collection[Any]) -> Iterator[tuple[Any, Any]]:
+    """The other columns, two of which may have one name, and the named levels of a pandas index."""
+    if _is(table, "pandas", "DataFrame"):
+        yield from ((name, table.index.get_level_values(at)) for at, name in enumerate(table.index.names) if name)
+    if _is(table, "polars", "DataFrame"):
+        table = table.to_dict()
+    columns = table.items() if hasattr(table, "items") else zip(names, table.columns, strict=True)
+    yield from ((name, column) for name, column in columns if name not in read)
+
+
 def _as_arrow(column: Any) -> Any:
     """A column that no input reads, which may hold anything."""
     import pyarrow as pa
@@ -148,7 +155,7 @@ def _as_arrow(column: Any) -> Any:
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
-        return pa.array(map(str, np.asarray(column, object).ravel()), pa.string())
+        return pa.array([printable(str(cell)) for cell in np.asarray(column, object).ravel()], pa.string())
 
 
 def _with_decimal_marks(

@@ -313,3 +313,11 @@ def test_lines_that_are_read_whole_keep_their_own_subjects(tmp_path):
     cases = read_cases(book := hedgerow.loads(WOUNDS), path)
     assert list(book.run_table(cases.inputs)["deep_settled"]) == [True, True, False]
     assert cases.case(0) == {"depth(hip)": 1}
+
+
+@pytest.mark.parametrize("frame", [lambda table: table, pa.Table.to_pandas])
+def test_two_unread_columns_may_have_one_name(frame):
+    with pytest.raises(InputError, match="unread: `lunch`"):
+        hedgerow.loads(DIET).run_table(
+            frame(pa.table([[False], ["ham"], ["peanut"]], ["eats(oyster)", "lunch", "lunch"]))
+        )

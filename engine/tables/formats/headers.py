@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...inference.columns.arrow import text_bytes
 from ...inference.columns.headers import loose
 from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS
 from ...phrases import plural
@@ -105,7 +106,8 @@ def under_one_header(batches: Iterator[Batch], names: Sequence[str]) -> Iterator
 
 
 def _count_among(columns: Sequence[Any], words: Any) -> Any:
-    return sum(np.asarray(pc.is_in(column, words)) for column in columns)
+    lettered = (column for column in columns if text_bytes(column)[1].max(initial=0) > ord("9"))
+    return sum((np.asarray(pc.is_in(column, words)) for column in lettered), np.zeros(len(columns[0]), np.int32))
 
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
