@@ -53,7 +53,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from an array, a dict of columns, or a pandas, polars or Arrow table."""
         table, named = table_of(X, self)
-        table = replace(table, keep=[self.keep] if isinstance(self.keep, str) else self.keep)
+        table = replace(table, keep=self.keep)
         goal = getattr(y, "name", None)
         labels = _labels_of(y, self, len(next(iter(table.columns.values()))))
         examples = read_examples(

@@ -1,77 +1,46 @@
-"""What a column's name says about its cells. Names are compared as words, so `patientID` is `patient id`."""
+"""What a column's name says about its cells. Only its subject counts: `psa at diagnosis` is about PSA."""
 
 import re
 
-_PEOPLE = (
-    "patient|subject|subj|participant|person|client|customer|member|employee|student|user|owner|resident|"
-    "donor|author|applicant|doctor|physician|surgeon|nurse|clinician|consultant|provider|gp|carer|kin|guardian|"
-    "contact|paciente"
+_PERSON = (
+    "patient|subject|participant|person|client|customer|employee|student|doctor|physician|surgeon|nurse|midwife|"
+    "clinician|consultant|paciente"
 )
-_RECORDS = "record|chart|case|encounter|account|hospital|serial|policy|insurance|security|card|licen[cs]e|accession"
-_NUMBERED = "number|num|no|nr|nummer|ref"
+_HOLDER = (
+    "pat|pt|subj|user|member|owner|donor|provider|contact|mother|father|record|chart|case|encounter|account|hosp|"
+    "hospital|study|lab|serial|policy|insurance|security|accession|sample|specimen|mobile"
+)
 _PERSONAL = (
-    "(sur|fore|nick|first|last|full|given|family|middle|maiden|user|vor|nach) ?name|[fl]name|initials|nom|prénom|"
-    "prenom|nombre|apellidos?|nome|cognome|naam|address( line)?|addr|street|adresse|anschrift|strasse|dirección|"
-    "direccion|post(al)? ?code|zip ?(code)?|plz|(tele|cell)?phone|tel|telefon|telefono|teléfono|téléphone|mobile|fax|"
-    "e ?mail|mrn|ssn|nhs|npi|passport|iban|uuid|guid|seqn|usubjid|[pe]id|dob|birth ?(date|day)|date of birth"
+    "(sur|fore|nick|first|last|full|given|family|middle|maiden|vor|nach|patienten|f|l) ?name|initials|nom|pr[eé]nom|"
+    "nombre|apellido|nome|cognome|naam|姓名|post(al)? ?code|zip ?(code)?|plz|(tele|cell)?phone|tel|tel[eé]fono?|fax|"
+    "e ?mail|mrn|urn|ssn|nhs|npi|passport|iban|[ug]uid|seqn|usubjid|[pe]id|dob|birth ?(date|day)|medical record"
 )
-_THINGS = (
-    "diagnosis|diagnoses|diag|dx|icd|snomed|loinc|cpt|atc|ndc|drg|rxnorm|disease|condition|procedure|drug|medicine|"
-    "medication|treatment|test|organism|species|gene|country|nation|nationality|state|region|county|city|site|ward|"
-    "hospital|clinic|department|specialty|product|brand|model|item|type|class|category|group|status|source|disposition|reason|"
-    "cause|symptom|complaint|occupation|job|education|language|colou?r|month|day|arm|stage|grade"
+_NUMBER = "id|identifier|number|num|no|nr|ref"
+_IDENTIFIER = re.compile(
+    rf"\b({_PERSONAL}|{_PERSON})( ?({_NUMBER}|name|code|key))?$|\b({_HOLDER}) ?({_NUMBER}|name)$"
+    r"|^(name|last|id|identifier|record|chart|unnamed)$"
 )
-_MEASURES = (
-    "age|years?|days|months|hours|minutes|count|total|sum|amount|salary|income|wages?|pay|earnings|price|costs?|"
-    "charges?|revenue|sales|balance|budget|loan|gain|loss|population|gdp|platelets?|plt|rbc|wbc|cells|copies|load|"
-    "weight|height|length|area|volume|pressure|distance|dose|score|rate|level|size|bytes|duration"
-)
-
-_IDENTIFIES = re.compile(
-    rf"\b({_PERSONAL}|{_PEOPLE})( ?({_NUMBERED}))?( (home|work|cell|primary|full|hash))?$"
-    rf"|\b({_PEOPLE}|pat|pt) ?(name|id|code|key|{_NUMBERED})$"
-    rf"|\b({_RECORDS}) ?({_NUMBERED}|id)$|^name of (the )?({_PEOPLE})"
-)
-_LABELS = re.compile(r"\b(name|id|identifier)$|^(id|name)\b")
-_NUMBERS_ROWS = re.compile(rf"\b(id|index|key|code|{_NUMBERED})\b|^unnamed")
-_COUNTS = re.compile(r"^(n|num|number of|no of|has|is)\b|\b(per|at|with|to|since)\b")
-_THING = re.compile(rf"\b({_THINGS})\b")
-_MEASURE = re.compile(rf"\b({_MEASURES})\b")
-_CODE = re.compile(r"\b(icd|snomed|loinc|cpt|drg)\b|\bcode$")
-_DIAGNOSIS = re.compile(r"\b(diagnosis|diag|dx)$")
+_OFTEN_PEOPLE = re.compile(r"\b(by|mother|father|kin|carer|gp|pt|address( line)?|street|adresse|direcci[oó]n)$")
+_CODES = re.compile(r"\b(icd( cm)?|snomed( ct)?|loinc|cpt|drg|code)$|^((main|primary|secondary) )?(diagnosis|diag|dx)$")
 
 
-def _words(name: str) -> str:
-    """In lower case, and without digits or what is in brackets."""
+def _subject(name: str) -> str:
+    """Its words in lower case, up to a bracket or a preposition. `patientID` and `id of patient` are `patient id`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)\(.*", " ", name[:200].replace("#", " no"))
-    return " ".join(re.findall(r"[^\W\d_]+", spaced.casefold()))
+    words = re.sub(r"^(name|id) of (.*)", r"\2 \1", " ".join(re.findall(r"[^\W\d_]+", spaced.casefold())))
+    return re.split(r" (?:of|at|in|on|per|with|to|since|from|for|and) ", words)[0]
 
 
-def names_a_person(name: str) -> bool:
-    """As `surname`, `patient`, `home phone` and `record no` do, and `drug name` and `years at address` do not."""
-    words = _words(name)
-    if _COUNTS.search(words):
-        return False
-    return bool(_IDENTIFIES.search(words) or (_LABELS.search(words) and not _THING.search(words)))
+def names_a_person(name: str, text: bool = True) -> bool:
+    """Or a record. A plural does so only over `text`, since numbers under `patients` are counts."""
+    subject = _subject(name)
+    return bool(_IDENTIFIER.search(subject) or (text and _IDENTIFIER.search(subject.removesuffix("s"))))
 
 
-def may_number_rows(name: str) -> bool:
-    return bool(_NUMBERS_ROWS.search(_words(name)))
-
-
-def names_things(name: str) -> bool:
-    """Such as diagnoses, drugs or countries."""
-    return bool(_THING.search(_words(name)))
-
-
-def names_a_measure(name: str) -> bool:
-    return bool(_MEASURE.search(_words(name)))
+def may_name_a_person(name: str) -> bool:
+    """As `referred by` and `address` do, which may as well hold a few kinds, such as urban and rural."""
+    return bool(_OFTEN_PEOPLE.search(_subject(name)))
 
 
 def names_codes(name: str) -> bool:
-    """Whether its numbers are codes, as in `icd9` or `diagnosis code`."""
-    return bool(_CODE.search(_words(name))) and not names_a_measure(name)
-
-
-def may_name_codes(name: str) -> bool:
-    return names_codes(name) or (bool(_DIAGNOSIS.search(_words(name))) and not names_a_measure(name))
+    return bool(_CODES.search(_subject(name)))

@@ -16,7 +16,7 @@ from ..language.syntax.words import fold
 from ..rulebase import loads
 from .features import Feature, Floats, categories_of
 from .intake import Examples
-from .privacy import HANDFUL, disguised
+from .privacy import HANDFUL, disguised, headcount, once_each
 from .scores import class_certainties
 from .writing import choice_goal
 
@@ -113,14 +113,15 @@ def declare_input(feature: Feature, wording: Wording) -> s.Declaration:
     return s.Declaration("input", s.Ref(feature.name), type_, tuple(options))
 
 
-def _typical(feature: Feature, rows: NDArray[np.intp]) -> float:
+def _typical(feature: Feature, rows: NDArray[np.intp], people: Floats) -> float:
     """A cell near the median of some rows, or their commonest."""
-    if len(known := feature.take(rows).known) <= HANDFUL:
+    if headcount(people[rows][~np.isnan(feature.cells[rows])]) <= HANDFUL:
         return np.nan
+    known = feature.take(rows).known
     if not feature.type.is_quantity:
         return float(np.bincount(known.astype(np.intp)).argmax())
     low, middle, high = np.sort(known)[[(len(known) - 1) * quarter // 4 for quarter in (1, 2, 3)]].tolist()
-    return disguised(middle, feature.known, (high - low or float(feature.known.std())) / 8)
+    return disguised(middle, once_each(feature.cells, people), (high - low or float(feature.known.std())) / 8)
 
 
 def _given(feature: Feature, cell: float) -> s.Given:
@@ -133,14 +134,14 @@ def _given(feature: Feature, cell: float) -> s.Given:
 def _typical_cases(draft: Draft, examples: Examples, features: Sequence[Feature], rules: Sections) -> Iterator[s.Test]:
     """For the commonest classes, a case near the class's medians, if the rules give it that class."""
     certainties = draft.certainties or partial(class_certainties, loads(format_file(rules)))
-    counts = np.bincount(examples.labels)
+    counts, people = np.bincount(examples.labels), examples.people
     for label in np.argsort(-counts, kind="stable")[:_MOST_TESTS]:
         rows, name = np.flatnonzero(examples.labels == label), examples.classes[label]
-        case = [replace(feature, cells=np.array([_typical(feature, rows)])) for feature in features]
+        case = [replace(feature, cells=np.array([_typical(feature, rows, people)])) for feature in features]
         alike = np.ones(len(examples.labels), bool)
         for feature, typical in zip(features, case, strict=True):
             alike &= np.isclose(feature.cells, typical.cells, rtol=0, atol=0, equal_nan=True)
-        if len(rows) <= HANDFUL or 0 < alike.sum() <= HANDFUL:
+        if headcount(people[rows]) <= HANDFUL or 0 < headcount(people[alike]) <= HANDFUL:
             continue
         if (found := certainties(case, 1)[0]).argmax() == label and found[label] > 0:
             given = tuple(_given(typical, typical.cells[0]) for typical in case)

@@ -13,12 +13,13 @@ from ..errors import InputError, suggestion
 from ..inference.columns.running import encode
 from ..language.syntax.words import fold
 from ..language.types.spellings import UNKNOWN_WORDS
-from ..phrases import plural
+from ..phrases import listed, plural
 from .column_names import names_a_person
 from .faults import bad_option, bad_table
 from .features import TOO_FINE, Feature, Floats, cell_text, too_fine
-from .kinds import ColumnReading, categories, read_feature
-from .privacy import HANDFUL, is_identifier, is_rare, tells_rows_apart, without_rare_values
+from .identifiers import is_identifier, people_of, tells_rows_apart
+from .kinds import ColumnReading, categories, read_feature, readable
+from .privacy import HANDFUL, is_kept, rare_codes, without_rare_values
 from .writing import spare
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
@@ -36,12 +37,14 @@ class Dataset:
     units: Mapping[str, str] = field(default_factory=dict)
     keep: Collection[str] = ()
     """The columns that hold nothing private, so that nothing of them is withheld."""
+    ignored: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    """The columns that are not learned from. They may still say which rows are one person's."""
 
     def take(self, rows: NDArray[Any]) -> "Dataset":
-        return replace(self, columns={name: cells[rows] for name, cells in self.columns.items()})
-
-    def keeps(self, name: str) -> bool:
-        return any(fold(name) == fold(kept.strip()) for kept in self.keep)
+        columns, ignored = (
+            {name: cells[rows] for name, cells in part.items()} for part in (self.columns, self.ignored)
+        )
+        return replace(self, columns=columns, ignored=ignored)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +60,8 @@ class Examples:
     """Scaled so that the mean weight of a row is 1."""
     originals: NDArray[Any]
     """The classes as the caller gave them."""
+    people: Floats
+    """Whom each row is about."""
     notes: tuple[str, ...] = ()
     """What the user should know about how the table was read. They may quote its cells."""
     withheld: tuple[str, ...] = ()
@@ -71,7 +76,7 @@ class Examples:
 
     def take(self, rows: NDArray[Any]) -> "Examples":
         features = tuple(feature.take(rows) for feature in self.features)
-        return replace(self, features=features, labels=self.labels[rows], misfits={})
+        return replace(self, features=features, labels=self.labels[rows], people=self.people[rows], misfits={})
 
     @property
     def messages(self) -> list[str]:
@@ -112,20 +117,20 @@ def read_examples(table: Dataset, labels: NDArray[Any], goal: str | None, class_
         raise bad_table(f"`{goal}` is both the target and a column to learn from", "leave it out of the table")
     goal = spare(goal or DEFAULT_GOAL, names)
     classes, originals, codes, notes = _read_labels(labels, goal)
-    if len(classes) > HANDFUL and names_a_person(goal) and not table.keeps(goal):
+    if len(classes) > HANDFUL and names_a_person(goal) and not is_kept(goal, table.keep):
         raise InputError(
             f"`{goal}` looks like an identifier, and the rules would list its values", _IF_PUBLIC, code="identifier"
         )
-    if rare := [name for name, few in zip(classes, is_rare(np.bincount(codes), len(codes)), strict=True) if few]:
-        listed = ", ".join(rare[:10])
-        notes += (f"`{goal}` has classes of {HANDFUL} rows or fewer, which the rules must name: {listed}",)
     readings, more = _read_columns(table)
-    features, withheld = _withhold([reading.feature for reading in readings], table)
+    people = people_of([*(reading.feature for reading in readings), *readable(table.ignored)], len(codes))
+    if rare := [classes[code] for code in np.flatnonzero(rare_codes(codes, people, len(classes)))]:
+        notes += (f"`{goal}` has classes of {HANDFUL} people or fewer, which the rules must name: {listed(rare, 10)}",)
+    features, withheld = _withhold([reading.feature for reading in readings], table, people)
     usable = {feature.name for feature in features}
     notes += (*(note for reading in readings if reading.feature.name in usable for note in reading.notes), *more)
     misfits = {reading.feature.name: reading.misfits.rows for reading in readings if reading.misfits}
     weights = _class_weights(class_weight, classes, codes)
-    return Examples(features, goal, classes, codes, weights, originals, notes, withheld, misfits)
+    return Examples(features, goal, classes, codes, weights, originals, people, notes, withheld, misfits)
 
 
 def is_class(label: Any) -> bool:
@@ -183,25 +188,23 @@ def _read_columns(table: Dataset) -> tuple[list[ColumnReading], list[str]]:
     return readings, notes
 
 
-def _withhold(features: list[Feature], table: Dataset) -> tuple[tuple[Feature, ...], tuple[str, ...]]:
+def _withhold(features: list[Feature], table: Dataset, people: Floats) -> tuple[tuple[Feature, ...], tuple[str, ...]]:
     """The features without what could point to a person, and what that was."""
     # A lone column of counting numbers is what the user means to learn from.
     lone = len(features) == 1 and features[0].type.is_quantity
     usable, withheld = [], []
     for feature in features:
-        if table.keeps(feature.name):
+        if is_kept(feature.name, table.keep):
             usable.append(feature)
-        elif is_identifier(feature) or (not lone and tells_rows_apart(feature)):
+        elif is_identifier(feature, features) or (not lone and tells_rows_apart(feature)):
             withheld.append(f"`{feature.name}` looks like an identifier, and is left out")
-        elif not _varies(common := without_rare_values(feature)):
-            withheld.append(f"`{feature.name}` is left out, since too few rows share its values")
+        elif not _varies(common := without_rare_values(feature, people)):
+            withheld.append(f"`{feature.name}` is left out, since too few people share its values")
         else:
             usable.append(common)
             if rare := len(feature.type.values) - len(common.type.values):
-                values = plural(rare, "value")
-                withheld.append(
-                    f"`{feature.name}` has {values} of {HANDFUL} rows or fewer, left out and read as unknown"
-                )
+                values = f"{plural(rare, 'value')} of {HANDFUL} people or fewer"
+                withheld.append(f"`{feature.name}` has {values}, left out and read as unknown")
     return tuple(usable), tuple(withheld)
 
 

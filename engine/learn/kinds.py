@@ -5,19 +5,21 @@ Only the declaration is worked out here. The cells are then read by the engine's
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from ..inference.columns.running import Coded, encode
 from ..language.syntax.words import fold
 from ..language.types.choice import Choice
 from ..language.types.number import Number
 from ..language.types.spellings import TRUTHS, UNKNOWN_WORDS
 from ..language.types.yes_no import YesNo
-from .column_names import may_name_codes, names_a_measure, names_a_person, names_codes
+from .column_names import may_name_a_person, names_codes
 from .faults import bad_table
 from .features import LARGEST, Feature, Misfits, cell_text
 
@@ -28,7 +30,13 @@ _FRACTION = re.compile(r"(-?\d+)[.,](\d*[1-9])0*")
 _PADDED = re.compile(r"0\d{4,}")
 _UNIT = r"(?:[^\W\d_]|[%‰°/×$€£])\S*|[a-zµ×]\S* (?:\S{1,3}|\S*/\S*)"  # kg, mm Hg or x 10^9/L, but no street
 _AMOUNT = re.compile(rf"[+\-−]?[.,]?\d[\d.,' ]*(?:[eE][+-]?\d+)?\s*(?P<unit>{_UNIT})?")
-_DATE = re.compile(r"(\d{4}-\d\d-\d\d|\d\d?([./-])\d\d?\2\d{4}|\d\d?/\d\d?/\d\d)([T ]\d\d?:.*)?")
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = re.compile(
+    rf"(\d{{4}}[/-]\d\d[/-]\d\d|\d\d?([./-])\d\d?\2\d{{4}}|\d\d?/\d\d?/\d\d"
+    rf"|(\d\d?\w{{0,2}}[ ./-]*{_MONTH}|{_MONTH} \d\d?\w{{0,2}},? )[ ,/-]*\d\d(\d\d)?)([T ]\d\d?:.*)?",
+    re.IGNORECASE,
+)
+_ICD = re.compile(r"[VE]?(?P<category>\d{2,3})([.,]\d\d?)?")
 _GENOTYPE = re.compile(r"(([a-z])\2)+")
 
 
@@ -58,32 +66,43 @@ def categories(name: str, texts: Iterable[str]) -> tuple[dict[str, str], tuple[s
 
 def read_feature(name: str, cells: NDArray[Any], nominal: bool | None = None, unit: str = "") -> ColumnReading:
     """`nominal` says whether numbers are codes, and `unit` is that of the numbers, where the user has said."""
-    if nominal is None and names_codes(name):
-        nominal = True
-    if cells.dtype.kind in "iuf" and not nominal:
+    if cells.dtype.kind in "iuf" and not (nominal or (nominal is None and names_codes(name))):
         return _numbers(name, cells, unit)
     coded = encode(cells)
     written = [text for text in map(cell_text, coded.labels) if text is not None]
     texts = [text for text in dict.fromkeys(written) if text.lower() not in UNKNOWN_WORDS]
     if cells.dtype.kind in "mM" or 2 * sum(bool(_DATE.fullmatch(text)) for text in texts) > len(texts):
         return ColumnReading(Feature(name, Number(), np.full(len(cells), np.nan)), unusable="holds dates or times")
+    if nominal is None and _are_codes(name, texts):
+        nominal = True
     if nominal is not False and _says_yes_or_no(texts, bool(nominal)):
         feature, misfits = Feature(name, YesNo()).filled(coded)
         if not misfits:
             return ColumnReading(feature)
-    if nominal is False or not (nominal or _are_codes(name, texts)):
+    if not nominal:
         amounts = [amount for text in texts if (amount := _AMOUNT.fullmatch(text[:100]))]
-        amounts = [] if names_a_person(name) else amounts  # the street of `12 Broadway` is no unit
+        amounts = [] if may_name_a_person(name) else amounts  # the street of `12 Broadway` is no unit
         reading = _numbers(name, coded, unit or _unit(amounts))
-        if not reading.misfits:
+        if nominal is None and len(texts) <= _FEW and (twins := _twins(texts)):
+            note = f"`{name}`: {twins} are read as one number; if they are codes, name the column in --nominal"
+            reading = reading._replace(notes=(*reading.notes, note))
+        if not (misfits := reading.misfits) or misfits.distinct <= len(texts) // 10:
             return reading
-        if reading.misfits.distinct <= len(texts) // 10 and (nominal is False or not may_name_codes(name)):
+        if (
+            2 * sum(bool(_FRACTION.fullmatch(text)) for text in texts) > len(texts)
+            and len(misfits.rows) <= len(cells) / 10
+        ):
             return reading
-        if nominal is False or (len(amounts) > max(_FEW, 0.7 * len(texts)) and not may_name_codes(name)):
-            return reading._replace(
-                notes=(), unusable=f"cannot be read as numbers in one unit ({reading.misfits.reason})"
-            )
+        if nominal is False or len(amounts) > max(_FEW, 0.7 * len(texts)):
+            return reading._replace(notes=(), unusable=f"cannot be read as numbers in one unit ({misfits.reason})")
     return _choice(name, coded, texts, [text for text in written if text.lower() in UNKNOWN_WORDS])
+
+
+def readable(columns: Mapping[str, NDArray[Any]]) -> Iterator[Feature]:
+    """Columns that nobody asked for, so that a fault in one stops nothing."""
+    for name, cells in columns.items():
+        with suppress(InputError):
+            yield read_feature(name, cells).feature
 
 
 def read_measurements(name: str, cells: NDArray[Any], unit: str | None = None) -> Feature:
@@ -109,14 +128,24 @@ def _says_yes_or_no(texts: Collection[str], nominal: bool) -> bool:
     return not words or (nominal and len(words) > 1 and words <= {"0", "1", "0.0", "1.0"})
 
 
+def _twins(texts: Iterable[str]) -> str:
+    """Two spellings of one number, such as `250.1 and 250.10`, if there are any."""
+    first: dict[tuple[str, ...], str] = {}
+    for text in texts:
+        if (number := _FRACTION.fullmatch(text)) and (other := first.setdefault(number.groups(), text)) != text:
+            return f"{other} and {text}"
+    return ""
+
+
 def _are_codes(name: str, texts: Collection[str]) -> bool:
-    """Whether numerals are spelt as only codes are: `00123`, or both `250.1` and `250.10`."""
-    if names_a_measure(name):
-        return False
-    if 2 * sum(bool(_PADDED.fullmatch(text)) for text in texts) > len(texts):
-        return True
-    fractions = [fraction.groups() for text in texts if (fraction := _FRACTION.fullmatch(text))]
-    return len(set(fractions)) < len(fractions) and (len(texts) <= _FEW or may_name_codes(name))
+    """Whether numerals are codes. Those with decimals must be spelt as ICD-9's are, whatever the column's name."""
+    if not any(_FRACTION.fullmatch(text) for text in texts):
+        return names_codes(name) or 2 * sum(bool(_PADDED.fullmatch(text)) for text in texts) > len(texts)
+    categories = [code["category"] for text in texts if (code := _ICD.fullmatch(text))]
+    if names_codes(name):
+        return 2 * len(categories) > len(texts) or (len(texts) <= _FEW and bool(_twins(texts)))
+    whole = [category for category in categories if len(category) == 3]
+    return 2 * len(whole) > len(texts) and (min(whole) < "1" or (len(texts) <= _FEW and bool(_twins(texts))))
 
 
 def _unit(amounts: Collection[re.Match[str]]) -> str:

@@ -69,6 +69,45 @@ def test_one_code_never_stands_for_another():
         book.run({"c": "428.20"})
 
 
+@pytest.mark.parametrize("cell", ["38.9", "250", "250.00"])
+def test_zeros_at_either_end_of_a_code_count(cell):
+    with pytest.raises(InputError, match="not one of its values"):
+        hedgerow.loads('input c: one of "038.9", "250.0" goal g fact g').run({"c": cell})
+
+
+@pytest.mark.parametrize("name", ["dx", "c"])
+def test_a_leading_zero_makes_another_code(learn, name):
+    learned = learn({name: ["038.9", "401.1"] * 20 + ["38.9"] * 20 + ["250.1"] * 20, "state": STATES})
+    assert learned.figures["accuracy"] == 1
+
+
+@pytest.mark.parametrize("options", [[], ["--keep", "psa at diagnosis"]])
+@pytest.mark.parametrize("odd", ["<0.1", "1.10"])
+@pytest.mark.parametrize("step", [1, 10])
+def test_one_odd_cell_leaves_a_measurement_a_number(learn, options, odd, step):
+    cells = [odd, *(f"{0.8 + n // step / 10:.1f}" for n in LEVELS[1:])]
+    assert (
+        learn({"psa at diagnosis": cells, "state": STATES}, *options).book.inputs["psa at diagnosis"].kind == "number"
+    )
+
+
+OPEN = 'input c: one of miner, "full time", "type A", "E11.9" open goal g rule r: if c is miner then g'
+
+
+@pytest.mark.parametrize(("cell", "meant"), [("minre", "miner"), ("full-time", "full time"), ("miner 180%", None)])
+def test_an_open_choice_refuses_a_slip_unless_it_is_quoted(cell, meant):
+    book = hedgerow.loads(OPEN)
+    with pytest.raises(InputError) as raised:
+        book.run({"c": cell})
+    assert raised.value.advice.meant == meant
+    assert not book.run({"c": f'"{cell}"'}).settled("g")
+
+
+@pytest.mark.parametrize("cell", ["pilot", "type B", "E11.8", 42, "over 50%"])
+def test_an_open_choice_reads_another_value_as_unknown(cell):
+    assert not hedgerow.loads(OPEN).run({"c": cell}).settled("g")
+
+
 def test_a_slip_among_many_values_is_still_recognised():
     book = hedgerow.loads(f"input c: one of {', '.join(f'drug{n}x' for n in range(3000))} goal g fact g")
     errors = book.run_table({"c": ["durg1234x", "drug1234z"]})["error"]

@@ -164,3 +164,5 @@ def test_a_masked_cell_is_missing(bodies):
 def test_an_identifier_is_refused(bodies):
     with pytest.raises(InputError, match="`mrn` looks like an identifier"):
         KMeansClustering().fit(bodies.assign(mrn=bodies.index))
+    kept = KMeansClustering(keep=["mrn"]).fit(bodies.assign(mrn=bodies.index, contact=bodies.index % 30))
+    assert "input mrn" in kept.rules_

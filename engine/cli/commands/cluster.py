@@ -8,6 +8,7 @@ import math
 import os
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -96,7 +97,7 @@ def _numbers(table: Columns, name: str, path: str) -> Feature:
 
 
 def _refuse_identifiers(features: Sequence[Feature], keep: Sequence[str]) -> None:
-    from ...learn.privacy import is_identifier
+    from ...learn.identifiers import is_identifier
 
     for feature in features:
         if feature.name not in keep and is_identifier(feature):
@@ -108,8 +109,8 @@ def _refuse_identifiers(features: Sequence[Feature], keep: Sequence[str]) -> Non
 
 def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str], keep: Sequence[str]) -> list[str]:
     """The columns to cluster by."""
+    from ...learn.identifiers import is_identifier, tells_rows_apart
     from ...learn.kinds import read_feature
-    from ...learn.privacy import is_identifier, tells_rows_apart
     from ...tables.reading import find_column
 
     if arguments.columns:
@@ -195,6 +196,8 @@ def main(arguments: argparse.Namespace) -> int:
     from ...learn.clustering.estimators import METHODS
     from ...learn.clustering.rules import Description
     from ...learn.features import TOO_FINE, too_fine
+    from ...learn.identifiers import people_of
+    from ...learn.kinds import readable
     from ...tables.reading import find_column, read_table
 
     wanted = [*arguments.columns, *arguments.outcome, *filter(None, [arguments.reference])]
@@ -213,6 +216,8 @@ def main(arguments: argparse.Namespace) -> int:
 
     estimator = METHODS[arguments.method](arguments.clusters, standardize=not arguments.raw)
     grouping = estimator.grouping(values, columns, arguments.seed)
+    if arguments.out:
+        grouping = replace(grouping, people=people_of(list(readable(table)), len(values)))
     for name, cells in zip(columns, values.T, strict=True):
         if (arguments.out or outcomes) and too_fine(cells[grouping.complete]):
             raise bad_table(f"`{name}` {TOO_FINE}")

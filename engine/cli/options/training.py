@@ -98,13 +98,13 @@ def read_labelled(
     `spelt` are more columns to read as text, even if they hold only numbers.
     """
     from ...inference.columns.headers import loose
-    from ...learn.column_names import may_name_codes
+    from ...learn.column_names import names_codes
     from ...learn.intake import Dataset
     from ...tables.reading import read_table
 
     texts = {loose(name) for name in (arguments.target, *arguments.nominal, *arguments.ignore, *spelt)}
     columns, declared = read_table(
-        path, [arguments.target], dialect(arguments), lambda name: loose(name) in texts or may_name_codes(name)
+        path, [arguments.target], dialect(arguments), lambda name: loose(name) in texts or names_codes(name)
     )
     target = column_named(arguments.target, list(columns), path)
     ignored, codes, numeric, keep = (
@@ -121,7 +121,8 @@ def read_labelled(
     wordings = _wordings(arguments)
     units = {name: wordings[fold(name)].unit for name in kept if fold(name) in wordings}
     labelled = _labelled(columns[target], target)
-    return Dataset(kept, nominal, units, keep).take(labelled), columns[target][labelled], target
+    aside = {name: columns[name] for name in ignored}
+    return Dataset(kept, nominal, units, keep, aside).take(labelled), columns[target][labelled], target
 
 
 def _is_zero_or_one(cells: NDArray[Any]) -> bool:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ...errors import Advice, InputError, suggestion
+from ...errors import Advice, InputError, nearest, suggestion
 from ...phrases import listed
 from ..syntax.words import fold
 from .spellings import AMOUNT, PLAIN_NUMBER, TRUTHS, as_float, percent_text, plain, shown
@@ -14,6 +13,8 @@ from .value_type import Answer, ValueType
 from .yes_no import read_degree
 
 _LISTED = re.compile(rf"\s*([^,;]+?)(?:[\s:=]+({AMOUNT}))?\s*(?:[,;]|$)")
+_LONG_WORD = re.compile(r"[^\W\d_]{3,}")
+_JOINT = re.compile(r"[\s_-]")
 _MOST_PROMPTED = 30
 _MOST_USUAL = 200
 
@@ -24,13 +25,15 @@ class _Numerals(NamedTuple):
     digits: Mapping[float | None, list[str]]
     truths: Mapping[float | None, list[str]]
     whole: bool
-    """Whether none of the values in `digits` has a fraction."""
+    """Whether none of the values in `digits` has a decimal point."""
 
 
-def _fraction(numeral: str) -> str:
-    """The digits after the decimal mark. A lone 0 does not count."""
-    digits = numeral.replace(",", ".").partition(".")[2]
-    return "" if digits == "0" else digits
+def _is_slip(text: str, value: str) -> bool:
+    """Whether a text is nearly a value. `E11.8` and `type B` are not nearly `E11.9` and `type A`."""
+    ours, theirs = (" ".join(_LONG_WORD.findall(fold(phrase))) for phrase in (text, value))
+    if ours == theirs:
+        return _JOINT.sub("", fold(text)) == _JOINT.sub("", fold(value))
+    return sorted(ours) == sorted(theirs) or nearest(ours, [theirs], 0.8) is not None
 
 
 class Choice(ValueType):
@@ -70,13 +73,13 @@ class Choice(ValueType):
     def _read_known(self, value: Any, typed: bool) -> Answer:
         if not self.open or typed or not isinstance(value, str | int | float):
             return self._degrees(value, typed)
-        # A value that is not listed may as well be a slip, so it is unknown, and never "no".
-        with suppress(InputError):
-            if isinstance(value, str) and value.endswith("%"):
-                return self._degrees(value, typed)
-            if alike := self._alike(value):
-                return ((alike, 1.0),)
-        return None
+        try:
+            return self._degrees(value, typed) if str(value).endswith("%") else ((self._value(value, typed), 1.0),)
+        except InputError as error:
+            text, meant = str(value), error.advice.meant
+            if text[0] == text[-1] == '"' or (error.code == "unknown-value" and not (meant and _is_slip(text, meant))):
+                return None  # never "no": nothing is known of a value that is not listed
+            raise
 
     def _degrees(self, value: Any, typed: bool) -> Answer:
         pairs: Sequence[tuple[Any, Any]] = [(value, 1.0)]
@@ -105,7 +108,8 @@ class Choice(ValueType):
             return alike
         advice = suggestion(str(word), self.values, "they are")
         if self.open:
-            advice = Advice(f"{advice} (answer unknown for one that is not listed)", advice.meant)
+            otherwise = "answer unknown for one that is not listed" if typed else "if it is right, put it in quotes"
+            advice = Advice(f"{advice} ({otherwise})", advice.meant)
         raise InputError(f"{shown(word)} is not one of its values", advice, code="unknown-value")
 
     @cached_property
@@ -117,18 +121,18 @@ class Choice(ValueType):
                 digits.setdefault(float(value), []).append(value)
             elif len(value) > 1 and value.lower() in TRUTHS:
                 truths.setdefault(TRUTHS[value.lower()], []).append(value)
-        return _Numerals(digits, truths, not any(_fraction(value) for values in digits.values() for value in values))
+        return _Numerals(digits, truths, not any("." in value for values in digits.values() for value in values))
 
     def _alike(self, word: Any) -> str | None:
         """The one value that a word is another spelling of: spreadsheets turn 1 into 1.0, and yes into TRUE.
 
-        Among values with fractions every written digit counts, since `250.1` and `250.10` are two codes.
+        Among values with a decimal point every written digit counts: `250.1` is not `250.10`, nor `38.9` `038.9`.
         """
         truth = word if isinstance(word, bool) else TRUTHS.get(word.lower()) if isinstance(word, str) else None
         number = truth if truth is not None else as_float(word)
         alike = self._numerals.digits.get(number, [])
         if isinstance(word, str) and truth is None and not self._numerals.whole:
-            alike = [value for value in alike if _fraction(value) == _fraction(word)]
+            alike = [value for value in alike if word.replace(",", ".") in (value, f"{value}.0")]
         if truth is not None and not isinstance(word, bool) and len(word) == 1:
             alike = []
         if truth is not None or all(value.lower() in TRUTHS for value in self.values):

@@ -1,7 +1,7 @@
 """The four methods as scikit-learn estimators, whose `predict` runs their rule file."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import KW_ONLY, dataclass
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -17,8 +17,9 @@ from ..classifier import call_of, seed_of
 from ..faults import bad_option
 from ..features import Floats
 from ..frames import named_table, with_gaps
+from ..identifiers import is_identifier
 from ..kinds import read_measurements
-from ..privacy import is_identifier
+from ..privacy import is_kept
 from .baselines import c_means, restarted_k_means
 from .genetic import evolve
 from .grouping import Grouping, group
@@ -55,6 +56,7 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     Columns are standardised unless `standardize` is false. `form` is that of `rules_`: "centres" gives the nearest
     centre, so `predict` repeats `labels_`; "crisp" and "fuzzy" give readable thresholds that come close.
+    A column that looks like an identifier is refused, unless it is named in `keep`.
 
     Once fitted, `labels_` holds each row's cluster, or −1 for the `n_missing_` rows with a missing value.
     `cluster_centers_` is in the columns' units, and `inertia_` is the within-cluster error after standardising.
@@ -67,6 +69,7 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     _: KW_ONLY
     standardize: bool = True
     form: str = "centres"
+    keep: Collection[str] = ()
     random_state: Any = None
 
     def _search(self, points: Floats, seed: int) -> Found:
@@ -99,10 +102,10 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _numbers(self, name: str, cells: NDArray[Any], reset: bool) -> Floats:
         if not reset:
             return read_measurements(name, cells, self._units.get(name.strip(), "")).cells
-        if is_identifier(feature := read_measurements(name, cells)):
+        if is_identifier(feature := read_measurements(name, cells)) and not is_kept(name, self.keep):
             raise InputError(
                 f"`{name}` looks like an identifier",
-                "leave it out, or if it is none, pass a plain array",
+                "leave it out, or name it in `keep`",
                 code="identifier",
             )
         self._units[name.strip()] = feature.type.unit or ""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ...phrases import plural
 from ..faults import bad_option, bad_table
 from ..features import LARGEST, Floats
+from ..privacy import HANDFUL, headcount
 from .population import Found, Labels
 
 MAX_CLUSTERS = 200
@@ -30,6 +32,8 @@ class Grouping:
     """For each cluster, the sum of its rows' squared distances from its centre, after scaling."""
     history: Floats
     """The method's objective at each stage of its search."""
+    people: Floats
+    """Whom each row is about."""
 
     @property
     def names(self) -> list[str]:
@@ -43,6 +47,11 @@ class Grouping:
     @property
     def sizes(self) -> Labels:
         return np.bincount(self.labels + 1)[1:]
+
+    @cached_property
+    def small(self) -> list[int]:
+        """The clusters of only a handful of people."""
+        return [k for k in range(len(self.centres)) if headcount(self.people[self.labels == k]) <= HANDFUL]
 
 
 def _check(points: Floats, columns: Sequence[str], clusters: int, rows: int) -> None:
@@ -83,4 +92,5 @@ def group(
     order = np.lexsort(centres.T[::-1].round(9))
     labels = np.full(len(values), -1, np.intp)
     labels[complete] = order.argsort()[found]
-    return Grouping(tuple(columns), values, labels, centres[order] * scales + means, scales, errors[order], history)
+    centres, people = centres[order] * scales + means, np.arange(len(values), dtype=float)
+    return Grouping(tuple(columns), values, labels, centres, scales, errors[order], history, people)

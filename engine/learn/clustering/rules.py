@@ -16,7 +16,7 @@ from ..classifier import loaded
 from ..export import Wording
 from ..faults import bad_option, bad_table
 from ..features import TOO_FINE, Feature, Floats, categories_of, too_fine
-from ..privacy import HANDFUL, disguised, is_rare
+from ..privacy import HANDFUL, disguised, once_each, rare_codes
 from ..rounding import rounded, significant
 from ..writing import spare
 from .exporter import Outcome, Region, export_clusters
@@ -58,11 +58,10 @@ class Observed(NamedTuple):
             raise bad_table(f"`{feature.name}` has more than {_MOST_VALUES} different values", advice)
         return values, cells
 
-    def pooled(self) -> tuple[Sequence[str], Floats]:
-        """As `coded`, with the values of only a handful of rows joined in one."""
+    def pooled(self, people: Floats) -> tuple[Sequence[str], Floats]:
+        """As `coded`, with the values of only a handful of people joined in one."""
         values, cells = self.coded()
-        known = cells[~np.isnan(cells)].astype(np.intp)
-        rare = is_rare(np.bincount(known, minlength=len(values)), len(cells))
+        rare = rare_codes(cells, people, len(values))
         if self.public or self.cuts or self.feature.type.is_condition or not rare.any():
             return values, cells
         common = [value for value, hidden in zip(values, rare, strict=True) if not hidden]
@@ -83,13 +82,11 @@ def predicted(rules: str, columns: Sequence[str], values: Floats) -> Labels:
     return assigned(book, dict(zip(columns, values.T, strict=True)), next(iter(book.goals)))
 
 
-def _written_centres(grouping: Grouping) -> Floats:
-    """The centre of a handful of rows would show their measurements, so it is moved to a round place nearby."""
-    centres, values = grouping.centres.copy(), grouping.values[grouping.complete]
-    for label in np.flatnonzero(grouping.sizes <= HANDFUL):
-        pairs = zip(centres[label].tolist(), values.T, strict=True)
-        centres[label] = [disguised(middle, cells, float(cells.std()) / 4) for middle, cells in pairs]
-    return centres
+def _disguised(grouping: Grouping, centres: Floats, share: float) -> Floats:
+    """Some centres, moved by up to a share of each column's deviation, so that they show nobody's measurements."""
+    columns = [once_each(cells[grouping.complete], grouping.people[grouping.complete]) for cells in grouping.values.T]
+    pairs = (zip(centre, columns, strict=True) for centre in centres.tolist())
+    return np.array([[disguised(x, cells, float(cells.std()) * share) for x, cells in pair] for pair in pairs])
 
 
 def _nearest_centre(grouping: Grouping, goal: str, taken: set[str]) -> Iterator[s.Statement]:
@@ -99,7 +96,10 @@ def _nearest_centre(grouping: Grouping, goal: str, taken: set[str]) -> Iterator[
     scales = [s.Number(significant(scale * significant(unit or 1.0, 1), 8)) for scale in grouping.scales]
     distances = [s.Ref(spare(f"distance_to_{name}", taken)) for name in grouping.names]
     spread = float(np.sqrt(grouping.errors.sum() / len(grouping.complete))) or 1e-3 * (unit or 1.0)
-    for distance, centre in zip(distances, _written_centres(grouping).tolist(), strict=True):
+    centres = grouping.centres.copy()
+    if grouping.small:
+        centres[grouping.small] = _disguised(grouping, centres[grouping.small], 1 / 4)
+    for distance, centre in zip(distances, centres.tolist(), strict=True):
         squares = []
         for name, middle, scale, own in zip(grouping.columns, centre, scales, grouping.scales, strict=True):
             middle = rounded(middle, 1e-7 * spread * own)
@@ -171,7 +171,7 @@ class Description:
 
     def counted(self, observed: Observed) -> Outcome:
         """Rows are counted where the rules put them, so that anyone can repeat the count by running the file."""
-        values, codes = observed.pooled()
+        values, codes = observed.pooled(self.grouping.people)
         codes, names = codes[self.grouping.complete], self.grouping.names
         known = ~np.isnan(codes) & (self.labels >= 0)
         cells = self.labels[known] * len(values) + codes[known].astype(np.intp)
@@ -181,15 +181,9 @@ class Description:
 
     def _tests(self) -> Iterator[s.Test]:
         grouping = self.grouping
-        columns = [(cells, float(cells.std()) / 50) for cells in grouping.values[grouping.complete].T]
-        middles = np.array(
-            [
-                [disguised(x, *column) for x, column in zip(centre, columns, strict=True)]
-                for centre in grouping.centres.tolist()
-            ]
-        )
+        middles = _disguised(grouping, grouping.centres, 1 / 50)
         for label, (name, found) in enumerate(zip(grouping.names, self._run(middles), strict=True)):
-            if found == label and grouping.sizes[label] > HANDFUL:
+            if found == label and label not in grouping.small:
                 case = dict(zip(grouping.columns, middles[label].tolist(), strict=True))
                 given = tuple(s.Given(s.Ref(column), s.Number(case[column])) for column in self._inputs)
                 yield s.Test(f"the centre of {name}", given, (s.Expectation(s.Ref(self.goal), s.Word(name)),))
@@ -198,14 +192,14 @@ class Description:
     def withheld(self) -> list[str]:
         """What the rule file leaves out because it could point to a person."""
         notes = []
-        small = [name for name, size in zip(self.grouping.names, self.grouping.sizes, strict=True) if size <= HANDFUL]
+        small = [self.grouping.names[label] for label in self.grouping.small]
         if small and self._more:
-            notes.append(f"a centre of {HANDFUL} rows or fewer is written only roughly: {', '.join(small)}")
+            notes.append(f"a centre of {HANDFUL} people or fewer is written only roughly: {', '.join(small)}")
         for observed in self.outcomes:
             outcome = self.counted(observed)
             if outcome.values != observed.coded()[0]:
                 notes.append(
-                    f"the values of `{outcome.name}` that {HANDFUL} rows or fewer hold count as `{outcome.values[-1]}`"
+                    f"the values of `{outcome.name}` of {HANDFUL} people or fewer count as `{outcome.values[-1]}`"
                 )
             if few := [name for name, counts in outcome.counts.items() if 0 < sum(counts) <= HANDFUL]:
                 notes.append(f"`{outcome.name}` has no rule where {HANDFUL} rows or fewer have it: {', '.join(few)}")

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from ..features import Feature, Floats, categories_of
 from ..intake import Examples
-from ..privacy import HANDFUL
 from ..rounding import shortest_between, significant
 from .premises import Among, Bound, Premise, Quorum
 
@@ -25,9 +24,7 @@ class Scales:
 
     def __init__(self, features: tuple[Feature, ...]) -> None:
         self.features = features
-        counted = [np.unique(feature.known, return_counts=True) for feature in features]
-        self.levels = [levels for levels, _ in counted]
-        self._rare = [counts <= HANDFUL for _, counts in counted]
+        self.levels = [np.unique(feature.known) for feature in features]
         self.numeric = [feature.type.is_quantity for feature in features]
         self.all_values = [(1 << len(categories_of(feature.type))) - 1 for feature in features]
         self._thresholds: dict[tuple[int, int], float] = {}
@@ -45,13 +42,12 @@ class Scales:
         return self._thresholds[feature, cut]
 
     def off_the_record(self, feature: int, number: float, way: int) -> float:
-        """A long number that is the exact value of a handful of rows is moved into the gap above (1) or below (−1)."""
+        """A long number that is the exact value of a row is moved into the gap above (1) or below (−1)."""
         if number == significant(number, 3):
             return number
         levels = self.levels[feature]
         place = int(levels.searchsorted(number))
-        telling = place < len(levels) and levels[place] == number and self._rare[feature][place]
-        if not (telling and 0 <= place + way < len(levels)):
+        if not (place < len(levels) and levels[place] == number and 0 <= place + way < len(levels)):
             return number
         gap = float(levels[place + way]) - number
         return shortest_between(*sorted((number + 0.1 * gap, number + 0.45 * gap)))

@@ -11,6 +11,7 @@ from ..classifier import Progress, RuleClassifier
 from ..export import Draft
 from ..faults import bad_option
 from ..intake import ClassWeight, Examples
+from ..privacy import headcount
 from .encoding import FEWEST, Encoding
 from .growth import Grower, Settings
 from .rules import draft_of
@@ -54,7 +55,7 @@ class RADDClassifier(RuleClassifier):
     def _learn(self, examples: Examples, generator: np.random.Generator, progress: Progress) -> Draft:
         settings, labels, weights = self._settings(examples), examples.labels, examples.weights
         grower = Grower(Encoding(examples.features, len(labels)), labels, weights, settings, generator)
-        network = Units(grower.grow(progress), examples.features, labels)
+        network = Units(grower.grow(progress), examples)
         self.stages_, self.ending_, self.n_units_ = grower.stages, grower.ending, len(network.units)
         self.error_ = float(np.mean(network.trained.argmax(1) != labels))
         remarks = [
@@ -62,8 +63,7 @@ class RADDClassifier(RuleClassifier):
             f"Growth ended because {self.ending_}.",
             f"Pruned and rounded, the rules misjudge {self.error_:.1%} of the training rows.",
         ]
-        rare = [name for name, rows in zip(examples.classes, np.bincount(labels), strict=True) if rows < FEWEST]
-        remarks += [
-            f"With fewer than {FEWEST} rows, {name!r} has no unit: it would show their records." for name in rare
-        ]
+        for label, name in enumerate(examples.classes):
+            if headcount(examples.people[labels == label]) < FEWEST:
+                remarks.append(f"With fewer than {FEWEST} people, {name!r} has no unit: it would show their records.")
         return draft_of(network, examples, remarks)

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..features import Feature, Floats
+from ..intake import Examples
+from ..privacy import headcount
 from ..rounding import certainty_factor, rounded
 from .encoding import FEWEST, Scale, shifted
 from .network import Network
@@ -107,7 +109,7 @@ def _rounded_units(network: Network) -> Iterator[Unit]:
         yield Unit(label, round(math.exp(-network.units[unit, -1] - shared[unit].sum()), 2), tuple(factors))
 
 
-def _anonymous(unit: Unit, table: Cells) -> tuple[Unit, Floats] | None:
+def _anonymous(unit: Unit, table: Cells, people: Floats) -> tuple[Unit, Floats] | None:
     """The unit, changed until its peak is not the record of one or two people, and its degree on each row.
 
     Nothing is trained after this, so the change is the least that will do: the faintest bell moves a little or, if
@@ -115,8 +117,8 @@ def _anonymous(unit: Unit, table: Cells) -> tuple[Unit, Floats] | None:
     """
     while unit.factors and unit.cf:
         degrees = unit.degrees(table)
-        if not 0 < (peak := degrees > 1 - 1e-9).sum() < FEWEST:
-            return (unit, degrees) if (degrees > degrees.max() / 2).sum() >= FEWEST else None
+        if not 0 < headcount(people[peak := degrees > 1 - 1e-9]) < FEWEST:
+            return (unit, degrees) if headcount(people[degrees > degrees.max() / 2]) >= FEWEST else None
         if bells := [factor for factor in unit.factors if isinstance(factor, Bell)]:
             factors: list[Factor] = [bells[-1].nudged() if f is bells[-1] else f for f in unit.factors]
         else:
@@ -130,7 +132,8 @@ def _anonymous(unit: Unit, table: Cells) -> tuple[Unit, Floats] | None:
 class Units:
     """All that the rule file says. `certainties` is what the engine makes of it."""
 
-    def __init__(self, network: Network, features: Sequence[Feature], labels: NDArray[np.intp]) -> None:
+    def __init__(self, network: Network, examples: Examples) -> None:
+        features, labels = examples.features, examples.labels
         # The likeliest class keeps a little, so that a case far from every unit still has an answer.
         weights = (network.priors - network.priors.min()).astype(float)
         weights[np.lexsort((np.bincount(labels), weights))[-1]] += _LEAST_PRIOR
@@ -138,7 +141,8 @@ class Units:
         strongest, leaders = np.zeros(len(labels)), np.full(len(labels), -1)
         doubts = np.ones((len(weights), len(labels)))
         found = sorted(_rounded_units(network), key=lambda unit: (unit.label, -unit.cf)) if len(network.units) else []
-        for unit, degrees in filter(None, (_anonymous(unit, table) for unit in found)):
+        found = [unit for unit in found if headcount(examples.people[labels == unit.label]) >= FEWEST]
+        for unit, degrees in filter(None, (_anonymous(unit, table, examples.people) for unit in found)):
             strengths = unit.cf * degrees
             leaders[strengths > strongest] = len(self.units)
             np.maximum(strongest, strengths, out=strongest)

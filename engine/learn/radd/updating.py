@@ -57,9 +57,9 @@ def corrected(
 ) -> Corrected:
     """Both tables have the same columns."""
     (table, labels), (cases, verdicts) = earlier, new
-    table = replace(
-        table, columns={name: _stacked(cells, cases.columns[name]) for name, cells in table.columns.items()}
-    )
+    columns = {name: _stacked(cells, cases.columns[name]) for name, cells in table.columns.items()}
+    ignored = {name: _stacked(cells, np.full(len(verdicts), None)) for name, cells in table.ignored.items()}
+    table = replace(table, columns=columns, ignored=ignored)
     labels = _stacked(labels, verdicts)
     features = read_examples(table, labels, goal).features
     records = np.column_stack([np.zeros(len(labels)), *(np.nan_to_num(f.cells, nan=np.inf) + 0.0 for f in features)])
