@@ -27,7 +27,7 @@ from .inference.columns.matching import (
     read_fixed,
     unconfirmed_defaults,
 )
-from .inference.columns.running import Cells, Coded, Mixed, encode, run_columns
+from .inference.columns.running import Cells, Coded, Mixed, encode
 from .inference.engine import Engine
 from .language.model import Symbol
 from .language.types.spellings import DecimalMark, may_be_grouped
@@ -120,18 +120,12 @@ def _results(
     cells = {atom: _cells(symbols[atom.name], columns[name]) for atom, name in found.items() if name in columns}
     cells = _with_decimal_marks(symbols, cells, options, isinstance(table, CaseColumns))
     cells |= {atom: Coded(np.zeros(rows, np.intp), [answers[name]]) for atom, name in found.items() if name in answers}
-    results = run_columns(engine, cells, subjects, rows, options.ranges)
-
-    def again(atoms: Collection[GroundAtom], own: Subjects, some: NDArray[Any]) -> dict[str, Cells]:
-        parts = {x: columns[found[x]][some] if found[x] in columns else cells[x].decode()[some] for x in atoms}
-        return run_columns(engine, parts, own, len(some), options.ranges)
-
+    absent = {}
     if isinstance(table, CaseColumns):  # its `Cases` has notes in place of a warning
-        present = {atom: ~table.absent.get(name, np.zeros(rows, bool)) for atom, name in found.items()}
-        run_apart(engine.model, again, subjects, present, results)
+        absent = {atom: table.absent[name] for atom, name in found.items() if name in table.absent}
     elif subjects and not options.partition and (new := unrecognised(subjects)):
         warnings.warn(f"names that no rule knows: {listed(new)}", stacklevel=5)
-    return results
+    return run_apart(engine, cells, subjects, absent, rows, ranges=options.ranges)
 
 
 def _unread(table: Any, names: list[Any], read: Collection[Any]) -> Iterator[tuple[Any, Any]]:

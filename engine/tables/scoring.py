@@ -3,16 +3,14 @@
 import shlex
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..inference.atoms import GroundAtom
 from ..inference.cases.case import input_named, read_case
-from ..inference.cases.subjects import Subjects
 from ..inference.columns.apart import run_apart
 from ..inference.columns.arrow import input_cells
 from ..inference.columns.headers import column_advice, folded, unread_columns
@@ -25,14 +23,12 @@ from ..inference.columns.matching import (
     read_fixed,
     unconfirmed_defaults,
 )
-from ..inference.columns.running import Cells, Coded, run_columns
-from ..inference.columns.unread import refuse_unread
-from ..language.model import Symbol
+from ..inference.columns.running import Cells, Coded
+from ..inference.columns.unread import could_answer, refuse_unread
 from ..language.types.spellings import DecimalMark, with_point
 from ..rulebase import Rulebase
 from .batches import Batch, TableError
 from .files import TableFile
-from .line_cases import with_faults
 from .names import input_columns
 
 _CELLS_AT_ONCE = 4_000_000
@@ -115,29 +111,38 @@ class Scorer:
         except InputError as error:
             raise error.at(self.table.label) from None
 
-    def _remedy(self, symbol: Symbol) -> str:
-        option = shlex.quote(f"{symbol.name}={default_text(symbol)}")
-        return f"confirm the default with --set {option}" if self._can_set else "declare the input `optional`"
-
     def batches(self) -> Iterator[Batch]:
         """The table's batches, each checked for answers that a default would hide, and for its decimal marks."""
-        model, numeric = self.book.model, {at: symbol for at, symbol in self.symbols.items() if symbol.type.bounds}
+        numeric = {at: symbol for at, symbol in self.symbols.items() if symbol.type.bounds}
         for batch in self.table.batches:
             self.decimals = self.table.decimals(numeric, batch)
             if self.table.keyed:
-                batch = with_faults(
-                    model, batch, self._atoms, self._unread, self._defaulted, self._confirmed, self._remedy
-                )
-                for position in self._atoms.keys() & batch.absent.keys():
-                    if (
-                        self.symbols[position].default is not None
-                        and np.delete(batch.absent[position], [*batch.faults]).any()
-                    ):
-                        self._sometimes.add(position)
+                batch = self._checked_lines(batch)
             elif self._defaulted:
                 with self._advising():
                     self._refuse_unread(batch)
             yield batch
+
+    def _checked_lines(self, lines: Batch) -> Batch:
+        """A JSON line that takes a default is bad if the value of one of its own unread keys could be the answer."""
+        lacking = {symbol: np.ones(len(lines), bool) for symbol in self._defaulted}
+        absent = {
+            at: lines.absent[at] for at, x in self.symbols.items() if at in lines.absent and x.default is not None
+        }
+        for position, rows in absent.items():
+            symbol = self.symbols[position]
+            if not symbol.optional and {self._atoms[position], GroundAtom(symbol.name)}.isdisjoint(self._confirmed):
+                lacking[symbol] = rows | lacking.get(symbol, False)
+        faults = dict(lines.faults)
+        for symbol, lack in lacking.items():
+            rows, option = np.flatnonzero(lack), shlex.quote(f"{symbol.name}={default_text(symbol)}")
+            remedy = f"confirm the default with --set {option}" if self._can_set else "declare the input `optional`"
+            for position, key in self._unread.items():
+                fault = f"`{symbol.name}` takes no default beside the unread key `{key}`; rename the key, or {remedy}"
+                for index in rows[could_answer(self.book.model, symbol, key, lines.columns[position].take(rows))]:
+                    faults.setdefault(int(index), fault)
+        self._sometimes |= {position for position, rows in absent.items() if np.delete(rows, [*faults]).any()}
+        return replace(lines, faults=faults)
 
     def _refuse_unread(self, batch: Batch) -> None:
         """A column with no name, other than the first, counts as a named one once it holds something."""
@@ -164,36 +169,19 @@ class Scorer:
         for whole in self.batches():
             commas = not {None, DecimalMark.POINT}.issuperset(self.decimals.values())
             for batch in whole.split(most):
-                run = partial(self._run, batch, ranges, sensitivity)
-                results = run(self._keys, self._subjects, None)
-                if batch.absent:
-                    present = dict.fromkeys(self._keys, np.ones(len(batch), bool))
-                    present |= {self._atoms[at]: ~rows for at, rows in batch.absent.items() if at in self._atoms}
-                    run_apart(self.book.model, run, self._subjects, present, results)
+                columns = {atom: self._cells(batch, key) for atom, key in self._keys.items()}
+                absent = {self._atoms[at]: rows for at, rows in batch.absent.items() if at in self._atoms}
+                options = {"ranges": ranges, "sensitivity": sensitivity}
+                results = run_apart(
+                    self.book.engine, columns, self._subjects, absent, len(batch), batch.faults, **options
+                )
                 yield Scored(batch, results, commas)
 
-    def _run(
-        self,
-        batch: Batch,
-        ranges: bool,
-        sensitivity: float | None,
-        atoms: Collection[GroundAtom],
-        subjects: Subjects,
-        rows: NDArray[Any] | None,
-    ) -> dict[str, Cells]:
-        """The results from some inputs' columns, for some good rows or else the whole batch."""
-        count, columns = len(batch if rows is None else rows), dict[GroundAtom, Cells]()
-        for atom in atoms:
-            if (key := self._keys[atom]) in self._fixed.answers:
-                columns[atom] = Coded(np.zeros(count, np.intp), [self._fixed.answers[key]])
-                continue
-            symbol = self.symbols[position := self.positions[key]]
-            column = batch.column(position, symbol)
-            columns[atom] = input_cells(
-                symbol, column if rows is None else column.take(rows), self.decimals.get(position)
-            )
-        faults = batch.faults if rows is None else None
-        return run_columns(self.book.engine, columns, subjects, count, ranges, sensitivity, faults)
+    def _cells(self, batch: Batch, key: str) -> Cells:
+        if key in self._fixed.answers:
+            return Coded(np.zeros(len(batch), np.intp), [self._fixed.answers[key]])
+        symbol = self.symbols[position := self.positions[key]]
+        return input_cells(symbol, batch.column(position, symbol), self.decimals.get(position))
 
     def case(self, batch: Batch, index: int) -> dict[str, Any]:
         """One row, ready for `run`."""

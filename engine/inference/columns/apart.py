@@ -1,7 +1,8 @@
 """Rows that leave keys out, as JSON lines do: the constants that one row brings are not another's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from ...language.model import Domain, Model
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 from ..atoms import GroundAtom
-from ..cases.subjects import Subjects
+from ..cases.subjects import NO_OTHERS, Subjects
+from ..engine import Engine
 from ..grounding.needs import Atom, Need, is_listing, need_of
-from .running import Cells, Coded
+from .running import Cells, Coded, Mixed, run_columns
 
 
 class CaseColumns(dict[str, NDArray[Any]]):
@@ -23,30 +25,42 @@ class CaseColumns(dict[str, NDArray[Any]]):
 
 
 def run_apart(
-    model: Model,
-    run: Callable[[Collection[GroundAtom], Subjects, NDArray[Any]], Mapping[str, Cells]],
+    engine: Engine[Any],
+    columns: Mapping[GroundAtom, Cells],
     subjects: Subjects,
-    present: Mapping[GroundAtom, NDArray[np.bool_]],
-    results: dict[str, Cells],
-) -> None:
-    """Replace the results of each good row that names only some of the subjects. `run` scores some rows again."""
-    named: dict[str, Any] = {}
-    brought = {constant for _, constant in subjects}
-    for atom, has in present.items():
-        named |= {word: has | named.get(word, False) for word in atom.arguments if word in brought}
-    if not named or _silent_unless_listed(model, {domain for domain, _ in subjects}):
-        return
-    flags, errors = np.column_stack([*named.values()]), results["error"]
+    absent: Mapping[GroundAtom, NDArray[np.bool_]],
+    rows: int,
+    faults: Mapping[int, str] | None = None,
+    **options: Any,
+) -> dict[str, Cells]:
+    """As `run_columns`, but a good row whose keys name only some of the subjects is run again with those alone."""
+    results = run_columns(engine, columns, subjects, rows, faults=faults, **options)
+    if not absent or not subjects or _silent_unless_listed(engine.model, {domain for domain, _ in subjects}):
+        return results
+    unnamed = {constant: np.ones(rows, bool) for _, constant in subjects if constant != NO_OTHERS}
+    for atom in columns:
+        for constant in unnamed.keys() & atom.arguments:
+            unnamed[constant] &= absent.get(atom, False)
+    flags, errors = np.array([*unnamed.values()], bool).reshape(len(unnamed), rows).T, results["error"]
     assert isinstance(errors, Coded)
     groups: dict[bytes, list[int]] = defaultdict(list)
-    for index in np.flatnonzero(~flags.all(axis=1) & (errors.codes < 0)).tolist():
+    for index in np.flatnonzero(flags.any(axis=1) & (errors.codes < 0)).tolist():
         groups[flags[index].tobytes()].append(index)
-    for key, rows in groups.items():
-        others = {constant for constant, flag in zip(named, key, strict=True) if not flag}
-        atoms = [atom for atom in present if others.isdisjoint(atom.arguments)]
-        for name, cells in run(atoms, tuple(x for x in subjects if x[1] not in others), np.array(rows)).items():
+    for key, some in groups.items():
+        others = set(compress(unnamed, key))
+        own = {atom: _taken(cells, some) for atom, cells in columns.items() if others.isdisjoint(atom.arguments)}
+        named = tuple(pair for pair in subjects if pair[1] not in others)
+        for name, cells in run_columns(engine, own, named, len(some), **options).items():
             if name != "error" and name in results:
-                results[name] = _overwritten(results[name], rows, cells)
+                results[name] = _overwritten(results[name], some, cells)
+    return results
+
+
+def _taken(cells: Cells, rows: Any) -> Cells:
+    if isinstance(cells, Mixed):
+        _, own, odd = np.intersect1d(rows, cells.rows, assume_unique=True, return_indices=True)
+        return Mixed(cells.numbers[rows], own, cells.odd._replace(codes=cells.odd.codes[odd]))
+    return cells._replace(codes=cells.codes[rows]) if isinstance(cells, Coded) else cells[rows]
 
 
 def _overwritten(column: Any, rows: list[int], cells: Any) -> Cells:
