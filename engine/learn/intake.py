@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -136,6 +136,17 @@ def read_examples(table: Dataset, labels: NDArray[Any], goal: str | None, class_
 def is_class(label: Any) -> bool:
     """Whether a label names a class. The word `unknown` does, as for a cause that was never found."""
     return (text := cell_text(label)) is not None and (text.lower() == "unknown" or text.lower() not in UNKNOWN_WORDS)
+
+
+def labelled_rows(labels: NDArray[Any], goal: str, note: Callable[[str], None]) -> NDArray[np.bool_]:
+    """Which rows have a class. The user is told of the others."""
+    coded = encode(labels)
+    labelled: NDArray[np.bool_] = np.array([*map(is_class, coded.labels)], bool)[coded.codes]
+    if not labelled.all():
+        words = ", ".join(f'"{label}"' for label in coded.labels if isinstance(label, str) and not is_class(label))
+        spelt = f" (these mean missing: {words})" if words else ""
+        note(f"rows with no `{goal}` are left out: {(~labelled).sum()} of {len(labelled)}{spelt}")
+    return labelled
 
 
 def _read_labels(

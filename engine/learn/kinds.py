@@ -116,6 +116,13 @@ def read_measurements(name: str, cells: NDArray[Any], unit: str | None = None) -
     return reading.feature
 
 
+def is_zero_or_one(cells: NDArray[Any]) -> bool:
+    """In a file, 1 and 0 are one more spelling of yes and no."""
+    if cells.dtype.kind == "f":
+        return bool(np.unique(cells[~np.isnan(cells)]).tolist() == [0, 1])
+    return {str(cell).lower() for cell in cells.tolist() if cell is not None} - UNKNOWN_WORDS == {"0", "1"}
+
+
 def _says_yes_or_no(texts: Collection[str], nominal: bool) -> bool:
     """Left alone, 0 and 1 stay numbers: they may be counts, and a later 2 must not be refused."""
     words = {text.lower() for text in texts}

@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import InputError, printable
 from ...language.syntax.words import fold, number_text
-from ...language.types.spellings import UNKNOWN_WORDS
 from ...learn.faults import bad_option, bad_table
 from ...phrases import plural
 from ...saving import save_text
@@ -99,7 +98,8 @@ def read_labelled(
     """
     from ...inference.columns.headers import loose
     from ...learn.column_names import names_codes
-    from ...learn.intake import Dataset
+    from ...learn.intake import Dataset, labelled_rows
+    from ...learn.kinds import is_zero_or_one
     from ...tables.reading import read_table
 
     texts = {loose(name) for name in (arguments.target, *arguments.nominal, *arguments.ignore, *spelt)}
@@ -116,38 +116,13 @@ def read_labelled(
     kept = {name: cells for name, cells in columns.items() if name != target and name not in ignored}
     if not kept:
         raise bad_table(f"{path} has no column to learn from, besides `{target}`")
-    flags = [name for name, cells in kept.items() if _is_zero_or_one(cells)]
+    flags = [name for name, cells in kept.items() if is_zero_or_one(cells)]
     nominal = dict.fromkeys([*flags, *declared, *codes], True) | dict.fromkeys(numeric, False)
     wordings = _wordings(arguments)
     units = {name: wordings[fold(name)].unit for name in kept if fold(name) in wordings}
-    labelled = _labelled(columns[target], target)
+    labelled = labelled_rows(columns[target], target, note)
     aside = {name: columns[name] for name in ignored}
     return Dataset(kept, nominal, units, keep, aside).take(labelled), columns[target][labelled], target
-
-
-def _is_zero_or_one(cells: NDArray[Any]) -> bool:
-    """In a file, 1 and 0 are one more spelling of yes and no."""
-    import numpy as np
-
-    if cells.dtype.kind == "f":
-        return bool(np.unique(cells[~np.isnan(cells)]).tolist() == [0, 1])
-    return {str(cell).lower() for cell in cells.tolist() if cell is not None} - UNKNOWN_WORDS == {"0", "1"}
-
-
-def _labelled(labels: NDArray[Any], target: str) -> NDArray[Any]:
-    """Which rows have a class. The user is told of the others."""
-    import numpy as np
-
-    from ...inference.columns.running import encode
-    from ...learn.intake import is_class
-
-    coded = encode(labels)
-    labelled: NDArray[Any] = np.array([*map(is_class, coded.labels)], bool)[coded.codes]
-    if not labelled.all():
-        words = ", ".join(f'"{label}"' for label in coded.labels if isinstance(label, str) and not is_class(label))
-        spelt = f" (these mean missing: {words})" if words else ""
-        note(f"rows with no `{target}` are left out: {(~labelled).sum()} of {len(labelled)}{spelt}")
-    return labelled
 
 
 def read_training(arguments: argparse.Namespace) -> Examples:
