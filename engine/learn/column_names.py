@@ -28,7 +28,7 @@ def _subject(name: str) -> str:
     """Its words in lower case, up to a bracket or a preposition. `patientID` and `id of patient` are `patient id`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=.)\(.*", " ", name[:200].replace("#", " no"))
     words = re.sub(r"^(name|id) of (.*)", r"\2 \1", " ".join(re.findall(r"[^\W\d_]+", spaced.casefold())))
-    return re.split(r" (?:of|at|in|on|per|with|to|since|from|for|and) ", words)[0]
+    return re.split(r" (?:of|at|in|on|per|with|to|since|from|for|and) |^(?:n|num) ", words)[0]
 
 
 def names_a_person(name: str, text: bool = True) -> bool:

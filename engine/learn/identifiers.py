@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from ..errors import InputError
 from .column_names import may_name_a_person, names_a_person
 from .features import Feature, Floats
-from .privacy import HANDFUL, is_rare
+from .privacy import HANDFUL, is_kept, is_rare
 
+IF_PUBLIC = "if a column holds nothing private, name it in --keep (`keep` in Python)"
 _STREETS = "street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|close|court|ct|place|blvd|terrace|square|crescent|gardens"
 _CONTACT = re.compile(
     rf"\w@\w|\b\d+\w?,? \w.* ({_STREETS})\b|(stra(ss|ß)e|str\.|weg|straat|gatan) \d|\b(rue|calle|via) .*\d|\d,? rue\b"
@@ -17,14 +19,16 @@ _CONTACT = re.compile(
     re.IGNORECASE,
 )
 _SERIAL = re.compile(r"[a-z]{2}[-/]?\d{4}|[a-z][-/]?\d{5}|^0\d{4}|(\d[ ()./-]{0,2}){7}", re.IGNORECASE)
-_BAND = re.compile(r"\D*\d[\d,.]*0[01](\D+\d[\d,.]*(00|99))?\D*")  # such as 10000-19999, or over 50000
+_BAND = re.compile(r"\D*(\d[\d,.]*0[01](\D+\d[\d,.]*(00|99))?|((19|20)\d\d\D?){1,2})\D*")  # 10000-19999, or FY2019
 _PARTICLE = re.compile(r"\b(van|von|de[lnr]?|d[ai]|l[ae]|bin|al) ")
 _WORD = re.compile(r"[^\W\d_][\w'’.-]*")
-_COMMON_ENDING = re.compile(r"\w{3}(tion|sion|ure|itis|[oa]sis|oma|ism|ease|ment|ness|ology|ary|ous|ive|ic|i[ad]e|ed)$")
+_COMMON_ENDING = re.compile(
+    r"\w{3}(tion|sion|ure|itis|[oa]sis|oma|ism|ease|ment|ness|[gp]y|[ae]ry|ous|ive|ic|al|ide|ed)$"
+)
 _GIVEN_NAMES = frozenset(
     """adam ahmed aisha alan alex ali alice amy ana andrew ann anna anne anthony antonio barbara ben betty bob boris
     brian carla carlos carol charles chris claire daniel david diana donna dorothy edith edward elena elizabeth
-    emily emma eric eva fatima fiona george hannah hans harry helen henry hugo ian ida ivan jack james jan jane jean
+    emily emma eric eva fatima fiona george hannah hans harry helen henry hugo ian ida ivan jack james jane jean
     jennifer jessica joe john jon jose joseph juan julia karen kate kevin kim laura linda lisa lucy luis margaret
     maria marie martin mary matthew michael mohammed muhammad nancy nina olga oliver olivia omar patricia paul peter
     pierre priya rachel raj richard robert ruth sam sara sarah simon sofia sophie stephen steven susan thomas tom
@@ -32,7 +36,7 @@ _GIVEN_NAMES = frozenset(
 )
 
 
-def _are_names(values: Sequence[str]) -> bool:
+def _are_names(values: Sequence[str], fewest: int) -> bool:
     """Many begin with a given name; or they are a few capitalised words each, and those words are not of kinds.
 
     Kinds share words, as `White British` and `White Irish` do, or end as common words do, like `Heart Failure`.
@@ -43,7 +47,7 @@ def _are_names(values: Sequence[str]) -> bool:
     shaped = [words for words in phrases if 2 <= len(words) <= 4 and all(word[0].isupper() for word in words)]
     uses, shared = Counter(word for words in shaped for word in words), max(2, len(values) / 8)
     kinds = sum(any(uses[word] >= shared or _COMMON_ENDING.search(word.lower()) for word in words) for words in shaped)
-    return len(shaped) >= max(HANDFUL, 0.85 * len(values)) and 3 * kinds <= len(values)
+    return len(shaped) >= max(fewest, 0.85 * len(values)) and 3 * kinds < len(values)
 
 
 def _are_serials(values: Sequence[str]) -> bool:
@@ -90,7 +94,14 @@ def is_identifier(feature: Feature, table: Sequence[Feature] = ()) -> bool:
         return True
     sample = [value[:200] for value in values[:: len(values) // 1000 + 1]]
     contacts = 2 * sum(bool(_CONTACT.search(value)) for value in sample) >= len(sample)
-    return contacts or _are_serials(sample) or _are_names(sample) or _fixes_others(feature, table)
+    names = _are_names(sample, 1 if may_name_a_person(name) else HANDFUL)
+    return contacts or names or _are_serials(sample) or _fixes_others(feature, table)
+
+
+def refuse_identifier(feature: Feature, keep: Collection[str]) -> None:
+    if is_identifier(feature) and not is_kept(feature.name, keep):
+        message = f"`{feature.name}` looks like an identifier, which the rules would show"
+        raise InputError(message, IF_PUBLIC, code="identifier", input=feature.name)
 
 
 def tells_rows_apart(feature: Feature) -> bool:

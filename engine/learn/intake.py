@@ -17,14 +17,13 @@ from ..phrases import listed, plural
 from .column_names import names_a_person
 from .faults import bad_option, bad_table
 from .features import TOO_FINE, Feature, Floats, cell_text, too_fine
-from .identifiers import is_identifier, people_of, tells_rows_apart
+from .identifiers import IF_PUBLIC, is_identifier, people_of, tells_rows_apart
 from .kinds import ColumnReading, categories, read_feature, readable
 from .privacy import HANDFUL, is_kept, rare_codes, without_rare_values
 from .writing import spare
 
 ClassWeight: TypeAlias = str | Mapping[Any, float] | None
 DEFAULT_GOAL = "label"
-_IF_PUBLIC = "if a column holds nothing private, name it in --keep (`keep` in Python)"
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ class Examples:
     @property
     def messages(self) -> list[str]:
         """All that the user should be told."""
-        return [*self.notes, *(f"{note}; {_IF_PUBLIC}" for note in self.withheld[:1]), *self.withheld[1:]]
+        return [*self.notes, *(f"{note}; {IF_PUBLIC}" for note in self.withheld[:1]), *self.withheld[1:]]
 
     def refused_by(self, inputs: Collection[str]) -> NDArray[np.bool_]:
         """The rows on which rules with these inputs give an error, and no class."""
@@ -119,7 +118,7 @@ def read_examples(table: Dataset, labels: NDArray[Any], goal: str | None, class_
     classes, originals, codes, notes = _read_labels(labels, goal)
     if len(classes) > HANDFUL and names_a_person(goal) and not is_kept(goal, table.keep):
         raise InputError(
-            f"`{goal}` looks like an identifier, and the rules would list its values", _IF_PUBLIC, code="identifier"
+            f"`{goal}` looks like an identifier, and the rules would list its values", IF_PUBLIC, code="identifier"
         )
     readings, more = _read_columns(table)
     people = people_of([*(reading.feature for reading in readings), *readable(table.ignored)], len(codes))

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..inference.columns.running import Coded, encode
 from ..language.syntax.words import fold
-from ..language.types.choice import Choice
+from ..language.types.choice import OneOf
 from ..language.types.number import Number
 from ..language.types.spellings import TRUTHS, UNKNOWN_WORDS
 from ..language.types.yes_no import YesNo
@@ -73,8 +73,11 @@ def read_feature(name: str, cells: NDArray[Any], nominal: bool | None = None, un
     texts = [text for text in dict.fromkeys(written) if text.lower() not in UNKNOWN_WORDS]
     if cells.dtype.kind in "mM" or 2 * sum(bool(_DATE.fullmatch(text)) for text in texts) > len(texts):
         return ColumnReading(Feature(name, Number(), np.full(len(cells), np.nan)), unusable="holds dates or times")
+    doubts: tuple[str, ...] = ()
     if nominal is None and _are_codes(name, texts):
         nominal = True
+        if not names_codes(name) and (twins := _twins(texts)):
+            doubts = (f"`{name}`: {twins} are read as two codes; if they are numbers, name the column in --numeric",)
     if nominal is not False and _says_yes_or_no(texts, bool(nominal)):
         feature, misfits = Feature(name, YesNo()).filled(coded)
         if not misfits:
@@ -95,7 +98,8 @@ def read_feature(name: str, cells: NDArray[Any], nominal: bool | None = None, un
             return reading
         if nominal is False or len(amounts) > max(_FEW, 0.7 * len(texts)):
             return reading._replace(notes=(), unusable=f"cannot be read as numbers in one unit ({misfits.reason})")
-    return _choice(name, coded, texts, [text for text in written if text.lower() in UNKNOWN_WORDS])
+    reading = _choice(name, coded, texts, [text for text in written if text.lower() in UNKNOWN_WORDS])
+    return reading._replace(notes=(*reading.notes, *doubts))
 
 
 def readable(columns: Mapping[str, NDArray[Any]]) -> Iterator[Feature]:
@@ -180,5 +184,5 @@ def _choice(name: str, coded: Coded, texts: Collection[str], unknowns: Collectio
     spelt, notes = categories(name, texts)
     if words := [text for text in unknowns if text.isalpha()]:
         notes += (f'`{name}`: cells spelt "{words[0]}" count as missing; if that is a category, spell it another way',)
-    feature = Feature(name, Choice(tuple(sorted(set(spelt.values()), key=fold))))
+    feature = Feature(name, OneOf(tuple(sorted(set(spelt.values()), key=fold))))
     return ColumnReading(*feature.filled(coded), notes)

@@ -59,6 +59,7 @@ def test_every_spelling_of_yes_and_no_makes_one_input(learn, learner):
 def test_codes_keep_every_digit(learn, name, options):
     learned = learn({name: ["428.2", "401.9"] * 20 + ["428.20", "585.30"] * 20, "state": STATES}, *options)
     assert learned.book.inputs[name].values == ("401.9", "428.2", "428.20", "585.30")
+    assert ("are read as two codes" in learned.err) == (name == "c" and not options)
     assert learned.figures["accuracy"] == 1
 
 

@@ -180,3 +180,25 @@ def test_a_json_line_takes_its_defaults_as_in_a_run(evaluate):
     rules = "input rash: yes/no default no goal state: one of well, ill rule r: if not rash then state is well"
     call = evaluate(rules=rules, cases='{"state": "well"}\n{"rash": false, "state": "well"}\n')
     assert "accuracy 100.0%" in call.out and "rash = no" in call.err
+
+
+def test_a_learners_test_rows_get_noise_in_their_numbers(cli, tmp_path):
+    """Synthetic classes lie far apart: noise this small moves no row across, as redrawing its value would."""
+    (table := tmp_path / "t.csv").write_text(
+        "x,y\n" + "".join(f"{n % 2 * 100 + n % 7}.5,{'ab'[n % 2]}\n" for n in range(3000))
+    )
+    call = cli(
+        "evaluate",
+        "evoc",
+        table,
+        "--target",
+        "y",
+        "--form",
+        "list",
+        "--splits",
+        "1",
+        "--perturb",
+        "noise=0.1",
+        "--json",
+    )
+    assert json.loads(call.out)["perturbed"]["noise=0.1"]["accuracy"] == 1

@@ -71,6 +71,8 @@ def test_an_identifier_is_left_out_however_often_it_repeats(learn, learner, name
         ("drug_name", lambda n: f"{WORDS[n]} {['Sodium', 'Sulfate', 'Citrate'][n % 3]}"),
         ("ethnicity", lambda n: f"{['White', 'Black', 'Asian'][n // 10]} {['British', 'Irish', 'Other'][n % 3]}"),
         ("history", lambda n: CONDITIONS[n // 5]),
+        ("month", lambda n: ["jan", "jul"][n // 15]),
+        ("season", lambda n: f"{2015 + n // 5}/{2016 + n // 5}"),
         ("close contact", lambda n: ["household", "work", "school"][n // 10]),
         ("type of patient", lambda n: ["inpatient", "outpatient", "day case"][n // 10]),
         ("drug user", lambda n: ["never", "former", "current"][n // 10]),

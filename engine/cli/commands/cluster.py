@@ -96,17 +96,6 @@ def _numbers(table: Columns, name: str, path: str) -> Feature:
         raise InputError(f"{path}, {error.message}", error.advice, code=error.code, input=name) from None
 
 
-def _refuse_identifiers(features: Sequence[Feature], keep: Sequence[str]) -> None:
-    from ...learn.identifiers import is_identifier
-
-    for feature in features:
-        if feature.name not in keep and is_identifier(feature):
-            advice = "if it holds nothing private, name it in --keep"
-            raise InputError(
-                f"`{feature.name}` looks like an identifier, which the rules would show", advice, code="identifier"
-            )
-
-
 def _chosen(table: Columns, arguments: argparse.Namespace, others: Sequence[str], keep: Sequence[str]) -> list[str]:
     """The columns to cluster by."""
     from ...learn.identifiers import is_identifier, tells_rows_apart
@@ -196,7 +185,7 @@ def main(arguments: argparse.Namespace) -> int:
     from ...learn.clustering.estimators import METHODS
     from ...learn.clustering.rules import Description
     from ...learn.features import TOO_FINE, too_fine
-    from ...learn.identifiers import people_of
+    from ...learn.identifiers import people_of, refuse_identifier
     from ...learn.kinds import readable
     from ...tables.reading import find_column, read_table
 
@@ -210,8 +199,8 @@ def main(arguments: argparse.Namespace) -> int:
     features = [_numbers(table, name, arguments.data) for name in columns]
     values = np.column_stack([feature.cells for feature in features])
     outcomes = _outcomes(table, counted, columns, arguments, keep)
-    if arguments.out:
-        _refuse_identifiers([*features, *(outcome.feature for outcome in outcomes)], keep)
+    for feature in (*features, *(outcome.feature for outcome in outcomes)) if arguments.out else ():
+        refuse_identifier(feature, keep)
     reference = _reference(table, grouped_by, arguments.reference_rules)
 
     estimator = METHODS[arguments.method](arguments.clusters, standardize=not arguments.raw)

@@ -36,7 +36,7 @@ def _is_slip(text: str, value: str) -> bool:
     return sorted(ours) == sorted(theirs) or nearest(ours, [theirs], 0.8) is not None
 
 
-class Choice(ValueType):
+class OneOf(ValueType):
     kind, keyword = "choice", "one of"
 
     @property

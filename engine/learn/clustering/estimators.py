@@ -12,14 +12,12 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from ...errors import InputError
 from ..classifier import call_of, seed_of
 from ..faults import bad_option
 from ..features import Floats
 from ..frames import named_table, with_gaps
-from ..identifiers import is_identifier
+from ..identifiers import refuse_identifier
 from ..kinds import read_measurements
-from ..privacy import is_kept
 from .baselines import c_means, restarted_k_means
 from .genetic import evolve
 from .grouping import Grouping, group
@@ -102,12 +100,7 @@ class RuleClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def _numbers(self, name: str, cells: NDArray[Any], reset: bool) -> Floats:
         if not reset:
             return read_measurements(name, cells, self._units.get(name.strip(), "")).cells
-        if is_identifier(feature := read_measurements(name, cells)) and not is_kept(name, self.keep):
-            raise InputError(
-                f"`{name}` looks like an identifier",
-                "leave it out, or name it in `keep`",
-                code="identifier",
-            )
+        refuse_identifier(feature := read_measurements(name, cells), self.keep)
         self._units[name.strip()] = feature.type.unit or ""
         return feature.cells
 
