@@ -1,11 +1,11 @@
 """What the estimators are given, as a `Dataset`: an array, a dict of columns, or a pandas, polars or Arrow table."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import narwhals as nw
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
@@ -15,15 +15,11 @@ from .faults import bad_table
 from .intake import Dataset
 
 
-def _is_arrow(thing: object, *classes: str) -> bool:
-    return any(isinstance(thing, getattr(sys.modules.get("pyarrow"), name, ())) for name in classes)
-
-
 def with_gaps(cells: Any) -> Any:
     """A masked or Arrow array with None or NaN where it has no value. numpy alone would make a value up there."""
     if isinstance(cells, np.ma.MaskedArray):
         return cells.filled(np.nan) if cells.dtype.kind == "f" else np.array(cells.tolist(), object)
-    if _is_arrow(cells, "Array", "ChunkedArray"):
+    if isinstance(cells, pa.Array | pa.ChunkedArray):
         plain = cells.cast(cells.type.value_type) if hasattr(cells.type, "index_type") else cells
         return plain.to_numpy(zero_copy_only=False)
     return cells
@@ -33,12 +29,12 @@ def _is_categorical(cells: Any) -> bool:
     series = nw.from_native(cells, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
         return series.dtype in (nw.Categorical, nw.Enum)
-    return _is_arrow(cells, "DictionaryArray") or str(getattr(cells, "dtype", "")) == "category"
+    return isinstance(cells, pa.DictionaryArray) or str(getattr(cells, "dtype", "")) == "category"
 
 
 def named_table(X: Any) -> tuple[Dataset, bool] | None:
     """The columns of a dict or a data frame, and whether they have names of their own. None for anything else."""
-    if _is_arrow(X, "Table", "RecordBatch"):
+    if isinstance(X, pa.Table | pa.RecordBatch):
         if len(set(X.column_names)) < X.num_columns:
             raise bad_table("two columns of the table have the same name", "rename one")
         X = dict(zip(X.column_names, X.columns, strict=True))

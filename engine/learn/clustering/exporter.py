@@ -96,11 +96,9 @@ def _region_rule(region: Region, goal: str, softness: Mapping[str, float]) -> s.
         else:
             conditions.append(_within(name, interval))
     conclusions = (s.Conclusion(s.Ref(goal), s.Word(region.cluster)),)
-    return (
-        s.Rule(s.Word(region.name), joined("and", conditions), conclusions)
-        if conditions
-        else s.Rule(None, None, conclusions)
-    )
+    if not conditions:
+        return s.Rule(None, None, conclusions)
+    return s.Rule(s.Word(region.name), joined("and", conditions), conclusions)
 
 
 def _declared(name: str, wording: Wording, *options: s.Option) -> s.Declaration:

@@ -144,8 +144,7 @@ def aligned(population: Floats, partners: Floats) -> Floats:
 
 def k_means(points: Floats, clusters: int, start: Floats | str, rng: np.random.RandomState | None = None) -> KMeans:
     """One run of scikit-learn's k-means."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # an empty cluster is reported by the caller
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the caller reports an empty cluster
         return KMeans(clusters, init=start, n_init=1, random_state=rng or 0).fit(points)
 
 

@@ -19,6 +19,11 @@ def bits_of(mask: NDArray[Any]) -> Bits:
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
 
 
+def mask_of(bits: Bits, length: int) -> NDArray[np.bool_]:
+    packed = np.frombuffer(bits.to_bytes(length // 8 + 1, "little"), np.uint8)
+    return np.unpackbits(packed, count=length, bitorder="little").view(bool)
+
+
 class Scales:
     """What the genes of a table can say: each number's distinct values, and how many values each category has."""
 
@@ -64,10 +69,7 @@ class Scales:
         if isinstance(condition, Bound):
             return cells > self.threshold(condition) if condition.above else cells <= self.threshold(condition)
         count = self.all_values[condition.feature].bit_length()
-        wanted = np.unpackbits(
-            np.frombuffer(condition.values.to_bytes(count // 8 + 1, "little"), np.uint8), bitorder="little"
-        )
-        return wanted.view(bool).take(np.fmin(cells, count).astype(np.intp))
+        return mask_of(condition.values, count + 1).take(np.fmin(cells, count).astype(np.intp))
 
     def named(self, condition: Among) -> int:
         """How many values it takes to write a set: those inside it, or else those outside."""

@@ -12,8 +12,8 @@ from ..export import Draft
 from ..features import Floats
 from ..intake import Examples
 from ..writing import joined
-from .covers import Scales
-from .premises import Among, Bound, Candidate, Premise, Quorum
+from .covers import Covers, Scales, mask_of
+from .premises import Among, Bound, Candidate, Premise
 from .soft import HEDGES, Ramp, Soft, Softener
 from .voting import Vote
 
@@ -50,15 +50,6 @@ def _crisp(premise: Premise, scales: Scales) -> s.Expression:
     return s.Connective("or" if premise.needed == 1 else "and", parts)
 
 
-def _holds(premise: Premise, scales: Scales, examples: Examples) -> NDArray[np.bool_]:
-    if isinstance(premise, Quorum):
-        reached: NDArray[np.bool_] = (
-            np.sum([_holds(part, scales, examples) for part in premise.parts], 0) >= premise.needed
-        )
-        return reached
-    return scales.holds(premise, examples.features[premise.feature].cells)
-
-
 def _support(examples: Examples, degrees: Floats, label: int, factor: float = 1.0) -> str:
     """A row counts as far as it meets the premise. With a negative `factor`, the rule is right on the other classes."""
     agrees = (examples.labels == label) == (factor > 0)
@@ -82,10 +73,10 @@ def list_draft(rules: Sequence[Candidate], default: int, scales: Scales, example
         factor = 1 - (wrong + 1) / (classes - 1) / (right + 1)
         return _conclusion(examples, label, min(max(round(factor, 2), 0.05), 0.99))
 
-    left = np.ones(len(weights), bool)
+    covers, left = Covers(scales, examples), np.ones(len(weights), bool)
     written: list[s.Rule] = []
     for premise, label in rules:
-        if (taken := left & _holds(premise, scales, examples)).any():  # else only blurred rows speak for it
+        if (taken := left & mask_of(covers[premise], len(left))).any():  # else only blurred rows speak for it
             name, because = s.Word(str(len(written) + 1)), _support(examples, taken.astype(float), label)
             written.append(s.Rule(name, _crisp(premise, scales), (conclusion(taken, label),), because))
             left &= ~taken

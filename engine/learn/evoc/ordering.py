@@ -72,7 +72,7 @@ class Lists:
         def purity(rule: Candidate) -> float:
             _, hits, weight, count, toll = self._facts(rule)
             right = weight * (hits & left).bit_count() - toll
-            return right / (covers.weigh(covers[rule.premise] & left) + 10 * self.toll) * (count <= room)
+            return right / (covers.weigh(covers[rule.premise] & left) + 10 * self.toll) if count <= room else 0.0
 
         def adapted(rule: Candidate) -> Candidate:
             best = purity(rule)

@@ -31,8 +31,6 @@ def telling_conditions(scales: Scales, examples: Examples) -> list[list[Conditio
                 score[MOST_NAMED:-MOST_NAMED] = 0
             for sign in (1, -1):
                 if (best := float(sign * score[cut := int((sign * score).argmax())])) > 1e-9:
-                    values = (
-                        sum(1 << int(code) for code in levels[order[cut + 1 :]]) if not feature.type.is_quantity else 0
-                    )
+                    values = 0 if scales.numeric[index] else sum(1 << int(code) for code in levels[order[cut + 1 :]])
                     found[label].append((best, Among(index, values) if values else Bound(index, cut, sign > 0)))
     return [[condition for _, condition in sorted(scored, key=lambda pair: -pair[0])] for scored in found]
