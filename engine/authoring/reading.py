@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..errors import Diagnostic, RuleError, Source
-from ..language.checking.checker import _declare, check
+from ..language.checking.checker import check, declare_names
 from ..language.checking.scope import Scope
 from ..language.syntax.files import ParsedFile, parse_file, parse_with_includes
 from ..language.syntax.words import fold
@@ -36,7 +36,7 @@ class RuleFiles:
     def scope(self) -> Scope:
         scope = Scope(self.files[-1].source)
         if self.book is None:
-            _declare(scope, self.files)
+            declare_names(scope, self.files)
         else:
             model = self.book.model
             scope.symbols = {fold(name): symbol for name, symbol in model.symbols.items()}
@@ -55,9 +55,6 @@ class RuleFiles:
         if self.errors or self.book is None:
             raise RuleError(self.errors)
         return self.book
-
-
-Reading = RuleFiles
 
 
 def in_order(files: Sequence[ParsedFile], problems: Iterable[Diagnostic]) -> list[Diagnostic]:

@@ -63,7 +63,7 @@ def save_test(session: Session, rest: str) -> list[Event]:
 
 def _add_test(result: Result, path: str, title: str) -> None:
     """A new file includes the rule file, or holds a copy of rules that have none."""
-    from ..authoring.testing.recording import test_text
+    from ..authoring.testing.recording import as_test_block
     from ..saving import rewrite_text, save_text
 
     sources, folder = result.plan.model.sources, os.path.dirname(path)
@@ -78,7 +78,7 @@ def _add_test(result: Result, path: str, title: str) -> None:
         advice = "name the rule file to add the test to"
         raise InputError("these rules came from a trace of several files", advice, code="bad-command")
     title = title or f"consultation {len(loads(text, path, folder).model.tests) + 1}"
-    text = f"{text.rstrip()}\n\n{test_text(result, title)}\n"
+    text = f"{text.rstrip()}\n\n{as_test_block(result, title)}\n"
     loads(text, path, folder)
     if exists:
         rewrite_text(path, text)

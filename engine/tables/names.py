@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..errors import InputError
 from ..inference.cases.case import input_named
-from ..inference.columns.headers import column_advice, input_positions
-from ..inference.columns.headers import loose as loose
+from ..inference.columns.headers import column_advice, input_positions, loose
 from ..language.model import Model
 
 

@@ -172,3 +172,11 @@ def test_a_slip_between_two_lists_of_one_case_is_refused():
 
 def test_spaces_inside_quotes_make_no_other_name():
     assert DRUGS.run({'takes(" lithium ")': True}).certainty("caution") == 1
+
+
+def test_a_saved_test_quotes_names_that_are_alike_in_two_lists(cli, tmp_path):
+    (path := tmp_path / "own.rules").write_text(TWO_LISTS.format("default no open", "and"))
+    typed = f'prednisone\n"prednisolone"\nsave test {path}\n'
+    assert "Added a test" in cli("consult", path, typed=typed).out
+    assert 'allergic("prednisolone")' in path.read_text()
+    assert "1 passed" in cli("test", path).out

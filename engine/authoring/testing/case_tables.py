@@ -8,6 +8,7 @@ from typing import Any
 
 from ...errors import InputError
 from ...inference.atoms import GroundAtom, read_atom
+from ...inference.columns.headers import loose
 from ...inference.columns.running import Cells, Coded
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
@@ -17,7 +18,7 @@ from ...phrases import listed
 from ...rulebase import Rulebase
 from ...tables.batches import TableError
 from ...tables.files import TableFile
-from ...tables.names import input_columns, loose, numeric_columns
+from ...tables.names import input_columns, numeric_columns
 from ...tables.scoring import Scorer
 from .blocks import form_fault
 from .expectations import OfCertainty

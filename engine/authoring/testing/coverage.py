@@ -132,6 +132,3 @@ class RuleCoverage:
             for source, node, home in self.conditions()
             if id(node) not in self._decided
         ]
-
-
-Coverage = RuleCoverage

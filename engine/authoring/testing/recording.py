@@ -1,6 +1,8 @@
 """A result written down as a `test` block, which passes for as long as the rules conclude the same."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
+from itertools import starmap
 
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import HedgerowError
@@ -9,7 +11,7 @@ from ...inference.atoms import GroundAtom
 from ...inference.cases.subjects import NO_OTHERS, slip_for
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
-from ...language.model import Model
+from ...language.model import Domain, Model
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_statement
 from ...language.types.value_type import Answer
@@ -28,10 +30,23 @@ def givens(model: Model, answers: Mapping[GroundAtom, Answer]) -> tuple[s.Given,
             return s.Number(answer)
         return None if answer is None else s.Word(type_.text(answer))
 
+    def places(atom: GroundAtom) -> list[tuple[str, Domain]]:
+        return [(word, model.domains[atom.name, index]) for index, word in enumerate(atom.arguments)]
+
+    new = dict.fromkeys(
+        (word, domain) for atom in answers for word, domain in places(atom) if word not in domain.members
+    )
+
+    @cache
+    def written(word: str, domain: Domain) -> s.Word:
+        """In quotes, if it would be taken for a slip without them."""
+        others = tuple(other for other, its_domain in new if its_domain is domain and other != word)
+        return s.Word(
+            word, quoted=(word, domain) in new and bool(slip_for(word, domain) or slip_for(word, domain, others))
+        )
+
     def subject(atom: GroundAtom) -> s.Ref:
-        places = ((word, model.domains[atom.name, index]) for index, word in enumerate(atom.arguments))
-        words = (s.Word(word, quoted=word not in d.members and bool(slip_for(word, d))) for word, d in places)
-        return s.Ref(atom.name, tuple(words))
+        return s.Ref(atom.name, tuple(starmap(written, places(atom))))
 
     return tuple(s.Given(subject(atom), literal(atom, answer)) for atom, answer in answers.items())
 
@@ -84,6 +99,3 @@ def as_test_block(result: Evaluation, title: str) -> str:
     if not (expectations := tuple(_expectations(result))):
         raise HedgerowError("this case has no goal, so a test would have nothing to expect")
     return format_statement(s.Test(title, tuple(_case_givens(result)), expectations))
-
-
-test_text = as_test_block

@@ -25,9 +25,6 @@ class JudgedCase(NamedTuple):
         return self.result.how(failure.statement, depth)
 
 
-TestResult = JudgedCase
-
-
 def judged(title: str, result: Result, expectations: Iterable[s.Expectation]) -> JudgedCase:
     nodes = tuple(expectations)
     return JudgedCase(title, result, nodes, [failure for node in nodes if (failure := judge(result, node))])

@@ -7,12 +7,12 @@ from typing import Any
 
 from ...calculus.program.primitives import TOLERANCE
 from ...explain.figures import ending
+from ...inference.columns.headers import loose
 from ...inference.columns.running import Cells, Coded
 from ...inference.planning.plan import Plan
 from ...language.syntax.words import fold, number_text
 from ...language.types.spellings import TRUTHS
 from ...tables.batches import Batch
-from ...tables.names import loose
 from .expectations import Failure
 
 _NOISE = 1e-9

@@ -6,8 +6,8 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterable
 
-from ...authoring.testing.coverage import Coverage
-from ...authoring.testing.running import TestResult, run_blocks
+from ...authoring.testing.coverage import RuleCoverage
+from ...authoring.testing.running import JudgedCase, run_blocks
 from ...dialogue.assignments import as_case
 from ...errors import HedgerowError, printable
 from ...explain.lines import one_line
@@ -28,7 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     given.add_set_option(table_options.configure(parser, purpose))
 
 
-def _show_failure(outcome: TestResult, depth: int, explain: bool) -> None:
+def _show_failure(outcome: JudgedCase, depth: int, explain: bool) -> None:
     print(f"FAILED {one_line(outcome.title)}")
     explained = set()
     for failure in outcome.failures:
@@ -38,7 +38,7 @@ def _show_failure(outcome: TestResult, depth: int, explain: bool) -> None:
             print(textwrap.indent(str(outcome.explanation(failure, depth)), "    "))
 
 
-def _show_coverage(coverage: Coverage) -> None:
+def _show_coverage(coverage: RuleCoverage) -> None:
     unfired, undecided = coverage.unfired(), coverage.undecided()
     for untried in (*unfired, *undecided):
         print(one_line(str(untried)))
@@ -47,8 +47,8 @@ def _show_coverage(coverage: Coverage) -> None:
     print(f"coverage: {fired} rules fired; {decided} of their conditions decided something")
 
 
-def _report(book: Rulebase, outcomes: Iterable[TestResult], arguments: argparse.Namespace) -> Counter[str]:
-    counts, coverage = Counter[str](), Coverage(book.model)
+def _report(book: Rulebase, outcomes: Iterable[JudgedCase], arguments: argparse.Namespace) -> Counter[str]:
+    counts, coverage = Counter[str](), RuleCoverage(book.model)
     for outcome in outcomes:
         counts["failed" if outcome.failures else "passed"] += 1
         if outcome.failures:

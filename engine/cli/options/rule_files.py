@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from ...authoring.reading import Reading, read, roots
+from ...authoring.reading import RuleFiles, read, roots
 from ...errors import Diagnostic, HedgerowError, RuleError, Source
 from ...language.syntax.files import MAX_FILE_BYTES, find_source, parse_file, source_of
 
@@ -41,7 +41,7 @@ def _source(name: str) -> Source:
         raise HedgerowError("standard input is not UTF-8 text") from None
 
 
-def read_all(names: list[str]) -> tuple[dict[str, Reading], list[Diagnostic]]:
+def read_all(names: list[str]) -> tuple[dict[str, RuleFiles], list[Diagnostic]]:
     """Each file by the name it was called by, and the faults of those that are not text."""
     readings, faults = {}, list[Diagnostic]()
     parser = cache(parse_file)  # a file that many include is parsed once
@@ -53,6 +53,6 @@ def read_all(names: list[str]) -> tuple[dict[str, Reading], list[Diagnostic]]:
     return readings, faults
 
 
-def rulebases(readings: Iterable[Reading]) -> Iterator[Reading]:
+def rulebases(readings: Iterable[RuleFiles]) -> Iterator[RuleFiles]:
     """Those that no other includes. Each is a copy, so that its model and plans are dropped before the next is made."""
-    return (Reading(reading.files) for reading in roots(list(readings)))
+    return (RuleFiles(reading.files) for reading in roots(list(readings)))

@@ -30,7 +30,7 @@ def _rules(file: ParsedFile) -> Iterator[s.Rule]:
             yield from statement.rules
 
 
-def _declare(scope: Scope, files: Sequence[ParsedFile]) -> None:
+def declare_names(scope: Scope, files: Sequence[ParsedFile]) -> None:
     terms: dict[str, dict[str, Shape]] = defaultdict(dict)
     settings: dict[str, str] = {}
     for file in files:
@@ -192,7 +192,7 @@ class _Body:
 def check(files: Sequence[ParsedFile]) -> Model:
     """Check the files of one rulebase, the main one last."""
     scope = Scope(files[-1].source)
-    _declare(scope, files)
+    declare_names(scope, files)
     body = _Body(scope)
     for file in files:
         scope.source = file.source
