@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..calculus.program.primitives import TOLERANCE
 from ..errors import InputError, suggestion
 from ..inference.atoms import GroundAtom
+from ..inference.columns.apart import CaseColumns
 from ..inference.columns.matching import match_columns
 from ..inference.columns.running import encode
 from ..inference.planning import steps as st
@@ -114,7 +115,8 @@ class Assessor:
         for perturbation in perturbations:
             if fixed := [key for key, type_ in types.items() if not (type_.values or type_.bounds)]:
                 raise bad_option(f"`{fixed[0]}` is a {types[fixed[0]].kind}, which cannot be perturbed", input=fixed[0])
-            changed = {key: perturbation.apply(sound[key], types[key].is_quantity, generator) for key in sound}
+            changed = CaseColumns({x: perturbation.apply(sound[x], types[x].is_quantity, generator) for x in sound})
+            changed.absent = {key: rows[usable] for key, rows in getattr(self.inputs, "absent", {}).items()}
             again = predicted.copy()
             again[usable] = self._predict(changed, int(usable.sum()))[0]
             perturbed[perturbation] = Confusion.of(truth[labelled], again[labelled], len(self.classes))

@@ -164,3 +164,11 @@ def test_an_identifier_is_not_exported_unless_declared_public(cluster, people, i
 
 def test_a_column_too_small_to_square_is_named(cluster, people):
     assert "`weight` varies by only" in cluster(table=people.assign(weight=people.weight * 1e-170)).err
+
+
+def test_reference_rules_take_no_default_beside_a_column_that_could_answer(cluster, people, tmp_path):
+    (tmp_path / "own.rules").write_text("""input takes(?drug): yes/no default no goal risk: one of low, high
+        rule a: if takes(aspirin) or takes(warfarin) then risk is high""")
+    table = people.assign(**{"takes(aspirin)": "no", "warfarin": "yes"})
+    refused = cluster("--columns", "age,weight", "--reference-rules", "own.rules", table=table)
+    assert refused.status == 1 and "warfarin" in refused.err

@@ -142,8 +142,10 @@ def _outcomes(
 def _reference(table: Columns, column: str | None, rules: str | None) -> tuple[Sequence[str], Labels] | None:
     """The reference groups' names, and each row's."""
     import numpy as np
+    import pyarrow as pa
 
-    from ...inference.columns.matching import column_notes, match_columns
+    from ...inference.columns.matching import NOTHING_FIXED, column_notes, match_columns, unconfirmed_defaults
+    from ...inference.columns.unread import refuse_unread
     from ...learn.clustering.rules import assigned
     from ...learn.features import categories_of
     from ...learn.kinds import read_feature
@@ -154,7 +156,11 @@ def _reference(table: Columns, column: str | None, rules: str | None) -> tuple[S
         book, names = load(rules), list(table)
         if (goal := next((goal for goal in book.goals.values() if goal.values), None)) is None:
             raise bad_option(f"{rules} has no goal that is a choice, so it gives no grouping")
-        for text in column_notes(book.engine, *match_columns(book.engine, names)):
+        found, subjects = match_columns(book.engine, names)
+        defaulted = unconfirmed_defaults(book.engine, found, subjects, NOTHING_FIXED)
+        for name in (name for name in names if defaulted and name not in found.values()):
+            refuse_unread(book.model, defaulted, name, pa.array(table[name], from_pandas=True))
+        for text in column_notes(book.engine, found, subjects):
             note(text)
         inputs = {key: table[names[position]] for key, position in input_columns(book.model, names, {}).items()}
         return goal.values, assigned(book, inputs, goal.name)

@@ -106,6 +106,9 @@ class OneOf(ValueType):
                 return spelt
         if alike := self._alike(word):
             return alike
+        if isinstance(word, float) and len(codes := self._numerals.digits.get(word, ())) > 1:
+            message = f"{shown(word)} could be {' or '.join(codes)}"
+            raise InputError(message, "give the codes as text", code="ambiguous-answer")
         advice = suggestion(str(word), self.values, "they are")
         if self.open:
             otherwise = "answer unknown for one that is not listed" if typed else "if it is right, put it in quotes"
