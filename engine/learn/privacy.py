@@ -40,7 +40,10 @@ def is_rare(counts: NDArray[np.intp], total: int) -> NDArray[np.bool_]:
 
 
 def rare_codes(cells: NDArray[Any], people: Floats, count: int) -> NDArray[np.bool_]:
-    return is_rare(np.bincount(once_each(cells, people).astype(np.intp), minlength=count), headcount(people))
+    """Those rare among the people or among the rows, since the "people" may be a few doctors of many patients."""
+    by_people = np.bincount(once_each(cells, people).astype(np.intp), minlength=count)
+    by_rows = np.bincount(cells[~np.isnan(cells)].astype(np.intp), minlength=count)
+    return is_rare(by_people, headcount(people)) | is_rare(by_rows, len(cells))
 
 
 def without_rare_values(feature: Feature, people: Floats) -> Feature:

@@ -161,6 +161,14 @@ def test_a_rare_category_is_not_written_and_leaves_its_case_open(learn, learner)
     assert [learned.book.run({"job": job}).settled("state") for job in ("miner", *JOBS[-3:])] == [True] + [False] * 3
 
 
+@pytest.mark.parametrize("options", [["evoc"], ["radd"], ["evoc", "--ignore", "doctor"]])
+def test_a_few_doctors_do_not_make_a_table_of_many_patients_tiny(learn, options):
+    columns = {"doctor": [WORDS[row % 8] for row in range(len(JOBS))], "job": JOBS, "state": JOB_STATES}
+    learned = learn(columns, *options[1:], learner=options[0])
+    assert "astronaut" not in learned.text
+    assert "`job` has 3 values of 5 people or fewer" in learned.text
+
+
 def test_a_rare_value_that_would_be_refused_as_a_slip_is_listed(learn):
     learned = learn({"job": [*JOBS[:-1], "minor"], "state": JOB_STATES})
     assert (learned.book.inputs["job"].values, learned.figures["faulty"]) == (("clerk", "miner", "minor"), 0)
