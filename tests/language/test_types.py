@@ -25,6 +25,12 @@ def test_a_default_is_read_as_an_answer_is(word):
     assert book.run().range("g") == book.run({"p": word}).range("g")
 
 
+@pytest.mark.parametrize("declared", ["one of 1, 2 default yes", "one of yes, no default 1", 'number default "1,5"'])
+def test_a_default_is_not_read_as_loosely_as_a_cell(declared):
+    with pytest.raises(hedgerow.RuleError, match="cannot be the default of `x`"):
+        hedgerow.loads(f"input x: {declared}")
+
+
 @pytest.mark.parametrize("name", BOOK.inputs)
 @given(raw=ANSWERS | st.dictionaries(st.sampled_from(["a", "b c"]), DEGREES, min_size=1))
 def test_the_schema_and_the_text_agree_with_the_reading(name, raw):
@@ -76,8 +82,14 @@ class Clock(ValueType):
     def _known_text(self, answer):
         return "%02d:%02d" % divmod(round(answer), 60)
 """
+ALARM = """
+from .clock import Clock
+
+class Alarm(Clock):
+    kind = keyword = "alarm"
+"""
 SHIFT = """input came: clock
-input due: clock default "09:00"
+input due: alarm default "09:00"
 goal late
 rule r: if came - due > 15 then late
 
@@ -92,8 +104,9 @@ def test_a_new_type_is_one_file_and_a_line_of_grammar(tmp_path):
     for folder in "grammar", "rules":
         shutil.copytree(ROOT / folder, package / folder)
     (package / "language" / "types" / "clock.py").write_text(CLOCK)
+    (package / "language" / "types" / "alarm.py").write_text(ALARM)
     grammar = package / "grammar" / "rules.lark"
-    grammar.write_text(grammar.read_text("utf-8").replace("BARE_TYPE: /(", "BARE_TYPE: /(clock|"), "utf-8")
+    grammar.write_text(grammar.read_text("utf-8").replace("BARE_TYPE: /(", "BARE_TYPE: /(alarm|clock|"), "utf-8")
     (tmp_path / "shift.rules").write_text(SHIFT)
     (tmp_path / "shift.csv").write_text("came\n09:30\n09:10\n570\n")
 

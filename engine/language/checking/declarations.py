@@ -113,12 +113,15 @@ def _fraction(value: s.Number | s.Word) -> float | None:
 
 
 def _default(scope: Scope, symbol: Symbol, value: s.Number | s.Word) -> float | str | None:
-    """A default is read as any other answer is."""
-    text, advice = literal_text(value), ""
-    try:
-        default = symbol.type.as_default(symbol.type.read(text))
-    except InputError as error:
-        default, advice = None, error.advice
+    """A value or number is spelt as rules spell it, not as a spreadsheet might. The rest is read as an answer is."""
+    text, default, advice = literal_text(value), None, ""
+    if symbol.values:
+        default, advice = symbol.spelt(text), suggestion(text, symbol.values)
+    elif isinstance(value, s.Number) or not (symbol.type.is_quantity and symbol.type.bounds):
+        try:
+            default = symbol.type.as_json(symbol.type.read(text))
+        except InputError as error:
+            advice = error.advice
     if default is None:
         advice = advice or f"it can be {symbol.type.prompt}"
         scope.report(value.at, "bad-option", f"`{text}` cannot be the default of `{symbol.name}`", advice)

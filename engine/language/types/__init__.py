@@ -8,4 +8,8 @@ from .value_type import ValueType
 for module in iter_modules(__path__):
     import_module(f".{module.name}", __name__)
 
-TYPES = {type_.kind: type_ for type_ in ValueType.__subclasses__()}
+_classes = ValueType.__subclasses__()
+for _class in _classes:  # the list grows on the way
+    _classes += _class.__subclasses__()
+
+TYPES = {type_.kind: type_ for type_ in _classes if "kind" in vars(type_)}
