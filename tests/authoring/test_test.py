@@ -28,6 +28,9 @@ CASE = "given age = 40, fever = yes, cough = yes"
     ("met", "unmet"),
     [
         ("flu", "flu is no"),
+        ("flu is y", "flu is N"),
+        ("flu is true >= 0.7", "flu is f"),
+        ("flu is not false", "flu is not t"),
         ("flu = 0.75", "flu = 0.76"),
         ("flu = 75%", "flu = 1"),
         ("flu > 0.7", "flu > 0.75"),

@@ -10,7 +10,7 @@ from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.files import ParsedFile
 from ...language.syntax.words import fold, name_text, value_text
-from .expectations import OfCertainty, answer_of, key_of
+from .expectations import OfCertainty, answer_of, key_of, says_yes
 
 
 def _symbol(scope: Scope, subject: s.Ref) -> Symbol | None:
@@ -47,7 +47,7 @@ def form_fault(symbol: Symbol, node: s.Expectation) -> tuple[str, str] | None:
         return f"`{symbol.name}` is a {symbol.kind}, so say what it should be", f"write, say, `{name} {example}`"
     if number is None:
         return None
-    if node.negated or (symbol.type.is_condition and node.value and fold(node.value.text) == "no"):
+    if node.negated or says_yes(symbol, node) is False:
         return "a denial has no certainty to compare", "compare the statement itself, as in `p < 0.5`"
     if symbol.type.is_quantity and not node.value and not isinstance(node, OfCertainty):
         fits = not number.percent or symbol.unit == "%"
@@ -60,7 +60,7 @@ def form_fault(symbol: Symbol, node: s.Expectation) -> tuple[str, str] | None:
 def _check_expectation(scope: Scope, node: s.Expectation) -> None:
     if (symbol := _symbol(scope, node.subject)) is None:
         return
-    if node.value:
+    if node.value and says_yes(symbol, node) is None:
         Resolver(scope).value(symbol, node.value)
     if fault := form_fault(symbol, node):
         scope.report(node.at, "wrong-type", *fault)

@@ -10,9 +10,11 @@ from ...calculus.program.primitives import TOLERANCE
 from ...explain.figures import degree, number
 from ...inference.atoms import GroundAtom, Quoted
 from ...inference.evaluation import Evaluation
+from ...language.model import Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import digits_of, format_expectation, literal_text
 from ...language.syntax.words import fold
+from ...language.types.spellings import TRUTHS
 from ..spans import compared, has
 
 
@@ -41,6 +43,11 @@ def key_of(subject: s.Ref) -> str:
 
 def answer_of(given: s.Given) -> str | None:
     return literal_text(given.value) if given.value else None
+
+
+def says_yes(symbol: Symbol, node: s.Expectation) -> bool | None:
+    """Whether `p is WORD` expects a yes or a no. None if it is about no yes/no, or the word is neither."""
+    return TRUTHS.get(fold(node.value.text)) if node.value and symbol.type.is_condition else None
 
 
 def _compares(found: float, operator: str, number: s.Number, is_certainty: bool) -> bool:
@@ -85,7 +92,7 @@ def judge(result: Evaluation, node: s.Expectation) -> Failure | None:
         met = value is None
     elif node.unknown:
         met = result.certainty(statement) == 0 and not result.settled(statement)
-    elif word == "no" and symbol.type.is_condition:
+    elif says_yes(symbol, node) is False:
         met = result.range(statement)[1] <= 0
     else:
         met = result.certainty(statement) > 0
