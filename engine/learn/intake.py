@@ -111,7 +111,7 @@ class Examples:
 def read_examples(table: Dataset, labels: NDArray[Any], goal: str | None, class_weight: ClassWeight = None) -> Examples:
     names = Counter(fold(name.strip()) for name in table.columns)
     if twice := [name for name in table.columns if names[fold(name.strip())] > 1]:
-        raise bad_table(f"the columns `{twice[0]}` and `{twice[1]}` have the same name; rules ignore letter case")
+        raise bad_table(f"the columns `{twice[0]}` and `{twice[1]}` have the same name", "rules ignore letter case")
     if goal is not None and fold(goal) in names:
         raise bad_table(f"`{goal}` is both the target and a column to learn from", "leave it out of the table")
     goal = spare(goal or DEFAULT_GOAL, names)

@@ -141,7 +141,7 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
 
         return read_workbook(whole, wanted, dialect.sheet, dialect.names)
     if start == b"\xd0\xcf\x11\xe0":
-        raise TableError("it is an old xls workbook, or has a password; save it as xlsx or CSV")
+        raise TableError("it is an old xls workbook, or has a password", "save it as xlsx or CSV")
     stream = io.BufferedReader(_Replayed(start, stream))
     if start.startswith(b"\x1f\x8b"):
         stream = gzip.GzipFile(fileobj=stream, mode="rb")
@@ -152,11 +152,11 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
     if is_arff(head):
         return _self_named(read_arff(chain([head], blocks)), "ARFF", dialect)
     if re.match(rb"\s*\[\s*\{", head):
-        raise TableError("it is one JSON list, not JSON Lines; put each object on a line of its own, with no brackets")
+        raise TableError("it is one JSON list, not JSON Lines", "put each object on its own line, with no brackets")
     return read_delimited(chain([head], blocks), wanted, dialect.names, dialect.tell)
 
 
 def _self_named(contents: Contents, kind: str, dialect: Dialect) -> Contents:
     if dialect.names:
-        raise TableError(f"it is {kind}, which names its own columns; leave out --names")
+        raise TableError(f"it is {kind}, which names its own columns", "leave out --names")
     return contents

@@ -210,4 +210,4 @@ class Scorer:
                     raise error.at(f"{self.table.label}, row {number:,}") from None
                 return case
             rows += len(batch)
-        raise TableError(f"{self.table.label} has no row {number:,}; it has {rows:,}, counting from 1")
+        raise TableError(f"{self.table.label} has no row {number:,}", f"it has {rows:,}, counting from 1")

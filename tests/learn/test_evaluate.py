@@ -89,6 +89,12 @@ def test_mistakes_are_named(evaluate, words, status, message):
     assert message in call.err
 
 
+def test_a_near_miss_for_the_labels_is_suggested_last(cli, in_tmp):
+    (in_tmp / "r.rules").write_text("input x: yes/no goal admit rule r: if x then admit")
+    (in_tmp / "t.csv").write_text("x,admitt\nyes,yes\n")
+    assert cli("evaluate", "r.rules", "t.csv").err.endswith("with --target; did you mean `admitt`?\n")
+
+
 def test_a_mistyped_learner_is_suggested(cli, data):
     assert "did you mean `evoc`?" in cli("evaluate", "evco", data / "wbcd.csv").err
 

@@ -67,6 +67,12 @@ def test_zero_and_one_are_no_and_yes_unless_they_are_counts(cli, form, tmp_path)
     assert "input rash: number" in rules(1, 0, "--numeric", "rash")
 
 
+def test_a_list_of_columns_may_be_blank_unless_it_says_what_to_use(cli, learn, data):
+    columns = {"x": range(20), "state": ["low"] * 10 + ["high"] * 10}
+    assert learn(columns, "--ignore", "", "--nominal", "", "--numeric", " ", "--keep", "").status == 0
+    assert "name one or more columns" in cli("cluster", data / "bdims.csv", "--columns", "").err
+
+
 def test_the_table_is_never_overwritten(cli, tmp_path):
     (table := tmp_path / "t.csv").write_text("x,y\n1,a\n2,b\n")
     assert cli("learn", "evoc", table, "--target", "y", "--out", table).status == 1

@@ -83,7 +83,7 @@ def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dic
             raise TableError(f"{label}: the column `{name}` expects `{bare}`, which no rule concludes")
     if not columns:
         goal = next((symbol.name for symbol in model.with_role("goal")), "GOAL")
-        raise TableError(f"{label} has no expected column; name one after a goal, as in `expected {goal}`")
+        raise TableError(f"{label} has no expected column", f"name one after a goal, as in `expected {goal}`")
     return columns
 
 

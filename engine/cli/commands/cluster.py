@@ -16,7 +16,7 @@ from ...errors import InputError, printable
 from ...learn.faults import bad_option, bad_table
 from ...saving import replacing, save_text
 from ..main import WrongCall
-from ..options.table_options import add_dialect_options, dialect, note, tell_line
+from ..options.table_options import add_dialect_options, dialect, name_list, note, tell_line
 from ..options.training import add_columns_option, option_words, whole_number
 from ..terminal.cluster_report import report_of, show
 
@@ -47,7 +47,8 @@ def _cuts(text: str) -> list[float]:
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("data", metavar="DATA", help="a table with a row for each subject")
-    add_columns_option(parser, "--columns", "what to cluster by (default: every number)")
+    purpose = "what to cluster by (default: every number)"
+    parser.add_argument("--columns", type=name_list, action="extend", default=[], metavar="A,B", help=purpose)
     add("-k", "--clusters", type=whole_number(1), default=3, metavar="N", help="how many clusters (default 3)")
     add("--method", choices=("kmeans", "ga", "pso-km", "cmeans"), default="kmeans", help="(default kmeans)")
     add("--raw", action="store_true", help="do not standardise the columns")

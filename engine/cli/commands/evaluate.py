@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ...errors import InputError, nearest, printable
+from ...errors import Advice, InputError, nearest, printable
 from ...language.syntax.files import shipped_names
 from ...learn.faults import bad_option, bad_table
 from ...rulebase import load
@@ -133,7 +133,8 @@ def _score_file(arguments: argparse.Namespace) -> dict[str, Any]:
     except InputError as error:
         if arguments.target:
             raise
-        raise InputError(str(error), "name the labels with --target", code=error.code) from None
+        advice = "; ".join(filter(None, ["name the labels with --target", error.advice]))
+        raise InputError(error.message, Advice(advice, error.advice.meant), code=error.code) from None
     truth = assessor.truth(cases.others[target], target, arguments.positive)
     if (unlabelled := int((truth < 0).sum())) == len(truth):
         raise bad_table(f"{path} has no row with a label in `{target}`")

@@ -56,7 +56,12 @@ def share(within: Callable[[float], bool], wanted: str) -> Callable[[str], float
 
 
 def add_columns_option(parser: argparse._ActionsContainer, flag: str, purpose: str) -> None:
-    parser.add_argument(flag, type=name_list, action="extend", default=[], metavar="A,B", help=purpose)
+    """It may be blank, as a script's variable may."""
+    parser.add_argument(flag, type=_any_names, action="extend", default=[], metavar="A,B", help=purpose)
+
+
+def _any_names(text: str) -> list[str]:
+    return name_list(text) if text.strip() else []
 
 
 def _class_weight(text: str) -> str | dict[str, float]:

@@ -34,11 +34,11 @@ def utf8_blocks(stream: IO[bytes], encoding: str | None, tell: Callable[[str], o
             text = decoder.decode(block, final=not block).encode() if decoder else block
         except UnicodeError as error:
             place = offset + getattr(error, "start", 0) + 1
-            raise TableError(f"byte {place:,} is not {encoding} text; save the table as UTF-8 CSV or xlsx") from None
+            raise TableError(f"byte {place:,} is not {encoding} text", "save the table as UTF-8 CSV or xlsx") from None
         if not block:
             return
         if not offset and text.count(0, 0, 1024) > 2:
-            raise TableError("it is not text, xlsx or Parquet; save the table as UTF-8 CSV or xlsx")
+            raise TableError("it is not text, xlsx or Parquet", "save the table as UTF-8 CSV or xlsx")
         yield text if offset else text.removeprefix(codecs.BOM_UTF8)
         offset += len(block)
 

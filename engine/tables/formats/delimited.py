@@ -43,7 +43,7 @@ def read_delimited(
         if header := find_header(rows, () if names else wanted):
             candidates.append((header, separator, rows, ends))
     if not candidates:
-        raise TableError("it is empty; a table needs a header row")
+        raise TableError("it is empty", "a table needs a header row")
     header, separator, rows, ends = max(candidates, key=lambda candidate: candidate[0][:3])
     if is_headless(names, rows):
         notes, above, below = [], 0, rows

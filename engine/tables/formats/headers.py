@@ -84,7 +84,7 @@ def is_headless(names: Sequence[str] | None, rows: Sequence[Sequence[str]]) -> b
     if [*map(loose, rows[0])] == [*map(loose, names)]:
         return False
     if 2 * sum(loose(cell) == loose(name) for cell, name in zip(rows[0], names, strict=False) if name) > len(names):
-        raise TableError("its first row is a header; leave out --names")
+        raise TableError("its first row is a header", "leave out --names")
     return True
 
 

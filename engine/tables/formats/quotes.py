@@ -18,7 +18,7 @@ _INSIDE = rb'(?:[^"]++|"")*+'
 
 
 def unclosed(line: int) -> TableError:
-    return TableError(f'line {line:,} opens a quote (") that is never closed; close it or remove it')
+    return TableError(f'line {line:,} opens a quote (") that is never closed', "close it or remove it")
 
 
 def line_breaks(text: bytes) -> int:
