@@ -78,6 +78,11 @@ class Diagnostic:
     suggestion: str = ""
     severity: str = "error"
 
+    @property
+    def advised(self) -> str:
+        """The message with its suggestion, for where there is no excerpt to point at."""
+        return f"{self.message}; {self.suggestion}" if self.suggestion else self.message
+
     def __str__(self) -> str:
         heading = f"{self.file}:{self.line}:{self.column}: {self.severity}[{self.code}]: {self.message}"
         skipped = max(0, self.column - 1 - _EXCERPT // 2) if len(self.excerpt) > _EXCERPT else 0

@@ -157,11 +157,11 @@ class Assessor:
         slots: dict[Clause, set[int]] = {}
         strongest: dict[Clause, tuple[float, int]] = {}
         for step in descend([self._plan.goals[self.goal]]):
-            if isinstance(firing := step, st.Firing):
-                slots.setdefault(firing.clause, set()).add(firing.matched.value)
-                if firing.atom.subject == self.goal and (label := self._favoured(firing, firing.atom)) is not None:
-                    claim = firing.conclusion.factor, label
-                    strongest[firing.clause] = max(claim, strongest.get(firing.clause, claim), key=lambda pair: pair[0])
+            if isinstance(step, st.Firing):
+                slots.setdefault(step.clause, set()).add(step.matched.value)
+                if step.atom.subject == self.goal and (label := self._favoured(step)) is not None:
+                    claim = step.conclusion.factor, label
+                    strongest[step.clause] = max(claim, strongest.get(step.clause, claim), key=lambda pair: pair[0])
         clauses = [clause for clause in self.book.model.clauses if clause in slots and not clause.is_fact]
         wanted = sorted({slot for clause in clauses for slot in slots[clause]})
         lanes: list[Any] = [np.broadcast_to(default, len(truth)) for default in self._plan.blank]
@@ -184,9 +184,9 @@ class Assessor:
             precision = shares[label] / sum(shares) if label is not None and rows else None
             yield RuleScore(clause.label, rows, sum(shares), None if label is None else self.classes[label], precision)
 
-    def _favoured(self, firing: st.Firing, atom: GroundAtom) -> int | None:
+    def _favoured(self, firing: st.Firing) -> int | None:
         """The class that a conclusion speaks for. Against one of two classes is for the other."""
-        label = 1 if atom.value is None else self.classes.index(atom.value)
+        label = 1 if firing.atom.value is None else self.classes.index(firing.atom.value)
         if not firing.conclusion.stance:
             return label
         return 1 - label if len(self.classes) == 2 else None

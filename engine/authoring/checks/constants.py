@@ -43,9 +43,7 @@ def _read_in(source: Source, expression: s.Expression | None, clause: Clause | N
                 words = [side for side in node.operands if isinstance(side, s.Word)]
                 if clause and (names := [side.name for side in node.operands if isinstance(side, s.Variable)]):
                     yield from (_Use(source, x, clause.variables[names[0]], "read", clause, names[0]) for x in words)
-            case s.Is() | s.In() | s.IsUnknown() | s.Hedged() | s.Connective() | s.Not() | s.AtLeast():
-                pass
-            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            case _ if isinstance(node, s.Formula | s.Condition):
                 pass
             case _:
                 assert_never(node)
@@ -130,9 +128,9 @@ class _Supply:
             case s.Ref() if self.model.symbols[node.name].role != "input":
                 pairs = ((argument, self.at[position]) for argument, position in _arguments(node))
                 return {x.name: known for x, known in pairs if isinstance(x, s.Variable) and known is not None}
-            case None | s.Ref() | s.IsUnknown() | s.Compare() | s.Connective() | s.Not() | s.AtLeast():
-                return {}
-            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            case _ if isinstance(
+                node, s.Formula | s.Ref | s.IsUnknown | s.Compare | s.Connective | s.Not | s.AtLeast | None
+            ):
                 return {}
             case _:
                 assert_never(node)

@@ -49,9 +49,7 @@ def _limits(regions: Regions, node: s.Expression) -> str:
             )
             if symbol.role != "input" and not symbol.type.is_quantity and not denies:
                 return ", since no rule can conclude it"
-        case s.In() | s.IsUnknown() | s.Compare() | s.Not():
-            pass
-        case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+        case _ if isinstance(node, s.Formula | s.In | s.IsUnknown | s.Compare | s.Not):
             pass
         case _:
             assert_never(node)

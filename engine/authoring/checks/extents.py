@@ -174,9 +174,7 @@ class Extents:
                 if function in _RISING:
                     return _few((_RISING[function](low), _RISING[function](high)) for low, high in first)
                 return reduce(lambda a, b: combine(function, a, b), rest, first) if rest else _few(map(_size, first))
-            case s.Ref() | s.Is() | s.In() | s.IsUnknown() | s.Compare():
-                return _TRUTH if self.is_crisp(node) else DEGREE
-            case s.Hedged() | s.Connective() | s.Not() | s.AtLeast():
+            case _ if isinstance(node, s.Ref | s.Condition):
                 return _TRUTH if self.is_crisp(node) else DEGREE
             case s.Word() | s.Variable():
                 raise _MayHaveNone
@@ -196,7 +194,7 @@ class Extents:
                 return symbol.name in self._crisp
             case s.Hedged() | s.Connective() | s.Not() | s.AtLeast():
                 return all(map(self.is_crisp, s.parts(node)))
-            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            case _ if isinstance(node, s.Formula):
                 return False
             case _:
                 assert_never(node)

@@ -203,7 +203,7 @@ class Regions:
                     operands = [self._region(operand, binding, level, above) for operand in node.operands]
                     groups = [intersection(group) for group in combinations(operands, size)]
                     found = None if None in groups else union(filter(None, groups))
-            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            case _ if isinstance(node, s.Formula):
                 found = None
             case _:
                 assert_never(node)
@@ -363,9 +363,7 @@ def canonical(node: s.Expression, binding: Binding) -> str:
             parts = [canonical(part, binding) for operand in node.operands for part in flattened(operand, joiner)]
             # A chain of xor is worked from the left, and on degrees its order matters.
             return f"{joiner} [{', '.join(parts if joiner == 'xor' and len(parts) > 2 else sorted(parts))}]"
-        case s.Ref() | s.Is() | s.In() | s.IsUnknown() | s.Compare():
-            return format_expression(node, binding)
-        case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+        case _ if isinstance(node, s.Formula | s.Ref | s.Is | s.In | s.IsUnknown | s.Compare):
             return format_expression(node, binding)
         case _:
             assert_never(node)

@@ -30,9 +30,7 @@ def _atoms(node: s.Expression | None, negated: bool = False) -> Iterator[s.Is]:
             yield from (s.Is(node.subject, value, negated=negated) for value in node.values)
         case s.Hedged() | s.Connective() | s.Not() | s.AtLeast():
             yield from (x for part in s.parts(node) for x in _atoms(part, negated != isinstance(node, s.Not)))
-        case None | s.IsUnknown() | s.Compare():
-            pass
-        case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+        case _ if isinstance(node, s.Formula | s.IsUnknown | s.Compare | None):
             pass
         case _:
             assert_never(node)

@@ -50,9 +50,7 @@ class _Finder:
                 yield self._at(node.at, "variable", node.name, self._statement)
             case s.Word(text) | s.Ref(text) | s.Number(written=text):
                 yield self._at(node.at, "constant", text)
-            case s.Is() | s.In() | s.IsUnknown() | s.Compare() | s.Hedged() | s.Connective() | s.Not() | s.AtLeast():
-                pass
-            case s.Call() | s.Arithmetic() | s.Negative():
+            case _ if isinstance(node, s.Formula | s.Condition):
                 pass
             case _:
                 assert_never(node)
@@ -111,9 +109,7 @@ class _Finder:
                 case s.Hedged():
                     yield self._at(node.at, "hedge", node.hedge)
                     pending.append(node.operand)
-                case s.IsUnknown() | s.Compare() | s.Connective() | s.Not() | s.AtLeast():
-                    pending += s.parts(node)
-                case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+                case _ if isinstance(node, s.Formula | s.IsUnknown | s.Compare | s.Connective | s.Not | s.AtLeast):
                     pending += s.parts(node)
                 case _:
                     assert_never(node)

@@ -112,8 +112,7 @@ class Server(LanguageServer):
 
     def _diagnostic(self, uri: str, problem: Diagnostic, own: bool) -> lsp.Diagnostic:
         """A problem of an included file is shown at the top, since the file cannot be used until it is put right."""
-        message = f"{problem.message}; {problem.suggestion}" if problem.suggestion else problem.message
-        start = problem.column - 1
+        message, start = problem.advised, problem.column - 1
         span = self._range(uri, problem.line, problem.excerpt[:start], problem.excerpt[start : start + problem.length])
         if not own:
             message, span = f"{problem.file}:{problem.line}: {message}", self._range(uri, 1, "", "")

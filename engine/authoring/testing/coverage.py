@@ -33,9 +33,7 @@ def _connective(node: s.Expression) -> s.Connective | s.AtLeast | None:
             return _connective(node.operand)
         case s.Connective() | s.AtLeast():
             return node
-        case s.Ref() | s.Is() | s.In() | s.IsUnknown() | s.Compare():
-            return None
-        case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+        case _ if isinstance(node, s.Formula | s.Ref | s.Is | s.In | s.IsUnknown | s.Compare):
             return None
         case _:
             assert_never(node)

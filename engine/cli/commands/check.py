@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _as_json(problem: Diagnostic) -> dict[str, Any]:
     fields = {name: getattr(problem, name) for name in ("code", "severity", "file", "line", "column")}
-    return fields | {"message": f"{problem.message}; {problem.suggestion}" if problem.suggestion else problem.message}
+    return fields | {"message": problem.advised}
 
 
 def main(arguments: argparse.Namespace) -> int:

@@ -98,16 +98,9 @@ class _Body:
                     self._list(statement)
                 case s.Let():
                     self._let(statement)
-                case (
-                    s.Title()
-                    | s.Include()
-                    | s.Declaration()
-                    | s.Term()
-                    | s.Hedge()
-                    | s.Setting()
-                    | s.Test()
-                    | s.Broken()
-                ):
+                case s.Declaration() | s.Term() | s.Hedge() | s.Setting():
+                    pass  # `declare_names` has entered it
+                case s.Title() | s.Include() | s.Test() | s.Broken():
                     pass
                 case _:
                     assert_never(statement)

@@ -169,7 +169,7 @@ class Resolver:
                     message = f"the count must be a whole number from 1 to {len(node.operands)}"
                     self.scope.report(node.at, "bad-count", message)
                 return s.AtLeast(node.count, self._within(node.operands, "`at least`"), at=node.at)
-            case s.Ref() | s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            case _ if isinstance(node, s.Ref | s.Formula):
                 self._wrong(node, "a condition is needed here, not a number or a value", "compare it, as in `x > 0`")
                 return node
             case _:

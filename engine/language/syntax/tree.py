@@ -124,7 +124,8 @@ class Negative(Node):
 
 Argument: TypeAlias = Word | Variable
 Condition: TypeAlias = Hedged | Is | IsUnknown | In | Compare | Connective | Not | AtLeast
-Expression: TypeAlias = Number | Word | Variable | Ref | Call | Arithmetic | Negative | Condition
+Formula: TypeAlias = Number | Word | Variable | Call | Arithmetic | Negative
+Expression: TypeAlias = Ref | Condition | Formula
 
 
 @dataclass(frozen=True, slots=True)
