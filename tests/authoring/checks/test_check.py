@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 X = "input x: number 0..10\n"
 AB = "input a: yes/no\ninput b: yes/no\n"
 G = "goal g: one of u, v\n"

@@ -11,7 +11,7 @@ from hedgerow.authoring.formatting.layout import lay_out
 from hedgerow.authoring.reading import read
 from hedgerow.language.syntax.files import source_of
 
-EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.rules"))
+EXAMPLES = sorted((Path(__file__).parents[3] / "examples").glob("*.rules"))
 ODD = """
 title "A # that is no comment, and a \\" too"
 hedge slightly = power .80
