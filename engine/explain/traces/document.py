@@ -18,6 +18,7 @@ from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
 from ...language.model import Model
 from ...language.syntax.words import fold
+from ...language.types.spellings import is_same_unit
 from ...saving import CannotWrite
 from ...version import VERSION
 from ..labels import concluded, label, position
@@ -143,14 +144,14 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
         try:
             key = str(GroundAtom(entry["input"], tuple(entry["arguments"])))
             atom = input_named(model, key)
-            units = [found.unit if (found := m.find(atom.name)) else None for m in (earlier, model)]
-            if entry["answer"] is not None and all(units) and len({fold(unit or "") for unit in units}) > 1:
-                raise InputError(
-                    f"`{key}` was given in {units[0]}, and is now in {units[1]}", code="changed-unit", input=key
-                )
+            symbol, answer = model.symbols[atom.name], entry["answer"]
+            unit = found.unit if (found := earlier.find(atom.name)) else None
+            if answer is not None and unit and symbol.unit and not is_same_unit(unit, symbol.unit):
+                message = f"`{key}` was given in {unit}, and is now in {symbol.unit}"
+                raise InputError(message, code="changed-unit", input=key)
             if atom.arguments:
                 (atom,), subjects = admit_constants(model, [atom], subjects)
-            answers[atom] = model.symbols[atom.name].read(entry["answer"], key)
+            answers[atom] = symbol.read(dict.fromkeys(symbol.values, 0) if answer == {} else answer, key)
         except InputError as error:
             faults.append(str(error))
     return Case(answers, subjects), faults

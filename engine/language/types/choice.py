@@ -12,11 +12,14 @@ from .spellings import AMOUNT, PLAIN_NUMBER, TRUTHS, as_float, percent_text, pla
 from .value_type import Answer, ValueType
 from .yes_no import read_degree
 
-_LISTED = re.compile(rf"\s*([^,;]+?)(?:[\s:=]+({AMOUNT}))?\s*(?:[,;]|$)")
+_LISTED = re.compile(rf"\s*([^,;]+?)(?:([\s:=]+)({AMOUNT}))?\s*(?:[,;]|$)")
+_ONE_NAME = re.compile(r'"[^"]*"')
 _LONG_WORD = re.compile(r"[^\W\d_]{3,}")
 _JOINT = re.compile(r"[\s_-]")
 _MOST_PROMPTED = 30
 _MOST_USUAL = 200
+_LEAST_INEXACT = 2**53
+"""From here on, several whole numbers share one float."""
 
 
 class _Numerals(NamedTuple):
@@ -55,7 +58,7 @@ class OneOf(ValueType):
         value = {"type": "string"} if self.open else {"enum": list(self.values)}
         degree = {"type": "number", "minimum": 0, "maximum": 1}
         degrees = {"type": "object", "propertyNames": {"enum": list(self.values)}, "additionalProperties": degree}
-        return {"anyOf": [value, degrees, {"type": "null"}]}
+        return {"anyOf": [value, degrees | {"minProperties": 1}, {"type": "null"}]}
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -71,11 +74,11 @@ class OneOf(ValueType):
         return super().read(word, typed, decimal)
 
     def _read_known(self, value: Any, typed: bool) -> Answer:
-        if not self.open or typed or not isinstance(value, str | int | float):
-            return self._degrees(value, typed)
         try:
-            return self._degrees(value, typed) if str(value).endswith("%") else ((self._value(value, typed), 1.0),)
+            return self._degrees(value, typed)
         except InputError as error:
+            if not self.open or typed or not isinstance(value, str | int | float):
+                raise
             text, meant = str(value), error.advice.meant
             if text[0] == text[-1] == '"' or (error.code == "unknown-value" and not (meant and _is_slip(text, meant))):
                 return None  # never "no": nothing is known of a value that is not listed
@@ -89,14 +92,29 @@ class OneOf(ValueType):
             pairs = [item if isinstance(item, tuple) and len(item) == 2 else (item, 1.0) for item in value]
         elif isinstance(value, str) and len(value) < 2000 and not self._spelt(value) and as_float(value) is None:
             items = _LISTED.finditer(value[1:-1] if value[0] + value[-1] in ("{}", "[]") else value)  # as in JSON
-            found = [(word, 1.0) if self._spelt(word := m[0].strip(" ,;")) else (m[1], m[2] or 1.0) for m in items]
-            pairs = found or pairs
+            if not (self.open and _ONE_NAME.fullmatch(value)):
+                pairs = [self._with_degree(item) for item in items] or pairs
+        if not pairs:
+            raise InputError(f"{shown(value)} holds no value", "give one, or unknown", code="bad-answer")
         degrees: dict[str, float] = {}
         for word, degree in pairs:
             if (spelt := self._value(plain(word), typed)) in degrees:
                 raise InputError(f"the value `{spelt}` is given twice", code="duplicate")
             degrees[spelt] = read_degree(plain(degree))
         return tuple(degrees.items())
+
+    @cached_property
+    def _numbers_in_values(self) -> set[str]:
+        return {word for value in self.values for word in value.split() if PLAIN_NUMBER.fullmatch(word)}
+
+    def _with_degree(self, item: re.Match[str]) -> tuple[str, str | float]:
+        """A number after a mere space is no degree where it could be a value or part of one: `2 1`, `type 1`."""
+        word, joint, degree = item.groups()
+        whole, numbers = item[0].strip(" ,;"), self._numbers_in_values
+        if degree is None or self._spelt(whole):
+            return whole.strip(), 1.0
+        could_be_name = degree.strip() in numbers or (degree.strip().isdecimal() and (self.open or numbers))
+        return (" ".join(whole.split()), 1.0) if joint.isspace() and could_be_name else (word, degree)
 
     def _value(self, word: Any, typed: bool) -> str:
         """The declared value that a word, number or boolean stands for."""
@@ -106,7 +124,7 @@ class OneOf(ValueType):
                 return spelt
         if alike := self._alike(word):
             return alike
-        if isinstance(word, float) and len(codes := self._numerals.digits.get(word, ())) > 1:
+        if type(word) in (int, float) and len(codes := self._numerals.digits.get(word, ())) > 1:
             message = f"{shown(word)} could be {' or '.join(codes)}"
             raise InputError(message, "give the codes as text", code="ambiguous-answer")
         advice = suggestion(str(word), self.values, "they are")
@@ -134,6 +152,8 @@ class OneOf(ValueType):
         truth = word if isinstance(word, bool) else TRUTHS.get(word.lower()) if isinstance(word, str) else None
         number = truth if truth is not None else as_float(word)
         alike = self._numerals.digits.get(number, [])
+        if alike and number and abs(number) >= _LEAST_INEXACT:
+            return self._spelt(str(word)) if isinstance(word, int) else None
         if isinstance(word, str) and truth is None and not self._numerals.whole:
             alike = [value for value in alike if word.replace(",", ".") in (value, f"{value}.0")]
         if truth is not None and not isinstance(word, bool) and len(word) == 1:
@@ -155,7 +175,7 @@ class OneOf(ValueType):
 
     def _known_text(self, answer: Sequence[tuple[str, float]]) -> str:
         parts = [value if degree == 1 else f"{value} {percent_text(degree)}" for value, degree in answer]
-        return ", ".join(parts) or f"{self.values[0]} 0%"
+        return ", ".join(parts)
 
     def _usual_answers(self) -> tuple[Any, ...]:
         return None, *(self.values if len(self.values) <= _MOST_USUAL else ())

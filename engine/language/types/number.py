@@ -3,11 +3,12 @@
 import math
 import sys
 from typing import Any
+from unicodedata import normalize
 
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import InputError
-from ..syntax.words import fold, number_text
-from .spellings import as_float, shown
+from ..syntax.words import number_text
+from .spellings import as_float, is_same_unit, shown
 from .value_type import ValueType
 
 
@@ -30,7 +31,11 @@ class Number(ValueType):
         return {"type": ["number", "null"], **dict(zip(("minimum", "maximum"), self.range or (), strict=False))}
 
     def _read_known(self, value: Any, typed: bool) -> float:
-        bare = fold(value).removesuffix(fold(self.unit or "")) if isinstance(value, str) else value
+        bare = value
+        if self.unit and isinstance(value, str):
+            text, unit = normalize("NFC", value), normalize("NFC", self.unit)
+            if (written := text[-len(unit) :]) == unit or is_same_unit(written, unit):
+                bare = text.removesuffix(written)
         if (number := None if isinstance(value, bool) else as_float(bare)) is None:
             wanted = f"a number in {self.unit}" if self.unit else "a number"
             raise InputError(f"{shown(value)} is not {wanted}", code="bad-answer")

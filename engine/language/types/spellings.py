@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import Any
 
 from ...errors import InputError
-from ..syntax.words import number_text
+from ..syntax.words import fold, number_text
 
 _SPREADSHEET_ERRORS = (
     *("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!", "#calc!", "#error!"),
@@ -18,6 +18,9 @@ PLAIN_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _EITHER = re.compile(r"[+\-−]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}(?![\d.,]|[eE][+-]?\d)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<group>[,.' \u00a0\u202f])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d+)?")
+_DOUBT = re.compile(r"u|un|unk|unkn\w*\b.*|\W+|unsure|not (sure|known)|(don['’]?t|do not) know")
+_CASED_UNIT = re.compile(r"(?<![^\W\d])([mM](IU|U|g|Bq|J|Hz|V|eV|W|Pa)|[mnuµμ][mM]|[gG](?=/[lL]\b))\b")
+"""Units that become others in another letter case: milli and mega, metres and molar, grams and giga per litre."""
 AMOUNT = r"(?:\d+(?:[.,]\d+)?|\.\d+)\s*%?"
 
 
@@ -52,6 +55,17 @@ def shown(value: Any) -> str:
         return "the number"
     text = f'"{value}"' if isinstance(value, str) else number_text(value) if isinstance(value, float) else repr(value)
     return text if len(text) <= 60 else text[:59] + "…"
+
+
+def may_mean_unknown(name: str) -> bool:
+    """Whether what stands in the place of a name may say that the name is not known."""
+    return name.lower() in UNKNOWN_WORDS or bool(_DOUBT.fullmatch(name.lower()))
+
+
+def is_same_unit(first: str, second: str) -> bool:
+    """Letter case makes no difference, unless both spellings are units: `MG` is `mg`, but `MIU` is not `mIU`."""
+    ours, theirs = ({unit.start(): unit[0] for unit in _CASED_UNIT.finditer(text)} for text in (first, second))
+    return fold(first) == fold(second) and all(theirs.get(at, unit) == unit for at, unit in ours.items())
 
 
 def percent_text(degree: float) -> str:

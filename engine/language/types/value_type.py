@@ -80,7 +80,9 @@ class ValueType(ABC):
         return None if value is None else self._read_known(value, typed)
 
     def _completed(self, text: str) -> str:
-        matches = [word for word in (*self.words, "unknown") if text and fold(word).startswith(fold(text))]
+        if text.lower() in UNKNOWN_WORDS:  # `NA` is not the start of `nasal`
+            return text
+        matches = [word for word in (*self.words, "unknown") if fold(word).startswith(fold(text))]
         if len(matches) > 1 and fold(text) not in map(fold, matches):
             raise InputError(f"{shown(text)} could be {' or '.join(matches[:8])}", code="ambiguous-answer")
         return matches[0] if len(matches) == 1 and not PLAIN_NUMBER.fullmatch(text) else text

@@ -9,7 +9,7 @@ from ..syntax.words import number_text
 from .spellings import AMOUNT, TRUTHS, as_float, percent_text, shown
 from .value_type import ValueType
 
-_GRADED = re.compile(rf"(.+?)[\s:=]+({AMOUNT})")
+_GRADED = re.compile(rf"([A-Za-z]+)[\s:=]+({AMOUNT})")
 
 
 def read_degree(value: Any) -> float:
@@ -17,7 +17,7 @@ def read_degree(value: Any) -> float:
     if isinstance(value, str):
         if (truth := TRUTHS.get(value.lower())) is not None:
             return float(truth)
-        if (graded := _GRADED.fullmatch(value[:100])) and graded[1].lower() in TRUTHS:
+        if (graded := _GRADED.fullmatch(value)) and graded[1].lower() in TRUTHS:
             sureness = read_degree(graded[2])
             return sureness if TRUTHS[graded[1].lower()] else 1.0 - sureness
     percent = isinstance(value, str) and value.endswith("%")
