@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ from ..inference.columns.matching import (
 )
 from ..inference.columns.running import Cells, Coded
 from ..inference.columns.unread import could_answer, refuse_unread
+from ..language.model import Symbol
+from ..language.syntax.words import number_text
 from ..language.types.spellings import DecimalMark, with_point
 from ..rulebase import Rulebase
 from .batches import Batch, TableError
@@ -41,6 +44,14 @@ class Scored(NamedTuple):
     """As `run_columns` names them."""
     commas: bool
     """Whether the table has decimal commas, so that the point in `1.234` may group digits."""
+
+
+def _doubt(symbol: Symbol, number: float) -> str | None:
+    try:
+        symbol.read(number)
+    except InputError as error:
+        return str(error) if error.code == "ambiguous-answer" else None
+    return None
 
 
 class Scorer:
@@ -121,7 +132,18 @@ class Scorer:
             elif self._defaulted:
                 with self._advising():
                     self._refuse_unread(batch)
-            yield batch
+            yield self._checked_codes(batch) if batch.cells else batch
+
+    def _checked_codes(self, batch: Batch) -> Batch:
+        """A workbook stores the codes 250.1 and 250.10 as one number, so that number answers no choice with both."""
+        faults = dict(batch.faults)
+        for position, symbol in ((at, symbol) for at, symbol in self.symbols.items() if symbol.values):
+            doubt = cache(partial(_doubt, symbol))
+            for index, (row, text) in enumerate(zip(batch.cells, batch.columns[position].to_pylist(), strict=True)):
+                stored: Any = row[position].value if position < len(row) else None
+                if type(stored) in (int, float) and text == number_text(stored) and (fault := doubt(stored)):
+                    faults.setdefault(index, fault)
+        return replace(batch, faults=faults)
 
     def _checked_lines(self, lines: Batch) -> Batch:
         """A JSON line that takes a default is bad if the value of one of its own unread keys could be the answer."""

@@ -147,3 +147,13 @@ print(read_cases(hedgerow.load({str(rules)!r}), {str(path)!r}).others)
 def test_json_lines_hold_no_nan(save, score, tmp_path):
     score(save(trend=[{"NaN": [1.5, float("nan"), float("-inf")]}]), "--out", out := tmp_path / "out.jsonl")
     assert json.loads(out.read_text(), parse_constant=pytest.fail)["trend"] == {"NaN": [1.5, None, "-inf"]}
+
+
+def test_a_stored_number_that_could_be_two_codes_is_a_bad_row(cli, tmp_path):
+    (tmp_path / "c.rules").write_text('input c: one of "7.2", "7.20", "8.5" goal g rule r: if c is "7.20" then g')
+    book = workbook(["c"], [7.2], [7.2], ["7.20"], ["7.2"], [8.5])
+    book.active["A2"].number_format = book.active["A6"].number_format = "0.00"
+    book.save(tmp_path / "c.xlsx")
+    rows = cli("run", tmp_path / "c.rules", "--table", tmp_path / "c.xlsx").out.splitlines()[1:]
+    assert all("7.2 could be 7.2 or 7.20" in row for row in rows[:2])
+    assert rows[2:] == ["7.20,1,true,", "7.2,0,true,", "8.5,0,true,"]
