@@ -38,7 +38,7 @@ class Replay:
 
     def beside_record(self) -> tuple[Section, Section]:
         """What was recorded, beside what `result` is: the goals and the steps that differ, and then all the steps."""
-        return releases.sections(self.trace, record(self.result) if self.result else None)
+        return releases.sections(self.trace, self.result)
 
     def _report(self) -> Report:
         if self.edited:

@@ -31,9 +31,12 @@ def test_every_one_opens_and_nobody_is_accused(cli, name):
 def test_a_goal_that_moved_is_shown_as_recorded_and_as_it_is_now(cli):
     status, out, _ = cli("replay", "blend.json")
     assert (status, "`dose` was 12, and is now 10" in out, "The trace is intact" in out) == (1, True, True)
-    assert "dose 12 10" in " ".join(cli("explain", "blend.json").out.split())
+    assert "dose 12 mg 10 mg" in " ".join(cli("explain", "blend.json").out.split())
     report = cli("explain", "blend.json", "--markdown").out
-    assert "| dose | 12 | 10 |" in report
+    assert "| dose | 12 mg | 10 mg |" in report
+    answers = report.partition("The whole record")[2].partition("| Step |")[0]
+    assert "80%" in answers and "0.8" not in answers
+    assert "Not searched: dose." in report.partition("What would change the result")[2]
     assert all(f"| step {step['id']}, " in report for step in json.loads(Path("blend.json").read_text())["steps"])
 
 

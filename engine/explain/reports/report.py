@@ -112,6 +112,8 @@ def _flips(evaluation: Evaluation) -> Iterator[Block]:
         yield from flip(evaluation, goal).lines
     if len(goals) > _MOST_FLIPPED:
         yield f"Only the first {_MOST_FLIPPED} of {len(goals):,} goals were searched."
+    if others := [str(goal) for goal, step in evaluation.plan.goals.items() if not can_flip(step)]:
+        yield f"Not searched: {listed(others, 12)}. A number from formulas has no leading conclusion to change."
 
 
 def report(evaluation: Evaluation) -> Report:
@@ -131,7 +133,7 @@ def report(evaluation: Evaluation) -> Report:
         section("Evidence for and against", [_evidence(explainer, steps)], "No rule gave evidence."),
         section("Rules that did not fire", [_idle_rules(explainer, steps)], "Every rule that was tried fired."),
         section("Still unknown", [_unknowns(found)], "No unknown input could change a conclusion."),
-        section("What would change the result", list(_flips(evaluation)), "No goal has a leading conclusion."),
+        section("What would change the result", list(_flips(evaluation)), "This case has no goals."),
     ]
     name = model.sources[-1].file.replace("\\", "/").rpartition("/")[2]
     provenance = f"Hedgerow {VERSION}, with the rules of {name}, SHA-256 {rules_hash(s.text for s in model.sources)}."

@@ -30,13 +30,16 @@ def agree(old: dict[str, Any], new: dict[str, Any], fields: tuple[str, ...] = _R
     return all(_same(old.get(field), new.get(field), slack) for field in fields)
 
 
-def step_result(step: dict[str, Any]) -> str:
-    value, low, high = ("no value" if step[field] is None else number(step[field], digits=10) for field in _RESULTS)
+def step_result(step: dict[str, Any], unit: str | None = None) -> str:
+    value, low, high = (
+        "no value" if step[field] is None else f"{number(step[field], digits=10)} {unit or ''}".rstrip()
+        for field in _RESULTS
+    )
     return value if low == high == value or step["low"] is None else f"{value} (could be {low} to {high})"
 
 
-def goal_result(trace: Trace, goal: dict[str, Any]) -> str:
-    text = step_result(trace["steps"][goal["step"]])
+def goal_result(trace: Trace, goal: dict[str, Any], unit: str | None = None) -> str:
+    text = step_result(trace["steps"][goal["step"]], unit)
     text = f"{goal['value']} at {text}" if isinstance(goal["value"], str) else text
     return text if goal["settled"] else f"{text}, unsettled"
 

@@ -3,11 +3,12 @@
 from collections import defaultdict, deque
 from typing import Any, NamedTuple
 
+from ...inference.evaluation import Evaluation
 from ...language.syntax.words import fold
 from ...version import VERSION
 from ..reports.report import Block, Section, Table
 from .comparing import agree, answer_rows, goal_result, step_key, step_name, step_result
-from .document import Trace
+from .document import Trace, record
 
 _NOT_TAKEN = "not a step"
 
@@ -39,11 +40,20 @@ def describe(stored: Trace, pair: StepPair) -> str:
     return f"{name} was {recorded}, and is now {now}"
 
 
-def sections(stored: Trace, fresh: Trace | None) -> tuple[Section, Section]:
+def sections(stored: Trace, result: Evaluation | None) -> tuple[Section, Section]:
     """What goes before this release's own account of the case, and what goes after it."""
+    fresh, units, worded = None, {}, {}
+    if result:
+        fresh = record(result)
+        units = {fold(str(goal)): result.plan.model.symbols[goal.name].unit for goal in result.plan.goals}
+        worded = {
+            str(atom): result.plan.model.symbols[atom.name].type.text(x) for atom, x in result.case.answers.items()
+        }
     then, now = f"Recorded by {stored['engine']}", f"Given by {VERSION}"
     old, new = (
-        {fold(goal["goal"]): (goal["goal"], goal_result(trace, goal)) for goal in trace["goals"]} if trace else {}
+        {fold(g["goal"]): (g["goal"], goal_result(trace, g, units.get(fold(g["goal"])))) for g in trace["goals"]}
+        if trace
+        else {}
         for trace in (stored, fresh)
     )
     goals: list[tuple[str, ...]] = [
@@ -67,7 +77,8 @@ def sections(stored: Trace, fresh: Trace | None) -> tuple[Section, Section]:
     )
     moved = Table(headings, [row for row, pair in zip(rows, pairs, strict=True) if pair.differs])
     first: list[Block] = [notice, Table(("Goal", then, now), goals), moved]
-    last = [Table(("Input", "Answer"), answer_rows(stored)), Table(headings, rows)]
+    answers: list[tuple[str, ...]] = [(name, worded.get(name, text)) for name, text in answer_rows(stored)]
+    last = [Table(("Input", "Answer"), answers), Table(headings, rows)]
     return (
         Section("As recorded, and in this release", [b for b in first if not isinstance(b, Table) or b.rows]),
         Section("The whole record", [table for table in last if table.rows]),
