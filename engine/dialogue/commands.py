@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from copy import copy
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import InputError, suggestion
 from ..explain import progress
+from ..explain.conclusions import compare
 from ..explain.explainer import Explainer
 from ..explain.why_not import standing
-from ..inference.consulting.questions import is_list
 from ..language.syntax.formatter import format_statement
 from ..language.syntax.words import fold
 from .asking import ask
@@ -21,6 +20,8 @@ from .files import reload, save, save_over, save_test
 from .results import answers_event, comparison_events, conclusion_events
 
 if TYPE_CHECKING:
+    from ..inference.consulting.consultation import Consultation
+    from ..result import Result
     from .session import Session
 
 PROOF_DEPTH = 2
@@ -48,7 +49,9 @@ def _why_not(session: Session, statement: str) -> Iterable[Event]:
 
 
 def _what_if(session: Session, rest: str) -> Iterable[Event]:
-    return comparison_events(session.result.what_if(read_assignments(session.book.model, rest)))
+    before = session.result
+    after = before.engine.evaluate(_changed(session, rest).case, before.defaults)
+    return comparison_events(compare(before.conclusions(), after.conclusions(), after))
 
 
 def _flip(session: Session, goal: str) -> Iterable[Event]:
@@ -96,20 +99,13 @@ def _change(session: Session, rest: str) -> Iterable[Event]:
     if "=" not in rest or session.book.model.find(rest):
         session.consultation.change(rest)
         return []
-    answers = read_assignments(session.book.model, rest)
-    (name, answer), *others = answers.items()
-    if not others and (symbol := session.book.model.find(name)) and symbol.role == "input" and is_list(symbol):
-        return session.compared(lambda: _replace_list(session, symbol.name, answer))
-    return session.compared(lambda: session.consultation.update(answers))
+    before = session.result
+    session.consultation = _changed(session, rest)
+    return session.changes_since(before)
 
 
-def _replace_list(session: Session, name: str, names: str) -> None:
-    if not names:
-        raise InputError("give the names, or `none` or `unknown`", code="bad-answer", input=name)
-    consultation = copy(session.consultation)  # so that the present question stands if the names are refused
-    consultation.change(name)
-    consultation.answer_list(names)
-    session.consultation = consultation
+def _changed(session: Session, assignments: str) -> Consultation[Result]:
+    return session.consultation.with_changes(read_assignments(session.book.model, assignments))
 
 
 def _undo(session: Session, _: str) -> Iterable[Event]:

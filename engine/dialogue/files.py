@@ -25,7 +25,7 @@ def reload(session: Session, _: str) -> list[Event]:
     if session.origin is None:
         advice = "to use a file, start with `consult RULES --resume FILE`"
         raise InputError("these rules came from the trace", advice, code="bad-command")
-    recorded = record_case(session.book.model, session.consultation.case)
+    recorded = record_case(session.book.model, session.consultation.case) | {"finished": False}
     return [Notice(f"Reloaded {session.origin}."), *session.take_over(load(session.origin), recorded, session.book)]
 
 

@@ -1,12 +1,13 @@
 """A session takes each line that a person gives, and returns the events that follow from it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..errors import HedgerowError, InputError, RuleError, nearest
+from ..errors import Advice, HedgerowError, InputError, RuleError, nearest
 from ..explain.conclusions import compare
 from ..explain.figures import counted
 from ..explain.progress import steps_that_followed
+from ..inference.cases.case import is_empty
 from ..inference.cases.subjects import unrecognised
 from ..inference.consulting.consultation import Consultation
 from ..inference.consulting.questions import Question
@@ -104,6 +105,9 @@ class Session:
                 advice = f"did you mean `{meant}`?" if meant else "`help` lists them"
                 raise InputError(f"there is no command `{line[:60]}`", advice, code="unknown-command")
             return []
+        if meant and self._would_list(question, line):
+            advice = Advice(f"did you mean the command `{meant}`? If it is a name, put it in quotes", meant)
+            raise InputError(f"no rule knows `{line[:60]}`", advice, code="slip", input=question.name)
         try:
             return list(self._answer(question, line))
         except InputError as error:
@@ -122,12 +126,24 @@ class Session:
         except InputError:
             return False
 
+    def _would_list(self, question: Question, line: str) -> bool:
+        """Whether a line would go on a list as its one new name, and so answer no for every other."""
+        symbol, domain = question.declaration, question.domain
+        takes_any = symbol and domain and (symbol.open or not domain.constants)
+        is_one_name = not ({'"', ","} & set(line)) and not is_empty(line)
+        return bool(takes_any) and is_one_name and not self._spells_answer(question, line)
+
     def _answer(self, question: Question, line: str) -> Iterator[Event]:
         consultation, symbol = self.consultation, question.declaration
         before = consultation.progress
         give = consultation.answer_list if question.domain else consultation.answer
         if consultation.is_changing and (question.domain or question.atom in consultation.case.answers):
-            yield from self.compared(lambda: give(line) if line else consultation.resume())
+            earlier = self.result
+            if line:
+                give(line)
+            else:
+                consultation.resume()
+            yield from self.changes_since(earlier)
             return
         if not line and (symbol is None or not (symbol.optional or symbol.default is not None)):
             raise InputError(f"type an answer, or `{'none' if symbol is None else 'unknown'}`", code="bad-answer")
@@ -141,18 +157,16 @@ class Session:
         if self.shows_steps:
             yield LineTree(steps_that_followed(before, consultation.progress).lines, follows_answer=True)
 
-    def compared(self, change: Callable[[], None]) -> Iterable[Event]:
-        """Make a change to the answers, and tell what it does to the conclusions."""
-        before = self.result.conclusions()
-        change()
+    def changes_since(self, before: Result) -> Iterable[Event]:
         after = self.result
-        return comparison_events(compare(before, after.conclusions(), after))
+        return comparison_events(compare(before.conclusions(), after.conclusions(), after))
 
     def take_over(self, book: Rulebase, recorded: dict[str, Any], earlier: Rulebase) -> list[Event]:
         """Begin again under a rulebase, from those answers recorded under an `earlier` one that fit it."""
         from ..explain.traces.document import restore_case
 
         case, faults = restore_case(book.model, recorded, earlier.model)
-        self.book, self.consultation, self.proving = book, Consultation(book.engine, case), None
+        self.consultation = Consultation(book.engine, case, names_all=recorded.get("finished", True))
+        self.book, self.proving = book, None
         dropped = (Notice(f"Dropped an answer that no longer fits: {fault}", "warning") for fault in faults)
         return [Notice(f"Kept {counted(len(case.answers), 'answer')}."), *dropped]

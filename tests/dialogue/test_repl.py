@@ -313,7 +313,7 @@ def test_an_unknown_list_can_be_changed_to_a_known_one(consult):
     assert "bleeds not supported" in after(out, "change takes = none").partition("Conclusions")[2]
 
 
-@pytest.mark.parametrize("names", ["", " warfrin", " aspirin, age = 3"])
+@pytest.mark.parametrize("names", ["", " warfrin", " aspirin, age = 300"])
 def test_a_refused_list_changes_nothing(consult, names):
     out = consult("warfarin", f"change takes ={names}", "facts")
     assert after(out, f"change takes ={names}").startswith("error:")

@@ -79,7 +79,9 @@ def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
 def _case_givens(result: Evaluation) -> Iterator[s.Given]:
     """What a test must give for `run` to see the same case."""
     model, answers = result.plan.model, dict(result.case.answers)
-    unmentioned = {name for _, name in result.case.subjects} - {word for given in answers for word in given.arguments}
+    # Beside a named subject, `run` brings no unnamed one: the test must mention it.
+    brought = {name for domain, subject in result.case.subjects for name in (subject, domain.unnamed)}
+    unmentioned = brought - {word for given in answers for word in given.arguments}
     for atom in result.plan.offsets:
         symbol = model.symbols[atom.name]
         if not result.defaults and symbol.default is not None:  # a question that is left has not taken its default

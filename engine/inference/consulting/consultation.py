@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, Generic, NamedTuple
+from copy import copy
+from typing import Any, Generic, NamedTuple, Self
 
 from ...errors import InputError
 from ...language.model import Domain, Symbol
 from ...language.syntax.words import fold
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom
-from ..cases.case import Case, admit_constants, input_named, read_case
+from ..cases.case import Case, admit_constants, input_named, listed_input, read_case
 from ..cases.subjects import NO_OTHERS
 from ..engine import Engine, ResultT
 from ..planning import steps as st
@@ -38,7 +39,8 @@ class Consultation(Generic[ResultT]):
     is_changing: bool
     """Whether the question comes from `change`."""
 
-    def __init__(self, engine: Engine[ResultT], case: Case) -> None:
+    def __init__(self, engine: Engine[ResultT], case: Case, names_all: bool = True) -> None:
+        """With `names_all`, a case that names some subjects, or answers part of a list, has no others."""
         self.engine = engine
         self.focus: str | None = None
         """The statement being proved, while that takes the place of the goals."""
@@ -46,7 +48,8 @@ class Consultation(Generic[ResultT]):
         self._question: Question | None = None
         self._history: list[_State] = []
         listed = (engine.model.domains[s.name, 0] for s in case.answers if is_list(engine.model.symbols[s.name]))
-        self._enter(_State(case.with_no_others([*listed, *(domain for domain, _ in case.subjects)]), {}))
+        named = [*listed, *(domain for domain, _ in case.subjects)]
+        self._enter(_State(case.with_no_others(named) if names_all else case, {}))
 
     @property
     def question(self) -> Question | None:
@@ -175,6 +178,20 @@ class Consultation(Generic[ResultT]):
     def update(self, answers: Mapping[str, Any]) -> None:
         """Give or replace some answers, whatever is being asked."""
         self._advance(read_case(self.engine.model, answers, self.case))
+
+    def with_changes(self, answers: Mapping[str, str]) -> Self:
+        """A copy with some answers replaced, in one step of `undo`. A list's own name stands for the whole of it."""
+        other = copy(self)
+        other._history = []
+        lists = {name for name in answers if (symbol := listed_input(self.engine.model, name)) and is_list(symbol)}
+        for name in (name for name in answers if name in lists):
+            if not answers[name]:
+                raise InputError("give the names, or `none` or `unknown`", code="bad-answer", input=name)
+            other.change(name)
+            other.answer_list(answers[name])
+        other.update({name: answer for name, answer in answers.items() if name not in lists})
+        other._history = [*self._history, self._state]
+        return other
 
     def change(self, name: str) -> None:
         """Ask for an input again. Its present answer stands until there is a new one."""

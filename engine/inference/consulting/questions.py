@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...language.model import Domain, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import STRING, fold
-from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS
+from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS, may_mean_unknown, shown
 from ..atoms import GroundAtom, Quoted
 from ..planning.steps import Step
 
@@ -55,13 +55,13 @@ def read_names(answer: Any, known: Sequence[str], closed: bool) -> list[str] | N
     If the `known` names are `closed`, the start of one will do.
     """
     text = answer.strip().lower() if isinstance(answer, str) else None
-    if answer is None or (text and text in UNKNOWN_WORDS):
+    spellings = {fold(name): name for name in known}
+    if answer is None or (text and text in UNKNOWN_WORDS and text not in spellings):
         return None
     if text is None:
         if not isinstance(answer, Iterable):
             raise InputError(f"give names separated by commas, not {type(answer).__name__}", code="bad-answer")
-        return [_typed_name(name, {}, False) for word in answer if (name := str(word).strip())]
-    spellings = {fold(name): name for name in known}
+        return [_typed_name(name, spellings, False) for word in answer if (name := str(word).strip())]
     if fold(text) not in spellings and (text == "none" or text in TRUTHS):
         if TRUTHS.get(text):
             raise InputError("give the names, separated by commas", code="bad-answer")
@@ -74,7 +74,10 @@ def read_names(answer: Any, known: Sequence[str], closed: bool) -> list[str] | N
 def _typed_name(word: str, spellings: Mapping[str, str], closed: bool) -> str:
     if len(word) > 2 and word[0] == word[-1] == '"':
         return Quoted(word[1:-1].strip() or word)
-    if not closed or fold(word) in spellings:
+    if fold(word) in spellings:
         return word
-    starting = [name for folded, name in spellings.items() if folded.startswith(fold(word))]
+    if may_mean_unknown(word) or "=" in word:
+        advice = "if it is one, put it in quotes; if you cannot name them all, answer just `unknown`"
+        raise InputError(f"{shown(word)} does not look like a name", advice, code="ambiguous-answer")
+    starting = [name for folded, name in spellings.items() if closed and folded.startswith(fold(word))]
     return starting[0] if len(starting) == 1 else word

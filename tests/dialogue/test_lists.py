@@ -1,0 +1,64 @@
+"""What a consultation remembers of lists and subjects. All rules are synthetic."""
+
+import pytest
+
+import hedgerow
+from hedgerow.dialogue.events import Changes, Fault
+from hedgerow.dialogue.session import Session
+
+FOODS = """input eats(?food): yes/no default no open
+input age: number optional
+goal rash rule r: if eats(peanut) then rash"""
+WOUNDS = """input deep(?wound): yes/no input dirty(?wound): yes/no
+goal infected(?wound) goal treat
+rule a: if deep(?w) and dirty(?w) then infected(?w)
+rule b: if infected(?w) then treat"""
+
+
+def after(rules, *lines):
+    session = Session(hedgerow.loads(rules))
+    events = [session.send(line) for line in lines]
+    return session, events[-1]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["rice, unknown", "rice and ?", "unk", "u", "unknown nut", "not sure", "whatif eats = rice", "udno", "done."],
+)
+def test_doubt_or_a_mistyped_command_is_no_name(line):
+    session, events = after(FOODS, line)
+    assert isinstance(events[0], Fault)
+    assert session.result.range("rash") == (0, 1)
+
+
+@pytest.mark.parametrize("line", ['"unk"', '"udno"', "rice, dove", "none", "no", "udon noodles, rice"])
+def test_a_quoted_or_ordinary_name_is_one(line):
+    assert after(FOODS, line)[0].result.range("rash") == (0, 0)
+
+
+def test_a_name_in_the_rules_wins_over_a_word_for_unknown():
+    rules = "input low(?ion): yes/no default no open goal g rule r: if low(Na) then g"
+    assert after(rules, "na")[0].result.certainty("g") == 1
+
+
+def test_what_if_takes_a_whole_list_as_change_does():
+    session, events = after(FOODS, "rice", "what if eats = peanut, oats, age = 9")
+    assert isinstance(events[0], Changes)
+    assert session.result.range("rash") == (0, 0)
+    assert session.send("change eats = peanut, oats, age = 9")[0] == events[0]
+    assert session.result.range("rash") == (1, 1)
+    session.send("undo")
+    assert (session.result.range("rash"), session.result.value("age")) == ((0, 0), None)
+
+
+def test_subjects_that_are_yet_to_be_named_are_still_asked_for(consult, cli):
+    out = consult("change deep(arm) = no", "save t.json", "save test t.rules", "reload", rules=WOUNDS)
+    for transcript in out.partition("Kept")[2], consult(rules=WOUNDS, options=["--resume", "t.json"]):
+        assert "Name each wound" in transcript
+        assert "treat undetermined" in transcript
+    assert cli("test", "t.rules").status == 0
+
+
+def test_a_case_that_was_run_has_named_all_its_subjects(consult, folder):
+    hedgerow.loads(WOUNDS).run({"deep(arm)": False}).save("t.json")
+    assert "Name each" not in consult(rules=WOUNDS, options=["--resume", "t.json"])
