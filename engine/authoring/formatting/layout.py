@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections import defaultdict
 from itertools import accumulate
-from typing import assert_never
 
 from ...errors import Source
 from ...language.syntax import tree as s
@@ -13,17 +12,11 @@ from .comments import Comment, Passage, count_words, passages
 
 
 def _code(passage: Passage) -> list[str]:
-    match part := passage.part:
-        case None:
-            return ["end"] if passage.in_list else []
-        case s.FirstMatch(skipping_unknown=skipping):
-            return format_statement(s.FirstMatch((), skipping)).split("\n")[:1]
-        case s.Title() | s.Include() | s.Declaration() | s.Let() | s.Term() | s.Hedge() | s.Setting():
-            return format_statement(part).split("\n")
-        case s.Rule() | s.Test() | s.Broken():
-            return format_statement(part, passage.in_list).split("\n")
-        case _:
-            assert_never(part)
+    if (part := passage.part) is None:
+        return ["end"] if passage.in_list else []
+    if isinstance(part, s.FirstMatch):
+        return format_statement(s.FirstMatch((), part.skipping_unknown)).split("\n")[:1]
+    return format_statement(part, passage.in_list).split("\n")
 
 
 def _indent(line: str) -> str:

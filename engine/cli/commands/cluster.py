@@ -133,8 +133,7 @@ def _outcomes(
         feature = _numbers(table, name, arguments.data) if cuts else readings[name].feature
         if readings[name].unusable:
             raise bad_table(f"`{name}` {readings[name].unusable}")
-        for text in readings[name].notes:
-            note(text)
+        note(*readings[name].notes)
         outcomes.append(Observed(feature, cuts, name in keep))
         outcomes[-1].coded()  # a fault is reported before the clustering, which may take long
     return outcomes
@@ -161,8 +160,7 @@ def _reference(table: Columns, column: str | None, rules: str | None) -> tuple[S
         defaulted = unconfirmed_defaults(book.engine, found, subjects, NOTHING_FIXED)
         for name in (name for name in names if defaulted and name not in found.values()):
             refuse_unread(book.model, defaulted, name, pa.array(table[name], from_pandas=True))
-        for text in column_notes(book.engine, found, subjects):
-            note(text)
+        note(*column_notes(book.engine, found, subjects))
         inputs = {key: table[names[position]] for key, position in input_columns(book.model, names, {}).items()}
         return goal.values, assigned(book, inputs, goal.name)
     if column is None:
@@ -170,8 +168,7 @@ def _reference(table: Columns, column: str | None, rules: str | None) -> tuple[S
     if len({*table[column][: 100 * _MOST_GROUPS].astype(str)}) > _MOST_GROUPS:
         raise bad_table(f"`{column}` has more than {_MOST_GROUPS} different values, so it holds no grouping")
     feature, _, notes, _ = read_feature(column, table[column], nominal=True)
-    for text in notes:
-        note(text)
+    note(*notes)
     return categories_of(feature.type), np.nan_to_num(feature.cells.round(), nan=-1).astype(np.intp)
 
 

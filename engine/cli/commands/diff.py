@@ -43,8 +43,7 @@ def _show_rows(old: Rulebase, new: Rulebase, edits: Edits, arguments: argparse.N
                 print(one_line(f"row {row:,}: {goal}: {before} → {after}"))
                 sys.stdout.writelines(f"  {one_line(cause)}\n" for cause in causes)
     print(f"{effects.changed:,} of {effects.rows:,} cases changed", flush=True)
-    for line in effects.notes():
-        table_options.note(line)
+    table_options.note(*effects.notes())
     if effects.unfit:
         rows = f"{'rows' if len(effects.unfit) > 1 else 'row'} {listed(effects.unfit)}"
         print(f"error: neither rulebase can read {rows}; `hedgerow run --table` says why", file=sys.stderr)

@@ -118,8 +118,7 @@ def _score_file(arguments: argparse.Namespace) -> dict[str, Any]:
     book, path = load(arguments.subject), arguments.data
     wanted = [arguments.target] if arguments.target else list(book.goals)
     cases = read_cases(book, path, read_mapping(arguments.column), wanted, dialect(arguments))
-    for text in cases.notes:
-        note(text)
+    note(*cases.notes)
     goal = arguments.goal
     if goal is None and arguments.target and (symbol := book.model.find(arguments.target)) and symbol.role == "goal":
         goal = symbol.name if not symbol.arity else None

@@ -60,8 +60,7 @@ def _read_corrected(arguments: argparse.Namespace) -> Corrected:
         raise bad_table(f"{arguments.update} has no case with a `{goal}`")
     columns = {name: cases.columns[column_named(name, list(cases.columns), arguments.update)] for name in table.columns}
     examples = corrected((table, labels), (Dataset(columns), verdicts), goal, arguments.class_weight)
-    for text in examples.messages:
-        note(text)
+    note(*examples.messages)
     return examples
 
 

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 
 from ...dialogue.assignments import as_case
 from ...rulebase import load
@@ -48,8 +47,7 @@ def main(arguments: argparse.Namespace) -> int:
         document = result.as_json(arguments.sensitivity or 0)
         if arguments.explain:
             document["explanation"] = str(result.how()).split("\n")
-        json.dump(document, sys.stdout, indent=2)
-        print()
+        print(json.dumps(document, indent=2))
         return 0
     from .explain import show
 

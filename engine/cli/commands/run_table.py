@@ -6,7 +6,7 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -36,8 +36,7 @@ def _scorer(book: Rulebase, arguments: argparse.Namespace) -> Iterator[Scorer]:
 
     with opened(arguments, book.inputs) as (table, mapping):
         scorer = Scorer(book, table, mapping, arguments.given)
-        for advice in scorer.near_misses():
-            note(advice)
+        note(*scorer.near_misses())
         yield scorer
 
 
@@ -102,12 +101,11 @@ def _counted(
 ) -> Iterator[Iterator[Scored]]:
     """The batches, each added to the summary on its way past, under a progress bar if one would be seen."""
 
-    def count(show: Any = None) -> Iterator[Scored]:
+    def count(show: Callable[[], object] = lambda: None) -> Iterator[Scored]:
         for scored in batches:
             summary.add(scored)
             yield scored
-            if show:
-                show()
+            show()
 
     if not visible:
         yield count()

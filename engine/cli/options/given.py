@@ -4,9 +4,10 @@ import argparse
 
 from ...dialogue.assignments import read_sensitivity, split_assignment
 from ...errors import InputError, printable
+from . import OptionGroup
 
 
-def add_set_option(parser: argparse._ActionsContainer, purpose: str = "an answer for every row") -> None:
+def add_set_option(parser: OptionGroup, purpose: str = "an answer for every row") -> None:
     text = f"{purpose}; repeat for more"
     parser.add_argument("--set", metavar="INPUT=ANSWER", type=_setting, action="append", default=[], help=text)
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ...errors import printable
 from ..main import WrongCall
+from . import OptionGroup
 
 if TYPE_CHECKING:
     from ...tables.files import Dialect, TableFile
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 _MARKS = {"point": ".", "comma": ",", None: None}
 
 
-def configure(parser: argparse.ArgumentParser, purpose: str) -> argparse._ArgumentGroup:
+def configure(parser: argparse.ArgumentParser, purpose: str) -> OptionGroup:
     """The group is returned, for a command that has more options about its table."""
     group = parser.add_argument_group("tables")
     group.add_argument("--table", metavar="CASES", help=purpose)
@@ -28,11 +29,11 @@ def configure(parser: argparse.ArgumentParser, purpose: str) -> argparse._Argume
     return group
 
 
-def add_column_option(parser: argparse._ActionsContainer) -> None:
+def add_column_option(parser: OptionGroup) -> None:
     parser.add_argument("--column", metavar="INPUT=COLUMN", action="append", help="the column that holds an input")
 
 
-def add_dialect_options(parser: argparse._ActionsContainer) -> None:
+def add_dialect_options(parser: OptionGroup) -> None:
     """The options that say how a table was saved, for every command that reads one."""
     add = parser.add_argument
     add("--decimal", choices=["point", "comma"], help="the decimal mark, which settles numbers such as 1,234")
@@ -72,8 +73,9 @@ def tell_line(text: str) -> None:
     print(printable(text).replace("\n", " "), file=sys.stderr)
 
 
-def note(text: str) -> None:
-    tell_line(f"note: {text}")
+def note(*texts: str) -> None:
+    for text in texts:
+        tell_line(f"note: {text}")
 
 
 def first_used(arguments: argparse.Namespace, *options: str) -> str | None:

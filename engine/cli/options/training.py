@@ -19,6 +19,7 @@ from ...language.syntax.words import fold, number_text
 from ...learn.faults import bad_option, bad_table
 from ...phrases import plural
 from ...saving import save_text
+from . import OptionGroup
 from .table_options import add_dialect_options, dialect, name_list, note, tell_line
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def share(within: Callable[[float], bool], wanted: str) -> Callable[[str], float
     return read
 
 
-def add_columns_option(parser: argparse._ActionsContainer, flag: str, purpose: str) -> None:
+def add_columns_option(parser: OptionGroup, flag: str, purpose: str) -> None:
     """It may be blank, as a script's variable may."""
     parser.add_argument(flag, type=_any_names, action="extend", default=[], metavar="A,B", help=purpose)
 
@@ -134,8 +135,7 @@ def read_training(arguments: argparse.Namespace) -> Examples:
     from ...learn.intake import read_examples
 
     examples = read_examples(*read_labelled(arguments, arguments.data), arguments.class_weight)
-    for text in examples.messages:
-        note(text)
+    note(*examples.messages)
     return examples
 
 
