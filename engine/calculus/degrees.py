@@ -6,10 +6,10 @@ however small it is.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .program.instructions import ONE, ZERO, Program, Slot
-from .program.primitives import SMALL_TOLERANCE, TOLERANCE
+from .program.primitives import SMALL_TOLERANCE, TOLERANCE, Routine, Work
 
 HEDGES = {
     "very": 2.0,
@@ -22,6 +22,7 @@ HEDGES = {
 }
 CONJUNCTIONS = {"min": "min", "product": "scale"}
 DISJUNCTIONS = {"max": "max", "probsum": "probsum"}
+_MOST_COMPARISONS = 100
 
 
 class Degree(NamedTuple):
@@ -82,34 +83,54 @@ def exclusive(program: Program, a: Degree, b: Degree, conjunction: str, disjunct
     return join(program, disjunction, [join(program, conjunction, side) for side in sides])
 
 
+def _select_largest(work: Work, count: int, place: int) -> float:
+    """Hoare's selection: part the degrees about one of them, and go on in the part that holds the place."""
+    low, high = 0, count
+    while high - low > 1:
+        pivot, above, at, below = work[(low + high) // 2], low, low, high
+        while at < below:
+            degree = work[at]
+            if degree > pivot:
+                work[at], work[above] = work[above], degree
+                above, at = above + 1, at + 1
+            elif degree < pivot:
+                below -= 1
+                work[at], work[below] = work[below], degree
+            else:
+                at += 1
+        if place < above:
+            high = above
+        elif place >= below:
+            low = below
+        else:
+            return pivot
+    return work[low]
+
+
 @dataclass(frozen=True)
-class _Largest:
+class _Largest(Routine):
     """The k-th largest operand."""
 
     k: int
+    function = staticmethod(_select_largest)
 
-    def scalar(self, *degrees: float) -> float:
-        return sorted(degrees)[-self.k]
+    @property
+    def tables(self) -> tuple[int]:
+        return (self.k - 1,)
 
-    def column(self, *degrees: Any) -> Any:
-        import numpy as np
 
-        if self.k > 8:  # one selection, where the passes below would take k calls for each operand
-            stacked = np.stack(np.broadcast_arrays(*degrees), axis=-1)
-            stacked.partition(-self.k)
-            return stacked[..., -self.k].copy()
-        # The k largest so far, kept in order by passing each operand down the list.
-        best: list[Any] = []
-        for degree in degrees:
-            for place, held in enumerate(best):
-                best[place], degree = np.maximum(held, degree), np.minimum(held, degree)
-            if len(best) < self.k:
-                best.append(degree)
-        return best[-1]
+def _kth_largest(program: Program, k: int, slots: Sequence[Slot]) -> Slot:
+    if k * len(slots) > _MOST_COMPARISONS:
+        return program.call(_Largest(k), *slots)
+    best = [ZERO] * k  # the largest so far, kept in order by passing each degree down the list
+    for slot in slots:
+        for place, held in enumerate(best):
+            best[place], slot = program.emit("max", held, slot), program.emit("min", held, slot)
+    return best[-1]
 
 
 def at_least(program: Program, count: int, degrees: Sequence[Degree]) -> Degree:
-    return Degree(*(program.call(_Largest(count), *lane) for lane in zip(*degrees, strict=True)))
+    return Degree(*(_kth_largest(program, count, lane) for lane in zip(*degrees, strict=True)))
 
 
 def above_zero(program: Program, slot: Slot) -> Slot:

@@ -1,76 +1,91 @@
 """The least fixed point of conclusions that lead back to themselves."""
 
-import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from itertools import accumulate
 
 from .program.instructions import Program, Slot, operands
-from .program.primitives import scalar_function
+from .program.primitives import Indexes, Routine, Work, scalar_function
+
+_GATES = {"min": 0, "max": 1, "greatest": 1, "scale": 2, "cut": 3}
+_min, _max, _scale, _cut = map(scalar_function, ("min", "max", "scale", "cut"))
+
+
+def _push(work: Work, heap: int, size: int, value: float, node: int) -> int:
+    """A heap holds pairs of a value and a node, the greatest first. Each function returns its new size."""
+    place = size
+    while place > 0 and work[heap + (place - 1) // 2 * 2] < value:
+        parent = (place - 1) // 2
+        work[heap + 2 * place], work[heap + 2 * place + 1] = work[heap + 2 * parent], work[heap + 2 * parent + 1]
+        place = parent
+    work[heap + 2 * place], work[heap + 2 * place + 1] = value, float(node)
+    return size + 1
+
+
+def _pop(work: Work, heap: int, size: int) -> int:
+    place = 0
+    while 2 * place + 1 < size:  # the gap sinks to a leaf, where the last pair is pushed in its stead
+        child = 2 * place + 1
+        if child + 1 < size and work[heap + 2 * child + 2] > work[heap + 2 * child]:
+            child += 1
+        work[heap + 2 * place], work[heap + 2 * place + 1] = work[heap + 2 * child], work[heap + 2 * child + 1]
+        place = child
+    if place < size - 1:
+        place = _push(work, heap, place, work[heap + 2 * size - 2], int(work[heap + 2 * size - 1]))
+    return size - 1
+
+
+def _strongest_first(work: Work, count: int, nodes: int, firsts: Indexes, users: Indexes) -> float:
+    """No gate gives more than it is given. So, as in Dijkstra's algorithm, each node is passed on once.
+
+    `work` holds each node's value, then whether it has been passed on, then the heap. A user is four numbers: its
+    node, its kind of gate, and the gate's two operands.
+    """
+    heap, size = 2 * nodes, 0
+    for node in range(count, heap):
+        work[node] = 0.0
+    for node in range(count):
+        if work[node] > 0.0:
+            size = _push(work, heap, size, work[node], node)
+    while size > 0:
+        changed = int(work[heap + 1])
+        size = _pop(work, heap, size)
+        if work[nodes + changed] == 0.0:
+            work[nodes + changed] = 1.0
+            for user in range(firsts[changed], firsts[changed + 1]):
+                node, gate = users[4 * user], users[4 * user + 1]
+                a, b = work[users[4 * user + 2]], work[users[4 * user + 3]]
+                value = (
+                    _min(a, b) if gate == 0 else _max(a, b) if gate == 1 else _scale(a, b) if gate == 2 else _cut(a, b)
+                )
+                if value > work[node]:
+                    work[node] = value
+                    size = _push(work, heap, size, value, node)
+    return 0.0
 
 
 @dataclass(frozen=True, eq=False)
-class _Circuit:
-    """Nodes are numbered: the conclusions, then the operands from outside, then the gates.
+class _Circuit(Routine):
+    """Nodes are numbered: the operands from outside, and then the gates, each of which is (primitive, a, b)."""
 
-    A gate is (primitive, a, b), and `feeds` names the node that each conclusion takes its value from.
-    """
-
-    gates: tuple[tuple[str, int, int], ...]
-    feeds: tuple[int, ...]
     outside: int
+    gates: Sequence[tuple[str, int, int]]
+    several = True
+    function = staticmethod(_strongest_first)
+
+    @property
+    def spare(self) -> int:
+        nodes, most_pushed = self.outside + len(self.gates), self.outside + 2 * len(self.gates)
+        return 2 * nodes + 2 * most_pushed - self.outside
 
     @cached_property
-    def _users(self) -> list[list[tuple[int, Any, int, int]]]:
-        first = len(self.feeds) + self.outside
-        users: list[list[tuple[int, Any, int, int]]] = [[] for _ in range(first + len(self.gates))]
-        copies = [(node, ("max", feed, feed)) for node, feed in enumerate(self.feeds)]
-        for node, (primitive, a, b) in [*copies, *enumerate(self.gates, first)]:
+    def tables(self) -> tuple[int, Indexes, Indexes]:
+        users: list[list[int]] = [[] for _ in range(self.outside + len(self.gates))]
+        for node, (primitive, a, b) in enumerate(self.gates, self.outside):
             for operand in {a, b}:
-                users[operand].append((node, scalar_function(primitive), a, b))
-        return users
-
-    def scalar(self, *outside: float) -> list[float]:
-        # No gate gives more than it is given. So, as in Dijkstra's algorithm, taking the strongest first
-        # passes each node on once.
-        values = [0.0] * len(self.feeds) + list(outside) + [0.0] * len(self.gates)
-        pending = sorted((-value, node) for node, value in enumerate(values) if value)
-        users = self._users
-        while pending:
-            negated, changed = heapq.heappop(pending)
-            if -negated == values[changed]:
-                for node, function, a, b in users[changed]:
-                    if (value := function(values[a], values[b])) > values[node]:
-                        values[node] = value
-                        heapq.heappush(pending, (-value, node))
-        return values[: len(self.feeds)]
-
-    def column(self, *outside: Any) -> Any:
-        import numpy as np
-
-        from .program.ufuncs import column_function
-
-        first = len(self.feeds) + self.outside
-        values = np.zeros((first + len(self.gates), max(map(np.size, outside))))
-        values[len(self.feeds) : first] = np.broadcast_arrays(*outside)
-        while True:
-            for node, (primitive, a, b) in enumerate(self.gates, first):
-                column_function(primitive)(values[a], values[b], out=values[node])
-            fed = values[list(self.feeds)]
-            if np.array_equal(fed, values[: len(self.feeds)]):
-                return fed
-            values[: len(self.feeds)] = fed
-
-
-@dataclass(frozen=True)
-class _Pick:
-    index: int
-
-    def scalar(self, *operands: Any) -> Any:
-        return operands[0][self.index]
-
-    column = scalar
+                users[operand] += node, _GATES[primitive], a, b
+        return len(users), [0, *accumulate(len(own) // 4 for own in users)], [x for own in users for x in own]
 
 
 def solve(program: Program, placeholders: Sequence[Slot], results: Sequence[Slot]) -> list[Slot]:
@@ -93,7 +108,8 @@ def solve(program: Program, placeholders: Sequence[Slot], results: Sequence[Slot
             inside[slot] = True
             pending += operands(program.instructions[slot])
     gates = [slot for slot, used in inside.items() if used and slot >= start + count]
-    node = {slot: index for index, slot in enumerate([*placeholders, *outside, *gates])}
-    wiring = tuple((op, node[a], node[b]) for op, a, b in (program.instructions[slot] for slot in gates))
-    solution = program.call(_Circuit(wiring, tuple(node[slot] for slot in results), len(outside)), *outside)
-    return [program.call(_Pick(index), solution) for index in range(count)]
+    node = {slot: index for index, slot in enumerate([*outside, *placeholders, *gates])}
+    wiring = [("max", node[result], node[result]) for result in results]  # each conclusion copies its result
+    wiring += [(op, node[a], node[b]) for op, a, b in (program.instructions[slot] for slot in gates)]
+    solution = program.call(_Circuit(len(outside), wiring), *outside)
+    return [program.emit("pick", solution, program.constant(node[slot])) for slot in placeholders]

@@ -1,50 +1,56 @@
 """A number goal's value, from the terms or the formulas that its rules conclude."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
+from .defuzzify.centroid import clipped_centroid, scaled_centroid
+from .defuzzify.maxima import maxima
 from .degrees import Degree, closed, first_to_reach
 from .program.instructions import NONE, ONE, ZERO, Program, Slot
 from .program.primitives import Routine
 from .quantities import Quantity, at_most, is_closed, point
-from .shapes import Shape
+from .shapes import Shape, corners
 
 COMBINATIONS = ("mean", "sum", "min", "max")
 DEFUZZIFIERS = ("centroid", "mom", "som", "lom")
 
 
 @dataclass(frozen=True)
-class Defuzzifier:
+class Defuzzifier(Routine):
     """From the level of each term to a number. Its tables are prepared on first use."""
 
     shapes: tuple[Shape, ...]
     bounds: tuple[float, float]
     scaled: bool
     method: str
+    spare = 2
 
     @cached_property
-    def prepared(self) -> Routine:
-        return _prepare(self)
+    def function(self) -> Callable[..., float]:
+        return maxima if self.method != "centroid" else scaled_centroid if self.scaled else clipped_centroid
+
+    @cached_property
+    def tables(self) -> tuple[Any, ...]:
+        return _tables(self)
 
     def scalar(self, *levels: float) -> Any:
-        return self.prepared.scalar(*levels) if any(levels) else math.nan
-
-    def column(self, *levels: Any) -> Any:
-        return self.prepared.column(*levels)
+        return super().scalar(*levels) if any(levels) else math.nan
 
 
 @lru_cache(32)
-def _prepare(spec: Defuzzifier) -> Routine:
-    from .defuzzify.centroid import clipped_centroid
-    from .defuzzify.maxima import Maxima
-    from .defuzzify.scaled import scaled_centroid
+def _tables(goal: Defuzzifier) -> tuple[Any, ...]:
+    from .defuzzify.outlines import outlines, overtaking_cells, ranked_cells
 
-    if spec.method != "centroid":
-        return Maxima(spec.shapes, spec.bounds, spec.scaled, spec.method)
-    return (scaled_centroid if spec.scaled else clipped_centroid)(spec.shapes, spec.bounds)
+    (low, high), lines = goal.bounds, outlines(goal.shapes, goal.bounds)
+    cells = overtaking_cells(lines) if goal.function is scaled_centroid else ranked_cells(lines)
+    if goal.function is not maxima:
+        return (low + high) / 2, *cells
+    places = sorted({low, high, *(x for shape in goal.shapes for x in corners(shape) if low < x < high)})
+    peaks, share = lines.heights.max(axis=1).tolist(), {"som": 0.0, "mom": 0.5, "lom": 1.0}[goal.method]
+    return (low + high) / 2, *cells[:-2], peaks, int(goal.scaled), share, 1e-6 * (high - low), places, len(places) - 1
 
 
 class Aggregate(NamedTuple):

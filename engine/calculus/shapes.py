@@ -1,15 +1,14 @@
 """The shapes of fuzzy terms: what parameters each takes, a number's membership in one, and its inverse."""
 
 import math
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .degrees import Degree, exact, if_known, without_noise
 from .program.instructions import ONE, ZERO, Program, Slot
-from .program.primitives import TOLERANCE
+from .program.primitives import TOLERANCE, Numbers, Routine, Work, last_not_above
 from .quantities import Quantity, is_closed
 
 
@@ -100,22 +99,23 @@ def reach(shape: Shape) -> tuple[float, ...]:
     return centre - 2.5 * width, centre + 2.5 * width
 
 
+def _interpolate(work: Work, count: int, last: int, xs: Numbers, ys: Numbers) -> float:
+    x = work[0]
+    if x <= xs[0] or x >= xs[last]:
+        return ys[0] if x <= xs[0] else ys[last]
+    i = last_not_above(xs, 0, last, x)
+    return ys[i] + (ys[i + 1] - ys[i]) * ((x - xs[i]) / (xs[i + 1] - xs[i]))
+
+
 @dataclass(frozen=True)
-class _Polyline:
+class _Polyline(Routine):
     xs: tuple[float, ...]
     ys: tuple[float, ...]
+    function = staticmethod(_interpolate)
 
-    def scalar(self, *operands: float) -> float:
-        (x,), xs, ys = operands, self.xs, self.ys
-        if not xs[0] < x < xs[-1]:
-            return ys[0] if x <= xs[0] else ys[-1] if x >= xs[-1] else x
-        i = bisect_right(xs, x) - 1
-        return ys[i] + (ys[i + 1] - ys[i]) * ((x - xs[i]) / (xs[i + 1] - xs[i]))
-
-    def column(self, *operands: Any) -> Any:
-        import numpy as np
-
-        return np.interp(operands[0], self.xs, self.ys).clip(0.0, 1.0)
+    @property
+    def tables(self) -> tuple[int, Numbers, Numbers]:
+        return len(self.xs) - 1, self.xs, self.ys
 
 
 def grade(program: Program, shape: Shape, x: Slot) -> Slot:

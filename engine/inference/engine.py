@@ -28,8 +28,6 @@ _KEPT_PLANS = 16
 _LARGE = 20_000
 """A plan with more instances than this takes the place of all those kept before it."""
 _USES_BEFORE_COMPLETE = 3
-_CASES_BEFORE_ENTRY = 20
-_MOST_ENTERED = 2000  # inputs
 _MOST_COMBINATIONS = 5_000
 """Up to this many bindings, one plan serves whichever statements of a listing input a case gives."""
 
@@ -91,7 +89,7 @@ class Engine(Generic[ResultT]):
         """The plans for a case that gives nothing."""
         self._layouts = lru_cache(_KEPT_PLANS)(self._lay_out)
         self._takes_arguments = any(symbol.arity for symbol in model.with_role("input"))
-        self._whole_cases = 0
+        self._has_entry = False
         self.run: Callable[[Mapping[str, Any]], ResultT] = self._run
         """Run a case."""
 
@@ -150,9 +148,8 @@ class Engine(Generic[ResultT]):
             plan = plans.for_whole_case()
         else:
             plan = plans.complete
-            self._whole_cases += 1
-            if self._whole_cases == _CASES_BEFORE_ENTRY and len(inputs) <= _MOST_ENTERED:
-                self.run = generate_entry(self, self._result_type, plan, self._run)
+            if plan.native and not self._has_entry:
+                self.run, self._has_entry = generate_entry(self, self._result_type, plan, self._run), True
         return self._result_type(self, plan, inputs, plan.run(inputs), given.copy())
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..calculus.program.primitives import TOLERANCE
-from ..calculus.program.ufuncs import Column
+from ..calculus.program.vector import Column
 from ..errors import InputError
 from ..inference.columns.running import Coded, encode
 from ..language.syntax.words import fold, number_text

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...calculus.program.instructions import Program
-from ...calculus.program.ufuncs import Column
-from ...calculus.program.vector import VectorProgram
+from ...calculus.program.vector import Column, VectorProgram
 from ...calculus.shapes import Shape, fault, grade
 
 _FEW = 12

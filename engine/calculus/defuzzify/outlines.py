@@ -1,78 +1,128 @@
-"""Terms as polylines over a goal's range. Straight shapes are exact; a curve is followed to a relative error."""
+"""A goal's terms as polylines over its range, cut into cells in which a defuzzifier has an easy task.
 
-from collections.abc import Iterator, Sequence
+Straight shapes are exact. A curve is followed to a relative error.
+"""
+
+from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..program.instructions import Program
-from ..program.ufuncs import Column
-from ..program.vector import VectorProgram
+from ..program.vector import Column, VectorProgram
 from ..shapes import STRAIGHT, Shape, corners, grade
 
-_CURVE_ERROR = 1e-5
+_CURVE_ERROR = 5e-6
 _FAINTEST = 1e-150
-"""An outline ends at this height, so that no slope overflows."""
+"""An outline ends at this height, so that the product of two heights is still a float."""
 
 
-class Outline(NamedTuple):
+class Outlines(NamedTuple):
     xs: Column
-    ys: Column
-
-    def at(self, xs: Column) -> Column:
-        heights: Column = np.interp(xs, self.xs, self.ys)
-        return heights
+    heights: Column
+    """A row for each term."""
 
 
-def outline(shape: Shape, bounds: tuple[float, float], clipped: bool = True) -> Outline:
-    """A shape within a range. If it may be `clipped` at any level, its tails are followed to their ends."""
+class Cells(NamedTuple):
+    """Stretches of the range in which every term only rises or only falls.
+
+    A cell has a piece for each term that is above 0 in it, and a piece has the same number of points as its cell.
+    """
+
+    count: int
+    firsts: list[int]
+    """Each cell's first piece, and then the number of pieces."""
+    terms: list[int]
+    starts: list[int]
+    """Each piece's first point, and then the number of points."""
+    xs: list[float]
+    ys: list[float]
+    areas: list[float]
+    """Under a piece, from its first point up to each; and the moment of that area about x = 0."""
+    moments: list[float]
+
+
+def outlines(shapes: Sequence[Shape], bounds: tuple[float, float]) -> Outlines:
     program = Program()
-    vector = VectorProgram(program, [grade(program, shape, program.leaf("input", 0))])
+    vector = VectorProgram(
+        program, [grade(program, shape, program.leaf("input", 0)) for shape in shapes], compiles=False
+    )
 
     def heights(xs: Column) -> Column:
-        ys = vector.run([xs], len(xs))[0]
+        ys = np.array(vector.run([xs], len(xs)))
         return np.where(ys > _FAINTEST, ys, 0.0)
 
-    xs = np.unique(np.clip([*bounds, *corners(shape)], *bounds))
-    if shape.kind not in STRAIGHT:
+    xs = np.unique(np.clip([*bounds, *(x for shape in shapes for x in corners(shape))], *bounds))
+    if any(shape.kind not in STRAIGHT for shape in shapes):
         xs = np.union1d(xs, np.linspace(*bounds, 65))
         for _ in range(45):
             ys, thirds = heights(xs), xs[:-1] + np.diff(xs) / 3  # not halves: an S-curve's middle lies on its chord
             truth = heights(thirds)
-            # In a tail, what matters to a clipped term is where it has each height: the error is measured sideways.
-            sideways = np.abs(np.diff(ys)) / np.diff(xs) * (bounds[1] - bounds[0]) + _FAINTEST
-            tail = np.minimum(1e-12 * ys.max(), sideways) if clipped else 1e-3 * ys.max()
-            allowed = _CURVE_ERROR * np.maximum(truth, tail)
-            rough = np.abs(truth - (2 * ys[:-1] + ys[1:]) / 3) > allowed
+            # In a tail, what matters is where a term has each height, so the error is measured sideways.
+            sideways = np.abs(np.diff(ys) / np.diff(xs) * (thirds - xs[ys.argmax(axis=1), None]))
+            allowed = _CURVE_ERROR * np.maximum(truth, sideways) + 4 * _FAINTEST
+            rough = (np.abs(truth - (2 * ys[:, :-1] + ys[:, 1:]) / 3) > allowed).any(axis=0)
+            rough &= np.diff(xs) > 1e-12 * np.maximum(1e-3 * (bounds[1] - bounds[0]), np.abs(thirds))
             if not rough.any():
                 break
             xs = np.union1d(xs, (xs[:-1][rough] + xs[1:][rough]) / 2)
-    return Outline(xs, heights(xs))
+    return Outlines(xs - sum(bounds) / 2, heights(xs))
 
 
-def meet(a: Outline, b: Outline, pick: np.ufunc) -> Outline:
-    """The pointwise minimum or maximum of two outlines, with a corner wherever they cross."""
-    xs = np.union1d(a.xs, b.xs)
-    gap = a.at(xs) - b.at(xs)
-    i = np.flatnonzero(np.sign(gap[:-1]) * np.sign(gap[1:]) < 0)
-    xs = np.union1d(xs, xs[i] + (xs[i + 1] - xs[i]) * (gap[i] / (gap[i] - gap[i + 1])))
-    return Outline(xs, pick(a.at(xs), b.at(xs)))
+def _beside_later_terms(heights: Column) -> Any:
+    """For each term: the first point of the stretch in which it is above 0, its heights there, and the later terms'."""
+    for term, row in enumerate(heights):
+        if len(above := np.flatnonzero(row)):
+            span = slice(max(0, above[0] - 1), above[-1] + 2)
+            yield span.start, row[span], heights[term + 1 :, span]
 
 
-def slopes(line: Outline) -> Iterator[tuple[bool, Outline]]:
-    """The stretches over which an outline only rises or only falls, each with whether it rises."""
-    direction = np.sign(np.diff(line.ys))
-    moving = np.flatnonzero(direction)
-    turns = moving[1:][np.diff(direction[moving]) != 0]
-    for start, end in pairwise([0, *turns.tolist(), len(direction)]):
-        yield bool(line.ys[end] >= line.ys[start]), Outline(line.xs[start : end + 1], line.ys[start : end + 1])
+def _changes(rows: Any) -> Any:
+    """The points at which some row's number for the segment after is not that for the segment before."""
+    return np.flatnonzero((rows[:, 1:] != rows[:, :-1]).any(axis=0)) + 1
 
 
-def spans_above(stretches: Sequence[tuple[bool, Outline]], levels: Column) -> Iterator[tuple[Column, Column]]:
-    """For each stretch, where the part of it that is above each level begins and ends."""
-    for rising, (xs, ys) in stretches:
-        if rising:
-            yield np.interp(levels, ys, xs, left=xs[0], right=xs[-1]), np.full(len(levels), xs[-1])
-        else:
-            yield np.full(len(levels), xs[0]), np.interp(levels, ys[::-1], xs[::-1], left=xs[-1], right=xs[0])
+def ranked_cells(lines: Outlines) -> Cells:
+    """Cells in which no two terms cross. The pieces go from the highest down, and each from its low end to its high."""
+    xs, heights = lines
+    crossings = [xs]
+    for start, own, others in _beside_later_terms(heights):
+        gaps = others - own
+        rows, at = np.nonzero(np.sign(gaps[:, :-1]) * np.sign(gaps[:, 1:]) < 0)
+        share = gaps[rows, at] / (gaps[rows, at] - gaps[rows, at + 1])
+        crossings.append(xs[start + at] + share * np.diff(xs)[start + at])
+    finer = np.unique(np.concatenate(crossings))
+    heights = np.array([np.interp(finer, xs, row) for row in heights])
+    order = np.argsort(-(heights[:, :-1] + heights[:, 1:]), axis=0, kind="stable")
+    return _cells(Outlines(finer, heights), _changes(order), order)
+
+
+def overtaking_cells(lines: Outlines) -> Cells:
+    """Cells in which two terms cross at most once, however they are scaled. The pieces go from left to right."""
+    edges = [np.empty(0, np.intp)]
+    for start, own, others in _beside_later_terms(lines.heights):
+        edges.append(start + _changes(np.sign(own[:-1] * others[:, 1:] - own[1:] * others[:, :-1])))
+    return _cells(lines, np.concatenate(edges), None)
+
+
+def _cells(lines: Outlines, edges: Any, order: Any) -> Cells:
+    xs, heights = lines
+    edges = np.unique([0, *edges, *_changes(np.sign(np.diff(heights))), len(xs) - 1])
+    firsts, terms, starts, parts = [0], list[int](), [0], [np.empty((4, 0))]
+    for left, right in pairwise(edges.tolist()):
+        ranked = np.arange(len(heights)) if order is None else order[:, left]
+        ranked = ranked[heights[ranked, left] + heights[ranked, right] > 0]
+        y = heights[ranked, left : right + 1]
+        x = np.broadcast_to(xs[left : right + 1], y.shape)
+        if order is not None:
+            falls = y[:, :1] > y[:, -1:]
+            x, y = np.where(falls, x[:, ::-1], x), np.where(falls, y[:, ::-1], y)
+        (x0, x1), (y0, y1), widths = (x[:, :-1], x[:, 1:]), (y[:, :-1], y[:, 1:]), np.abs(np.diff(x))
+        sums = widths * (y0 + y1) / 2, widths * (y0 * (2 * x0 + x1) + y1 * (x0 + 2 * x1)) / 6
+        running = (np.hstack([np.zeros((len(y), 1)), each.cumsum(axis=1)]) for each in sums)
+        parts.append(np.reshape([x, y, *running], (4, -1)))
+        terms += ranked.tolist()
+        starts += range(starts[-1] + y.shape[1], starts[-1] + y.size + 1, y.shape[1])
+        firsts += [len(terms)] if len(ranked) else []
+    return Cells(len(firsts) - 1, firsts, terms, starts, *np.hstack(parts).tolist())

@@ -134,7 +134,7 @@ class Program:
         def interpret(inputs: Sequence[float] | Mapping[int, float]) -> list[Any]:
             values = blank.copy()
             for slot, index in reads:
-                values[slot] = inputs[index]
+                values[slot] = float(inputs[index])
             for slot, function, slots in work:
                 if len(slots) == 2:
                     values[slot] = function(values[slots[0]], values[slots[1]])

@@ -1,13 +1,14 @@
-"""The primitives that every operator is built from, each with its scalar form and its column form.
+"""The primitives that every operator is built from, and routines for what is too large for one expression.
 
-A scalar form is a Python expression over its operands. A column form names a function of `ufuncs` or of numpy. The
-two agree on every input, NaN included, which stands for "no value". Truth is 1.0 or 0.0.
+Each is stated once, in plain Python. The interpreter runs that as it stands, and the columns' interpreter and the
+compiler translate it. NaN stands for "no value", and truth is 1.0 or 0.0.
 """
 
 import math
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, TypeAlias
 
 TOLERANCE = 1e-12
 """Numbers this close (relative; absolute below 1) are equal wherever something is decided."""
@@ -20,71 +21,51 @@ def least_equal(degree: float) -> float:
     return degree - min(TOLERANCE, abs(degree) * SMALL_TOLERANCE)
 
 
-class Primitive(NamedTuple):
-    scalar: str
-    column: str
-
-
+OPERANDS = "abcde"
 PRIMITIVES = {
     # On degrees, which are never NaN.
-    "min": Primitive("{0} if {0} < {1} else {1}", "minimum"),
-    "max": Primitive("{0} if {0} > {1} else {1}", "maximum"),
-    "probsum": Primitive("{0} + {1} * (1.0 - {0})", "probsum"),
-    "scale": Primitive("{0} * {1}", "multiply"),  # both operands finite, so a zero gives zero
-    "cut": Primitive("{0} if {0} > {1} else 0.0", "cut"),
-    "hedge": Primitive("{0} ** {1}", "hedge"),
-    "weight": Primitive(f"inf if {{0}} >= {1 - TOLERANCE!r} else -log1p(-{{0}})", "weight"),
-    "balance": Primitive(  # weights that tie cancel exactly
-        f"-expm1({{1}} - {{0}}) if {{0}} - {{1}} > {TOLERANCE!r} or {{0}} * {1 - SMALL_TOLERANCE!r} > {{1}} else "
-        f"expm1({{0}} - {{1}}) if {{1}} - {{0}} > {TOLERANCE!r} or {{1}} * {1 - SMALL_TOLERANCE!r} > {{0}} else 0.0",
-        "balance",
-    ),
+    "min": "a if a < b else b",
+    "max": "a if a > b else b",
+    "probsum": "a + b * (1.0 - a)",
+    "scale": "a * b",  # both operands finite, so a zero gives zero
+    "cut": "a if a > b else 0.0",
+    "hedge": "a * a if b == 2.0 else sqrt(a) if b == 0.5 else a * a * a if b == 3.0 else power(a, b)",
+    "weight": f"inf if a >= {1 - TOLERANCE!r} else -log1p(-a)",
+    "balance": f"copysign(expm1(-abs(a - b)), a - b) if abs(a - b) > {TOLERANCE!r}"  # weights that tie cancel exactly
+    f" or abs(a - b) > (a if a > b else b) * {SMALL_TOLERANCE!r} else 0.0",
     # On numbers.
-    "add": Primitive("{0} + {1}", "add"),
-    "sub": Primitive("{0} - {1}", "subtract"),
-    "mul": Primitive("{0} * {1}", "multiply"),
-    "div": Primitive("{0} / {1} if {1} else nan", "divide"),
-    "pow": Primitive("power({0}, {1})", "power"),
-    "abs": Primitive("abs({0})", "absolute"),
-    "sqrt": Primitive("sqrt({0}) if {0} >= 0.0 else nan", "sqrt"),
-    "log": Primitive("log({0}) if {0} > 0.0 else nan", "log"),
-    "exp": Primitive("exp({0}) if {0} < 709.78 else nan", "exp"),
-    "floor": Primitive("{0} // 1.0", "floor"),
-    "finite": Primitive("{0} + {0} * 0.0", "finite"),
-    "least": Primitive("{0} if {0} < {1} or {0} != {0} else {1}", "minimum"),
-    "greatest": Primitive("{0} if {0} > {1} or {0} != {0} else {1}", "maximum"),
-    "fmin": Primitive("{0} if {0} < {1} or {1} != {1} else {1}", "fmin"),
-    "fmax": Primitive("{0} if {0} > {1} or {1} != {1} else {1}", "fmax"),
-    "lt": Primitive("1.0 if {0} < {1} else 0.0", "less"),
-    "le": Primitive("1.0 if {0} <= {1} else 0.0", "less_equal"),
-    "missing": Primitive("0.0 if {0} == {0} else 1.0", "isnan"),
-    "select": Primitive("{1} if {0} else {2}", "select"),
+    "add": "a + b",
+    "sub": "a - b",
+    "mul": "a * b",
+    "div": "a / b if b != 0.0 else nan",
+    "pow": "(p := power(a, b)) + (p * 0.0 + a * 0.0 + b * 0.0)",
+    "abs": "abs(a)",
+    "sqrt": "sqrt(a) if a >= 0.0 else nan",
+    "log": "log(a) if a > 0.0 else nan",
+    "exp": "exp(a) if a < 709.78 else nan",
+    "floor": "floor(a) + a * 0.0",
+    "finite": "a + a * 0.0",
+    "least": "a if a < b or a != a else b",
+    "greatest": "a if a > b or a != a else b",
+    "fmin": "a if a < b or b != b else b",
+    "fmax": "a if a > b or b != b else b",
+    "lt": "1.0 if a < b else 0.0",
+    "le": "1.0 if a <= b else 0.0",
+    "missing": "0.0 if a == a else 1.0",
+    "select": "b if a != 0.0 else c",
+    "pick": "a[int(b)]",  # one of a routine's several results
     # Shapes. The operands after the first are constants.
-    "rise": Primitive("0.0 if {0} <= {1} else 1.0 if {0} >= {2} else ({0} - {1}) / ({2} - {1})", "ramp"),
-    "fall": Primitive("0.0 if {0} >= {1} else 1.0 if {0} <= {2} else ({0} - {1}) / ({2} - {1})", "ramp"),
-    "trapezoid": Primitive(
-        "0.0 if {0} <= {1} or {0} >= {4} else ({0} - {1}) / ({2} - {1}) if {0} < {2} "
-        "else 1.0 if {0} <= {3} else ({0} - {4}) / ({3} - {4})",
-        "trapezoid",
-    ),
-    "gaussian": Primitive("exp(({0} - {1}) / {2} * (({0} - {1}) / {2}) * -0.5)", "gaussian"),
-    "sigmoid": Primitive("0.0 if ({1} - {0}) * {2} > 709.0 else 1.0 / (1.0 + exp(({1} - {0}) * {2}))", "sigmoid"),
-    "bell": Primitive("1.0 / (1.0 + power(abs(({0} - {1}) / {2}), 2.0 * {3}))", "bell"),
-    "spline": Primitive("2.0 * {0} * {0} if {0} <= 0.5 else 1.0 - 2.0 * (1.0 - {0}) * (1.0 - {0})", "spline"),
+    "rise": "0.0 if a <= b else 1.0 if a >= c else (a - b) / (c - b)",
+    "fall": "0.0 if a >= b else 1.0 if a <= c else (a - b) / (c - b)",
+    "trapezoid": "0.0 if a <= b or a >= e else (a - b) / (c - b) if a < c else 1.0 if a <= d else (a - e) / (d - e)",
+    "gaussian": "exp((z := (a - b) / c) * z * -0.5)",
+    "sigmoid": "0.0 if (b - a) * c > 709.0 else 1.0 / (1.0 + exp((b - a) * c))",
+    "bell": "1.0 / (1.0 + power(abs((a - b) / c), 2.0 * d))",
+    "spline": "2.0 * a * a if a <= 0.5 else 1.0 - 2.0 * (1.0 - a) * (1.0 - a)",
 }
 
 
-class Routine(Protocol):
-    """An operation too large for one expression. It must be hashable."""
-
-    def scalar(self, *operands: Any) -> Any: ...
-
-    def column(self, *operands: Any) -> Any: ...
-
-
 def _power(base: float, exponent: float) -> float:
-    if base != base or exponent != exponent:
-        return math.nan  # Python makes 1 of nan ** 0
     try:
         return math.pow(base, exponent)
     except OverflowError:
@@ -93,16 +74,65 @@ def _power(base: float, exponent: float) -> float:
         return math.nan
 
 
-NAMESPACE: dict[str, Any] = {
-    **{name: getattr(math, name) for name in ("exp", "expm1", "inf", "log", "log1p", "nan", "sqrt")},
+FUNCTIONS: dict[str, Any] = {
+    **{name: getattr(math, name) for name in ("copysign", "exp", "expm1", "inf", "log", "log1p", "nan", "sqrt")},
+    "floor": lambda x: x // 1.0,
     "power": _power,
 }
-"""The names that scalar forms use."""
+"""The names that the primitives use."""
+
+
+def as_lambda(primitive: str) -> str:
+    names = compile(PRIMITIVES[primitive], primitive, "eval").co_names
+    return f"lambda {', '.join(name for name in OPERANDS if name in names)}: {PRIMITIVES[primitive]}"
 
 
 @cache
-def scalar_function(name: str) -> Callable[..., float]:
-    form = PRIMITIVES[name].scalar
-    operands = [f"x{index}" for index in range(5) if f"{{{index}}}" in form]
-    function: Callable[..., float] = eval(f"lambda {', '.join(operands)}: {form.format(*operands)}", dict(NAMESPACE))
+def scalar_function(primitive: str) -> Callable[..., float]:
+    function: Callable[..., float] = eval(as_lambda(primitive), dict(FUNCTIONS))
+    function.__name__ = primitive
     return function
+
+
+Numbers: TypeAlias = Sequence[float]
+Indexes: TypeAlias = Sequence[int]
+Work: TypeAlias = list[float]
+
+
+class Routine(ABC):
+    """An operation with loops. It must be hashable.
+
+    Its function takes a `Work` list that begins with the operands, then their count, then its `tables`. It keeps to the
+    part of Python that `native.translating` describes, and stays within its lists whatever numbers the operands are.
+    """
+
+    several: ClassVar[bool] = False
+    """Whether its results are what it leaves in the list, each for a `pick`, and not what it returns."""
+
+    @property
+    @abstractmethod
+    def function(self) -> Callable[..., float]: ...
+
+    @property
+    @abstractmethod
+    def tables(self) -> tuple[float | Numbers | Indexes, ...]: ...
+
+    @property
+    def spare(self) -> int:
+        """How much room it needs after the operands. That holds whatever an earlier call left there."""
+        return 0
+
+    def scalar(self, *operands: float) -> Any:
+        work = [*operands, *[0.0] * self.spare]
+        result = self.function(work, len(operands), *self.tables)
+        return work if self.several else result
+
+
+def last_not_above(ordered: Numbers, low: int, high: int, x: float) -> int:
+    """For routines: the last index from `low`, and before `high`, whose number is at most x; or else `low`."""
+    while high - low > 1:
+        middle = (low + high) // 2
+        within = ordered[middle] <= x
+        low = middle if within else low
+        high = high if within else middle
+    return low

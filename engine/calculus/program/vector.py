@@ -1,113 +1,159 @@
-"""Running a program on columns: a list of numpy calls, on chunks small enough to stay in cache."""
+"""Running a program on columns: by interpreting it with numpy, or as machine code once that will be repaid."""
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import Any
+import ast
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from .instructions import Program, Slot
-from .lowering import THREE_VALUES, TWO_VALUES, Lowering, Name
+from .instructions import INPUTS, LEAVES, Program, Slot
+from .payback import Payback
+from .primitives import FUNCTIONS, Routine, as_lambda
 
-_CHUNK = 8192
-_BUFFER_CELLS = 16_000_000
-_KEPT_SCHEDULES = 4
-_CODINGS: dict[Any, tuple[float, ...]] = {np.dtype(bool): TWO_VALUES, np.dtype(np.int8): THREE_VALUES}
+if TYPE_CHECKING:
+    from .native.compiler import Compiled
+
+Column: TypeAlias = NDArray[np.float64]
+_CACHED_CELLS, _MOST_CELLS = 60_000, 4_000_000
+_FEWEST_ROWS, _MOST_ROWS = 512, 8192
+_KEPT_FORMS = 4
+_WORK_OF_A_THREAD = 10_000_000
+"""Instructions times rows: a millisecond or so."""
 
 
 class Lookup:
     """The column `table[codes]`, of which only one chunk exists at a time."""
 
-    def __init__(self, table: NDArray[Any], codes: NDArray[np.intp]) -> None:
-        self.table, self.codes, self.dtype = table, codes, table.dtype
+    def __init__(self, table: Column, codes: NDArray[np.intp]) -> None:
+        self.table, self.codes = table, codes
 
-    def __getitem__(self, rows: slice) -> NDArray[Any]:
+    def __getitem__(self, rows: slice) -> Column:
         return self.table.take(self.codes[rows])
 
 
 class VectorProgram:
-    def __init__(self, program: Program, outputs: Sequence[Slot]) -> None:
-        self._program, self._outputs = program, list(outputs)
-        self._schedule = lru_cache(_KEPT_SCHEDULES)(self._make_schedule)
+    def __init__(self, program: Program, outputs: Sequence[Slot], compiles: bool = True) -> None:
+        self._outputs = list(outputs)
+        self._form = lru_cache(_KEPT_FORMS)(partial(_Form, program, self._outputs, compiles))
 
     def run(self, inputs: Sequence[Any], rows: int, kinds: Sequence[DTypeLike] | None = None) -> list[NDArray[Any]]:
         """A fresh array for each output, of floats unless `kinds` are given.
 
-        An input is one float for all rows, or an array or `Lookup`: of floats, booleans, or int8 in which 2 is NaN.
+        An input is an array or `Lookup` of numbers or truths, or one float for all rows.
         """
-        forms = tuple(
-            repr(column) if type(column) is float else _CODINGS.get(getattr(column, "dtype", None)) for column in inputs
-        )
+        fixed = tuple((index, repr(column)) for index, column in enumerate(inputs) if type(column) is float)
         results = [np.empty(rows, kind) for kind in kinds or [float] * len(self._outputs)]
-        self._schedule(forms).run(inputs, results, rows)
+        self._form(fixed).run(inputs, results, rows)
         return results
 
-    def _make_schedule(self, forms: Sequence[Any]) -> "_Schedule":
-        fixed = {index: float(form) for index, form in enumerate(forms) if isinstance(form, str)}
-        coded = {index: form for index, form in enumerate(forms) if isinstance(form, tuple)}
-        program, outputs = self._program.extract(self._outputs, fixed) if fixed else (self._program, self._outputs)
-        return _Schedule(Lowering(program, outputs, coded))
 
+class _Form:
+    """A program, less whatever follows from the inputs that are the same in all rows."""
 
-class _Schedule:
-    """Calls read and write registers. A register is used again as soon as its value is dead."""
-
-    def __init__(self, lowered: Lowering) -> None:
-        self._blank: list[Any] = [*lowered.constants.values(), *[None] * len(lowered.reads)]
-        register = {name: place for place, name in enumerate([*lowered.constants, *lowered.reads])}
-        self._reads = [(register[name], index) for name, index in lowered.reads.items()]
-        self._scratch: dict[str, list[int]] = {"float": [], "bool": [], "int8": [], "routine": []}
-        self._steps: list[tuple[Any, ...]] = []
-        last_use = {source: call for call in lowered.calls for source in call.sources}
-        free: dict[str, list[int]] = {kind: [] for kind in self._scratch}
-        owned: dict[Name, str] = {}
-
-        def release(names: Sequence[Name]) -> None:
-            for name in names:
-                free[owned.pop(name)].append(register[name])
-
-        for call in lowered.calls:
-            function, sources, kind, out = call
-            dead = [source for source in {*sources} if last_use[source] is call and source in owned]
-            if isinstance(function, np.ufunc):  # only these may write over an operand
-                release(dead)
-                dead = []
-            if kind != "output":
-                if not free[kind]:
-                    free[kind].append(len(self._blank))
-                    self._scratch[kind].append(len(self._blank))
-                    self._blank.append(None)
-                owned[out] = kind
-                register[call.target] = out = free[kind].pop()
-            release(dead)
-            places = [register[source] for source in sources]
-            form = kind if kind in ("routine", "output") else "binary" if len(places) == 2 else "any"
-            self._steps.append((form, function, places[0], places[-1], places, out))
-        width = len(self._scratch["float"]) + len(self._scratch["routine"]) + len(self._scratch["bool"]) // 8
-        self._chunk = max(64, min(_CHUNK, _BUFFER_CELLS // (width + 1)))
+    def __init__(
+        self, program: Program, outputs: Sequence[Slot], compiles: bool, fixed: Sequence[tuple[int, str]]
+    ) -> None:
+        if fixed:
+            program, outputs = program.extract(outputs, {index: float(text) for index, text in fixed})
+        self._program, self._outputs, self._order = program, outputs, program.needed(outputs)
+        reads = (program.instructions[slot] for slot in self._order)
+        self._inputs = list(dict.fromkeys(read[1] for read in reads if read[0] in INPUTS))
+        self._distinct = list(dict.fromkeys(outputs))
+        width = len(self._inputs) + len(self._distinct) + 1
+        rows = min(max(_FEWEST_ROWS, _CACHED_CELLS // width), _MOST_ROWS, _MOST_CELLS // width)
+        self._chunk = max(64, rows - rows % 64)
+        self._payback = Payback(program, self._order, compiles)
+        self._compiled: Compiled | None = None
 
     def run(self, inputs: Sequence[Any], results: Sequence[NDArray[Any]], rows: int) -> None:
-        chunk = min(rows, self._chunk)
-        # The 64 keeps the buffers off the same cache sets.
-        buffers = {kind: np.empty((len(self._scratch[kind]), chunk + 64), kind) for kind in ("float", "bool", "int8")}
-        r = self._blank.copy()
-        with np.errstate(all="ignore"):
-            for start in range(0, rows, chunk or 1):
-                span = slice(start, min(rows, start + chunk))
-                if start == 0 or span.stop - start < chunk:
-                    for kind, block in buffers.items():
-                        for register, buffer in zip(self._scratch[kind], block[:, : span.stop - start], strict=True):
-                            r[register] = buffer
-                for register, index in self._reads:
-                    r[register] = inputs[index][span]
-                for form, function, first, last, sources, out in self._steps:
-                    if form == "binary":
-                        function(r[first], r[last], out=r[out])
-                    elif form == "any":
-                        function(*[r[source] for source in sources], out=r[out])
-                    elif form == "output":
-                        results[out][span] = r[first]
+        if self._compiled is None and self._payback.is_due(rows):
+            self._compiled = self._payback.compile(self._program, self._distinct, self._inputs, self._pitch)
+        if self._compiled is None:
+            self._interpret(inputs, results, rows)
+            return
+        work = partial(self._run_compiled, self._compiled, inputs, results, rows, iter(range(0, rows, self._chunk)))
+        threads = min(_processors(), rows // self._chunk, rows * len(self._order) // _WORK_OF_A_THREAD)
+        if threads < 2:
+            work()
+            return
+        with ThreadPoolExecutor(threads) as pool:  # one for each call, so that no thread is there to be forked
+            for done in [pool.submit(work) for _ in range(threads)]:
+                done.result()
+
+    @property
+    def _pitch(self) -> int:
+        return self._chunk + 8  # which keeps the rows off the same cache sets
+
+    def _run_compiled(
+        self, compiled: "Compiled", inputs: Sequence[Any], results: Sequence[NDArray[Any]], rows: int, starts: Any
+    ) -> None:
+        """numpy copies each chunk into a frame of our own, so that machine code never sees a user's array."""
+        memory = np.zeros(compiled.size + 8)
+        frame = memory[-memory.ctypes.data % 64 // 8 :]
+        address, height = frame.ctypes.data, len(self._inputs) + len(self._distinct)
+        lines = list(frame[: height * self._pitch].reshape(height, self._pitch))
+        reads = [(line, inputs[index]) for line, index in zip(lines, self._inputs, strict=False)]
+        line_of = dict(zip(self._distinct, lines[len(reads) :], strict=True))
+        writes = [(line_of[slot], result) for slot, result in zip(self._outputs, results, strict=True)]
+        for start in starts:
+            count = min(self._chunk, rows - start)
+            span, part = slice(start, start + count), slice(count)
+            for line, column in reads:
+                line[part] = column[span]
+            compiled.run(address, count)
+            for line, result in writes:
+                result[span] = line[part]
+
+    def _interpret(self, inputs: Sequence[Any], results: Sequence[NDArray[Any]], rows: int) -> None:
+        instructions, constants = self._program.instructions, self._program.constants
+        chunk = max(64, min(_MOST_ROWS, _MOST_CELLS // (len(self._order) + 1)))
+        for start in range(0, rows, chunk):
+            span, values = slice(start, min(rows, start + chunk)), dict[Slot, Any]()
+            with np.errstate(all="ignore"):
+                for slot in self._order:
+                    op, *rest = instructions[slot]
+                    if op in LEAVES:
+                        values[slot] = np.asarray(inputs[rest[0]][span] if op in INPUTS else constants[slot], float)
                     else:
-                        value = function(*[r[source] for source in sources])
-                        r[out] = value.copy() if value is r[first] else value  # its operand's buffer will be reused
+                        function = partial(_row_by_row, op) if isinstance(op, Routine) else _column_function(op)
+                        values[slot] = function(*[values[operand] for operand in rest])
+            for slot, result in zip(self._outputs, results, strict=True):
+                result[span] = values[slot]
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _row_by_row(routine: Routine, *operands: Any) -> Column:
+    rows = zip(*(column.ravel().tolist() for column in np.broadcast_arrays(*operands)), strict=True)
+    return np.array([routine.scalar(*row) for row in rows]).T
+
+
+def _where(condition: Any, chosen: Callable[[], Any], other: Callable[[], Any]) -> Any:
+    if np.ndim(condition):
+        return np.where(condition, chosen(), other())
+    return np.asarray(chosen() if condition else other())
+
+
+class _ForColumns(ast.NodeTransformer):
+    """Python's own choices and `or` look at one truth, where a column has many."""
+
+    def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
+        test, chosen, other = (ast.unparse(self.visit(part)) for part in (node.test, node.body, node.orelse))
+        return ast.parse(f"where({test}, lambda: {chosen}, lambda: {other})", mode="eval").body
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.AST:
+        first, second = map(self.visit, node.values)
+        return ast.BinOp(first, ast.BitOr() if isinstance(node.op, ast.Or) else ast.BitAnd(), second)
+
+
+@cache
+def _column_function(primitive: str) -> Callable[..., Any]:
+    text = ast.unparse(_ForColumns().visit(ast.parse(as_lambda(primitive), mode="eval")))
+    function: Callable[..., Any] = eval(text, {name: getattr(np, name) for name in FUNCTIONS} | {"where": _where})
+    return function

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, TypeAlias, assert_never
 import numpy as np
 from numpy.typing import NDArray
 
-from ...calculus.program.ufuncs import Column
-from ...calculus.program.vector import Lookup
+from ...calculus.program.vector import Column, Lookup
 from ...errors import InputError
 from ...language.model import Model, Symbol
 from ...language.types.spellings import DecimalMark
@@ -141,13 +140,6 @@ class _Reader:
         self.complete = self.complete and not np.isnan(tables[0]).take(codes).any()
         return [Lookup(table, codes) for table in tables]
 
-    def narrowed(self, column: Any) -> Any:
-        """A column of plain yes, no and unknown, as bytes."""
-        if not isinstance(column, Lookup) or not {*column.table[column.table == column.table].tolist()} <= {0.0, 1.0}:
-            return column
-        table = column.table == 1.0 if self.complete else np.fmin(column.table, 2.0).astype(np.int8)
-        return Lookup(table, column.codes)
-
 
 def run_columns(
     engine: Engine[Any],
@@ -180,7 +172,7 @@ def run_columns(
         raise InputError(f"two result columns would be called `{clash}`", "rename the goal", code="duplicate")
     vector = plan.vector([slot for output in outputs for slot in output.slots])
     kinds = [output.kind for output in outputs for _ in output.slots]
-    computed = vector.run([*map(reader.narrowed, inputs)], rows, kinds)
+    computed = vector.run(inputs, rows, kinds)
     if reader.messages and len(bad := np.flatnonzero(reader.faults >= 0)):
         for column in computed:
             column[bad] = {"f": np.nan, "i": -1, "b": False}[column.dtype.kind]

@@ -1,4 +1,4 @@
-"""A plan: the steps and program for some goals, and the three ways to run it."""
+"""A plan: the steps and program for some goals, and the ways to run it."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, assert_never
 
 from ...calculus import degrees
-from ...calculus.program import codegen
 from ...calculus.program.instructions import Slot
+from ...calculus.program.payback import Payback
+from ...calculus.program.scalar import NativeCase, compile_case
 from ...language.model import Model
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom
@@ -17,8 +18,6 @@ from .planner import Planner
 
 if TYPE_CHECKING:
     from ...calculus.program.vector import VectorProgram
-
-_INTERPRETED_RUNS = 3  # generating code costs as much as some dozens of interpreted runs
 
 
 def blank_inputs(model: Model, offsets: Mapping[GroundAtom, int], width: int) -> list[float]:
@@ -44,9 +43,11 @@ class Plan:
         }
         self.blank = blank_inputs(self.model, self.offsets, planner.width)
         self._lay_out_outputs()
-        self._runs = 0
+        self._known = known
+        self.native: NativeCase | None = None
+        """Set once `run` has been called often enough to be compiled."""
         self._vectors: dict[tuple[Slot, ...], VectorProgram] = {}
-        self.run: Callable[[Sequence[float]], Sequence[float]] = self._run_slowly
+        self.run: Callable[[Sequence[float]], Sequence[float]] = self._interpret_until_due
         """From inputs to the values of `outputs`."""
 
     def _settled(self, step: st.AtomStep) -> Slot | None:
@@ -101,15 +102,16 @@ class Plan:
         return self.program.interpreter()
 
     @cached_property
-    def generated(self) -> Callable[[Sequence[float]], Sequence[float]]:
-        """What `run` becomes once it has been called a few times."""
-        return codegen.generate(self.program, self.outputs)
+    def _payback(self) -> Payback:
+        return Payback(self.program, range(len(self.program.instructions)))
 
-    def _run_slowly(self, inputs: Sequence[float]) -> Sequence[float]:
-        self._runs += 1
-        if self._runs > _INTERPRETED_RUNS + len(self.program.instructions) // 30_000:
-            self.run = self.generated
-            return self.run(inputs)
+    def _interpret_until_due(self, inputs: Sequence[float]) -> Sequence[float]:
+        if self._payback.is_due():
+            bounds: list[tuple[float, float] | None] = [None] * len(self.blank)
+            for atom, offset in self.offsets.items() if self._known else ():
+                bounds[offset] = None if atom.arguments else self.model.symbols[atom.name].type.bounds
+            if native := compile_case(self.program, self.outputs, bounds, self._payback):
+                self.native, self.run = native, native.outputs
         values = self.interpret(inputs)
         return [values[slot] for slot in self.outputs]
 
