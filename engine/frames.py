@@ -156,9 +156,8 @@ def _with_decimal_marks(
     symbols: Mapping[str, Symbol], cells: dict[GroundAtom, Any], options: _Options, settled: bool
 ) -> dict[GroundAtom, Any]:
     """Numbers that are held as text follow the same rule as in a file, unless a file has `settled` them already."""
-    texts = {
-        x: own for x, own in cells.items() if symbols[x.name].type.bounds and not isinstance(own, np.ndarray | Mixed)
-    }
+    numeric = np.ndarray, Mixed
+    texts = {x: own for x, own in cells.items() if not isinstance(own, numeric) and symbols[x.name].type.bounds}
     words = {x: [w for w in own.labels if isinstance(w, str)] for x, own in texts.items() if isinstance(own, Coded)}
     if len(words) == len(texts) and not any(may_be_grouped(word) for own in words.values() for word in own):
         return cells
@@ -185,7 +184,8 @@ def _length(columns: Mapping[Any, Any]) -> int:
     if len(lengths) > 1:
         sizes = ", ".join(f"`{name}` has {rows:,}" for rows, name in lengths.items())
         raise InputError(f"the columns differ in length: {sizes}", code="bad-table")
-    indexes = [column.index for column in columns.values() if _is(column, "pandas", "Series")]
+    series = getattr(sys.modules.get("pandas"), "Series", ())
+    indexes = [column.index for column in columns.values() if isinstance(column, series)]
     if not all(index.equals(indexes[0]) for index in indexes[1:]):
         raise InputError("the columns differ in their indexes", "align them with pandas.DataFrame", code="bad-table")
     return next(iter(lengths), 0)

@@ -71,7 +71,7 @@ def _run(book: Rulebase, features: Sequence[Feature], rows: int, leader: bool) -
     inputs = [np.broadcast_to(np.nan, rows)] * len(plan.blank)
     for feature in features:
         if (offset := plan.offsets.get(GroundAtom(feature.name))) is not None:
-            blank = np.isnan(feature.cells) * np.int8(2)  # the engine's code for unknown, in a column of bytes
+            blank = feature.cells * 0.0  # NaN where the cell is unknown
             lanes = [blank + (feature.cells == code) for code in range(len(feature.type.values))]
             inputs[offset : offset + feature.type.width] = lanes or [feature.cells]
     goal = next(step for step in plan.goals.values() if isinstance(step, st.Choice))

@@ -30,7 +30,7 @@ class Cells(NamedTuple):
     A cell has a piece for each term that is above 0 in it, and a piece has the same number of points as its cell.
     """
 
-    count: int
+    size: int
     firsts: list[int]
     """Each cell's first piece, and then the number of pieces."""
     terms: list[int]

@@ -2,15 +2,17 @@
 
 import ast
 import os
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
+from itertools import accumulate, chain
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from .instructions import INPUTS, LEAVES, Program, Slot
+from .instructions import INPUTS, LEAVES, Program, Slot, operands
 from .payback import Payback
 from .primitives import FUNCTIONS, Routine, as_lambda
 
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
 
 Column: TypeAlias = NDArray[np.float64]
 _CACHED_CELLS, _MOST_CELLS = 60_000, 4_000_000
-_FEWEST_ROWS, _MOST_ROWS = 512, 8192
+_FEWEST_ROWS, _MOST_ROWS = 1024, 8192
 _KEPT_FORMS = 4
 _WORK_OF_A_THREAD = 10_000_000
 """Instructions times rows: a millisecond or so."""
@@ -36,81 +38,98 @@ class Lookup:
 
 
 class VectorProgram:
-    def __init__(self, program: Program, outputs: Sequence[Slot], compiles: bool = True) -> None:
-        self._outputs = list(outputs)
-        self._form = lru_cache(_KEPT_FORMS)(partial(_Form, program, self._outputs, compiles))
+    """The outputs are floats, unless their `kinds` are given."""
 
-    def run(self, inputs: Sequence[Any], rows: int, kinds: Sequence[DTypeLike] | None = None) -> list[NDArray[Any]]:
-        """A fresh array for each output, of floats unless `kinds` are given.
+    def __init__(
+        self, program: Program, outputs: Sequence[Slot], kinds: Sequence[type] = (), compiles: bool = True
+    ) -> None:
+        self._form = lru_cache(_KEPT_FORMS)(partial(_Form, program, outputs, kinds or [float] * len(outputs), compiles))
 
-        An input is an array or `Lookup` of numbers or truths, or one float for all rows.
-        """
+    def run(self, inputs: Sequence[Any], rows: int) -> list[NDArray[Any]]:
+        """A fresh array for each output. An input is an array, a `Lookup`, or one float for all rows."""
         fixed = tuple((index, repr(column)) for index, column in enumerate(inputs) if type(column) is float)
-        results = [np.empty(rows, kind) for kind in kinds or [float] * len(self._outputs)]
-        self._form(fixed).run(inputs, results, rows)
-        return results
+        return self._form(fixed).run(inputs, rows)
 
 
 class _Form:
-    """A program, less whatever follows from the inputs that are the same in all rows."""
+    """A program, less whatever follows from the inputs that are the same in all rows.
+
+    The outputs of one kind are the rows of one block, so that a chunk of them all is stored at once.
+    """
 
     def __init__(
-        self, program: Program, outputs: Sequence[Slot], compiles: bool, fixed: Sequence[tuple[int, str]]
+        self,
+        program: Program,
+        outputs: Sequence[Slot],
+        kinds: Sequence[type],
+        compiles: bool,
+        fixed: Sequence[tuple[int, str]],
     ) -> None:
         if fixed:
             program, outputs = program.extract(outputs, {index: float(text) for index, text in fixed})
-        self._program, self._outputs, self._order = program, outputs, program.needed(outputs)
+        self._program, self._order = program, program.needed(outputs)
         reads = (program.instructions[slot] for slot in self._order)
         self._inputs = list(dict.fromkeys(read[1] for read in reads if read[0] in INPUTS))
-        self._distinct = list(dict.fromkeys(outputs))
-        width = len(self._inputs) + len(self._distinct) + 1
+        varying, constant = defaultdict[type, list[int]](list), defaultdict[type, list[int]](list)
+        for place, (slot, kind) in enumerate(zip(outputs, kinds, strict=True)):
+            (constant if slot in program.constants else varying)[kind].append(place)
+        self._outputs = [outputs[place] for place in chain(*varying.values())]
+        self._heights = {kind: len(places) for kind, places in varying.items()}
+        self._constants: list[NDArray[Any]] = [
+            np.array([[program.constants[outputs[x]]] for x in constant[kind]], kind) for kind in constant
+        ]
+        self._rows_of_outputs = np.argsort([*chain(*varying.values(), *constant.values())]).tolist()
+        width = len(self._inputs) + len(self._outputs) + 1
         rows = min(max(_FEWEST_ROWS, _CACHED_CELLS // width), _MOST_ROWS, _MOST_CELLS // width)
         self._chunk = max(64, rows - rows % 64)
+        self._pitch = self._chunk + 8  # which keeps the rows off the same cache sets
         self._payback = Payback(program, self._order, compiles)
         self._compiled: Compiled | None = None
 
-    def run(self, inputs: Sequence[Any], results: Sequence[NDArray[Any]], rows: int) -> None:
+    def run(self, inputs: Sequence[Any], rows: int) -> list[NDArray[Any]]:
         if self._compiled is None and self._payback.is_due(rows):
-            self._compiled = self._payback.compile(self._program, self._distinct, self._inputs, self._pitch)
+            self._compiled = self._payback.compile(self._program, self._outputs, self._inputs, self._pitch)
+        blocks: list[NDArray[Any]] = [np.empty((height, rows), kind) for kind, height in self._heights.items()]
         if self._compiled is None:
-            self._interpret(inputs, results, rows)
-            return
-        work = partial(self._run_compiled, self._compiled, inputs, results, rows, iter(range(0, rows, self._chunk)))
-        threads = min(_processors(), rows // self._chunk, rows * len(self._order) // _WORK_OF_A_THREAD)
-        if threads < 2:
-            work()
-            return
-        with ThreadPoolExecutor(threads) as pool:  # one for each call, so that no thread is there to be forked
-            for done in [pool.submit(work) for _ in range(threads)]:
-                done.result()
-
-    @property
-    def _pitch(self) -> int:
-        return self._chunk + 8  # which keeps the rows off the same cache sets
+            self._interpret(inputs, [*chain(*blocks)], rows)
+        else:
+            work = partial(self._run_compiled, self._compiled, inputs, blocks, rows, iter(range(0, rows, self._chunk)))
+            _share(work, min(rows // self._chunk, rows * len(self._order) // _WORK_OF_A_THREAD))
+        results = [*chain(*blocks, *(block.repeat(rows, axis=1) for block in self._constants))]
+        return [results[row] for row in self._rows_of_outputs]
 
     def _run_compiled(
-        self, compiled: "Compiled", inputs: Sequence[Any], results: Sequence[NDArray[Any]], rows: int, starts: Any
+        self, compiled: "Compiled", inputs: Sequence[Any], blocks: list[NDArray[Any]], rows: int, starts: Iterator[int]
     ) -> None:
         """numpy copies each chunk into a frame of our own, so that machine code never sees a user's array."""
         memory = np.zeros(compiled.size + 8)
         frame = memory[-memory.ctypes.data % 64 // 8 :]
-        address, height = frame.ctypes.data, len(self._inputs) + len(self._distinct)
-        lines = list(frame[: height * self._pitch].reshape(height, self._pitch))
-        reads = [(line, inputs[index]) for line, index in zip(lines, self._inputs, strict=False)]
-        line_of = dict(zip(self._distinct, lines[len(reads) :], strict=True))
-        writes = [(line_of[slot], result) for slot, result in zip(self._outputs, results, strict=True)]
+        address, columns = frame.ctypes.data, [inputs[index] for index in self._inputs]
+        lines = frame[: (len(columns) + len(self._outputs)) * self._pitch].reshape(-1, self._pitch)
+        reads = list(lines[: len(columns), : self._chunk])
         for start in starts:
-            count = min(self._chunk, rows - start)
-            span, part = slice(start, start + count), slice(count)
-            for line, column in reads:
-                line[part] = column[span]
+            if (count := min(self._chunk, rows - start)) < self._chunk:
+                reads = list(lines[: len(columns), :count])
+            span, first = slice(start, start + count), len(columns)
+            for line, column in zip(reads, columns, strict=True):
+                line[...] = column[span]
             compiled.run(address, count)
-            for line, result in writes:
-                result[span] = line[part]
+            for block in blocks:
+                block[:, span] = lines[first : (first := first + len(block)), :count]
+
+    @cached_property
+    def _dying(self) -> dict[Slot, list[Slot]]:
+        """The values that each instruction is the last to read."""
+        last_uses = {operand: slot for slot in self._order for operand in operands(self._program.instructions[slot])}
+        dying = defaultdict(list)
+        for slot in last_uses.keys() - self._outputs:
+            dying[last_uses[slot]].append(slot)
+        return dying
 
     def _interpret(self, inputs: Sequence[Any], results: Sequence[NDArray[Any]], rows: int) -> None:
-        instructions, constants = self._program.instructions, self._program.constants
-        chunk = max(64, min(_MOST_ROWS, _MOST_CELLS // (len(self._order) + 1)))
+        instructions, constants, dying = self._program.instructions, self._program.constants, self._dying
+        most_alive = max(accumulate((1 - len(dying.get(slot, ())) for slot in self._order), initial=1))
+        chunk = max(64, min(_MOST_ROWS, _MOST_CELLS // most_alive))
         for start in range(0, rows, chunk):
             span, values = slice(start, min(rows, start + chunk)), dict[Slot, Any]()
             with np.errstate(all="ignore"):
@@ -121,8 +140,20 @@ class _Form:
                     else:
                         function = partial(_row_by_row, op) if isinstance(op, Routine) else _column_function(op)
                         values[slot] = function(*[values[operand] for operand in rest])
+                    for dead in dying.get(slot, ()):
+                        del values[dead]
             for slot, result in zip(self._outputs, results, strict=True):
                 result[span] = values[slot]
+
+
+def _share(work: Callable[[], None], most_threads: int) -> None:
+    """Call `work` on each of some threads. They last for this call alone, so that none is there to be forked."""
+    if most_threads < 2 or (threads := min(most_threads, _processors())) < 2:
+        work()
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        for done in [pool.submit(work) for _ in range(threads)]:
+            done.result()
 
 
 def _processors() -> int:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count, islice
 from typing import Any, NamedTuple, TypeAlias, assert_never
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...calculus.program.vector import Column, Lookup
+from ...calculus.program.vector import Column, Lookup, VectorProgram
 from ...errors import InputError
 from ...language.model import Model, Symbol
 from ...language.types.spellings import DecimalMark
@@ -101,28 +102,28 @@ class _Reader:
         self.kinds: set[str] = set()
         self.complete = True
 
-    def read(self, symbol: Symbol, label: str, cells: Cells) -> Sequence[Any]:
+    def read(self, symbol: Symbol, atom: GroundAtom, cells: Cells) -> Sequence[Any]:
         """An input's numbers: one column, or one for each value of a choice."""
         if isinstance(cells, Mixed):
             numbers = cells.numbers.copy()
-            numbers[cells.rows] = self._read_each(symbol, label, cells.odd, cells.rows)[0][:]
+            numbers[cells.rows] = self._read_each(symbol, atom, cells.odd, cells.rows)[0][:]
             cells = numbers
         if isinstance(cells, Coded) or cells.dtype.kind not in symbol.type.plain_dtypes or not symbol.type.bounds:
-            return self._read_each(symbol, label, cells if isinstance(cells, Coded) else encode(cells), slice(None))
+            return self._read_each(symbol, atom, cells if isinstance(cells, Coded) else encode(cells), slice(None))
         if cells.dtype == bool:
             return [cells]
         numbers = _widen(cells)
         low, high = symbol.type.bounds
-        least = numbers.min(initial=high)
-        if not (least >= low and numbers.max(initial=low) <= high):
-            self.complete &= bool(least == least)
-            if len(odd := np.flatnonzero((numbers < low) | (numbers > high))):
-                numbers = numbers.copy()
-                numbers[odd] = self._read_each(symbol, label, encode(numbers[odd]), odd)[0][:]
+        least = (np.minimum if self.complete else np.fmin).reduce(numbers, initial=high)
+        if least != least:
+            least, self.complete = np.fmin.reduce(numbers, initial=high), False
+        if least < low or np.fmax.reduce(numbers, initial=low) > high:
+            odd, numbers = np.flatnonzero((numbers < low) | (numbers > high)), numbers.copy()
+            numbers[odd] = self._read_each(symbol, atom, encode(numbers[odd]), odd)[0][:]
         return [numbers]
 
-    def _read_each(self, symbol: Symbol, label: str, cells: Coded, rows: Any) -> list[Lookup]:
-        numbers, faults = [], []
+    def _read_each(self, symbol: Symbol, atom: GroundAtom, cells: Coded, rows: Any) -> list[Lookup]:
+        numbers, faults, label = [], [], str(atom)
         for cell in (*cells.labels, None):
             try:
                 numbers.append(symbol.type.spread(symbol.read(cell, label, decimal=cells.decimal)))
@@ -158,7 +159,7 @@ def run_columns(
     layout = plans.complete
     inputs: list[Any] = [None] * len(layout.blank)
     for atom, cells in columns.items():
-        numbers = reader.read(engine.model.symbols[atom.name], str(atom), cells)
+        numbers = reader.read(engine.model.symbols[atom.name], atom, cells)
         if (offset := layout.offsets.get(atom)) is not None:
             inputs[offset : offset + len(numbers)] = numbers
     for index, default in enumerate(layout.blank):
@@ -166,13 +167,8 @@ def run_columns(
             inputs[index] = float(default)
             reader.complete &= default == default
     plan = layout if reader.complete else plans.general
-    outputs = list(_outputs(plan, ranges, sensitivity))
-    clash, times = Counter(["error", *(output.name for output in outputs)]).most_common(1)[0]
-    if times > 1:
-        raise InputError(f"two result columns would be called `{clash}`", "rename the goal", code="duplicate")
-    vector = plan.vector([slot for output in outputs for slot in output.slots])
-    kinds = [output.kind for output in outputs for _ in output.slots]
-    computed = vector.run(inputs, rows, kinds)
+    outputs, vector = _table_program(plan, ranges, sensitivity)
+    computed = vector.run(inputs, rows)
     if reader.messages and len(bad := np.flatnonzero(reader.faults >= 0)):
         for column in computed:
             column[bad] = {"f": np.nan, "i": -1, "b": False}[column.dtype.kind]
@@ -189,6 +185,21 @@ class _Output(NamedTuple):
     kind: type = float
     finish: Callable[..., Cells] = np.asarray
     """From the slots' numbers to cells."""
+
+
+_PROGRAMS = WeakKeyDictionary[Plan, dict[tuple[bool, float | None], tuple[list[_Output], VectorProgram]]]()
+
+
+def _table_program(plan: Plan, ranges: bool, sensitivity: float | None) -> tuple[list[_Output], VectorProgram]:
+    made = _PROGRAMS.setdefault(plan, {})
+    if (ranges, sensitivity) not in made:
+        outputs = list(_outputs(plan, ranges, sensitivity))
+        clash, times = Counter(["error", *(output.name for output in outputs)]).most_common(1)[0]
+        if times > 1:
+            raise InputError(f"two result columns would be called `{clash}`", "rename the goal", code="duplicate")
+        slots, kinds = [slot for x in outputs for slot in x.slots], [x.kind for x in outputs for _ in x.slots]
+        made[ranges, sensitivity] = outputs, VectorProgram(plan.program, slots, kinds)
+    return made[ranges, sensitivity]
 
 
 def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_Output]:

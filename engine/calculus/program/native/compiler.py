@@ -17,10 +17,13 @@ from ..primitives import Indexes, Routine
 from .machine import MachineCode, linked
 from .translating import literal, primitive, typed
 
-LANES, TILE = 8, 64
+LANES, TILE = 8, 32
 _SEGMENT = 400
 _SEGMENTS_IN_A_MODULE = 50
 _MOST_OPTIMISED = 4_000
+_Many = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)
+_One = ctypes.PYFUNCTYPE(None)
+"""One case is too short to be worth letting go of the interpreter's lock, or converting the frame's address."""
 
 
 class Compiled:
@@ -31,16 +34,11 @@ class Compiled:
 
     def __init__(self, program: Program, outputs: Sequence[Slot], inputs: Sequence[int], pitch: int = 1) -> None:
         writer = _Writer(program, outputs, inputs, pitch)
-        self._code = MachineCode(writer.modules(), level=1 if len(writer.order) <= _MOST_OPTIMISED else 0)
-        self._tables = writer.tables
+        code = MachineCode(writer.modules(), level=1 if len(writer.order) <= _MOST_OPTIMISED else 0)
         self.size = writer.size
         """How many floats a frame must hold."""
-        address = self._code.address("run")
-        # One case is too short to be worth letting go of the interpreter's lock.
-        many = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)
-        self.run: Any = many(address) if pitch > 1 else ctypes.PYFUNCTYPE(None)(address)
-        self.run.argtypes = self.run.argtypes or None
-        self.run.owner = self._code, self._tables
+        self.run: Any = (_Many if pitch > 1 else _One)(code.address("run"))
+        vars(self.run)["owner"] = code, writer.tables  # so they last for as long as anyone can call it
 
 
 class _Writer:
