@@ -76,12 +76,16 @@ def scaled_centroid(
         final = _highest(work, first, end, last, terms, starts, ys)
         while point < last:
             top = _highest(work, first, end, point, terms, starts, ys)
-            far, beyond = last if top == final else point, last
-            while beyond - far > 1:
-                middle = (far + beyond) // 2
-                leads = _highest(work, first, end, middle, terms, starts, ys) == top
-                far = middle if leads else far
-                beyond = beyond if leads else middle
+            far, rival = last, final
+            while rival != top:  # go back to the last point at which it leads this rival, where another may be higher
+                far, beyond = point, far
+                while beyond - far > 1:
+                    middle = (far + beyond) // 2
+                    own = work[terms[top]] * ys[starts[top] + middle]
+                    leads = own >= work[terms[rival]] * ys[starts[rival] + middle]
+                    far = middle if leads else far
+                    beyond = beyond if leads else middle
+                rival = _highest(work, first, end, far, terms, starts, ys)
             area += work[terms[top]] * (areas[starts[top] + far] - areas[starts[top] + point])
             moment += work[terms[top]] * (moments[starts[top] + far] - moments[starts[top] + point])
             point, share = far + 1, 0.0 if far < last else 1.0

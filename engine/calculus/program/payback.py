@@ -1,8 +1,8 @@
 """When to compile: once the time spent interpreting a program shows that compiling it will be repaid."""
 
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from .instructions import Program, Slot
 from .primitives import Routine
@@ -36,14 +36,12 @@ class Payback:
         expected, self._spent = self._spent * FORESIGHT + now, self._spent + now
         return expected >= cost and not self._is_forbidden
 
-    def compile(
-        self, program: Program, outputs: Sequence[Slot], inputs: Sequence[int], pitch: int = 1
-    ) -> "Compiled | None":
-        """None where the system forbids generated code. The interpreter then goes on serving."""
+    def compile(self, make: "Callable[[Any], Compiled]") -> "Compiled | None":
+        """Call `make` with the compiler. None where the system forbids generated code: the interpreter then serves."""
         try:
-            from .native.compiler import Compiled
+            from .native import compiler
 
-            return Compiled(program, outputs, inputs, pitch)
+            return make(compiler)
         except (ImportError, OSError):
             self._is_forbidden = True
             return None

@@ -1,46 +1,49 @@
-"""Running a program on one case: by interpreting it, or as machine code once that will be repaid."""
+"""Running a program on one case as machine code."""
 
 from collections.abc import Callable, Sequence
 from struct import Struct
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from .instructions import INPUTS, Program, Slot
+from .instructions import Program, Slot
 from .payback import Payback
 
 
-class NativeCase(NamedTuple):
-    """`unpack(frame)` gives the outputs, after `run(frame)` on a `frame = pack(*inputs)`.
+class Accepted(NamedTuple):
+    """What may stand as one input with no reading: a number within `bounds`, and perhaps True and False."""
 
-    Each case has a frame of its own, so threads share nothing. One more output comes last: whether every input that
-    has bounds was within them.
+    bounds: tuple[float, float] | None = None
+    truths: bool = True
+
+
+class NativeCase(NamedTuple):
+    """`unpack(run(inputs))` gives the outputs, and last whether every input that has bounds was within them.
+
+    `run` takes a tuple, and raises `TypeError` for an input of another type than is accepted. Each case has a frame of
+    its own, so threads share nothing.
     """
 
-    pack: Callable[..., bytes]
-    run: Callable[[bytes], None]
+    run: Callable[[tuple[Any, ...]], bytes]
     unpack: Callable[[bytes], tuple[float, ...]]
 
     def outputs(self, inputs: Sequence[float]) -> Sequence[float]:
-        self.run(frame := self.pack(*inputs))
-        return self.unpack(frame)
+        try:
+            return self.unpack(self.run(tuple(inputs)))
+        except TypeError:
+            return self.unpack(self.run(tuple(map(float, inputs))))
 
 
 def compile_case(
-    program: Program, outputs: Sequence[Slot], bounds: Sequence[tuple[float, float] | None], payback: Payback
+    program: Program, outputs: Sequence[Slot], inputs: Sequence[Accepted], payback: Payback
 ) -> NativeCase | None:
-    """`bounds` has an item for each input."""
     program, outputs = program.extract(outputs, {})
-    reads = {rest[0]: slot for slot, (op, *rest) in enumerate(program.instructions) if op in INPUTS}
     tests = []
-    for index, ends in enumerate(bounds):
-        if ends:
-            x = reads.get(index) or program.leaf("input", index)
-            tests += [
-                program.emit("le", program.constant(ends[0]), x),
-                program.emit("le", x, program.constant(ends[1])),
-            ]
+    for index, (bounds, _) in enumerate(inputs):
+        if bounds:
+            low, x, high = program.constant(bounds[0]), program.leaf("input", index), program.constant(bounds[1])
+            tests += [program.emit("le", low, x), program.emit("le", x, high)]
     outputs.append(program.fold("min", tests))
-    if (compiled := payback.compile(program, outputs, range(len(bounds)))) is None:
+    truths = [accepted.truths for accepted in inputs]
+    if (compiled := payback.compile(lambda compiler: compiler.for_a_case(program, outputs, truths))) is None:
         return None
-    rest = compiled.size - len(bounds)
-    unpack = Struct(f"{8 * len(bounds)}x{len(outputs)}d{8 * (rest - len(outputs))}x").unpack
-    return NativeCase(Struct(f"{len(bounds)}d{8 * rest}x").pack, compiled.run, unpack)
+    after = compiled.size - len(inputs) - len(outputs)
+    return NativeCase(compiled.run, Struct(f"{8 * len(inputs)}x{len(outputs)}d{8 * after}x").unpack)

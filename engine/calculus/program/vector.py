@@ -88,7 +88,8 @@ class _Form:
 
     def run(self, inputs: Sequence[Any], rows: int) -> list[NDArray[Any]]:
         if self._compiled is None and self._payback.is_due(rows):
-            self._compiled = self._payback.compile(self._program, self._outputs, self._inputs, self._pitch)
+            layout = self._program, self._outputs, self._inputs, self._pitch
+            self._compiled = self._payback.compile(lambda compiler: compiler.for_columns(*layout))
         blocks: list[NDArray[Any]] = [np.empty((height, rows), kind) for kind, height in self._heights.items()]
         if self._compiled is None:
             self._interpret(inputs, [*chain(*blocks)], rows)

@@ -6,7 +6,6 @@ with a plain number, and hands any other on.
 
 from collections.abc import Callable, Mapping
 from operator import itemgetter
-from struct import error
 from typing import Any
 
 from ..evaluation import Evaluation, Evaluator
@@ -20,25 +19,18 @@ def generate_entry(
     symbols = plan.model.with_role("input")
     if plan.native is None or not symbols or not all(symbol.type.bounds for symbol in symbols):
         return otherwise
-    (pack, run, unpack), count, new = plan.native, len(symbols), object.__new__
+    (run, unpack), count, new = plan.native, len(symbols), object.__new__
     names = [symbol.name for symbol in symbols]
     answers_of = itemgetter(*names) if count > 1 else lambda given: (given[names[0]],)
-    # True is an answer to a yes/no, and none to a number.
-    takes_truths = all(symbol.type.is_condition for symbol in symbols)
-    are_plain = frozenset((float, int, bool) if takes_truths else (float, int)).issuperset
 
     def enter(given: Mapping[str, Any]) -> Any:
         if type(given) is not dict or len(given) != count:
             return otherwise(given)
         try:
-            inputs = answers_of(given)
-            frame = pack(*inputs) if are_plain(map(type, inputs)) else None
-        except (KeyError, error):
-            frame = None
-        if frame is None:
-            return otherwise(given)
-        run(frame)
-        if not (outputs := unpack(frame))[-1]:
+            outputs = unpack(run(inputs := answers_of(given)))
+        except (KeyError, TypeError):
+            outputs = (0.0,)
+        if not outputs[-1]:
             return otherwise(given)
         result = new(result_type)  # filled in as `Evaluation.__init__` would, which takes twice as long
         result.engine = engine

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, assert_never
 from ...calculus import degrees
 from ...calculus.program.instructions import Slot
 from ...calculus.program.payback import Payback
-from ...calculus.program.scalar import NativeCase, compile_case
+from ...calculus.program.scalar import Accepted, NativeCase, compile_case
 from ...language.model import Model
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom
@@ -107,10 +107,11 @@ class Plan:
 
     def _interpret_until_due(self, inputs: Sequence[float]) -> Sequence[float]:
         if self._payback.is_due():
-            bounds: list[tuple[float, float] | None] = [None] * len(self.blank)
-            for atom, offset in self.offsets.items() if self._known else ():
-                bounds[offset] = None if atom.arguments else self.model.symbols[atom.name].type.bounds
-            if native := compile_case(self.program, self.outputs, bounds, self._payback):
+            accepted = [Accepted()] * len(self.blank)
+            for atom, offset in self.offsets.items():
+                if self._known and not atom.arguments and (type_ := self.model.symbols[atom.name].type).bounds:
+                    accepted[offset] = Accepted(type_.bounds, type_.is_condition)
+            if native := compile_case(self.program, self.outputs, accepted, self._payback):
                 self.native, self.run = native, native.outputs
         values = self.interpret(inputs)
         return [values[slot] for slot in self.outputs]

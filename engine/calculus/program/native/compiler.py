@@ -8,12 +8,13 @@ in spare rows after the outputs, which hold one tile of cases at a time, and so 
 import ctypes
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..instructions import INPUTS, LEAVES, Program, Slot, operands
 from ..primitives import Indexes, Routine
+from .calling import builtin, entry_text
 from .machine import MachineCode, linked
 from .translating import literal, primitive, typed
 
@@ -21,24 +22,29 @@ LANES, TILE = 8, 32
 _SEGMENT = 400
 _SEGMENTS_IN_A_MODULE = 50
 _MOST_OPTIMISED = 4_000
-_Many = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)
-_One = ctypes.PYFUNCTYPE(None)
-"""One case is too short to be worth letting go of the interpreter's lock, or converting the frame's address."""
 
 
-class Compiled:
-    """`run(frame)` works out one case. With a `pitch`, the length of a row, `run(frame, count)` works out many.
+class Compiled(NamedTuple):
+    run: Callable[..., Any]
+    """The code and its tables are freed with this function."""
+    size: int
+    """How many floats a frame holds."""
 
-    Those are done by whole tiles, so the pitch must be a whole number of tiles or more.
-    """
 
-    def __init__(self, program: Program, outputs: Sequence[Slot], inputs: Sequence[int], pitch: int = 1) -> None:
-        writer = _Writer(program, outputs, inputs, pitch)
-        code = MachineCode(writer.modules(), level=1 if len(writer.order) <= _MOST_OPTIMISED else 0)
-        self.size = writer.size
-        """How many floats a frame must hold."""
-        self.run: Any = (_Many if pitch > 1 else _One)(code.address("run"))
-        vars(self.run)["owner"] = code, writer.tables  # so they last for as long as anyone can call it
+def for_a_case(program: Program, outputs: Sequence[Slot], truths: Sequence[bool]) -> Compiled:
+    """`run(inputs)` returns a frame, as `calling.entry_text` says."""
+    writer = _Writer(program, outputs, range(len(truths)), 1)
+    code = MachineCode(writer.modules(lambda: entry_text(writer.size, truths)), writer.level)
+    return Compiled(builtin(code.address("enter"), (code, writer.tables)), writer.size)
+
+
+def for_columns(program: Program, outputs: Sequence[Slot], inputs: Sequence[int], pitch: int) -> Compiled:
+    """`run(frame, count)` lets other threads run. It works by whole tiles, for which rows of `pitch` must have room."""
+    writer = _Writer(program, outputs, inputs, pitch)
+    code = MachineCode(writer.modules(), writer.level)
+    run = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(code.address("run"))
+    vars(run)["owner"] = code, writer.tables
+    return Compiled(run, writer.size)
 
 
 class _Writer:
@@ -46,6 +52,7 @@ class _Writer:
         self.program, self.outputs = program, outputs
         self.lanes, self.tile = (LANES, TILE) if pitch > 1 else (1, 1)
         self.order = [slot for slot in program.needed(outputs) if program.instructions[slot][0] not in LEAVES]
+        self.level = 1 if len(self.order) <= _MOST_OPTIMISED else 0
         self.tables: list[array[Any]] = []
         self._arguments: dict[Routine, str] = {}
         self._picks: dict[Slot, list[Slot]] = defaultdict(list)
@@ -74,7 +81,8 @@ class _Writer:
             while slots := list(islice(run, 1 if is_call else _SEGMENT)):
                 yield slots + self._picks.get(slots[0], [])
 
-    def modules(self) -> Iterator[str]:
+    def modules(self, ending: Callable[[], str] = str) -> Iterator[str]:
+        """The last has `@run`, and then the `ending`, which is written once the size of the frame is known."""
         instructions, segments = self.program.instructions, list(self._segments())
         last_use = {x: index for index, slots in enumerate(segments) for s in slots for x in operands(instructions[s])}
         dying: dict[int, list[tuple[str, int]]] = defaultdict(list)
@@ -94,10 +102,8 @@ class _Writer:
                 yield "\n".join(texts)
                 texts.clear()
         texts.append(self._segment(len(segments), []))
-        earlier = range(len(segments) + 1 - len(texts))
-        yield "\n".join(
-            [*(f"declare void @part{index}(ptr, ptr)" for index in earlier), *texts, self._run(len(segments))]
-        )
+        earlier = (f"declare void @part{index}(ptr, ptr)" for index in range(len(segments) + 1 - len(texts)))
+        yield "\n".join([*earlier, *texts, self._run(len(segments)), ending()])
 
     def _segment(self, index: int, slots: Sequence[Slot]) -> str:
         """The last has no slots, and copies the outputs that no instruction writes."""

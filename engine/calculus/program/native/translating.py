@@ -21,6 +21,8 @@ _ARITHMETIC |= {ast.Div: ("fdiv", ""), ast.FloorDiv: ("", "udiv")}
 _COMPARISONS = {ast.Lt: ("olt", "slt"), ast.LtE: ("ole", "sle"), ast.Gt: ("ogt", "sgt"), ast.GtE: ("oge", "sge")}
 _COMPARISONS |= {ast.Eq: ("oeq", "eq"), ast.NotEq: ("une", "ne")}
 _INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor", "copysign": "copysign", "power": "pow"}
+_NO_BRANCH = ", !unpredictable !{}"
+"""Without it LLVM turns a search's choice of index into a branch, which the processor guesses wrong half the time."""
 _LISTS: dict[Any, type] = {Work: float, Numbers: float, Indexes: int}
 
 
@@ -93,7 +95,9 @@ class _Expressions:
                 return self.emit(bool, f"{'or' if isinstance(joint, ast.Or) else 'and'} {self.operand(a)}, {b.text}")
             case ast.IfExp():
                 parts = [self.value(part) for part in (node.test, node.body, node.orelse)]
-                return self.emit(parts[1].kind, f"select {', '.join(map(self.operand, parts))}")
+                return self.emit(
+                    parts[1].kind, f"select {', '.join(map(self.operand, parts))}{_NO_BRANCH * (parts[1].kind is int)}"
+                )
             case ast.Subscript():
                 address = self.element(node)
                 return self.emit(address.kind, f"load {typed(address.kind)}, ptr {address.text}")
