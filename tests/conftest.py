@@ -36,6 +36,14 @@ def cli(capfd, monkeypatch):
     return call
 
 
+@pytest.fixture(scope="module")
+def eager():
+    """A program is interpreted the first time that it runs, and is machine code from then on."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("hedgerow.calculus.program.payback.FORESIGHT", 1e300)
+        yield
+
+
 # Synthetic rules that use each kind of step. They are not clinical advice.
 WARD = """
 title "Ward round"

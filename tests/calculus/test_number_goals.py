@@ -15,15 +15,18 @@ first match
   rule two: if b then dose = 20 cf 0.9
   otherwise dose = weight / 2
 end""")
+pytestmark = pytest.mark.usefixtures("eager")
 TENTHS = st.integers(0, 10)
 
 
 def every_way(book, case, goal):
-    """A goal's value when interpreted, in generated code and in a table."""
-    values = [book.run(case).value(goal) for _ in range(30)]
-    (cell,) = book.run_table({name: [answer] for name, answer in case.items()})[goal]
-    ways = [math.nan if value is None else value for value in (values[0], values[-1])]
-    assert ways == pytest.approx([cell] * 2, rel=1e-9, abs=0, nan_ok=True)
+    """A goal's value for a case and in a table, each both interpreted and as machine code."""
+    table = {name: [answer] for name, answer in case.items()}
+    fresh = hedgerow.loads(book.text)
+    values = [fresh.run(case).value(goal), *(book.run(case).value(goal) for _ in range(3))]
+    cells = [own.run_table(table)[goal][0] for own in (fresh, book, book)]
+    ways = [math.nan if value is None else value for value in (*values, *cells)]
+    assert ways == pytest.approx([ways[0]] * 7, rel=1e-9, abs=0, nan_ok=True)
     return values[-1]
 
 

@@ -99,7 +99,7 @@ def test_random_systems_agree_with_the_control_api(seed):
 
 @pytest.mark.parametrize("implication", ["min", "product"])
 @pytest.mark.parametrize("seed", range(10))
-def test_the_centroid_is_that_of_a_fine_grid(seed, implication):
+def test_the_centroid_is_that_of_a_fine_grid(seed, implication, eager):
     random = Random(seed)
     shapes = [random_shape(random, curved=seed % 2) for _ in range(1 + seed)]
     lines = [f"goal out: number 0..10 implication {implication}"]

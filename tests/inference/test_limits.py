@@ -16,10 +16,10 @@ rule onward: if reach(?a, ?b) and link(?b, ?c) then reach(?a, ?c)
 """
 
 
-def test_a_chain_5000_rules_deep():
+def test_a_chain_5000_rules_deep(eager):
     rules = "\n".join(f"rule {i}: if p{i} then p{i + 1} cf 0.9999" for i in range(5000))
     book, expected = hedgerow.loads(f"input p0: yes/no goal p5000 {rules}"), pytest.approx(0.9999**5000)
-    assert [book.run({"p0": 1}).certainty("p5000") for _ in range(40)] == [expected] * 40
+    assert [book.run({"p0": 1}).certainty("p5000") for _ in range(4)] == [expected] * 4
     assert book.run_table({"p0": [1.0]})["p5000"][0] == expected
     session = book.consult()
     session.answer("yes")

@@ -130,9 +130,9 @@ def test_an_unknown_premise_in_a_decision_list(skipping, value):
         ("min(1, y)", None),
     ],
 )
-def test_a_formula_on_a_case_and_on_a_table(formula, expected):
+def test_a_formula_on_a_case_and_on_a_table(formula, expected, eager):
     book = hedgerow.loads(f"input x: number term low = ramp(6, 2) input y: number goal g: number fact g = {formula}")
-    assert [book.run({"x": 4}).value("g") for _ in range(30)] == [pytest.approx(expected)] * 30
+    assert [book.run({"x": 4}).value("g") for _ in range(3)] == [pytest.approx(expected)] * 3
     column = book.run_table({"x": [4.0], "y": [math.nan]})["g"]
     assert column[0] == pytest.approx(math.nan if expected is None else expected, nan_ok=True)
 

@@ -2,6 +2,7 @@
 
 import math
 import os
+from itertools import product
 from random import Random
 
 import pytest
@@ -63,30 +64,30 @@ def test_rule_order_changes_nothing(seed):
 
 
 @seeds
-def test_a_case_gives_the_same_however_often_it_has_been_run(seed, monkeypatch):
-    """The first runs are interpreted, and later ones go through generated code."""
-    if seed % 4 > 1:  # else only very long programs are cut up
-        monkeypatch.setattr("hedgerow.calculus.program.codegen._PART_LINES", 2)
-        monkeypatch.setattr("hedgerow.calculus.program.codegen._MOST_TERMS", 2)
+def test_a_case_gives_the_same_however_often_it_has_been_run(seed, monkeypatch, eager):
+    """The first runs are interpreted, and later ones go through machine code."""
+    if seed % 4 > 1:  # else only long programs are cut up, and left unoptimised
+        for name, size in ("_SEGMENT", 3), ("_SEGMENTS_IN_A_MODULE", 20), ("_MOST_OPTIMISED", 0):
+            monkeypatch.setattr(f"hedgerow.calculus.program.native.compiler.{name}", size)
     random = Random(3000 + seed)
     writer, book = generated.rulebase(random, seed % 2)
     cases = [generated.case(random, book, unknown) for unknown in (0, 0.3, 0)]
     cases.append(generated.case(random, book, 0, 0.3))
     first = [outcome(hedgerow.loads(writer.text()).run(case)) for case in cases]
     for case, expected in zip(cases, first, strict=True):
-        for _ in range(25):
+        for _ in range(6):
             book.run(case)
         assert outcome(book.run(case)) == near(expected)
     assert [outcome(book.run(case)) for case in cases] == [near(expected) for expected in first]
 
 
 @seeds
-def test_a_table_agrees_with_its_rows_as_cases(seed):
+def test_a_table_agrees_with_its_rows_as_cases(seed, eager):
     random = Random(4000 + seed)
     _, book = generated.rulebase(random, seed % 2)
     cases = [generated.case(random, book, 0.2 * (seed % 3), graded=False) for _ in range(8)]
-    table = book.run_table({key: [case[key] for case in cases] for key in cases[0]})
-    for row, case in enumerate(cases):
+    tables = [book.run_table({key: [case[key] for case in cases] for key in cases[0]}) for _ in range(2)]
+    for table, (row, case) in product(tables, enumerate(cases)):
         result = book.run(case)
         for goal in result.goals:
             cell = table[goal][row]

@@ -73,18 +73,16 @@ def scaled_centroid(
     for cell in range(cells):
         first, end = firsts[cell], firsts[cell + 1]
         point, last = 0, starts[first + 1] - starts[first] - 1
+        top = _highest(work, first, end, 0, terms, starts, ys)
         final = _highest(work, first, end, last, terms, starts, ys)
         while point < last:
-            top = _highest(work, first, end, point, terms, starts, ys)
             far, rival = last, final
-            while rival != top:  # go back to the last point at which it leads this rival, where another may be higher
-                far, beyond = point, far
-                while beyond - far > 1:
-                    middle = (far + beyond) // 2
+            while rival != top and far > point:  # go back to where it last leads this rival; another may lead there
+                far, span = point, far - point
+                while span > 1:
+                    middle, span = far + span // 2, span - span // 2
                     own = work[terms[top]] * ys[starts[top] + middle]
-                    leads = own >= work[terms[rival]] * ys[starts[rival] + middle]
-                    far = middle if leads else far
-                    beyond = beyond if leads else middle
+                    far = middle if own >= work[terms[rival]] * ys[starts[rival] + middle] else far
                 rival = _highest(work, first, end, far, terms, starts, ys)
             area += work[terms[top]] * (areas[starts[top] + far] - areas[starts[top] + point])
             moment += work[terms[top]] * (moments[starts[top] + far] - moments[starts[top] + point])

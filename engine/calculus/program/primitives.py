@@ -130,9 +130,8 @@ class Routine(ABC):
 
 def last_not_above(ordered: Numbers, low: int, high: int, x: float) -> int:
     """For routines: the last index from `low`, and before `high`, whose number is at most x; or else `low`."""
-    while high - low > 1:
-        middle = (low + high) // 2
-        within = ordered[middle] <= x
-        low = middle if within else low
-        high = high if within else middle
+    span = high - low
+    while span > 1:  # the number of turns does not depend on x, so the processor foresees it
+        middle, span = low + span // 2, span - span // 2
+        low = middle if ordered[middle] <= x else low
     return low
