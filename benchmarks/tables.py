@@ -9,7 +9,7 @@ Rates are rows per second of processor time.
 import argparse
 
 import numpy as np
-from timing import hardware, rate, row
+from timing import hardware, race
 
 import hedgerow
 
@@ -46,8 +46,7 @@ def compare(label, book, table, by_hand, goal, floor="numpy by hand"):
     ours, theirs = np.asarray(book.run_table(table)[goal]), by_hand(table)
     assert np.allclose(ours, theirs) if ours.dtype == float else (ours == theirs).all(), label
     count = len(theirs)
-    rates = (rate(lambda work=work: work(table), count) for work in (book.run_table, by_hand))
-    row(f"{label}, {count:,} rows", *rates, floor)
+    race(f"{label}, {count:,} rows", lambda: book.run_table(table), {floor: lambda: by_hand(table)}, count)
 
 
 def decision_list(random, count):
@@ -67,6 +66,28 @@ def decision_list(random, count):
     compare("10-rule list", book, table, by_hand, "risk", "numpy.select")
     holes = {name: np.where(random.random(count) < 0.2, np.nan, column) for name, column in table.items()}
     compare("10-rule list, 20% missing", book, holes, by_hand, "risk", "numpy.select")
+
+
+def evidence_against(random, count):
+    """Twenty rules of two premises each, alternately for and against. A missing answer gives its rules no strength."""
+    names = [f"sign{number}" for number in range(12)]
+    tests = [(*random.choice(names, 2, replace=False), random.integers(20, 90) / 100) for _ in range(20)]
+    rules = [f"rule {i}: if {x} and {y} then {'not ' * (i % 2)}ill cf {cf}" for i, (x, y, cf) in enumerate(tests)]
+    book = hedgerow.loads("\n".join([*(f"input {name}: yes/no" for name in names), "goal ill", *rules]))
+
+    def by_hand(table):
+        doubts = [np.ones(count), np.ones(count)]
+        for i, (x, y, cf) in enumerate(tests):
+            doubts[i % 2] *= 1 - cf * np.minimum(table[x], table[y])
+        return (doubts[1] - doubts[0]) / np.maximum(*doubts)
+
+    def with_gaps(table):
+        return by_hand({name: np.fmax(column, 0) for name, column in table.items()})
+
+    table = {name: random.random(count) for name in names}
+    compare("for and against", book, table, by_hand, "ill")
+    holes = {name: np.where(random.random(count) < 0.2, np.nan, column) for name, column in table.items()}
+    compare("for and against, 20% missing", book, holes, with_gaps, "ill")
 
 
 def curved_shapes(random, count):
@@ -142,7 +163,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     print(hardware())
-    for workload in (decision_list, curved_shapes, variables, text_choices):
+    for workload in (decision_list, evidence_against, curved_shapes, variables, text_choices):
         for count in (SMALL, arguments.rows):
             workload(np.random.default_rng(arguments.seed), count)
 

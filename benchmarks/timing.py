@@ -10,6 +10,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+_WARM_UP = 0.5
+"""Seconds of each work before a race, in which a rulebase is planned and compiled."""
+
 
 class Usage(NamedTuple):
     """What a finished command used and printed."""
@@ -47,6 +50,8 @@ def rate(work: Callable[[], object], items: int = 1, repeats: int = 3, at_least:
 
 def rates(works: Sequence[Callable[[], object]], rounds: int = 7, at_least: float = 0.04) -> list[float]:
     """Calls per processor second of each work. They take turns, so that a busy spell slows them all alike."""
+    for work in works:
+        seconds(work, 1, _WARM_UP)
     turns = [[rate(work, 1, 1, at_least) for work in works] for _ in range(rounds)]
     return [max(column) for column in zip(*turns, strict=True)]
 
