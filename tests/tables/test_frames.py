@@ -174,7 +174,7 @@ def test_a_table_agrees_with_its_cases(seed):
     names = [name for name in ANSWERS if rng.random() < 0.9] or ["x"]
     cases = [{name: rng.choice(ANSWERS[name] + extra.get(name, [])) for name in names} for _ in range(20)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(vector, "_CHUNK", 64)
+        patch.setattr(vector, "_MOST_ROWS", 64)
         table = book.run_table({name: np.array([case[name] for case in cases] * 5) for name in names}, ranges=True)
     for row, case in enumerate(cases, 60):
         result = book.run(case)
