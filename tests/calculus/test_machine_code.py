@@ -6,6 +6,7 @@ import multiprocessing
 import pickle
 import subprocess
 import sys
+import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
@@ -16,12 +17,14 @@ import numpy as np
 import pytest
 
 import hedgerow
+from hedgerow.calculus.number_goals import Defuzzifier
 from hedgerow.calculus.program.instructions import Program
 from hedgerow.calculus.program.native import compiler, machine
 from hedgerow.calculus.program.payback import Payback
 from hedgerow.calculus.program.primitives import PRIMITIVES, scalar_function
 from hedgerow.calculus.program.scalar import Accepted, compile_case
 from hedgerow.calculus.program.vector import VectorProgram
+from hedgerow.calculus.shapes import Shape
 
 pytestmark = pytest.mark.usefixtures("eager")
 
@@ -82,6 +85,7 @@ def test_a_primitive_is_the_same_in_every_back_end(name):
     vector, columns = VectorProgram(program, [slot]), list(np.array(rows).T)
     by_numpy, by_lanes = (vector.run(columns, len(rows))[0].tolist() for _ in range(2))
     native = compile_case(program, [slot], [Accepted()] * len(choices), Payback(program, [slot]))
+    assert vector._form(())._compiled
     assert by_numpy == expected
     assert by_lanes == expected
     assert [native.outputs(row)[0] for row in rows] == expected
@@ -138,13 +142,77 @@ def test_a_compiled_rulebase_and_its_results_are_pickled():
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="the system cannot fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_forked_process_runs_the_code_and_compiles_more():
-    book, context = compiled(), multiprocessing.get_context("fork")
+def test_a_process_forked_during_a_compilation_runs_the_code_and_compiles_more():
+    book, context, done = compiled(), multiprocessing.get_context("fork"), threading.Event()
     results = context.Queue()
-    child = context.Process(target=lambda: results.put([outcome(own.run(CASE)) for own in (book, compiled())]))
-    child.start()
-    assert results.get(timeout=60) == [interpreted(CASE)] * 2
-    child.join()
+
+    def keep_compiling():
+        slot = (program := Program()).leaf("input", 0)
+        while not done.wait(0.001):
+            compile_case(program, [slot], [Accepted()], Payback(program, [slot]))
+
+    def work():
+        results.put([outcome(own.run(CASE)) for own in (book, compiled())])
+
+    (thread := threading.Thread(target=keep_compiling)).start()
+    try:
+        for _ in range(4):
+            context.Process(target=work, daemon=True).start()
+            assert results.get(timeout=60) == [interpreted(CASE)] * 2
+    finally:
+        done.set()
+        thread.join()
+
+
+def in_a_process(script):
+    opening = f"import gc, sys, threading, hedgerow\nbook, case = hedgerow.loads({RULES!r}), {CASE}\n"
+    return subprocess.check_output([sys.executable, "-c", opening + script], text=True).split()
+
+
+def test_garbage_can_run_a_case_as_it_is_collected():
+    assert in_a_process("""
+for _ in range(20_000):
+    book.run(case)
+class Service:
+    def __del__(self):
+        print(self.book.run(case).settled("admit"))
+service = Service()
+service.book, service.itself = book, service
+del book, service
+gc.collect()""") == ["True"]
+
+
+def test_a_thread_that_outlives_the_main_one_runs_a_large_table():
+    assert in_a_process("""
+import numpy as np
+table = {name: np.full(1_000_000, answer) for name, answer in case.items()}
+def work():
+    threading.main_thread().join()
+    print(book.run_table(table)["admit_settled"].sum())
+threading.Thread(target=work).start()""") == ["1000000"]
+
+
+@pytest.mark.parametrize("source", ["def clipped_centroid(work, count):\n    return 1.0", "def half_writt"])
+def test_a_source_file_that_has_changed_is_not_compiled(source, monkeypatch):
+    monkeypatch.setattr(machine, "_LIBRARY", {})
+    monkeypatch.setattr("inspect.getsource", lambda _: source)
+    book = hedgerow.loads(RULES)
+    results = [book.run(CASE) for _ in range(4)]
+    assert (results[-1].plan.native, outcome(results[-1])) == (None, interpreted(CASE))
+
+
+@pytest.mark.parametrize("method", ["centroid", "mom"])
+@pytest.mark.parametrize("scaled", [False, True])
+def test_a_defuzzifier_stays_within_its_lists_whatever_the_levels(method, scaled):
+    """Python raises an `IndexError` where machine code would read on."""
+    shapes = (
+        Shape("triangle", (0.0, 2.0, 6.0)),
+        Shape("gaussian", (5.0, 2.0)),
+        Shape("trapezoid", (4.0, 4.0, 9.0, 12.0)),
+    )
+    goal = Defuzzifier(shapes, (0.0, 10.0), scaled, method)
+    for levels in product([math.nan, -math.inf, -1.0, 0.0, 5e-324, 0.5, 1.0, 2.0, math.inf], repeat=3):
+        assert isinstance(goal.scalar(*levels), float)
 
 
 def test_the_interpreter_serves_where_generated_code_is_forbidden(monkeypatch):
@@ -177,13 +245,11 @@ def test_machine_code_is_freed_with_its_rulebase(monkeypatch):
 
 
 def test_a_few_cases_and_a_small_table_load_no_llvm():
-    script = f"""import sys, hedgerow
-book = hedgerow.loads({RULES!r})
+    assert in_a_process("""
 for _ in range(20):
-    book.run({CASE}).conclusions()
-book.run_table({{"age": [70.0] * 100, "fever": [True] * 100}})
+    book.run(case).conclusions()
+book.run_table({"age": [70.0] * 100, "fever": [True] * 100})
 print("llvmlite" in sys.modules)
 for _ in range(20_000):
-    book.run({CASE})
-print("llvmlite" in sys.modules)"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["False", "True"]
+    book.run(case)
+print("llvmlite" in sys.modules)""") == ["False", "True"]

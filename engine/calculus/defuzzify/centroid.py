@@ -16,7 +16,7 @@ def place_of(level: float, point: int, xs: Numbers, ys: Numbers) -> float:
 def _add_clipped(
     work: Work, sums: int, sign: float, level: float, low: int, high: int,
     xs: Numbers, ys: Numbers, areas: Numbers, moments: Numbers,
-) -> int:  # fmt: skip
+) -> None:  # fmt: skip
     """Add or take away the area and the moment of one piece, clipped at a level."""
     if level < ys[high]:
         x, area, moment = xs[low], 0.0, 0.0
@@ -31,7 +31,6 @@ def _add_clipped(
         area, moment = areas[high], moments[high]
     work[sums] += sign * area
     work[sums + 1] += sign * moment
-    return sums
 
 
 def clipped_centroid(
@@ -47,9 +46,9 @@ def clipped_centroid(
             if covered >= ys[high]:
                 break
             if level > covered:
-                _ = _add_clipped(work, count, 1.0, level, low, high, xs, ys, areas, moments)
+                _add_clipped(work, count, 1.0, level, low, high, xs, ys, areas, moments)
                 if covered > 0.0:
-                    _ = _add_clipped(work, count, -1.0, covered, low, high, xs, ys, areas, moments)
+                    _add_clipped(work, count, -1.0, covered, low, high, xs, ys, areas, moments)
                 covered = level
     return origin + work[count + 1] / work[count] if work[count] > 0.0 else nan
 

@@ -38,7 +38,7 @@ def maxima(
             term, low, high = terms[piece], starts[piece], starts[piece + 1] - 1
             height = _height(work[term], peaks[term], scaled)
             level = (peaks[term] if scaled > 0 else height) * _BELOW
-            if height >= least and ys[high] >= level and (1 if xs[high] > xs[low] else 0) == side - side // 2 * 2:
+            if height >= least and ys[high] >= level and (1 if xs[high] > xs[low] else 0) == side % 2:
                 x = xs[low]
                 if level > ys[low]:
                     point = last_not_above(ys, low, high, level)

@@ -1,6 +1,8 @@
 """When to compile: once the time spent interpreting a program shows that compiling it will be repaid."""
 
+import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +18,13 @@ _ON_A_CASE, _ON_A_COLUMN, _ON_A_CELL = 1e-7, 3e-6, 2e-9
 _A_CALL, _AN_OPERAND = 3e-6, 1e-6
 FORESIGHT = 4.0
 """Work that has gone on for some time is expected to go on until it is this many times as much."""
+
+USING_LLVM = threading.RLock()
+"""A fork waits for it, since a child would wait for ever for a compiler that another thread had been using."""
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=USING_LLVM.acquire, after_in_parent=USING_LLVM.release, after_in_child=USING_LLVM.release
+    )
 
 
 class Payback:
@@ -39,9 +48,10 @@ class Payback:
     def compile(self, make: "Callable[[Any], Compiled]") -> "Compiled | None":
         """Call `make` with the compiler. None where the system forbids generated code: the interpreter then serves."""
         try:
-            from .native import compiler
+            with USING_LLVM:
+                from .native import compiler
 
-            return make(compiler)
+                return make(compiler)
         except (ImportError, OSError):
             self._is_forbidden = True
             return None

@@ -2,11 +2,12 @@
 
 import ast
 import os
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
 from itertools import accumulate, chain
+from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -94,8 +95,9 @@ class _Form:
         if self._compiled is None:
             self._interpret(inputs, [*chain(*blocks)], rows)
         else:
-            work = partial(self._run_compiled, self._compiled, inputs, blocks, rows, iter(range(0, rows, self._chunk)))
-            _share(work, min(rows // self._chunk, rows * len(self._order) // _WORK_OF_A_THREAD))
+            work = partial(self._run_compiled, self._compiled, inputs, blocks, rows)
+            threads = min(rows // self._chunk, rows * len(self._order) // _WORK_OF_A_THREAD)
+            _share(work, iter(range(0, rows, self._chunk)), threads)
         results = [*chain(*blocks, *(block.repeat(rows, axis=1) for block in self._constants))]
         return [results[row] for row in self._rows_of_outputs]
 
@@ -147,14 +149,28 @@ class _Form:
                 result[span] = values[slot]
 
 
-def _share(work: Callable[[], None], most_threads: int) -> None:
-    """Call `work` on each of some threads. They last for this call alone, so that none is there to be forked."""
-    if most_threads < 2 or (threads := min(most_threads, _processors())) < 2:
-        work()
-        return
-    with ThreadPoolExecutor(threads) as pool:
-        for done in [pool.submit(work) for _ in range(threads)]:
-            done.result()
+def _share(work: Callable[[Iterator[int]], None], starts: Iterator[int], most_threads: int) -> None:
+    """Call `work` here and on some more threads. They last for this call alone, so that none is there to be forked."""
+    helpers, failures = [], []
+
+    def help_out() -> None:
+        try:
+            work(starts)
+        except Exception as error:
+            failures.append(error)
+
+    try:
+        with suppress(RuntimeError):  # the process may have no thread to give
+            for _ in range(1, min(most_threads, _processors()) if most_threads > 1 else 0):
+                (helper := Thread(target=help_out)).start()
+                helpers.append(helper)
+        work(starts)
+    finally:
+        deque(starts, maxlen=0)  # after Ctrl-C, the helpers find no more to do
+        for helper in helpers:
+            helper.join()
+    if failures:
+        raise failures[0]
 
 
 def _processors() -> int:

@@ -75,10 +75,19 @@ ret ptr null
 }}"""
 
 
+def kept(*parts: object) -> tuple[object, ...]:
+    """What some function's code needs, to be freed only after the function is.
+
+    It is hidden from the collector, which finalises garbage in any order: a user's `__del__` may yet run a case.
+    """
+    ctypes.PYFUNCTYPE(None, ctypes.py_object)(("PyObject_GC_UnTrack", ctypes.pythonapi))(parts)
+    return parts
+
+
 def builtin(address: int, owner: object) -> Callable[[tuple[Any, ...]], bytes]:
     """The function whose `@enter` is at an address. It keeps the `owner` of the code alive."""
     definition = _MethodDefinition(b"run_case", address, _ONE_ARGUMENT, None)
     prototype = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p)
     make = prototype(("PyCFunction_NewEx", ctypes.pythonapi))
-    function: Callable[[tuple[Any, ...]], bytes] = make(ctypes.addressof(definition), (definition, owner), None)
+    function: Callable[[tuple[Any, ...]], bytes] = make(ctypes.addressof(definition), kept(definition, owner), None)
     return function

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from ..instructions import INPUTS, LEAVES, Program, Slot, operands
 from ..primitives import Indexes, Routine
-from .calling import builtin, entry_text
+from .calling import builtin, entry_text, kept
 from .machine import MachineCode, linked
 from .translating import literal, primitive, typed
 
@@ -43,7 +43,7 @@ def for_columns(program: Program, outputs: Sequence[Slot], inputs: Sequence[int]
     writer = _Writer(program, outputs, inputs, pitch)
     code = MachineCode(writer.modules(), writer.level)
     run = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int64)(code.address("run"))
-    vars(run)["owner"] = code, writer.tables
+    vars(run)["owner"] = kept(code, writer.tables)
     return Compiled(run, writer.size)
 
 

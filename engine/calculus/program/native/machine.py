@@ -6,6 +6,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 
+from ..payback import USING_LLVM
 from .translating import definition
 
 _LIBRARY: dict[tuple[Any, int], tuple["MachineCode", int]] = {}
@@ -42,6 +43,10 @@ class MachineCode:
                     passes.getModulePassManager().run(module, passes)
                 self._engine.add_object_file(llvm.ObjectFileRef.from_data(target.emit_object(module)))
         self._engine.finalize_object()
+
+    def __del__(self, lock: Any = USING_LLVM) -> None:
+        with lock:
+            vars(self).clear()
 
     def address(self, name: str) -> int:
         address: int = self._engine.get_function_address(name)

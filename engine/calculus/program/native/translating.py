@@ -3,11 +3,13 @@
 That Python has floats, whole numbers and truths; lists of the first two, as parameters; arithmetic and comparisons;
 `if`, `while`, `for … in range(…)`, `break` and `return`; and calls of other such functions. A variable keeps its type.
 `x if c else y` works out both sides, so no index may rely on it. Code with no branch also serves for several lanes.
+Types are read from a function's annotations, which must not be strings. A function with none is a primitive.
 """
 
 import ast
 import inspect
 import struct
+import sys
 from collections.abc import Callable, Mapping
 from functools import cache
 from itertools import count
@@ -17,7 +19,7 @@ from ..primitives import FUNCTIONS, OPERANDS, PRIMITIVES, Indexes, Numbers, Work
 from . import elementary
 
 _ARITHMETIC = {ast.Add: ("fadd", "add"), ast.Sub: ("fsub", "sub"), ast.Mult: ("fmul", "mul")}
-_ARITHMETIC |= {ast.Div: ("fdiv", ""), ast.FloorDiv: ("", "udiv")}
+_ARITHMETIC |= {ast.Div: ("fdiv", ""), ast.FloorDiv: ("", "udiv"), ast.Mod: ("", "urem")}
 _COMPARISONS = {ast.Lt: ("olt", "slt"), ast.LtE: ("ole", "sle"), ast.Gt: ("ogt", "sgt"), ast.GtE: ("oge", "sge")}
 _COMPARISONS |= {ast.Eq: ("oeq", "eq"), ast.NotEq: ("une", "ne")}
 _INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor", "copysign": "copysign", "power": "pow"}
@@ -34,7 +36,7 @@ class Value(NamedTuple):
 
 def typed(kind: Any, lanes: int = 1) -> str:
     """The LLVM type of a kind of value. In several lanes, a float or a truth is a vector."""
-    name = {float: "double", int: "i64", bool: "i1"}.get(kind, "ptr")
+    name = {float: "double", int: "i64", bool: "i1", None: "void"}.get(kind, "ptr")
     return f"<{lanes} x {name}>" if lanes > 1 and kind in (float, bool) else name
 
 
@@ -59,7 +61,8 @@ class _Expressions:
         return f"{self.type_of(value)} {value.text}"
 
     def emit(self, kind: Any, instruction: str) -> Value:
-        self.lines.append(f"%{(name := self.fresh())} = {instruction}")
+        name = self.fresh()
+        self.lines.append(f"%{name} = {instruction}" if kind else instruction)
         return Value(f"%{name}", kind)
 
     def constant(self, number: float) -> Value:
@@ -180,6 +183,8 @@ class _Statements(_Expressions):
         match node:
             case ast.Expr(ast.Constant(str())):
                 pass
+            case ast.Expr(ast.Call() as call):
+                self.value(call)
             case ast.Assign([ast.Tuple(targets)], ast.Tuple(parts)):
                 for target, value in zip(targets, [self.value(part) for part in parts], strict=True):
                     self.assign(target, value)
@@ -216,16 +221,27 @@ class _Statements(_Expressions):
                 raise NotImplementedError(f"`{ast.unparse(node)}` cannot be compiled")
 
 
+def _body(function: Any) -> list[ast.stmt]:
+    """An `OSError` if the source is missing or is no longer that of the running code, as after an upgrade."""
+    try:
+        module = ast.parse(inspect.getsource(sys.modules[function.__module__]))
+    except SyntaxError:
+        module = ast.Module([], [])
+    if function.__code__ not in compile(module, "", "exec", dont_inherit=True).co_consts:
+        raise OSError(f"the source of {function.__name__} has changed")
+    return next(
+        node.body for node in module.body if isinstance(node, ast.FunctionDef) and node.name == function.__name__
+    )
+
+
 def definition(function: Any, lanes: int, link: Callable[[Any, int], str]) -> str:
     """A whole function, under its own name."""
-    (node,) = ast.parse(inspect.getsource(function)).body
-    assert isinstance(node, ast.FunctionDef)
     kinds, writer = dict(function.__annotations__), _Statements(lanes, function.__globals__, link)
     result = typed(kinds.pop("return"), lanes)
     for name, kind in kinds.items():
         writer.assign(ast.Name(name), Value(f"%{name}", kind))
-    writer.block(node.body)
+    writer.block(_body(function))
     parameters = ", ".join(f"{typed(kind, lanes)} %{name}" for name, kind in kinds.items())
     places = [f"%{name}.at = alloca {typed(kind, lanes)}" for name, kind in writer.variables.items()]
     heading = f"define {result} @own.{function.__name__}({parameters}) nounwind {{"
-    return "\n".join([heading, *places, *writer.lines, "unreachable", "}"])
+    return "\n".join([heading, *places, *writer.lines, "ret void" if result == "void" else "unreachable", "}"])
