@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..inference.columns.running import Coded, encode
 from ..language.syntax.words import fold
 from ..language.types.choice import OneOf
-from ..language.types.number import Number
+from ..language.types.number import Numeric
 from ..language.types.spellings import TRUTHS, UNKNOWN_WORDS
 from ..language.types.yes_no import YesNo
 from .column_names import may_name_a_person, names_codes
@@ -72,7 +72,7 @@ def read_feature(name: str, cells: NDArray[Any], nominal: bool | None = None, un
     written = [text for text in map(cell_text, coded.labels) if text is not None]
     texts = [text for text in dict.fromkeys(written) if text.lower() not in UNKNOWN_WORDS]
     if cells.dtype.kind in "mM" or 2 * sum(bool(_DATE.fullmatch(text)) for text in texts) > len(texts):
-        return ColumnReading(Feature(name, Number(), np.full(len(cells), np.nan)), unusable="holds dates or times")
+        return ColumnReading(Feature(name, Numeric(), np.full(len(cells), np.nan)), unusable="holds dates or times")
     doubts: tuple[str, ...] = ()
     if nominal is None and _are_codes(name, texts):
         nominal = True
@@ -171,7 +171,7 @@ def _unit(amounts: Collection[re.Match[str]]) -> str:
 
 
 def _numbers(name: str, cells: NDArray[Any] | Coded, unit: str) -> ColumnReading:
-    feature, misfits = Feature(name, Number(unit=unit or None)).filled(cells)
+    feature, misfits = Feature(name, Numeric(unit=unit or None)).filled(cells)
     if len(huge := np.flatnonzero(np.abs(feature.cells) > LARGEST)):
         raise bad_table(f"`{name}` holds {feature.cells[huge[0]]:g} in row {huge[0] + 1}, which is too large")
     if not misfits:

@@ -31,6 +31,10 @@ def test_a_default_is_not_read_as_loosely_as_a_cell(declared):
         hedgerow.loads(f"input x: {declared}")
 
 
+def test_a_prompt_writes_a_minus_as_other_figures_do():
+    assert BOOK.inputs["x"].type.prompt == "−5 to 5 kg"
+
+
 @pytest.mark.parametrize("name", BOOK.inputs)
 @given(raw=ANSWERS | st.dictionaries(st.sampled_from(["a", "b c"]), DEGREES, min_size=1))
 def test_the_schema_and_the_text_agree_with_the_reading(name, raw):
@@ -122,5 +126,7 @@ def test_a_new_type_is_one_file_and_a_line_of_grammar(tmp_path):
     assert "09:30,1,true,\n09:10,0,true,\n570,,false,`came`: 570 is not" in command("run shift.rules --table shift.csv")
     said = command("consult shift.rules", "09:30\n\nhow\nflip\nsave test shift.rules\n")
     assert ("a time such as 09:30" in said, "came = 09:15" in said, "570" in said) == (True, True, False), said
+    (tmp_path / "bare.rules").write_text("input x: 5")
+    assert "`alarm`" in command("check bare.rules")
     assert "2 passed" in command("test shift.rules")
     assert command("fmt --check shift.rules") + command("check shift.rules") == "no problems found\n"

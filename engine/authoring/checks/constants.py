@@ -128,9 +128,7 @@ class _Supply:
             case s.Ref() if self.model.symbols[node.name].role != "input":
                 pairs = ((argument, self.at[position]) for argument, position in _arguments(node))
                 return {x.name: known for x, known in pairs if isinstance(x, s.Variable) and known is not None}
-            case _ if isinstance(
-                node, s.Formula | s.Ref | s.IsUnknown | s.Compare | s.Connective | s.Not | s.AtLeast | None
-            ):
+            case _ if isinstance(node, s.Formula | s.Ref | s.Condition | None):
                 return {}
             case _:
                 assert_never(node)

@@ -8,11 +8,11 @@ from ...calculus.quantities import FUNCTIONS
 from ...errors import Source
 from ...language.syntax import tree as s
 from ...language.syntax.words import BACKTICKED, STRING, fold, unquote
+from ...language.types.choice import LISTED
 from ..formatting.comments import BARE_WORD, NUMERAL
 from ..reading import RuleFiles
 
 _TOKEN = re.compile(f"{STRING}|{BACKTICKED}|-?{NUMERAL}|{BARE_WORD}")
-_GRADED = re.compile(r"\s*([^,;]+?)(?:[\s:=]+[0-9.]+\s*%?)?\s*(?:[,;]|$)")
 
 
 class Meaning(NamedTuple):
@@ -82,7 +82,7 @@ class _Finder:
         yield from found
         if isinstance(node.value, s.Word) and not found and self.source.text[start := node.value.at] == '"':
             end = self._at(start, "", "").end - 1
-            for part in _GRADED.finditer(self.source.text, start + 1, end):
+            for part in LISTED.finditer(self.source.text, start + 1, end):
                 for occurrence in self._value(node.subject, s.Word(part[1], at=part.start(1))):
                     yield occurrence._replace(end=part.end(1), in_text=True)
 

@@ -62,7 +62,7 @@ def _step(evaluation: Evaluation, step: Step, ids: Mapping[Step, int], files: Ma
     if isinstance(step, st.Firing):
         conclusion = step.conclusion
         entry |= {"concludes": concluded(step), "cf": conclusion.factor}
-        entry |= {"binding": dict(step.context.binding)} if step.context and step.context.binding else {}
+        entry |= {"binding": dict(step.context.binding)} if step.context.binding else {}
     operands = [ids[operand] for operand in step.operands]
     return entry | {"operands": operands, "file": files[id(source)], "line": line, "column": column}
 

@@ -7,10 +7,12 @@ from ...calculus import shapes
 from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, HEDGES
 from ...calculus.number_goals import COMBINATIONS, DEFUZZIFIERS
 from ...errors import InputError, suggestion
+from ...phrases import listed
 from ..model import Symbol
 from ..syntax import tree as s
 from ..syntax.formatter import format_expression, literal_text
 from ..syntax.words import fold
+from ..types import TYPE_EXAMPLES
 from .scope import Scope
 
 _INPUT_OPTIONS = ("ask", "unit", "cost", "default", "optional", "open")
@@ -45,7 +47,7 @@ def _enter(scope: Scope, symbol: Symbol) -> Symbol | None:
 def declare(scope: Scope, node: s.Declaration) -> Symbol | None:
     name, type_ = node.subject.name, node.type or s.Type("yes/no")
     if node.type is None and node.role == "input":
-        advice = "add `: yes/no`, `: one of a, b` or `: number`"
+        advice = "add " + listed([f"`: {text}`" for text in TYPE_EXAMPLES], len(TYPE_EXAMPLES), "or")
         scope.report(node.subject.at, "missing-type", f"the input `{name}` has no type", advice)
         scope.doubtful.add(fold(name))
         return None

@@ -7,7 +7,8 @@ from typing import Any
 from lark import UnexpectedInput, UnexpectedToken
 
 from ...errors import Diagnostic, Source, nearest, suggestion
-from ..types import TYPES
+from ...phrases import listed
+from ..types import TYPE_EXAMPLES, TYPES
 from .words import PIECE, RESERVED, STATEMENT_WORDS, STRING, name_text, value_text
 
 _FOUND = re.compile(STRING + r"|\??\w+|==|=<|=>|<>|&&|\|\||\S")
@@ -40,7 +41,7 @@ _KEYWORDS = {
 }
 # What to say was expected, most telling first.
 _EXPECTED = {
-    "BARE_TYPE": "a type: `yes/no`, `one of a, b` or `number 0..10`",
+    "BARE_TYPE": "a type: " + listed([f"`{text}`" for text in TYPE_EXAMPLES], len(TYPES), "or"),
     "AT_LEAST": "a condition",
     "_IF": "`if`",
     "_THEN": "`then`",

@@ -13,3 +13,4 @@ for _class in _classes:  # the list grows on the way
     _classes += _class.__subclasses__()
 
 TYPES = {type_.kind: type_ for type_ in _classes if "kind" in vars(type_)}
+TYPE_EXAMPLES = [f"{type_.keyword} {type_.example}".strip() for type_ in TYPES.values()]

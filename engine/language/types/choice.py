@@ -12,7 +12,7 @@ from .spellings import AMOUNT, PLAIN_NUMBER, TRUTHS, as_float, percent_text, pla
 from .value_type import Answer, ValueType
 from .yes_no import read_degree
 
-_LISTED = re.compile(rf"\s*([^,;]+?)(?:([\s:=]+)({AMOUNT}))?\s*(?:[,;]|$)")
+LISTED = re.compile(rf"\s*([^,;]+?)(?:([\s:=]+)({AMOUNT}))?\s*(?:[,;]|$)")
 _ONE_NAME = re.compile(r'"[^"]*"')
 _LONG_WORD = re.compile(r"[^\W\d_]{3,}")
 _JOINT = re.compile(r"[\s_-]")
@@ -40,7 +40,7 @@ def _is_slip(text: str, value: str) -> bool:
 
 
 class OneOf(ValueType):
-    kind, keyword = "choice", "one of"
+    kind, keyword, example = "choice", "one of", "a, b"
 
     @property
     def width(self) -> int:
@@ -91,7 +91,7 @@ class OneOf(ValueType):
         elif isinstance(value, list | tuple | set | frozenset):
             pairs = [item if isinstance(item, tuple) and len(item) == 2 else (item, 1.0) for item in value]
         elif isinstance(value, str) and len(value) < 2000 and not self._spelt(value) and as_float(value) is None:
-            items = _LISTED.finditer(value[1:-1] if value[0] + value[-1] in ("{}", "[]") else value)  # as in JSON
+            items = LISTED.finditer(value[1:-1] if value[0] + value[-1] in ("{}", "[]") else value)  # as in JSON
             if not (self.open and _ONE_NAME.fullmatch(value)):
                 pairs = [self._with_degree(item) for item in items] or pairs
         if not pairs:

@@ -12,8 +12,9 @@ from .spellings import as_float, is_same_unit, shown
 from .value_type import ValueType
 
 
-class Number(ValueType):
+class Numeric(ValueType):
     kind = keyword = "number"
+    example = "0..10"
     is_quantity = True
     plain_dtypes = "iuf"
 
@@ -24,7 +25,8 @@ class Number(ValueType):
     @property
     def prompt(self) -> str:
         if self.range:
-            return f"{number_text(self.range[0])} to {self.text(self.range[1])}"
+            low, high = (f"−{number_text(-end)}" if end < 0 else number_text(end) for end in self.range)
+            return f"{low} to {high} {self.unit or ''}".rstrip()
         return f"a number, in {self.unit}" if self.unit else "a number"
 
     def schema(self) -> dict[str, Any]:
@@ -43,7 +45,8 @@ class Number(ValueType):
             raise InputError(f"{shown(value)} is not a finite number", code="bad-answer")
         low, high = self.range or (number, number)
         if not low - TOLERANCE * max(1.0, abs(low)) <= number <= high + TOLERANCE * max(1.0, abs(high)):
-            raise InputError(f"{number_text(number)} is outside its range, {self.prompt}", code="out-of-range")
+            message = f"{number_text(number)} is outside its range, {number_text(low)} to {self.text(high)}"
+            raise InputError(message, code="out-of-range")
         return number
 
     def _known_text(self, answer: float) -> str:

@@ -30,6 +30,8 @@ class ValueType(ABC):
     """Its name in messages, in JSON and in Python."""
     keyword: ClassVar[str]
     """How a declaration begins it."""
+    example: ClassVar[str] = ""
+    """What may follow the keyword."""
     is_condition: ClassVar[bool] = False
     """Whether it is one degree, and so can stand alone in a premise."""
     is_quantity: ClassVar[bool] = False

@@ -11,7 +11,7 @@ from ...language.syntax import tree as s
 from ...language.syntax.files import parse_file, source_of
 from ...language.syntax.formatter import format_file
 from ...language.syntax.words import fold, number_text
-from ...language.types.number import Number
+from ...language.types.number import Numeric
 from ...phrases import listed
 from ..export import Wording, declare_input
 from ..faults import bad_option, bad_table
@@ -102,7 +102,7 @@ def _region_rule(region: Region, goal: str, softness: Mapping[str, float]) -> s.
 
 
 def _declared(name: str, wording: Wording, *options: s.Option) -> s.Declaration:
-    plain = declare_input(Feature(name, Number()), wording)
+    plain = declare_input(Feature(name, Numeric()), wording)
     return s.Declaration("input", plain.subject, plain.type, (*plain.options, *options))
 
 

@@ -55,9 +55,9 @@ def read_workbook(
     """
     with zipfile.ZipFile(stream) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            raise TableError("it is a zip archive, not an xlsx workbook; unpack it, or save it as xlsx or CSV")
+            raise TableError("it is a zip archive, not an xlsx workbook", "unpack it, or save it as xlsx or CSV")
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise TableError(f"it unpacks to more than the limit for xlsx, {MAX_UNPACKED_BYTES >> 30} GB; use CSV")
+            raise TableError(f"it unpacks to more than the limit for xlsx, {MAX_UNPACKED_BYTES >> 30} GB", "use CSV")
         doubt_zeros = awaits_calculation(archive)
         if is_strict(archive):
             stream = as_transitional(archive)
@@ -66,7 +66,7 @@ def read_workbook(
     with_formulas = cache(lambda: openpyxl.load_workbook(stream, read_only=True, keep_links=False))
     sheets = [sheet for sheet in workbook.worksheets if sheet_name is None or fold(sheet.title) == fold(sheet_name)]
     if sheet_name is not None and not sheets:
-        raise TableError(f"it has no sheet `{sheet_name}`; {suggestion(sheet_name, workbook.sheetnames, 'it has')}")
+        raise TableError(f"it has no sheet `{sheet_name}`", suggestion(sheet_name, workbook.sheetnames, "it has"))
     candidates = []
     for sheet in sheets:
         rows = _rows(sheet, with_formulas, doubt_zeros)
@@ -75,11 +75,11 @@ def read_workbook(
         if header := find_header([row.texts for row in top], () if names else wanted):
             candidates.append((header, sheet, top, rows))
     if not candidates:
-        raise TableError("it is empty; a table needs a header row")
+        raise TableError("it is empty", "a table needs a header row")
     header, sheet, top, rows = max(candidates, key=lambda found: (found[1].sheet_state == "visible", found[0].matches))
     notes = []
     if sheet.sheet_state != "visible" and sheet_name is None:
-        raise TableError(f"only a hidden sheet holds anything; to read it, give --sheet {sheet.title}")
+        raise TableError("only a hidden sheet holds anything", f"to read it, give --sheet {sheet.title}")
     if len(candidates) > 1:
         notes.append(f"read the sheet `{sheet.title}`, one of {len(candidates)}; --sheet names another")
     if names and is_headless(names, [row.texts + [""] * (len(names) - len(row.texts)) for row in top]):
