@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from ..errors import InputError
 from ..inference.cases.case import find_input, listed_input
 from ..language.model import Model
+from ..language.syntax.words import BACKTICKED, STRING
 
-_ENCLOSED = r'`[^`]*`|"[^"]*"|\([^()]*\)'
+_ENCLOSED = rf"{BACKTICKED}|{STRING}|\([^()]*\)"
 _NAME = re.compile(rf"((?:{_ENCLOSED}|[^=])+?)\s*=\s*(.*)", re.DOTALL)
 _SPOKEN = re.compile(rf"((?:{_ENCLOSED}|\S)+)\s+is\s+(.*)", re.DOTALL | re.IGNORECASE)
 _PIECE = re.compile(rf"{_ENCLOSED}|([,;]|\sand\s)", re.IGNORECASE)

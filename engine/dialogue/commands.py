@@ -11,6 +11,7 @@ from ..explain import progress
 from ..explain.conclusions import compare
 from ..explain.explainer import Explainer
 from ..explain.why_not import standing
+from ..language.model import Clause
 from ..language.syntax.formatter import format_statement
 from ..language.syntax.words import fold
 from .asking import ask
@@ -74,19 +75,18 @@ def _plot(session: Session, name: str) -> Iterable[Event]:
     return [Terms(plot(Explainer(holder), step)) for holder, step in map(result.locate, names)]
 
 
-def _rule_names(session: Session) -> list[str]:
-    return [clause.written.name.text for clause in session.book.model.clauses if clause.written.name]
+def _named_rules(session: Session) -> dict[str, Clause]:
+    return {clause.written.name.text: clause for clause in session.book.model.clauses if clause.written.name}
 
 
 def _rule(session: Session, name: str) -> Iterable[Event]:
-    wanted = fold(f"rule {name.strip('`')}")
-    if not (clauses := [clause for clause in session.book.model.clauses if fold(clause.label) == wanted]):
-        advice = suggestion(name, _rule_names(session), "the rules are")
+    rules, wanted = _named_rules(session), fold(name.strip("`"))
+    if not (clause := next((rules[own] for own in rules if fold(own) == wanted), None)):
+        advice = suggestion(name, rules, "the rules are")
         raise InputError(f"there is no rule `{name[:60]}`", advice, code="unknown-name")
-    for clause in clauses:
-        yield Notice(f"{clause.source.file}:{clause.source.place(clause.written.at)[0]}", "hint")
-        yield RuleText(format_statement(clause.written))
-        yield LineTree(standing(Explainer(session.result), clause))
+    yield Notice(f"{clause.source.file}:{clause.source.place(clause.written.at)[0]}", "hint")
+    yield RuleText(format_statement(clause.written))
+    yield LineTree(standing(Explainer(session.result), clause))
 
 
 def _facts(session: Session, _: str) -> Iterable[Event]:
@@ -179,39 +179,44 @@ def _inputs(session: Session) -> Iterable[str]:
 
 class Command(NamedTuple):
     act: Callable[[Session, str], Iterable[Event]]
-    takes: str
-    """What follows it, in brackets if that may be left out."""
+    needs: str
+    """What must follow it."""
+    may_take: str
     summary: str
     words: Callable[[Session], Iterable[str]] = lambda _: ()
     """What completion offers after it."""
     uses_files: bool = False
 
+    @property
+    def takes(self) -> str:
+        return f"{self.needs} {self.may_take}".strip()
+
 
 COMMANDS = {
-    "why": Command(_why, "", "the chain of rules from this question up to its goal"),
-    "how": Command(_how, "[STATEMENT] [all]", "the proof; `all` opens what is folded", _statements),
-    "why not": Command(_why_not, "STATEMENT", "what blocked each rule that could conclude it", _statements),
-    "what if": Command(_what_if, "INPUT = ANSWER, …", "conclusions before and after; nothing is changed", _inputs),
-    "flip": Command(_flip, "[GOAL]", "the least change that alters the conclusion", lambda s: s.result.goals),
-    "plot": Command(_plot, "[NAME]", "a number's terms, with its value marked", _plotted),
-    "rule": Command(_rule, "NAME", "a rule's text, and how it stands", _rule_names),
-    "facts": Command(_facts, "", "the answers, and what has been concluded"),
-    "change": Command(_change, "INPUT [= ANSWER]", "answer again", _inputs),
-    "undo": Command(_undo, "", "take back the last answer"),
-    "restart": Command(_restart, "", "forget every answer"),
-    "prove": Command(_prove, "STATEMENT", "ask only what bears on it, then go on", _statements),
-    "reload": Command(reload, "", "read the rule file again, keeping the answers that fit", uses_files=True),
-    "save": Command(save, "FILE", "write the trace", uses_files=True),
-    "save over": Command(save_over, "FILE", "", uses_files=True),
-    "save test": Command(save_test, "FILE [TITLE]", "add this case to a rule file, as a test", uses_files=True),
-    "save as test": Command(save_test, "FILE [TITLE]", "", uses_files=True),
-    "steps": Command(_steps, "[on|off]", "show or quiet the steps after each answer", lambda _: ("on", "off")),
-    "sensitivity": Command(_sensitivity, "[0..100]", "list a choice's values: 0 all with support, 100 the best"),
-    "done": Command(_done, "", "stop asking, and show the conclusions"),
-    "continue": Command(_continue, "", "go back to the questions"),
-    "help": Command(_help, "", "this list"),
-    "quit": Command(_quit, "", "leave; so do Ctrl-D and Ctrl-C"),
-    "exit": Command(_quit, "", ""),
+    "why": Command(_why, "", "", "the chain of rules from this question up to its goal"),
+    "how": Command(_how, "", "[STATEMENT] [all]", "the proof; `all` opens what is folded", _statements),
+    "why not": Command(_why_not, "STATEMENT", "", "what blocked each rule that could conclude it", _statements),
+    "what if": Command(_what_if, "INPUT = ANSWER, …", "", "conclusions before and after; nothing is changed", _inputs),
+    "flip": Command(_flip, "", "[GOAL]", "the least change that alters the conclusion", lambda s: s.result.goals),
+    "plot": Command(_plot, "", "[NAME]", "a number's terms, with its value marked", _plotted),
+    "rule": Command(_rule, "NAME", "", "a rule's text, and how it stands", _named_rules),
+    "facts": Command(_facts, "", "", "the answers, and what has been concluded"),
+    "change": Command(_change, "INPUT", "[= ANSWER]", "answer again", _inputs),
+    "undo": Command(_undo, "", "", "take back the last answer"),
+    "restart": Command(_restart, "", "", "forget every answer"),
+    "prove": Command(_prove, "STATEMENT", "", "ask only what bears on it, then go on", _statements),
+    "reload": Command(reload, "", "", "read the rule file again, keeping the answers that fit", uses_files=True),
+    "save": Command(save, "FILE", "", "write the trace", uses_files=True),
+    "save over": Command(save_over, "FILE", "", "", uses_files=True),
+    "save test": Command(save_test, "FILE", "[TITLE]", "add this case to a rule file, as a test", uses_files=True),
+    "save as test": Command(save_test, "FILE", "[TITLE]", "", uses_files=True),
+    "steps": Command(_steps, "", "[on|off]", "show or quiet the steps after each answer", lambda _: ("on", "off")),
+    "sensitivity": Command(_sensitivity, "", "[0..100]", "list a choice's values: 0 all with support, 100 the best"),
+    "done": Command(_done, "", "", "stop asking, and show the conclusions"),
+    "continue": Command(_continue, "", "", "go back to the questions"),
+    "help": Command(_help, "", "", "this list"),
+    "quit": Command(_quit, "", "", "leave; so do Ctrl-D and Ctrl-C"),
+    "exit": Command(_quit, "", "", ""),
 }
 
 
@@ -229,9 +234,9 @@ def find_command(line: str) -> tuple[str, str] | None:
 def obey(session: Session, name: str, rest: str) -> Iterable[Event]:
     if (command := session.commands.get(name)) is None:
         raise InputError(f"`{name}` is not offered here", code="withheld-command")
-    if not rest and command.takes[:1].isalpha():
+    if not rest and command.needs:
         raise InputError(f"type `{name} {command.takes}`", code="bad-command")
-    is_question = "STATEMENT" in command.takes and not session.book.model.find(rest)
+    is_question = command.words is _statements and not session.book.model.find(rest)
     return command.act(session, rest.removesuffix("?").rstrip() if is_question else rest)
 
 

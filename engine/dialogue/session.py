@@ -1,6 +1,7 @@
 """A session takes each line that a person gives, and returns the events that follow from it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ..errors import Advice, HedgerowError, InputError, RuleError, nearest
@@ -151,8 +152,8 @@ class Session:
         if symbol and (new := unrecognised(consultation.case.subjects[len(before.case.subjects) :])):
             yield Notice(f"not named in the rules: {listed(new, MOST_NAMES)}", "doubt")
         if symbol and question.atom and not question.domain:
-            understood = symbol.type.text(consultation.case.answers[question.atom])
-            if fold(line) not in (fold(understood), fold(understood.removesuffix(f" {symbol.unit}"))):
+            understood = symbol.type.text(answer := consultation.case.answers[question.atom])
+            if fold(line) not in (fold(understood), fold(replace(symbol.type, unit=None).text(answer))):
                 yield Notice(f"taken as {understood}", "understood")
         if self.shows_steps:
             yield LineTree(steps_that_followed(before, consultation.progress).lines, follows_answer=True)
