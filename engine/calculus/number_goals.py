@@ -36,6 +36,10 @@ class Defuzzifier(Routine):
     def tables(self) -> tuple[Any, ...]:
         return _tables(self)
 
+    @property
+    def turns(self) -> int:
+        return len(self.tables[3])  # the pieces
+
     def scalar(self, *levels: float) -> Any:
         return super().scalar(*levels) if any(levels) else math.nan
 
@@ -47,10 +51,10 @@ def _tables(goal: Defuzzifier) -> tuple[Any, ...]:
     (low, high), lines = goal.bounds, outlines(goal.shapes, goal.bounds)
     cells = overtaking_cells(lines) if goal.function is scaled_centroid else ranked_cells(lines)
     if goal.function is not maxima:
-        return (low + high) / 2, *cells
+        return cells
     places = sorted({low, high, *(x for shape in goal.shapes for x in corners(shape) if low < x < high)})
     peaks, share = lines.heights.max(axis=1).tolist(), {"som": 0.0, "mom": 0.5, "lom": 1.0}[goal.method]
-    return (low + high) / 2, *cells[:-2], peaks, int(goal.scaled), share, 1e-6 * (high - low), places, len(places) - 1
+    return *cells[:-2], peaks, int(goal.scaled), share, 1e-6 * (high - low), places, len(places) - 1
 
 
 class Aggregate(NamedTuple):

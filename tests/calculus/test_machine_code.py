@@ -35,6 +35,7 @@ OPERANDS = {
     **dict.fromkeys(("min", "max", "probsum", "scale", "cut"), (DEGREES, DEGREES)),
     **dict.fromkeys(("weight", "spline"), (DEGREES,)),
     **dict.fromkeys(("rise", "gaussian", "sigmoid"), (NUMBERS, [-1.0], [0.001, 2.0])),
+    "pow": (ANY + [x / 10 for x in range(400)], ANY),
     "hedge": (DEGREES, [0.5, 1.7, 2.0, 3.0]),
     "balance": ([*DEGREES, 40.0, 800.0, math.inf],) * 2,
     "fall": (NUMBERS, [2.0], [-1.0]),
@@ -42,6 +43,8 @@ OPERANDS = {
     "bell": (NUMBERS, [0.5], [0.001, 2.0], [0.5, 3.0]),
 }
 """What a primitive may be given, unless that is any number."""
+FORMULAS = "add", "sub", "mul", "div", "pow", "sqrt", "log", "exp", "floor"
+"""These must agree to the last digit."""
 
 RULES = """
 input age: number 0..120 term old = gaussian(90, 20) term young = points(0, 1, 20, 0.8, 50, 0)
@@ -81,7 +84,9 @@ def test_a_primitive_is_the_same_in_every_back_end(name):
     if len(choices) == 1:
         rows += [(random.random() ** 9 * (1 if name in OPERANDS else random.uniform(-745, 745)),) for _ in range(3000)]
     slot = program.emit(name, *(program.leaf("input", index) for index in range(len(choices))))
-    expected = pytest.approx([function(*row) for row in rows], rel=1e-14, abs=2e-323, nan_ok=True)
+    expected = pytest.approx(
+        [function(*row) for row in rows], rel=1e-14 * (name not in FORMULAS), abs=2e-323, nan_ok=True
+    )
     vector, columns = VectorProgram(program, [slot]), list(np.array(rows).T)
     by_numpy, by_lanes = (vector.run(columns, len(rows))[0].tolist() for _ in range(2))
     native = compile_case(program, [slot], [Accepted()] * len(choices), Payback(program, [slot]))

@@ -135,3 +135,20 @@ goal owes goal even rule a: if bill - paid - credit > 0 then owes rule b: if lef
 def test_sums_of_money_compare_to_the_cent(paid, credit, owed):
     case = {"bill": (paid + credit + owed) / 100, "paid": paid / 100, "credit": credit / 100}
     assert (every_way(OWING, case, "owes"), every_way(OWING, case, "even")) == (owed, 1 - owed)
+
+
+@pytest.mark.parametrize("bounds", ["0..100000", "-500..3000", "-90000000..30", "5..1000000000"])
+@pytest.mark.parametrize(("method", "expected"), [("centroid", 15), ("som", 10), ("mom", 15), ("lom", 20)])
+def test_an_upright_edge_stays_upright_anywhere_in_the_range(bounds, method, expected):
+    book = hedgerow.loads(f"""input p: yes/no goal y: number {bounds} defuzzify {method}
+        term t = trapezoid(10, 10, 20, 20) rule r: if p then y is t""")
+    assert every_way(book, {"p": 0.5}, "y") == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("formula", ["exp({})", "log({})", "{} ^ 1.7"])
+def test_a_function_of_an_answer_equals_that_of_the_same_constant(formula):
+    numbers = [tenths / 10 for tenths in range(1, 100)]
+    sums = " + ".join(f"(x = {x}) * ({formula.format('x')} - {formula.format(x)})" for x in numbers)
+    book = hedgerow.loads(f"input x: number goal g: number fact g = 1e15 * ({sums})")
+    assert {book.run({"x": x}).value("g") for x in numbers * 2} == {0}
+    assert {*(cell for _ in range(2) for cell in book.run_table({"x": numbers})["g"])} == {0}

@@ -22,6 +22,8 @@ class Outlines(NamedTuple):
     xs: Column
     heights: Column
     """A row for each term."""
+    origin: float
+    """The xs count from here. It is the place nearest to 0, so that the two ends of an upright edge stay apart."""
 
 
 class Cells(NamedTuple):
@@ -30,6 +32,7 @@ class Cells(NamedTuple):
     A cell has a piece for each term that is above 0 in it, and a piece has the same number of points as its cell.
     """
 
+    origin: float
     size: int
     firsts: list[int]
     """Each cell's first piece, and then the number of pieces."""
@@ -67,7 +70,8 @@ def outlines(shapes: Sequence[Shape], bounds: tuple[float, float]) -> Outlines:
             if not rough.any():
                 break
             xs = np.union1d(xs, (xs[:-1][rough] + xs[1:][rough]) / 2)
-    return Outlines(xs - sum(bounds) / 2, heights(xs))
+    origin = min(max(0.0, bounds[0]), bounds[1])
+    return Outlines(xs - origin, heights(xs), origin)
 
 
 def _beside_later_terms(heights: Column) -> Any:
@@ -85,7 +89,7 @@ def _changes(rows: Any) -> Any:
 
 def ranked_cells(lines: Outlines) -> Cells:
     """Cells in which no two terms cross. The pieces go from the highest down, and each from its low end to its high."""
-    xs, heights = lines
+    xs, heights, origin = lines
     crossings = [xs]
     for start, own, others in _beside_later_terms(heights):
         gaps = others - own
@@ -95,7 +99,7 @@ def ranked_cells(lines: Outlines) -> Cells:
     finer = np.unique(np.concatenate(crossings))
     heights = np.array([np.interp(finer, xs, row) for row in heights])
     order = np.argsort(-(heights[:, :-1] + heights[:, 1:]), axis=0, kind="stable")
-    return _cells(Outlines(finer, heights), _changes(order), order)
+    return _cells(Outlines(finer, heights, origin), _changes(order), order)
 
 
 def overtaking_cells(lines: Outlines) -> Cells:
@@ -107,7 +111,7 @@ def overtaking_cells(lines: Outlines) -> Cells:
 
 
 def _cells(lines: Outlines, edges: Any, order: Any) -> Cells:
-    xs, heights = lines
+    xs, heights, origin = lines
     edges = np.unique([0, *edges, *_changes(np.sign(np.diff(heights))), len(xs) - 1])
     firsts, terms, starts, parts = [0], list[int](), [0], [np.empty((4, 0))]
     for left, right in pairwise(edges.tolist()):
@@ -125,4 +129,4 @@ def _cells(lines: Outlines, edges: Any, order: Any) -> Cells:
         terms += ranked.tolist()
         starts += range(starts[-1] + y.shape[1], starts[-1] + y.size + 1, y.shape[1])
         firsts += [len(terms)] if len(ranked) else []
-    return Cells(len(firsts) - 1, firsts, terms, starts, *np.hstack(parts).tolist())
+    return Cells(origin, len(firsts) - 1, firsts, terms, starts, *np.hstack(parts).tolist())

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Rough costs in seconds. They are counted and not timed, so that a run does the same on every machine.
 _LOADING_LLVM, _COMPILING, _COMPILING_AN_INSTRUCTION, _COMPILING_A_ROUTINE = 0.08, 0.01, 2e-5, 0.05
 _ON_A_CASE, _ON_A_COLUMN, _ON_A_CELL = 1e-7, 3e-6, 2e-9
-_A_CALL, _AN_OPERAND = 3e-6, 1e-6
+_A_CALL, _A_TURN, _A_CALL_OF_C = 3e-6, 6e-7, 2e-7
 FORESIGHT = 4.0
 """Work that has gone on for some time is expected to go on until it is this many times as much."""
 
@@ -33,7 +33,8 @@ class Payback:
     def __init__(self, program: Program, slots: Sequence[Slot], compiles: bool = True) -> None:
         calls = [call for slot in slots if isinstance((call := program.instructions[slot])[0], Routine)]
         self._size, self._spent = len(slots), 0.0
-        self._calling = sum(_A_CALL + _AN_OPERAND * (len(call) + call[0].spare) for call in calls)
+        self._calling = sum(_A_CALL + _A_TURN * (len(call) + call[0].turns) for call in calls)
+        self._calling += _A_CALL_OF_C * sum(program.instructions[slot][0] in ("exp", "log", "pow") for slot in slots)
         self._compiling = _COMPILING + _COMPILING_AN_INSTRUCTION * self._size + (_COMPILING_A_ROUTINE if calls else 0.0)
         self._is_forbidden = not compiles
 

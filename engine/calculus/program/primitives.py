@@ -38,11 +38,11 @@ PRIMITIVES = {
     "sub": "a - b",
     "mul": "a * b",
     "div": "a / b if b != 0.0 else nan",
-    "pow": "(p := power(a, b)) + (p * 0.0 + a * 0.0 + b * 0.0)",
+    "pow": "(p := a * a if b == 2.0 else c_pow(a, b)) + (p * 0.0 + a * 0.0 + b * 0.0)",
     "abs": "abs(a)",
     "sqrt": "sqrt(a) if a >= 0.0 else nan",
-    "log": "log(a) if a > 0.0 else nan",
-    "exp": "exp(a) if a < 709.78 else nan",
+    "log": "c_log(a) if a > 0.0 else nan",
+    "exp": "c_exp(a) if a < 709.78 else nan",
     "floor": "floor(a) + a * 0.0",
     "finite": "a + a * 0.0",
     "least": "a if a < b or a != a else b",
@@ -65,19 +65,25 @@ PRIMITIVES = {
 }
 
 
-def _power(base: float, exponent: float) -> float:
-    try:
-        return math.pow(base, exponent)
-    except OverflowError:
-        return math.inf
-    except ValueError:
-        return math.nan
+def _never_raising(function: Callable[..., float]) -> Callable[..., float]:
+    def call(*operands: float) -> float:
+        try:
+            return function(*operands)
+        except OverflowError:
+            return math.inf
+        except ValueError:
+            return math.nan
+
+    return call
 
 
+FROM_C = {f"c_{name}": _never_raising(getattr(math, name)) for name in ("exp", "log", "pow")}
+"""Every back end calls the C library for these, since a user's formula can magnify a difference in the last digit."""
 FUNCTIONS: dict[str, Any] = {
     **{name: getattr(math, name) for name in ("copysign", "exp", "expm1", "inf", "log", "log1p", "nan", "sqrt")},
     "floor": lambda x: x // 1.0,
-    "power": _power,
+    "power": FROM_C["c_pow"],
+    **FROM_C,
 }
 """The names that the primitives use."""
 
@@ -121,6 +127,11 @@ class Routine(ABC):
     def spare(self) -> int:
         """How much room it needs after the operands. That holds whatever an earlier call left there."""
         return 0
+
+    @property
+    def turns(self) -> int:
+        """About how many turns its loops take, beyond one for each operand."""
+        return self.spare
 
     def scalar(self, *operands: float) -> Any:
         work = [*operands, *[0.0] * self.spare]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from .instructions import INPUTS, LEAVES, Program, Slot, operands
 from .payback import Payback
-from .primitives import FUNCTIONS, Routine, as_lambda
+from .primitives import FROM_C, FUNCTIONS, Routine, as_lambda
 
 if TYPE_CHECKING:
     from .native.compiler import Compiled
@@ -203,5 +203,7 @@ class _ForColumns(ast.NodeTransformer):
 @cache
 def _column_function(primitive: str) -> Callable[..., Any]:
     text = ast.unparse(_ForColumns().visit(ast.parse(as_lambda(primitive), mode="eval")))
-    function: Callable[..., Any] = eval(text, {name: getattr(np, name) for name in FUNCTIONS} | {"where": _where})
+    names = {name: getattr(np, name) for name in FUNCTIONS.keys() - FROM_C}
+    names |= {name: np.vectorize(function, otypes=[float]) for name, function in FROM_C.items()}
+    function: Callable[..., Any] = eval(text, {**names, "where": _where})
     return function

@@ -34,7 +34,7 @@ class MachineCode:
         target = _target(level)
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target)
         # LLVM would end the process on meeting a call that it cannot resolve.
-        if not all(map(llvm.address_of_symbol, ("pow", "floor"))):
+        if not all(map(llvm.address_of_symbol, ("exp", "log", "pow", "floor"))):
             raise OSError("the C library's mathematics cannot be found")
         for text in modules:
             with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:

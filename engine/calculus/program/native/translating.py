@@ -15,7 +15,7 @@ from functools import cache
 from itertools import count
 from typing import Any, NamedTuple
 
-from ..primitives import FUNCTIONS, OPERANDS, PRIMITIVES, Indexes, Numbers, Work
+from ..primitives import FROM_C, FUNCTIONS, OPERANDS, PRIMITIVES, Indexes, Numbers, Work
 from . import elementary
 
 _ARITHMETIC = {ast.Add: ("fadd", "add"), ast.Sub: ("fsub", "sub"), ast.Mult: ("fmul", "mul")}
@@ -23,6 +23,7 @@ _ARITHMETIC |= {ast.Div: ("fdiv", ""), ast.FloorDiv: ("", "udiv"), ast.Mod: ("",
 _COMPARISONS = {ast.Lt: ("olt", "slt"), ast.LtE: ("ole", "sle"), ast.Gt: ("ogt", "sgt"), ast.GtE: ("oge", "sge")}
 _COMPARISONS |= {ast.Eq: ("oeq", "eq"), ast.NotEq: ("une", "ne")}
 _INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor", "copysign": "copysign", "power": "pow"}
+_INTRINSICS |= {name: name.removeprefix("c_") for name in FROM_C}
 _NO_BRANCH = ", !unpredictable !{}"
 """Without it LLVM turns a search's choice of index into a branch, which the processor guesses wrong half the time."""
 _LISTS: dict[Any, type] = {Work: float, Numbers: float, Indexes: int}
