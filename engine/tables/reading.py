@@ -56,12 +56,6 @@ class Cases:
     notes: Sequence[str] = ()
     """The inputs that were taken by default, and the names that no rule knows."""
 
-    def case(self, index: int) -> dict[str, Any]:
-        """A row, counting from 0, ready for `run`."""
-        absent = {name for name, rows in self.inputs.absent.items() if rows[index]}
-        cells = {name: column.item(index) for name, column in self.inputs.items() if name not in absent}
-        return {name: cell if cell == cell else None for name, cell in cells.items()}
-
 
 def read_columns(
     path: StrPath, wanted: Collection[str] = (), dialect: Dialect | None = None

@@ -312,7 +312,6 @@ def test_lines_that_are_read_whole_keep_their_own_subjects(tmp_path):
     (path := tmp_path / "t.jsonl").write_text(lines({"depth(hip)": 1}, {"depth(heel)": 9}, {"depth(heel)": None}))
     cases = read_cases(book := hedgerow.loads(WOUNDS), path)
     assert list(book.run_table(cases.inputs)["deep_settled"]) == [True, True, False]
-    assert cases.case(0) == {"depth(hip)": 1}
 
 
 @pytest.mark.parametrize("frame", [lambda table: table, pa.Table.to_pandas])

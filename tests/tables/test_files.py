@@ -98,7 +98,7 @@ def test_every_way_of_saving_gives_the_same(contents, score, cli, rules, book, t
     cases = read_cases(book, tmp_path / "in.csv")
     np.testing.assert_equal(book.run_table(cases.inputs)["total"], [73.5, 102.125, np.nan])
     assert list(cases.others["name"]) == ["José", "Zoë", "Kim"]
-    assert book.run(cases.case(1)).value("team") == "green"
+    assert book.run_table(cases.inputs)["team"][1] == "green"
 
 
 @pytest.mark.parametrize("name", ["≥ é", "李", "\x1b[1m°"])

@@ -31,14 +31,13 @@ def line_reader(screen: Screen, complete: Completions) -> Callable[[], str | Non
 def _line_editor(complete: Completions) -> Callable[[], str]:
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import Completer, Completion
-    from prompt_toolkit.history import InMemoryHistory
 
     class Words(Completer):
         def get_completions(self, document: Any, complete_event: Any) -> Iterator[Completion]:
             return (Completion(one_line(word), -typed) for word, typed in complete(document.text_before_cursor))
 
     session: PromptSession[str] = PromptSession(
-        _PROMPT, history=InMemoryHistory(), completer=Words(), complete_while_typing=False, reserve_space_for_menu=4
+        _PROMPT, completer=Words(), complete_while_typing=False, reserve_space_for_menu=4
     )
     return session.prompt
 
