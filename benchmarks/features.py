@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 from peers import clips_interactions, zen_list
-from timing import hardware, race
+from timing import hardware, race, rates, row
 
 import hedgerow
 
@@ -79,6 +79,50 @@ def interactions(drugs, random):
     race(f"variables, 5 of {drugs:,} drugs", ours, {"CLIPS": theirs}, CASES)
 
 
+CLASH = """input takes(?drug): yes/no default no  goal clash(?a, ?b)  goal review
+rule pair: if takes(?a) and takes(?b) and interacts(?a, ?b) then clash(?a, ?b)
+rule any: if clash(?a, ?b) then review
+"""
+ADDITIONS = {
+    "interactions alone": ("", lambda taken: {}),
+    "one drug unknown": ("", lambda taken: {f"takes({taken[0]})": None}),
+    "against, and a veto": (
+        "input cleared(?drug): yes/no default no\n"
+        "rule mutual: if interacts(?b, ?a) then not clash(?a, ?b) cf 0.2\n"
+        "rule cleared: if cleared(?a) then never clash(?a, ?b)",
+        lambda taken: {f"cleared({taken[0]})": True},
+    ),
+    "a sum of doses": (
+        "input dose(?drug): number 0..100  goal total: number combine sum\n"
+        "rule total: if takes(?drug) then total = dose(?drug)",
+        lambda taken: {f"dose({name})": 5 for name in taken},
+    ),
+    "a decision list": (
+        "goal action(?drug): one of stop, keep\n"
+        "first match rule stop: if clash(?drug, ?other) then action(?drug) is stop\n"
+        "otherwise action(?drug) is keep end\n"
+        "rule stopped: if takes(?drug) and action(?drug) is stop then review",
+        lambda taken: {},
+    ),
+    "a cycle": ("rule onward: if clash(?a, ?b) and clash(?b, ?c) then clash(?a, ?c)", lambda taken: {}),
+}
+
+
+def growth(label, random):
+    """The time for ten drugs against ten times the drugs and facts, as a multiple of that against the fewer."""
+    rules, more_answers = ADDITIONS[label]
+    works = []
+    for drugs in (2000, 200):
+        names = [f"drug{index}" for index in range(drugs)]
+        facts = (f"fact interacts({a}, {b}) cf 0.8" for a in names for b in random.sample(names, 10))
+        book = hedgerow.loads("\n".join([CLASH, rules, *facts]))
+        lists = [random.sample(names, 10) for _ in range(CASES)]
+        cases = [{f"takes({name})": True for name in taken} | more_answers(taken) for taken in lists]
+        works.append(lambda book=book, cases=cases: [book.run(case).certainty("review") for case in cases])
+    many, few = (1e6 / CASES / speed for speed in rates(works))
+    row(f"20,000 facts, {label}", many, few, "2,000 facts", "µs")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--seed", type=int, default=0)
@@ -88,3 +132,5 @@ if __name__ == "__main__":
         decision_lists(count, random)
     for drugs in (20, 1000):
         interactions(drugs, random)
+    for label in ADDITIONS:
+        growth(label, random)

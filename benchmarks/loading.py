@@ -34,6 +34,7 @@ try:
     book = hedgerow.load(sys.argv[1])
     lap("load")
     case = {name: 0.5 for name, symbol in book.inputs.items() if not symbol.arity}
+    case |= {f"takes(d{index})": True for index in range(10) if "takes" in book.inputs}
     book.run(case)
     lap("first case")
     for _ in range(100):
@@ -52,6 +53,13 @@ def links(count):
 
 def reach_text(count, rules=REACH):
     return rules + "\n".join(f"fact link(n{a}, n{b})" for a, b in links(count))
+
+
+def formulary_text(count):
+    random, drugs = Random(count), count // 25
+    facts = (f"fact interacts(d{a}, d{b}) cf 0.8" for a in range(drugs) for b in random.sample(range(drugs), 25))
+    rule = "rule pair: if takes(?a) and takes(?b) and interacts(?a, ?b) then clash(?a, ?b)"
+    return "\n".join(["input takes(?drug): yes/no default no  goal clash(?a, ?b)", rule, *facts])
 
 
 def pairs_text(constants):
@@ -97,6 +105,8 @@ def scale():
     texts = {
         "10,000 rules": lambda: network_text(*network(10_000, Random(0))),
         "100,000 rules": lambda: network_text(*network(100_000, Random(0))),
+        "ten drugs, 5,000 facts": lambda: formulary_text(5_000),
+        "ten drugs, 50,000 facts": lambda: formulary_text(50_000),
         "reach over 5,000 facts": lambda: reach_text(5_000),
         "reach over 50,000 facts": lambda: reach_text(50_000),
         "980,100 instances": lambda: pairs_text(990),

@@ -36,7 +36,7 @@ class Result(Evaluation):
         """A result is pickled as its rules' text and its answers."""
         from .explain.traces.document import record_case
 
-        return _unpickle, (self.plan.model.texts, record_case(self.plan.model, self.case), self.defaults)
+        return _unpickle, (self.engine.model.texts, record_case(self.engine.model, self.case), self.defaults)
 
     def conclusions(self) -> list[GoalResult]:
         """Each goal with its value, its range, and the unknown inputs that could change it."""
@@ -74,7 +74,7 @@ class Result(Evaluation):
         """The conclusions before and after changing some answers. This result stays as it is."""
         from .explain.conclusions import compare
 
-        case = read_case(self.plan.model, {**(answers or {}), **more}, self.case)
+        case = read_case(self.engine.model, {**(answers or {}), **more}, self.case)
         other = self.engine.evaluate(case, self.defaults)
         return compare(self.conclusions(), other.conclusions(), other)
 
@@ -97,8 +97,8 @@ class Result(Evaluation):
         from .explain.traces.document import refuse_rule_file, trace_text
         from .saving import save_text
 
-        refuse_rule_file(path, self.plan.model.sources)
-        save_text(path, trace_text(self.trace()), [*never_over, *(source.file for source in self.plan.model.sources)])
+        refuse_rule_file(path, self.engine.model.sources)
+        save_text(path, trace_text(self.trace()), [*never_over, *(source.file for source in self.engine.model.sources)])
 
     def trace(self) -> dict[str, Any]:
         """The rules, the answers and every step, as a document for `json.dump`."""
@@ -131,4 +131,5 @@ def _unpickle(texts: tuple[tuple[str, str], ...], recorded: dict[str, Any], defa
     from .explain.traces.document import restore_case
 
     engine = engine_of(texts)
-    return engine.evaluate(restore_case(engine.model, recorded, engine.model)[0], defaults)
+    case = restore_case(engine.model, recorded, engine.model)[0]
+    return engine.run_case(case) if defaults else engine.evaluate(case, defaults)

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from ..errors import InputError, suggestion
 from ..language.model import Model, Symbol
 from ..language.syntax import tree as s
 from ..language.syntax.words import STRING, fold, quote, unquote
+
+Binding: TypeAlias = Mapping[str, str]
 
 _APPLIED = re.compile(r"(.+?)\s*\((.*)\)", re.DOTALL)
 _ARGUMENT = re.compile(rf"\s*({STRING}|[^,]*?)\s*(?:,|$)")
@@ -50,6 +52,10 @@ def arguments_of(ref: s.Ref, binding: Mapping[str, str]) -> tuple[str, ...]:
 def value_of(symbol: Symbol, value: s.Argument, binding: Mapping[str, str]) -> str | None:
     """None if a variable is bound to a constant that is not among the choice's values."""
     return value.text if isinstance(value, s.Word) else symbol.spelt(binding[value.name])
+
+
+def is_same(first: str, second: str) -> bool:
+    return first.casefold() == second.casefold()
 
 
 def _bare(word: str) -> str:

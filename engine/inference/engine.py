@@ -1,4 +1,4 @@
-"""A rulebase's plans, made on first use and once for each set of constants, and running them on one case."""
+"""A rulebase's plans, made on first use for each set of constants, and running one case by a plan or by joins."""
 
 import math
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import islice, product
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ..errors import RuleError
 from ..language.model import Model
@@ -18,10 +18,14 @@ from .cases.entry import generate_entry
 from .cases.layouts import Layout
 from .cases.subjects import NO_OTHERS, Subjects, domains_to_name
 from .evaluation import Evaluation
+from .grounding.facts import Facts
 from .grounding.instances import Grounding
 from .grounding.needs import is_listing
 from .planning.conditions import input_offsets
 from .planning.plan import Plan, blank_inputs
+
+if TYPE_CHECKING:
+    from .joining.joiner import Joiner
 
 ResultT = TypeVar("ResultT", bound=Evaluation)
 _KEPT_PLANS = 16
@@ -30,19 +34,29 @@ _LARGE = 20_000
 _USES_BEFORE_COMPLETE = 3
 _MOST_COMBINATIONS = 5_000
 """Up to this many bindings, one plan serves whichever statements of a listing input a case gives."""
+_FEW_COMBINATIONS = 500
+"""Up to this many, that plan is also faster than joining."""
+_INSTANCES_PER_TURN = 20  # a plan runs about so many in the time that a join takes over one binding
+_REPEATS_BEFORE_PLAN = 20
+_MOST_REPEATED = 100  # answers
+_MANY_CLAUSES = 2_000
 
 
 class Plans:
     """The plans for one set of constants."""
 
     def __init__(
-        self, model: Model, subjects: Subjects, exceptions: Sequence[GroundAtom] | None, most: int = MAX_INSTANCES
+        self, facts: Facts, subjects: Subjects, exceptions: Sequence[GroundAtom] | None, most: int = MAX_INSTANCES
     ) -> None:
-        self._setting, self._uses = (model, subjects, exceptions), 0
+        self._setting, self._uses = (facts, subjects, exceptions), 0
         self.grounding = Grounding(*self._setting, most=most)
-        self.roots = self.grounding.goals()
+        self.serves_any_answers = exceptions is None
         self.aside = lru_cache(_KEPT_PLANS)(self._aside)
         """The plan for some statements other than the goals."""
+
+    @cached_property
+    def roots(self) -> list[GroundAtom]:
+        return self.grounding.goals()
 
     @cached_property
     def general(self) -> Plan:
@@ -56,7 +70,7 @@ class Plans:
     @property
     def first(self) -> Plan:
         """The plan that a case is likeliest to need. Plans made for a case's own exceptions may serve only once."""
-        return self.general if self._setting[2] is None else self.complete
+        return self.general if self.serves_any_answers else self.complete
 
     def for_whole_case(self) -> Plan:
         """A plan for a case with no unknown input. A second plan is made only when it is likely to pay."""
@@ -81,43 +95,46 @@ class Engine(Generic[ResultT]):
         }
         """The domains of the variables of each rule that reads a listing input."""
         self._plans = lru_cache(_KEPT_PLANS)(self._make_plans)
-        self._one_plan_serves = False
+        self._facts = Facts(model)
         self.domains_to_name = domains_to_name(model)
-        self._own_constants = self._constants(())
-        self._own_key = self._own_constants, self._exceptions(self._own_constants, ())
-        self.own = self._own_plans()
-        """The plans for a case that gives nothing."""
+        self.own_constants = self.constants(())
+        self._loaded = Plans(self._facts, self.own_constants, self._exceptions(self.own_constants, ()))
+        """The plans for a case that gives nothing. Grounding them refuses a rulebase that is past the limits."""
         self._layouts = lru_cache(_KEPT_PLANS)(self._lay_out)
         self._takes_arguments = any(symbol.arity for symbol in model.with_role("input"))
         self._has_entry = False
-        self.run: Callable[[Mapping[str, Any]], ResultT] = self._run
+        self._last_keys = self._repeats = self._costly_joins = 0
+        is_large = bool(model.domains) and self._loaded.grounding.size > _MOST_COMBINATIONS
+        self._joins_first = is_large or self._most_combinations(self.own_constants) > _FEW_COMBINATIONS
+        self.run: Callable[[Mapping[str, Any]], ResultT] = self._run_joined if self._joins_first else self._run
         """Run a case."""
 
-    def _own_plans(self) -> Plans:
+    @cached_property
+    def own(self) -> Plans:
         """Facts often leave few of the combinations, and then one plan can serve every case after all."""
-        if self._own_key[1] is not None:
+        if not self._loaded.serves_any_answers:
             with suppress(RuleError):
                 most = _MOST_COMBINATIONS * (1 + len(self.model.clauses) // 1000)
-                plans = Plans(self.model, self._own_constants, None, min(most, MAX_INSTANCES))
-                self._own_key, self._one_plan_serves = (self._own_constants, None), True
-                return plans
-        return Plans(self.model, *self._own_key)
+                return Plans(self._facts, self.own_constants, None, min(most, MAX_INSTANCES))
+        return self._loaded
 
     def _make_plans(self, subjects: Subjects, exceptions: Sequence[GroundAtom] | None) -> Plans:
-        plans = Plans(self.model, subjects, exceptions)
+        plans = Plans(self._facts, subjects, exceptions)
         if plans.grounding.size > _LARGE:
             self._plans.cache_clear()
             self._layouts.cache_clear()
         return plans
 
-    def _exceptions(self, subjects: Subjects, given: Iterable[GroundAtom]) -> tuple[GroundAtom, ...] | None:
-        if not self._combinations or (subjects == self._own_constants and self._one_plan_serves):
-            return None
+    def _most_combinations(self, subjects: Subjects) -> int:
         added = Counter(domain for domain, _ in subjects)
-        counts = (math.prod(len(d.constants) + added[d] for d in domains) for domains in self._combinations)
-        return tuple(x for x in given if x.name in self._listings) if max(counts) > _MOST_COMBINATIONS else None
+        return max((math.prod(len(d.constants) + added[d] for d in x) for x in self._combinations), default=0)
 
-    def _constants(self, subjects: Subjects, asking: bool = False) -> Subjects:
+    def _exceptions(self, subjects: Subjects, given: Iterable[GroundAtom]) -> tuple[GroundAtom, ...] | None:
+        if self._most_combinations(subjects) > _MOST_COMBINATIONS:
+            return tuple(atom for atom in given if atom.name in self._listings)
+        return None
+
+    def constants(self, subjects: Subjects, asking: bool = False) -> Subjects:
         """Those that a plan is made for. Where a case must name subjects and has not, an unnamed one stands in.
 
         While a consultation is `asking`, so it does for any list that is yet to be given.
@@ -128,18 +145,58 @@ class Engine(Generic[ResultT]):
 
     def plans(self, subjects: Subjects, given: Iterable[GroundAtom] | None = None, asking: bool = False) -> Plans:
         """With `given`, they need only serve cases in which every other input takes its default."""
-        subjects = self._constants(subjects, asking)
-        key = subjects, None if given is None else self._exceptions(subjects, given)
-        return self.own if key == self._own_key else self._plans(*key)
+        subjects = self.constants(subjects, asking)
+        if subjects == self.own_constants and self.own.serves_any_answers:
+            return self.own
+        exceptions = None if given is None else self._exceptions(subjects, given)
+        return self.own if (subjects, exceptions) == (self.own_constants, ()) else self._plans(subjects, exceptions)
+
+    @cached_property
+    def _joiner(self) -> "Joiner | None":
+        from .joining.joiner import Joiner  # only rulebases with variables pay for importing these
+        from .joining.relations import NotJoinable
+
+        try:
+            return Joiner(self, self._result_type)
+        except NotJoinable:
+            return None
+
+    def _join(self, given: Case | Mapping[str, Any]) -> Any:
+        """The result of joining a case, or None if it is one for the planner."""
+        return joiner.run(given) if (joiner := self._joiner) else None
+
+    def _run_joined(self, given: Mapping[str, Any]) -> ResultT:
+        """If one plan serves every case, and the joins often save little of its work, that runs the later cases."""
+        if (result := self._join(given)) is None:
+            return self._run(given)
+        if self._loaded.serves_any_answers and result.turns * _INSTANCES_PER_TURN > self._loaded.grounding.size:
+            self._costly_joins += 1
+            if self._costly_joins >= _REPEATS_BEFORE_PLAN:
+                self.run, self._joins_first = self._run, False
+        return result  # type: ignore[no-any-return]
+
+    def _is_repeated(self, given: Mapping[str, Any]) -> bool:
+        """Whether so many small cases in a row have had these keys that a plan of their own is likely to pay."""
+        keys = hash(tuple(given))
+        self._last_keys, self._repeats = keys, self._repeats + 1 if keys == self._last_keys else 0
+        return self._repeats >= _REPEATS_BEFORE_PLAN and len(given) <= _MOST_REPEATED
+
+    def run_case(self, case: Case) -> ResultT:
+        """Run a case that has been read."""
+        return (self._join(case) if self._joins_first or case.subjects else None) or self.evaluate(case)
 
     def _run(self, given: Mapping[str, Any]) -> ResultT:
         """Plain keys with plain answers are read in place, and any others by `read_case`."""
         if type(given) is not dict:
-            return self.evaluate(read_case(self.model, given))
+            return self.run_case(read_case(self.model, given))
         plans, inputs = self.own, layout.read(given) if (layout := self._own_layout) else None
-        if inputs is None and self._takes_arguments and (laid_out := self._layouts(tuple(given))):
-            layout, plans = laid_out
-            inputs = layout.read(given)
+        if inputs is None and self._takes_arguments:
+            may_join = self.domains_to_name and not self._joins_first and not self._is_repeated(given)
+            if may_join and (result := self._join(given)):
+                return result  # type: ignore[no-any-return]
+            if laid_out := self._layouts(tuple(given)):
+                layout, plans = laid_out
+                inputs = layout.read(given)
         if inputs is None:
             return self.evaluate(read_case(self.model, given))
         if (total := sum(inputs)) != total:
@@ -160,7 +217,7 @@ class Engine(Generic[ResultT]):
             offsets, width = input_offsets(model)
             keys = {atom.name: atom for atom in offsets}
             return Layout(model, keys.items(), offsets, blank_inputs(model, offsets, width))
-        if self._own_key[1] is not None or self._own_constants:
+        if not self.own.serves_any_answers or self.own_constants:
             return None
         for symbol in model.with_role("input"):
             rows = product(*(model.domains[symbol.name, index].constants for index in range(symbol.arity)))
@@ -177,8 +234,22 @@ class Engine(Generic[ResultT]):
         return Layout(self.model, pairs, plans.first.offsets, plans.first.blank), plans
 
     def evaluate(self, case: Case, defaults: bool = True, roots: list[GroundAtom] | None = None) -> ResultT:
-        """Run a case that has been read. With `roots`, chain back from those instead of the goals."""
+        """Run a case by a plan. With `roots`, chain back from those instead of the goals."""
         plans = self.plans(case.subjects, case.answers if defaults else None, asking=not defaults)
         plan = plans.general if roots is None else plans.aside(tuple(roots))
         inputs = plan.inputs(case.answers, defaults)
         return self._result_type(self, plan, inputs, None, case, defaults)
+
+    def evaluate_alone(self, case: Case, atom: GroundAtom) -> ResultT | None:
+        """In a large rulebase, run a case by a plan for one statement.
+
+        If that has a great many instances, those are left out that are 0 because the case does not list something.
+        """
+        if len(self.model.clauses) <= _MANY_CLAUSES:
+            return None
+        setting, grounding = (self._facts, subjects := self.constants(case.subjects)), None
+        if (exceptions := self._exceptions(subjects, case.answers)) is not None and subjects == self.own_constants:
+            with suppress(RuleError):
+                grounding = Grounding(*setting, None, [atom], _MOST_COMBINATIONS)
+        plan = Plan(grounding or Grounding(*setting, exceptions, [atom]), [atom])
+        return self._result_type(self, plan, plan.inputs(case.answers), None, case)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Protocol, Self, TypeVar
 
 from ..errors import InputError, suggestion
+from ..language.model import Domain, Model
 from ..language.syntax.words import fold
 from .atoms import GroundAtom, read_atom
 from .cases.case import Case, read_case
@@ -20,6 +21,8 @@ Evaluated = TypeVar("Evaluated", covariant=True)
 
 class Evaluator(Protocol[Evaluated]):
     """What an evaluation needs of the engine that made it, to answer a question about another case or statement."""
+
+    model: Model
 
     def evaluate(self, case: Case, defaults: bool = True, roots: list[GroundAtom] | None = None) -> Evaluated: ...
 
@@ -52,7 +55,7 @@ class Evaluation:
     @property
     def case(self) -> Case:
         if not isinstance(self._case, Case):
-            self._case = read_case(self.plan.model, self._case)
+            self._case = read_case(self.engine.model, self._case)
         return self._case
 
     @property
@@ -72,14 +75,17 @@ class Evaluation:
         """The names given to an `open` input that no rule or fact knows."""
         return unrecognised(self.case.subjects)
 
+    def _spellings(self, domain: Domain) -> Mapping[str, str]:
+        return self.plan.grounding.spellings[domain]
+
     def atom(self, text: str) -> GroundAtom:
         """What some text names in this case, or an `InputError` that suggests what it may have meant."""
-        atom = read_atom(self.plan.model, text)
+        atom = read_atom(self.engine.model, text)
         arguments = []
         for index, word in enumerate(atom.arguments):
-            domain = self.plan.model.domains[atom.name, index]
-            if (spelt := self.plan.grounding.spellings[domain].get(fold(word))) is None:
-                advice = suggestion(word, self.plan.grounding.constants[domain], "there are")
+            domain = self.engine.model.domains[atom.name, index]
+            if (spelt := self._spellings(domain).get(fold(word))) is None:
+                advice = suggestion(word, self._spellings(domain).values(), "there are")
                 raise InputError(f"`{text}`: this case has no {domain.noun} `{word}`", advice, code="unknown-constant")
             arguments.append(spelt)
         return atom._replace(arguments=tuple(arguments))
@@ -92,58 +98,74 @@ class Evaluation:
         other = self.engine.evaluate(self.case, self.defaults, [atom])
         return other, other.plan.goals[atom]
 
+    def _figures(self, statement: str) -> tuple[Any, st.AtomStep]:
+        """The values of some slots, and a statement's step over those."""
+        holder, step = self.locate(statement)
+        return holder.values, step
+
     def certainty(self, statement: str) -> float:
         """From −1 to 1. A choice has that of its leading value, and a number goal that of its strongest rule."""
         if (place := self.plan.certainty_at.get(statement)) is not None:
             return self._outputs[place]
-        holder, step = self.locate(statement)
+        return self._certainty(statement)
+
+    def _certainty(self, statement: str) -> float:
+        values, step = self._figures(statement)
         if step.certainty is None:
             raise InputError(
                 f"`{statement}` is a number that no rule concludes, so it has a value and no certainty",
                 code="wrong-type",
             )
-        return float(holder.values[step.certainty])
+        return float(values[step.certainty])
 
     def range(self, statement: str) -> tuple[float, float]:
         """What the certainty could be, whatever the unknown inputs are. For a number, its interval."""
         if places := self.plan.range_at.get(statement):
             return self._outputs[places[0]], self._outputs[places[1]]
-        holder, step = self.locate(statement)
+        return self._range(statement)
+
+    def _range(self, statement: str) -> tuple[float, float]:
+        values, step = self._figures(statement)
         if isinstance(step, st.Choice):
-            ranges = [[holder.values[slot] for slot in value.degree[1:]] for value in step.operands]
+            ranges = [[values[slot] for slot in value.degree[1:]] for value in step.operands]
             return max(0.0, *(low for low, _ in ranges)), max(0.0, *(high for _, high in ranges))
-        low, high = (holder.values[slot] for slot in step.lanes[1:3])
+        low, high = (values[slot] for slot in step.lanes[1:3])
         return (low, high) if low == low else (-math.inf, math.inf)
 
     def value(self, name: str) -> float | str | None:
         """A number, a choice's leading value, or None if there is none. That of a yes/no is its certainty."""
         if (place := self.plan.number_at.get(name)) is not None:
             number = self._outputs[place]
-        elif choice := self.plan.choice_at.get(name):
+            return number if number == number else None
+        if choice := self.plan.choice_at.get(name):
             return choice[1][int(self._outputs[choice[0]])]
-        elif (place := self.plan.certainty_at.get(name)) is not None:
+        if (place := self.plan.certainty_at.get(name)) is not None:
             return self._outputs[place]
-        else:
-            holder, step = self.locate(name)
-            if isinstance(step, st.Choice) and step.atom:
-                values = (*self.plan.model.symbols[step.atom.name].values, None)
-                return values[int(holder.values[step.leader.position])]
-            number = holder.values[step.lanes[0]]
+        return self._value(name)
+
+    def _value(self, name: str) -> float | str | None:
+        values, step = self._figures(name)
+        if isinstance(step, st.Choice):
+            return (*self.engine.model.symbols[step.atom.name].values, None)[int(values[step.leader.position])]
+        number: float = values[step.lanes[0]]
         return number if number == number else None
 
     def settled(self, statement: str) -> bool:
         """Whether no unknown input can change the answer."""
         if (place := self.plan.settled_at.get(statement)) is not None:
             return bool(self._outputs[place])
-        holder, step = self.locate(statement)
-        return step.is_settled(holder.values)
+        return self._settled(statement)
+
+    def _settled(self, statement: str) -> bool:
+        values, step = self._figures(statement)
+        return step.is_settled(values)
 
     def ranked(self, name: str, sensitivity: float = 0) -> list[tuple[str, float]]:
         """A choice's values with their certainties, best first. Sensitivity 0 lists all with support, 100 the best."""
         if not 0 <= sensitivity <= 100:
             raise InputError(f"a sensitivity is from 0 to 100, not {sensitivity}", code="out-of-range")
         subject = self.atom(name)
-        values = self.plan.model.symbols[subject.name].values
+        values = self.engine.model.symbols[subject.name].values
         if subject.value is not None or not values:
             raise InputError(f"`{name}` is not a choice, so it has no values to rank", code="wrong-type")
         pairs = [(value, self.certainty(str(subject._replace(value=value)))) for value in values]

@@ -65,30 +65,44 @@ def admit_constants(
         else atom
         for atom in inputs
     ]
-    added = dict.fromkeys(subjects)
-    by_input: dict[Symbol, list[GroundAtom]] = defaultdict(list)
+    by_input: dict[Symbol, list[tuple[str, ...]]] = defaultdict(list)
     for atom in (atom for atom in atoms if atom.arguments):
-        by_input[model.symbols[atom.name]].append(atom)
+        by_input[model.symbols[atom.name]].append(atom.arguments)
+    return atoms, admit_rows(model, by_input, subjects, confirmed)
+
+
+def admit_rows(
+    model: Model,
+    by_input: Mapping[Symbol, Iterable[tuple[str, ...]]],
+    subjects: Subjects = (),
+    confirmed: Container[str] = (),
+) -> Subjects:
+    """The constants brought so far, with those in the arguments of some inputs."""
+    added = dict.fromkeys(subjects)
     for symbol in sorted(by_input, key=lambda symbol: not symbol.open):
         # Only other inputs' names are compared: two on one list are two things, however alike they are.
-        earlier = Case({}, tuple(added) if symbol.open else ())
+        earlier = tuple(added) if symbol.open else ()
         domains = [model.domains[symbol.name, index] for index in range(symbol.arity)]
-        others = [tuple(name for name in earlier.members(d)[len(d.constants) :] if name != d.unnamed) for d in domains]
-        for atom, index in product(by_input[symbol], range(symbol.arity)):
-            domain, constant = domains[index], atom.arguments[index]
-            if symbol.open and symbol.default is None and constant != domain.unnamed:
-                added[domain, NO_OTHERS] = None
-            if constant in domain.members or (domain, constant) in added:
-                continue
-            if domain.constants and not symbol.open:
-                advice = suggestion(constant, domain.constants, "it knows")
-                message = f"`{atom}`: the rulebase has no {domain.noun} `{constant}`"
-                raise InputError(message, advice, code="unknown-constant", input=str(atom))
-            is_sure = fold(constant) in confirmed or fold(constant) in model.spellings or constant == domain.unnamed
-            if not is_sure and (meant := slip_for(constant, domain, others[index])):
-                raise _slip(atom, constant, meant, domain)
-            added[domain, constant] = None
-    return atoms, tuple(added)
+        others = {d: tuple(x for home, x in earlier if home is d and x not in (NO_OTHERS, d.unnamed)) for d in domains}
+        is_whole_list = symbol.open and symbol.default is None
+        for row in by_input[symbol]:
+            for index, constant in enumerate(row):
+                domain = domains[index]
+                if is_whole_list and constant != domain.unnamed:
+                    added[domain, NO_OTHERS] = None
+                if constant in domain.members or (domain, constant) in added:
+                    continue
+                if domain.constants and not symbol.open:
+                    atom, advice = GroundAtom(symbol.name, row), suggestion(constant, domain.constants, "it knows")
+                    message = f"`{atom}`: the rulebase has no {domain.noun} `{constant}`"
+                    raise InputError(message, advice, code="unknown-constant", input=str(atom))
+                is_sure = (folded := fold(constant)) in confirmed or folded in model.spellings
+                if not (is_sure or constant == domain.unnamed) and (
+                    meant := slip_for(constant, domain, others[domain])
+                ):
+                    raise _slip(GroundAtom(symbol.name, row), constant, meant, domain)
+                added[domain, constant] = None
+    return tuple(added)
 
 
 def _slip(atom: GroundAtom, constant: str, meant: str, domain: Domain) -> InputError:

@@ -63,10 +63,23 @@ def unrecognised(subjects: Subjects) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-@lru_cache(8)
-def _indexed(names: tuple[str, ...]) -> tuple[dict[str, str], tuple[str, ...], set[str]]:
+_Names: TypeAlias = tuple[dict[str, str], tuple[str, ...], set[str]]
+"""Some names by their folded forms, those forms, and the same with a 0 for each run of digits."""
+
+
+def _indexed(names: tuple[str, ...]) -> _Names:
     spellings = {fold(name): name for name in names}
     return spellings, tuple(spellings), {_DIGITS.sub("0", name) for name in spellings}
+
+
+@lru_cache(8)
+def _named(domain: Domain) -> list[_Names]:
+    return [_indexed(names) for names in (domain.constants, domain.compared) if names]
+
+
+@lru_cache(8)
+def _known(domain: Domain, others: tuple[str, ...]) -> list[_Names]:
+    return [*_named(domain), _indexed(others)] if others else _named(domain)
 
 
 def slip_for(name: str, domain: Domain, others: tuple[str, ...] = ()) -> str | None:
@@ -75,12 +88,12 @@ def slip_for(name: str, domain: Domain, others: tuple[str, ...] = ()) -> str | N
     One that differs from a constant only in its digits, as `b6` does from `b12`, is a name in its own right.
     """
     name = fold(name)[:200]
+    groups, pattern = _known(domain, others), _DIGITS.sub("0", name)
+    if any(pattern in patterns for _, _, patterns in groups):
+        return None
     words = _SEPARATORS.split(name)
     parts = [joint.join(words[i : i + size]) for size in (3, 2, 1) for i in range(len(words)) for joint in " _-"]
     parts += [name[:end] for end in range(_SHORTEST_STEM, len(name))]
-    groups = [_indexed(names) for names in (domain.constants, domain.compared, others) if names]
-    if any(_DIGITS.sub("0", name) in patterns for _, _, patterns in groups):
-        return None
     for spellings, folded, _ in groups:
         held = (part for part in parts if part in spellings and not part.isdecimal())
         longer = (known for known in shortlist(name, folded) if known.startswith(name))

@@ -6,28 +6,21 @@ Only variables that no such statement binds range over all their constants.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from itertools import product
-from typing import TypeAlias
 
 from ...language.model import Clause, DecisionList, Domain, Model, Position
 from ...language.syntax import tree as s
 from ...language.syntax.limits import MAX_INSTANCES
 from ...language.syntax.words import fold
-from ..atoms import GroundAtom, arguments_of, value_of
+from ..atoms import Binding, GroundAtom
+from .facts import Facts, Supports, add_supports, stated_by
+from .facts import Instance as Instance
 from .needs import Atom, atom_of, is_listing
 from .tabling import Demand, Row, Search, given_part
 
-Binding: TypeAlias = Mapping[str, str]
 _MOST_REPORTED = 10_000
-
-
-@dataclass(slots=True, eq=False)
-class Instance:
-    clause: Clause
-    binding: Binding
 
 
 class Grounding:
@@ -38,13 +31,14 @@ class Grounding:
 
     def __init__(
         self,
-        model: Model,
+        facts: Facts,
         subjects: Iterable[tuple[Domain, str]],
         exceptions: Sequence[GroundAtom] | None = None,
         roots: Sequence[GroundAtom] | None = None,
         most: int = MAX_INSTANCES,
     ) -> None:
-        self.model, self._most = model, most
+        self.model = model = facts.model
+        self._facts, self._most = facts, most
         self.constants = {domain: list(domain.constants) for domain in set(model.domains.values())}
         for domain, constant in subjects:
             self.constants[domain].append(constant)
@@ -54,20 +48,27 @@ class Grounding:
             if domain.unnamed in constants[len(domain.constants) :]
         }
         """Each constant that stands for subjects that the case has not named, with what a result then needs."""
-        self.supports: dict[GroundAtom, list[tuple[Instance, s.Conclusion]]] = defaultdict(list)
-        """For each statement, the instances that conclude about it."""
         self.listed: dict[tuple[Clause, Row], list[Instance]] = defaultdict(list)
         """The instances of each rule of a decision list, by the list's subjects."""
         self._demand = Demand()
-        self.size = 0
-        """The number of instances."""
-        general = {clause: variables for clause in model.clauses if (variables := self._variables(clause))}
+        self._instances: list[Instance] = []
+        general = {clause: variables for clause in facts.others if (variables := self._variables(clause))}
         bindings = self._search(general, exceptions, roots) if general else {}
-        for clause in model.clauses:
+        for clause in facts.others:
             if clause not in general:
                 self._add(Instance(clause, {}))
             for row in bindings.get(clause, ()):
                 self._add(Instance(clause, dict(zip(general[clause], row, strict=False))))
+        self.size = len(self._instances)
+        """The number of instances, apart from the `facts`."""
+
+    @cached_property
+    def _concluded(self) -> Supports:
+        return add_supports(self.model, {}, self._instances)
+
+    @cached_property
+    def supports(self) -> Supports:
+        return self._facts.supports | self._concluded if self._facts.supports else self._concluded
 
     @cached_property
     def spellings(self) -> dict[Domain, dict[str, str]]:
@@ -102,11 +103,11 @@ class Grounding:
         roots: Sequence[GroundAtom] | None,
     ) -> dict[Clause, Iterable[Row]]:
         model = self.model
-        ground = [clause for clause in model.clauses if clause not in general]
-        stated = [*self._stated(ground), *((given.name, given.arguments) for given in exceptions or ())]
+        ground = [clause for clause in self._facts.others if clause not in general]
+        stated = [*stated_by(model, ground), *((given.name, given.arguments) for given in exceptions or ())]
         listed = frozenset(() if exceptions is None else (name for name, x in model.symbols.items() if is_listing(x)))
-        search = Search(model, self.constants, general, stated, listed, self._most)
-        for pattern in self._goals() if roots is None else map(self._atom, roots):
+        search = Search(model, self.constants, general, self._facts.tables, stated, listed, self._most)
+        for pattern in _goal_patterns(model) if roots is None else map(self._atom, roots):
             search.ask(*given_part(pattern))
         for clause in ground:
             for ref, value, _ in clause.mentions + clause.formula_mentions:
@@ -115,17 +116,6 @@ class Grounding:
                 search.start_list(*self.model.places[clause], ())
         self._demand = search.demand
         return search.finish()
-
-    def _stated(self, clauses: Iterable[Clause]) -> Iterator[tuple[str, Row]]:
-        for conclusion in (conclusion for clause in clauses for conclusion in clause.conclusions):
-            if not conclusion.stance:
-                ref, value = conclusion.subject, conclusion.value
-                row = given_part(atom_of(self.model, ref.name, ref.arguments, value))[2] if value else None
-                yield ref.name, row or arguments_of(ref, {})
-
-    def _goals(self) -> Iterator[Atom]:
-        goals = self.model.with_role("goal")
-        return (atom_of(self.model, goal.name, pattern) for goal in goals for pattern in goal.patterns)
 
     def _atom(self, atom: GroundAtom) -> Atom:
         value = atom_of(self.model, atom.name, (), s.Word(atom.value) if atom.value else None).terms
@@ -137,31 +127,36 @@ class Grounding:
 
     def _add(self, instance: Instance) -> None:
         clause, binding = instance.clause, instance.binding
-        self.size += 1
+        self._instances.append(instance)
         if clause in self.model.places:
             self.listed[clause, self.subjects(self.model.places[clause][0], binding)].append(instance)
-        for conclusion in clause.conclusions:
-            name, value = conclusion.subject.name, None
-            choice = conclusion.value and (symbol := self.model.symbols[name]).values
-            if choice and conclusion.value and (value := value_of(symbol, conclusion.value, binding)) is None:
-                continue
-            atom = GroundAtom(name, arguments_of(conclusion.subject, binding), value)
-            self.supports[atom].append((instance, conclusion))
 
     def goals(self) -> list[GroundAtom]:
-        """The statements that the goals stand for. Of a great many, only those that some rule concludes about."""
-        found: dict[GroundAtom, None] = {}
-        for name, terms in self._goals():
-            pattern = terms[: self.model.symbols[name].arity]
-            lists = [
-                (term,) if isinstance(term, str) else self.constants[self.model.domains[name, index]]
-                for index, term in enumerate(pattern)
-            ]
-            rows: Iterable[Row] = product(*lists)
-            if math.prod(map(len, lists)) > max(_MOST_REPORTED, *map(len, lists), 0):
-                rows = (atom.arguments for atom in self.supports if atom.name == name)
-            found.update((GroundAtom(name, row), None) for row in rows if _fits(pattern, row))
-        return list(found)
+        return goal_atoms(self.model, self.constants.__getitem__, self._stated)
+
+    def _stated(self, name: str) -> Iterable[GroundAtom]:
+        return [atom for atom in self._concluded if atom.name == name] or self.supports
+
+
+def _goal_patterns(model: Model) -> Iterator[Atom]:
+    return (atom_of(model, goal.name, pattern) for goal in model.with_role("goal") for pattern in goal.patterns)
+
+
+def goal_atoms(
+    model: Model, constants: Callable[[Domain], Sequence[str]], concluded: Callable[[str], Iterable[GroundAtom]]
+) -> list[GroundAtom]:
+    """The statements that the goals stand for. Of a great many, only those that some rule concludes about."""
+    found: dict[GroundAtom, None] = {}
+    for name, terms in _goal_patterns(model):
+        pattern = terms[: model.symbols[name].arity]
+        lists = [(x,) if isinstance(x, str) else constants(model.domains[name, i]) for i, x in enumerate(pattern)]
+        rows: Iterable[Row] = product(*lists)
+        if is_many := math.prod(map(len, lists)) > max(_MOST_REPORTED, *map(len, lists), 0):
+            rows = (atom.arguments for atom in concluded(name) if atom.name == name)
+        if is_many or len(set(pattern)) < len(pattern):
+            rows = filter(partial(_fits, pattern), rows)
+        found.update((GroundAtom(name, row), None) for row in rows)
+    return list(found)
 
 
 def _fits(pattern: Sequence[str | s.Variable], row: Row) -> bool:

@@ -2,7 +2,7 @@
 
 This is tabled resolution. Asking for `reach(a, ?x)` starts each rule that could conclude it, with `?a` bound. A rule
 joins its needs one `_Stage` at a time, asking for each in turn. A binding that needs a concluded name waits at that
-name's `_Table`, and meets each row exactly once, whichever of the two comes first.
+name's `Table`, and meets each row exactly once, whichever of the two comes first.
 """
 
 import math
@@ -44,7 +44,7 @@ class _Index:
             self.rows[key(row)].append(row)
 
 
-class _Table:
+class Table:
     """The statements of one name that could be above 0."""
 
     def __init__(self) -> None:
@@ -77,7 +77,7 @@ class _Rule:
         self.cells: dict[str | s.Variable, int] = {s.Variable(name): cell for cell, name in enumerate(variables)}
         self.found: dict[Row, None] = {}
         self.stages: dict[tuple[tuple[Need, ...], frozenset[int]], _Stage] = {}
-        self.concludes: list[tuple[_Table, Callable[[Row], Row]]] = []
+        self.concludes: list[tuple[Table, Callable[[Row], Row]]] = []
         self.asks: list[tuple[str, Places, Callable[[Row], Row]]] = []
         self.branches = False
         """Whether its need has alternatives, by which one binding could come twice."""
@@ -145,20 +145,24 @@ def given_part(atom: Atom) -> tuple[str, Places, Row]:
 
 
 class Search:
-    """`general` holds the clauses with variables, and `stated` every row that needs no rule of those."""
+    """`general` holds the clauses with variables, and `facts` and `stated` every row that needs no rule of those.
+
+    The tables of `facts` gain indexes and nothing else, so searches can share them.
+    """
 
     def __init__(
         self,
         model: Model,
         constants: Mapping[Domain, Sequence[str]],
         general: Mapping[Clause, Mapping[str, Position]],
+        facts: Mapping[str, Table],
         stated: Iterable[tuple[str, Row]],
         listed: frozenset[str],
         most: int,
     ) -> None:
         self.model, self.constants, self._most = model, constants, most
         self.demand = Demand()
-        self._tables: dict[str, _Table] = defaultdict(_Table)
+        self._tables: dict[str, Table] = defaultdict(Table, facts)
         self._ready: deque[_Stage] = deque()
         self._instances = self._work = 0
         self._recursive = {name for _, name, _ in model.cyclic}
@@ -323,7 +327,7 @@ class Search:
             for binding in fresh:
                 self.start_list(*self.model.places[rule.owner], binding)
 
-    def _add_rows(self, table: _Table, rows: Iterable[Row]) -> None:
+    def _add_rows(self, table: Table, rows: Iterable[Row]) -> None:
         for row in rows:
             if row not in table.rows:
                 table.rows[row] = None

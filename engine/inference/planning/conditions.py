@@ -1,17 +1,16 @@
 """Planning the conditions and formulas of a rule, once everything that they mention has been planned."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import assert_never, cast
 
 from ...calculus import certainty, degrees, quantities, shapes
-from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, FALSE, TRUE, UNKNOWN, Degree, exact
-from ...calculus.program.instructions import ZERO, Program
+from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, FALSE, TRUE, Degree, exact
+from ...calculus.program.instructions import ZERO, Program, Slot
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
 from ..atoms import GroundAtom, arguments_of, constant_of, value_of
-from ..grounding.instances import Grounding
-from ..grounding.needs import is_listing
 from . import steps as st
 from .steps import Context, Step
 
@@ -28,24 +27,29 @@ def input_offsets(model: Model) -> tuple[dict[GroundAtom, int], int]:
     return offsets, width
 
 
-class ConditionPlanner:
-    """With `known`, the plan holds only for cases in which no input is unknown, and most ranges need no slots."""
+class ConditionPlanner(ABC):
+    """A subclass says where answers come from, and what is known of constants."""
 
-    def __init__(self, grounding: Grounding, known: bool) -> None:
-        self.grounding, self.model, self.known = grounding, grounding.model, known
+    def __init__(self, model: Model) -> None:
+        self.model = model
         self.program = Program()
         self.steps: dict[GroundAtom, st.AtomStep] = {}
-        self.offsets, self.width = input_offsets(self.model)
         self._primitives = {"and": CONJUNCTIONS[self.model.conjunction], "or": DISJUNCTIONS[self.model.disjunction]}
         self._positive: dict[Step, Step] = {}
 
-    def _input_slot(self, symbol: Symbol, atom: GroundAtom) -> int:
-        if (offset := self.offsets.get(atom.subject)) is None:
-            offset = self.offsets[atom.subject] = self.width
-            self.width += symbol.type.width
-        if symbol.values:
-            return self.program.leaf("option", offset + symbol.positions[atom.value or symbol.values[0]])
-        return self.program.leaf("option" if is_listing(symbol) else "input", offset)
+    @abstractmethod
+    def _input_slot(self, symbol: Symbol, atom: GroundAtom) -> Slot: ...
+
+    @abstractmethod
+    def _is_known(self, symbol: Symbol) -> bool:
+        """Whether an input is sure to have an answer, so that its range needs no slots."""
+
+    @abstractmethod
+    def _same(self, first: str, second: str, wanted: bool) -> Degree:
+        """The degree to which two constants are the same or, if that is not `wanted`, different."""
+
+    def _value(self, symbol: Symbol, value: s.Argument, context: Context) -> str | None:
+        return value_of(symbol, value, context.binding)
 
     def step(self, atom: GroundAtom) -> st.AtomStep:
         """The step of an input, of a term, of a choice as a whole, or of something already planned."""
@@ -61,11 +65,11 @@ class ConditionPlanner:
             step = st.Choice(exact(leader.certainty), values, atom, leader)
         else:
             assert symbol.role == "input", atom
-            slot = self._input_slot(symbol, atom)
+            slot, known = self._input_slot(symbol, atom), self._is_known(symbol)
             if symbol.type.is_quantity:
-                step = st.Input(quantities.supplied(program, slot, symbol.type.range, self.known), (), atom)
+                step = st.Input(quantities.supplied(program, slot, symbol.type.range, known), (), atom)
             else:
-                degree = exact(slot) if self.known else degrees.if_known(program, slot)
+                degree = exact(slot) if known else degrees.if_known(program, slot)
                 step = st.Input(degrees.without_noise(program, degree), (), atom)
         self.steps[atom] = step
         return step
@@ -131,7 +135,7 @@ class ConditionPlanner:
     def _is_unknown(self, node: s.IsUnknown, context: Context) -> Step:
         symbol = self.model.symbols[node.subject.name]
         subject = GroundAtom(symbol.name, arguments_of(node.subject, context.binding), next(iter(symbol.values), None))
-        missing = ZERO if self.known else self.program.emit("missing", self._input_slot(symbol, subject))
+        missing = ZERO if self._is_known(symbol) else self.program.emit("missing", self._input_slot(symbol, subject))
         plain = s.IsUnknown(node.subject, at=node.at)
         asked = self.step(subject)
         assert isinstance(asked, st.Input)
@@ -140,7 +144,7 @@ class ConditionPlanner:
 
     def _is(self, node: s.Is, context: Context) -> Step:
         symbol = self.model.symbols[node.subject.name]
-        value, negated = value_of(symbol, node.value, context.binding), node.negated
+        value, negated = self._value(symbol, node.value, context), node.negated
         step: Step
         if value is None:
             step = st.Same(FALSE, (), s.Is(node.subject, node.value, at=node.at), context)
@@ -160,10 +164,10 @@ class ConditionPlanner:
             truths = []
             for words, operator in zip(pairwise(node.operands), node.operators, strict=True):
                 first, second = (constant_of(operand, context.binding) for operand in words)
-                if words[0] != words[1] and self.grounding.may_be_same(first, second):
-                    truths.append(UNKNOWN)
+                if words[0] == words[1]:
+                    truths.append(TRUE if operator == "=" else FALSE)
                 else:
-                    truths.append(TRUE if (first.casefold() == second.casefold()) == (operator == "=") else FALSE)
+                    truths.append(self._same(first, second, operator == "="))
             return st.Same(degrees.join(self.program, "min", truths), (), node, context)
         sides = [self.formula(operand, context) for operand in node.operands]
         links = []

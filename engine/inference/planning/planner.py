@@ -5,15 +5,18 @@ from typing import NamedTuple, TypeAlias
 
 from ...calculus import certainty, degrees, fixpoint, number_goals
 from ...calculus.degrees import FALSE, TRUE, UNKNOWN, Degree, exact
+from ...calculus.program.instructions import Program, Slot
+from ...calculus.quantities import Quantity
 from ...language.checking.clauses import variables_in
 from ...language.graph import components
 from ...language.model import DecisionList, Mention, Symbol
 from ...language.syntax import tree as s
-from ..atoms import GroundAtom, arguments_of, value_of
+from ..atoms import GroundAtom, arguments_of, is_same, value_of
 from ..grounding.instances import Grounding, Instance
+from ..grounding.needs import is_listing
 from ..grounding.tabling import Row
 from . import steps as st
-from .conditions import ConditionPlanner
+from .conditions import ConditionPlanner, input_offsets
 from .steps import Context, Step
 
 
@@ -28,11 +31,69 @@ class _Gate(NamedTuple):
 _Vertex: TypeAlias = GroundAtom | _Gate
 
 
+def strength_of(program: Program, conclusion: s.Conclusion, matched: Degree) -> Degree:
+    cf = conclusion.factor
+    return matched if cf == 1.0 else degrees.apply(program, "scale", matched, cf)
+
+
+def believe(
+    program: Program, symbol: Symbol, strengths: Iterable[tuple[str, Degree]]
+) -> tuple[Degree, certainty.Evidence]:
+    """The certainty that some rules give. With each one's strength is its stance, or else "cyclic"."""
+    sides: dict[str, list[Degree]] = {"": [], "not": [], "never": [], "cyclic": []}
+    for side, strength in strengths:
+        sides[side].append(strength)
+    evidence = certainty.combine(program, sides[""], sides["not"], symbol.combine == "max")
+    lanes = degrees.join(program, "max", [evidence.net, *sides["cyclic"]])
+    return certainty.veto(program, lanes, sides["never"]) if sides["never"] else lanes, evidence
+
+
+def reckon(
+    program: Program, symbol: Symbol, strengths: Iterable[tuple[Degree, Quantity | str]]
+) -> tuple[Quantity, number_goals.Aggregate]:
+    """The number that some rules give. With each one's strength is the formula or term that it concludes."""
+    terms: dict[str, list[Degree]] = {term: [] for term in symbol.terms}
+    formulas = []
+    for strength, concluded in strengths:
+        if isinstance(concluded, str):
+            terms[concluded].append(strength)
+        else:
+            formulas.append((strength, concluded))
+    if any(terms.values()) and symbol.range:
+        scaled = symbol.implication == "product"
+        defuzzifier = number_goals.Defuzzifier(tuple(symbol.terms.values()), symbol.range, scaled, symbol.defuzzify)
+        aggregate = number_goals.from_terms(program, defuzzifier, list(terms.values()))
+    else:
+        aggregate = number_goals.from_formulas(program, symbol.combine, formulas)
+    default = answer if isinstance(answer := symbol.default_answer, float) else None
+    return number_goals.conclude(program, aggregate, default, symbol.range, symbol.provisional), aggregate
+
+
 class Planner(ConditionPlanner):
+    """With `known`, the plan holds only for cases in which no input is unknown."""
+
     def __init__(self, grounding: Grounding, known: bool) -> None:
-        super().__init__(grounding, known)
+        super().__init__(grounding.model)
+        self.grounding, self.known = grounding, known
+        self.offsets, self.width = input_offsets(self.model)
         self._premises: dict[Instance, tuple[Step | None, Degree]] = {}
         self._gates: dict[_Gate, st.Gate] = {}
+
+    def _input_slot(self, symbol: Symbol, atom: GroundAtom) -> Slot:
+        if (offset := self.offsets.get(atom.subject)) is None:
+            offset = self.offsets[atom.subject] = self.width
+            self.width += symbol.type.width
+        if symbol.values:
+            return self.program.leaf("option", offset + symbol.positions[atom.value or symbol.values[0]])
+        return self.program.leaf("option" if is_listing(symbol) else "input", offset)
+
+    def _is_known(self, symbol: Symbol) -> bool:
+        return self.known
+
+    def _same(self, first: str, second: str, wanted: bool) -> Degree:
+        if self.grounding.may_be_same(first, second):
+            return UNKNOWN
+        return TRUE if is_same(first, second) == wanted else FALSE
 
     def plan(self, atoms: Sequence[GroundAtom]) -> list[st.AtomStep]:
         roots: list[_Vertex] = [root for atom in atoms for root in self._concluded_parts(atom)]
@@ -121,8 +182,7 @@ class Planner(ConditionPlanner):
         premise, passed = self._premise(instance)
         earlier = self._gates[gate] if (gate := self._gate_before(instance)) else None
         matched = degrees.join(self.program, "min", (passed, earlier.degree)) if earlier else passed
-        cf = conclusion.factor
-        strength = matched if cf == 1.0 else degrees.apply(self.program, "scale", matched, cf)
+        strength = strength_of(self.program, conclusion, matched)
         formula = self.formula(conclusion.formula, context) if conclusion.formula else None
         cyclic = (clause, atom.name, atom.value) in self.model.cyclic
         operands = [step for step in (earlier, premise, formula) if step]
@@ -158,34 +218,20 @@ class Planner(ConditionPlanner):
         if len(rules) == 1 and not (firing := rules[0].firing).cyclic and not firing.conclusion.stance:
             alone = rules[0].degree  # as most facts are
             return st.Belief(alone, rules, atom, certainty.Evidence(alone, FALSE, alone, None))
-        sides: dict[str, list[Degree]] = {"": [], "not": [], "never": [], "cyclic": []}
-        for rule in rules:
-            firing = rule.firing
-            sides["cyclic" if firing.cyclic else firing.conclusion.stance].append(rule.degree)
-        by_strongest = self.model.symbols[atom.name].combine == "max"
-        evidence = certainty.combine(self.program, sides[""], sides["not"], by_strongest)
-        lanes = degrees.join(self.program, "max", [evidence.net, *sides["cyclic"]])
-        if sides["never"]:
-            lanes = certainty.veto(self.program, lanes, sides["never"])
+        sides = ("cyclic" if rule.firing.cyclic else rule.firing.conclusion.stance for rule in rules)
+        strengths = zip(sides, (rule.degree for rule in rules), strict=True)
+        lanes, evidence = believe(self.program, self.model.symbols[atom.name], strengths)
         return st.Belief(lanes, rules, atom, evidence)
 
     def _number(self, symbol: Symbol, atom: GroundAtom) -> st.NumberGoal:
         rules = self._rules(atom)
-        terms: dict[str, list[Degree]] = {term: [] for term in symbol.terms}
-        formulas = []
+        strengths: list[tuple[Degree, Quantity | str]] = []
         for rule in rules:
             if (firing := rule.firing).formula:
-                formulas.append((rule.degree, firing.formula.quantity))
+                strengths.append((rule.degree, firing.formula.quantity))
             elif isinstance(firing.conclusion.value, s.Word):
-                terms[firing.conclusion.value.text].append(rule.degree)
-        if any(terms.values()) and symbol.range:
-            scaled = symbol.implication == "product"
-            defuzzifier = number_goals.Defuzzifier(tuple(symbol.terms.values()), symbol.range, scaled, symbol.defuzzify)
-            aggregate = number_goals.from_terms(self.program, defuzzifier, list(terms.values()))
-        else:
-            aggregate = number_goals.from_formulas(self.program, symbol.combine, formulas)
-        default = answer if isinstance(answer := symbol.default_answer, float) else None
-        lanes = number_goals.conclude(self.program, aggregate, default, symbol.range, symbol.provisional)
+                strengths.append((rule.degree, firing.conclusion.value.text))
+        lanes, aggregate = reckon(self.program, symbol, strengths)
         return st.NumberGoal(lanes, rules, atom, aggregate)
 
     def _cycle(self, atoms: list[GroundAtom]) -> None:

@@ -1,0 +1,115 @@
+"""Running the cases of one rulebase by joins."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ...language.model import Domain
+from ...language.syntax.words import fold
+from ..atoms import GroundAtom
+from ..cases.case import Case, read_case
+from ..cases.subjects import Subjects
+from ..evaluation import Evaluation
+from ..grounding.instances import goal_atoms
+from ..grounding.needs import atom_of
+from ..grounding.tabling import given_part
+from .answers import Reader, Tables
+from .joined import Joined
+from .queries import Queries
+from .relations import NotJoinable, Relations
+from .writing import Function
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
+_SMALL_CASE = 100
+_Prepared: TypeAlias = tuple[Queries, Callable[[Tables], None]]
+_Beliefs: TypeAlias = dict[str, tuple[str, tuple[str, ...]]]
+"""The name and arguments of some yes/nos, by their text."""
+_Goals: TypeAlias = tuple[list[str], _Beliefs]
+
+
+class Joiner:
+    """What all the cases of a rulebase share. Making one raises `NotJoinable` if the planner must run them."""
+
+    def __init__(self, engine: "Engine[Any]", result_type: type[Evaluation]) -> None:
+        model, self._engine = engine.model, engine
+        self._result_type: type[Joined] = type(result_type.__name__, (Joined, result_type), {"__slots__": ()})
+        self.model, self._relations, self._reader = model, Relations(model), Reader(model)
+        self.beliefs: _Beliefs = {}
+        """Those that have been asked about in the rulebase's own constants."""
+        self._prepared: Callable[[bool], _Prepared | None] = cache(self._prepare)
+        self._goals: _Goals | None = None
+
+    @cached_property
+    def spellings(self) -> dict[Domain, dict[str, str]]:
+        return {domain: {fold(word): word for word in domain.constants} for domain in set(self.model.domains.values())}
+
+    def run(self, given: Case | Mapping[str, Any]) -> Joined | None:
+        """The result of a case, or None if it is one for the planner."""
+        if type(given) is dict and (reading := self._reader.of_plain(given)):
+            given = given.copy()
+        else:
+            given = given if isinstance(given, Case) else read_case(self.model, given)
+            reading = self._reader.of_case(given)
+        answers, subjects, is_known = reading
+        prepared = self._prepared(is_known)
+        if prepared is None or (subjects and any(word == domain.unnamed for domain, word in subjects)):
+            return None
+        tables = Tables(answers, self._engine.constants(subjects) if subjects else self._engine.own_constants)
+        try:
+            prepared[1](tables)
+        except NotJoinable:
+            if tables.turns < 0 and sum(map(len, answers.values())) <= _SMALL_CASE:
+                self._prepared = lambda known: None  # the rules are to blame, and the next case would fare no better
+            return None
+        return self._result_type(self._engine, self, prepared[0], tables, given)
+
+    def _prepare(self, known: bool) -> _Prepared | None:
+        """The queries, and a function that works out the goals.
+
+        It leaves a goal with variables until it is asked about, if it may hold for subjects that a case does not list.
+        """
+        queries, function = Queries(self._relations, known), Function(0)
+        try:
+            for goal in self.model.with_role("goal"):
+                for pattern in goal.patterns:
+                    _, places, key = given_part(atom_of(self.model, goal.name, pattern))
+                    constants = [function.held(word) for word in key]
+                    if goal.type.is_quantity:
+                        call = queries.call(function, queries.number(goal.name), constants)
+                    else:
+                        queries.reader(goal.name)
+                        is_whole = queries.is_whole(goal.name)
+                        call = queries.table(function, goal.name, *(((), ()) if is_whole else (places, constants)))
+                    relation = self._relations.of[goal.name]
+                    if len(places) == goal.arity or relation.is_listed or relation.cycle:
+                        function.add(call)
+            return queries, function.define("None")
+        except (NotJoinable, RecursionError):
+            return None
+
+    def goals(self, result: Evaluation, subjects: Subjects) -> _Goals:
+        """Those that a plan would have. They are kept if they serve every case that brings no constants."""
+        model, engine, is_shared = self.model, self._engine, subjects == self._engine.own_constants
+        if is_shared and self._goals:
+            return self._goals
+
+        def concluded(name: str) -> list[GroundAtom]:
+            nonlocal is_shared
+            plans = engine.plans(result.case.subjects, result.case.answers)
+            is_shared &= plans.serves_any_answers
+            return plans.roots
+
+        atoms = goal_atoms(model, Case({}, subjects).members, concluded)
+        texts, unnamed = list(map(str, atoms)), {word for domain, word in subjects if word == domain.unnamed}
+        names = {goal.name for goal in model.with_role("goal") if goal.type.is_condition}
+        pairs = zip(texts, atoms, strict=True)
+        goals = texts, {text: x[:2] for text, x in pairs if x.name in names and unnamed.isdisjoint(x.arguments)}
+        if is_shared:
+            self._goals = goals
+        return goals
+
+    @property
+    def rules(self) -> int:
+        return len(self._relations.bodies)

@@ -1,0 +1,255 @@
+"""For each name and each set of its arguments that may be given, a function from those to the table of the others.
+
+A function is written when it is first needed, and serves every case, whatever its constants are called.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+from ...language.checking.clauses import variables_in
+from ...language.model import Clause, Symbol
+from ...language.syntax import tree as s
+from ...language.syntax.words import fold
+from ..grounding.tabling import Places
+from .cycles import Cycle
+from .joins import Join
+from .kernels import Kernel
+from .numbers import Concluded, Reckoner
+from .relations import Relations, Rule, Table, grouped, is_variable, nested, variable
+from .writing import Function, key_text
+
+_MOST_SHARED = 50_000
+
+
+class Query(NamedTuple):
+    call: Callable[..., Any]
+    reads_case: bool
+
+
+class _Shared(dict[Any, Any]):
+    """Results that follow from the facts alone, kept for all cases."""
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if len(self) >= _MOST_SHARED:
+            self.clear()
+        super().__setitem__(key, value)
+
+
+class Queries:
+    """With `known`, they serve only cases in which every input has an answer, or has arguments and no default."""
+
+    def __init__(self, relations: Relations, known: bool) -> None:
+        self.relations, self.model, self._known = relations, relations.model, known
+        self._shared = _Shared()
+        # Each of these is worked out once. Threads that race make equal things, and either will do.
+        self.is_open, self.strength, self._belief = cache(self._is_open), cache(self._rule), cache(self._combination)
+        self.query, self.number, self.passed = cache(self._query), cache(self._number), cache(self._passed)
+        self.reader, self._solution, self._facts = cache(self._reader), cache(self._cycle), cache(self._stated)
+        self._nesting = cache(self._nest)
+
+    # What the arithmetic is, and whether its ranges can be open.
+
+    def _kernel(self) -> Kernel:
+        return Kernel(self.relations, self._known, self.is_open)
+
+    def _rule(self, rule: Rule) -> Kernel:
+        return self._kernel().of_rule(rule.body.clause, rule.conclusion)
+
+    def _any_open(self, rules: Iterable[Rule]) -> bool:
+        return any(self.strength(rule).is_open for rule in rules)
+
+    def _combination(self, name: str) -> Kernel:
+        """Of a name's tables of facts, and then its groups of rules."""
+        relation = self.relations.of[name]
+        are_open = [*(False for _ in relation.facts), *map(self._any_open, relation.groups.values())]
+        return self._kernel().of_belief(self.model.symbols[name], relation.stances, are_open)
+
+    def _is_open(self, subject: str | Clause) -> bool:
+        if isinstance(subject, Clause):
+            return self._kernel().of_premise(subject).is_open
+        if not (cycle := self.relations.of[subject].cycle):
+            return self._belief(subject).is_open
+        # A cycle is open only if something outside it is.
+        kernel = partial(Kernel, self.relations, self._known, lambda other: other not in cycle and self.is_open(other))
+        rules = (rule for name in cycle for rule in self.relations.of[name].cyclic)
+        opened = (kernel().of_rule(rule.body.clause, rule.conclusion).is_open for rule in rules)
+        return any(opened) or any(self._belief(name).is_open for name in cycle)
+
+    def zero(self, name: str) -> str:
+        return _zero(self.is_open(name))
+
+    def positions(self, symbol: Symbol) -> dict[str, int]:
+        """The index of each of a choice's values, spelt as a constant."""
+        return {self.model.spellings[fold(value)]: index for value, index in symbol.positions.items()}
+
+    # Expressions for tables.
+
+    def is_whole(self, name: str) -> bool:
+        """Whether all of a name's table is at hand, so that it need not be asked for by its arguments."""
+        return self.relations.is_listed(name) or not self.relations.of[name].rules
+
+    def call(self, function: Function, query: Query, arguments: Iterable[str] = ()) -> str:
+        function.reads_case |= query.reads_case
+        return f"{function.held(query.call)}({', '.join(['case', *arguments])})"
+
+    def whole(self, function: Function, name: str) -> str:
+        if name not in self.relations.of:
+            function.reads_case = True
+            return f"case.answers[{function.held(name)}]"
+        if self.relations.of[name].rules:
+            return self.call(function, self.query(name, ()))
+        return function.held(self._facts(name))
+
+    def nested(self, function: Function, name: str, order: Places) -> str:
+        """A name for a whole table, nested by its columns in some order."""
+        if len(order) < 2:
+            return function.let(self.whole(function, name))
+        return function.let(self.call(function, self._nesting(name, order)))
+
+    def _nest(self, name: str, order: Places) -> Query:
+        if name in self.relations.of and not self.relations.of[name].rules:
+            index = nested(self._facts(name), order)
+            return Query(lambda case: index, False)
+        function = Function(0)
+        return self._finish(function, f"{function.held(nested)}({self.whole(function, name)}, {order})")
+
+    def table(self, function: Function, name: str, places: Places, key: Sequence[str]) -> str:
+        """The rows of a name that have some constants, by their other arguments."""
+        return self.call(function, self.query(name, places), key)
+
+    def row(self, function: Function, name: str, row: Sequence[str], otherwise: str) -> str:
+        if self.is_whole(name):
+            return f"{self.whole(function, name)}.get({key_text(row)}, {otherwise})"
+        cycle = self.relations.of[name].cycle
+        places = tuple(sorted(self.relations.kept_places(cycle)) if cycle else range(len(row)))
+        rest = key_text(word for place, word in enumerate(row) if place not in places)
+        return f"{self.table(function, name, places, [row[place] for place in places])}.get({rest}, {otherwise})"
+
+    # Functions.
+
+    def _finish(self, function: Function, result: str) -> Query:
+        return Query(function.define(result, self._shared), function.reads_case)
+
+    def _reader(self, name: str) -> Callable[..., Any]:
+        """From a case and a row to its degree."""
+        symbol = self.model.symbols[name]
+        function = Function(symbol.arity + bool(symbol.values))
+        row, zero = function.parameters, self.zero(name)
+        if name in self.relations.opposed and self.relations.of[name].rules:  # its whole table lacks the negative rows
+            return function.define(f"{self.table(function, name, _all(row), row)}.get((), {zero})")
+        return function.define(self.row(function, name, row, zero))
+
+    def _stated(self, name: str) -> Table:
+        """The table of a name that only facts conclude."""
+        function = Function(0)
+        return dict(function.define(self.concluded(function, name, ()))(None))
+
+    def _query(self, name: str, places: Places) -> Query:
+        function = Function(len(places))
+        if not (cycle := self.relations.of[name].cycle):
+            return self._finish(function, self.concluded(function, name, places))
+        kept = tuple(sorted(self.relations.kept_places(cycle).intersection(places)))
+        given = dict(zip(places, function.parameters, strict=True))
+        key = [given.pop(place) for place in kept]
+        if not given:
+            tables = self.call(function, self._solution(cycle, kept), key)
+            return Query(function.define(f"{tables}[{cycle.index(name)}]"), function.reads_case)
+        columns = [place for place in range(self.model.symbols[name].arity) if place not in kept]
+        inner = Function(len(kept))
+        table, others = self.table(inner, name, kept, inner.parameters), [columns.index(place) for place in given]
+        groups = self.call(function, self._finish(inner, f"{inner.held(grouped)}({table}, {others})"), key)
+        return Query(function.define(f"{groups}.get({key_text(given.values())}, NOTHING)"), function.reads_case)
+
+    def _joins(self, function: Function, rule: Rule, places: Places) -> Iterable[Join]:
+        """Open in turn the loops of each alternative of a rule, for the function's constants in its conclusion."""
+        for patterns in rule.body.alternatives:
+            with function.scope():
+                join = Join(self, function)
+                join.match([rule.head[place] for place in places], function.parameters)
+                join.bind(rule.body, patterns)
+                yield join
+
+    def concluded(self, function: Function, name: str, places: Places) -> str:
+        """The table that a name's facts and rules give, leaving out the rules on a cycle.
+
+        Evidence against and vetoes are sought only for the rows that are asked for or have support.
+        """
+        relation, symbol, tables = self.relations.of[name], self.model.symbols[name], []
+        width = symbol.arity + bool(symbol.values)
+        is_row_by_row = len(places) < width and relation.rules and any(relation.stances)
+        for (stance, _), facts in relation.facts.items():
+            if not (stance and is_row_by_row):
+                groups = function.held(grouped(facts, places) if places else {(): facts})
+                tables.append(function.let(f"{groups}.get({key_text(function.parameters)}, NOTHING)"))
+        for rules in (x for x in relation.groups.values() if not (x[0].conclusion.stance and is_row_by_row)):
+            tables.append(table := function.let("{}"))
+            for rule in rules:
+                for join in self._joins(function, rule, places):
+                    if symbol.values and is_variable(rule.head[-1]):
+                        function.add(f"if {join.text(rule.head[-1])} in {function.held(self.positions(symbol))}:")
+                    key = key_text(join.text(term) for place, term in enumerate(rule.head) if place not in places)
+                    join.strengthen(self.strength(rule), table, key, self._any_open(rules))
+        if not is_row_by_row:
+            return self._combined(function, self._belief(name), tables, self.is_open(name))
+        given = dict(zip(places, function.parameters, strict=True))
+        row = [given.get(place) or function.fresh() for place in range(width)]
+        key = key_text(word for place, word in enumerate(row) if place not in given)
+        value = f"{self.table(function, name, _all(row), row)}[()]"
+        return f"{{{key}: {value} for {key} in set().union({', '.join(tables)})}}"
+
+    def _combined(self, function: Function, kernel: Kernel, tables: Sequence[str], is_open: bool) -> str:
+        if len(tables) == 1 and kernel.reads[0] == kernel.lanes[: 3 if is_open else 1]:
+            return tables[0]
+        combined, key = function.let("{}"), function.fresh()
+        zeros = {index: _zero(len(slots) > 1) for index, slots in kernel.reads.items()}
+        reads = {index: f"{table}.get({key}, {zeros[index]})" for table, index in zip(tables, zeros, strict=True)}
+        with function.scope():
+            function.add(f"for {key} in set().union({', '.join(tables)}):")
+            lanes = function.compute(kernel, reads.__getitem__)
+            function.add(f"{combined}[{key}] = {key_text(lanes) if is_open else lanes[0]}")
+        return combined
+
+    def _cycle(self, names: tuple[str, ...], kept: Places) -> Query:
+        function = Function(len(kept))
+        return self._finish(function, Cycle(self, function, names, kept).solve())
+
+    def _passed(self, clause: Clause) -> Query:
+        subjects, body = list(map(variable, self.model.places[clause][0].subjects)), self.relations.bodies[clause]
+        function, kernel = Function(len(subjects)), self._kernel().of_premise(clause)
+        table = function.let("{}")
+        for join in self._joins(function, Rule(body, clause.conclusions[0], tuple(subjects)), _all(subjects)):
+            join.strengthen(kernel, table, "()", kernel.is_open)
+        return self._finish(function, f"{table}.get((), {_zero(kernel.is_open)})")
+
+    def _number(self, name: str) -> Query:
+        relation, symbol = self.relations.of[name], self.model.symbols[name]
+        function, groups = Function(symbol.arity), []
+        parts = [f"{function.held(relation.numbers)}.get({key_text(function.parameters)}, ())"]
+        for rules in relation.groups.values():
+            conclusion, is_open = rules[0].conclusion, self._any_open(rules)
+            names = list(map(variable, variables_in(conclusion.formula)))
+            parts.append(table := function.let("{}"))
+            for rule in rules:
+                for join in self._joins(function, rule, _all(rule.head)):
+                    join.strengthen(self.strength(rule), table, key_text(map(join.text, names)), is_open)
+            if conclusion.formula:
+                kernel, inner = (
+                    self._kernel().of_formula(rules[0].body.clause, conclusion.formula),
+                    Function(len(names)),
+                )
+                (join := Join(self, inner)).match(names, inner.parameters)
+                formula = inner.define(key_text(inner.compute(kernel, join.read)))
+                groups.append(Concluded((is_open, kernel.quantity), formula))
+                function.reads_case |= inner.reads_case
+            elif isinstance(conclusion.value, s.Word):
+                groups.append(Concluded((is_open, conclusion.value.text), None))
+        return self._finish(function, f"{function.held(Reckoner(symbol, groups))}(case, {', '.join(parts)})")
+
+
+def _zero(is_open: bool) -> str:
+    return "(0.0, 0.0, 0.0)" if is_open else "0.0"
+
+
+def _all(terms: Sequence[str]) -> Places:
+    return tuple(range(len(terms)))

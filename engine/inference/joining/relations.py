@@ -1,0 +1,244 @@
+"""A rulebase by name: the facts of each concluded name as tables, and its rules as patterns to be joined."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, product
+from typing import Any, NamedTuple, TypeAlias
+
+from ...language.graph import components
+from ...language.model import Clause, Domain, Mention, Model
+from ...language.syntax import tree as s
+from ..grounding.needs import Atom, Need, atom_of, is_listing, need_of, pins_of
+
+Terms: TypeAlias = tuple[str, ...]
+"""Constants, and variables as `variable` spells them."""
+Table: TypeAlias = dict[Any, Any]
+"""From the `key_of` each row that is above 0 to its degree: one float, or three if its range can be open."""
+
+_LONGEST_LIST = 50  # each rule of a decision list reads all those before it
+_MOST_RULES = 1_000  # a case visits every rule, where a plan of thousands runs faster
+_MOST_ALTERNATIVES = 32
+_DEEPEST = 30
+
+
+class NotJoinable(Exception):
+    """The rulebase or the case is one for the planner."""
+
+
+def variable(name: str) -> str:
+    """No constant begins with a space."""
+    return f" {name}"
+
+
+def is_variable(term: str) -> bool:
+    return term[0] == " "
+
+
+def key_of(row: Sequence[str]) -> Any:
+    """A row of one constant is that constant, which saves making a tuple."""
+    return row[0] if len(row) == 1 else tuple(row)
+
+
+def row_of(key: Any) -> Terms:
+    return (key,) if isinstance(key, str) else key
+
+
+def nested(table: Table, order: Sequence[int]) -> Table:
+    """A table of two or more columns as dicts within dicts, by those columns in some order."""
+    *outer, last = order
+    top: Table = {}
+    for row, value in table.items():
+        level = top
+        for place in outer:
+            level = level.get(row[place]) or level.setdefault(row[place], {})
+        level[row[last]] = value
+    return top
+
+
+def grouped(table: Table, places: Sequence[int]) -> dict[Any, Table]:
+    """For the constants in some columns, the table of the other columns."""
+    groups: dict[Any, Table] = {}
+    for key, value in table.items():
+        row = row_of(key)
+        rest = [word for place, word in enumerate(row) if place not in places]
+        groups.setdefault(key_of([row[place] for place in places]), {})[key_of(rest)] = value
+    return groups
+
+
+class Pattern(NamedTuple):
+    """A name with its arguments, followed by a value if it is a choice that is concluded or read."""
+
+    name: str
+    terms: Terms
+
+
+def pattern_of(atom: Atom) -> Pattern:
+    return Pattern(atom.name, tuple([term if isinstance(term, str) else variable(term.name) for term in atom.terms]))
+
+
+def _alternatives(need: Need | None) -> list[tuple[Pattern, ...]]:
+    if need is None:
+        return [()]
+    if isinstance(need, Atom):
+        return [(pattern_of(need),)]
+    found: list[tuple[Pattern, ...]] = [()] if need.needs_all else []
+    for part in map(_alternatives, need.parts):
+        found = [tuple(dict.fromkeys(a + b)) for a, b in product(found, part)] if need.needs_all else found + part
+        if len(found) > _MOST_ALTERNATIVES:
+            raise NotJoinable
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The premise of a clause, as something to be joined."""
+
+    clause: Clause
+    domains: Mapping[str, Domain]
+    """Of each variable, and of each subject of its decision list."""
+    pins: Mapping[str, str]
+    alternatives: Sequence[tuple[Pattern, ...]]
+    """The premise is 0 unless all the patterns of one of these are above 0."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    body: Body
+    conclusion: s.Conclusion
+    head: Terms
+
+
+@dataclass(eq=False)
+class Relation:
+    """All that concludes one name."""
+
+    facts: dict[tuple[str, int], Table] = field(default_factory=dict)
+    """By stance. A second fact about one row lies in a second table, and so on."""
+    numbers: dict[Any, list[tuple[float, float]]] = field(default_factory=dict)
+    """For a number, the strength and value of the facts about each row."""
+    groups: dict[object, list[Rule]] = field(default_factory=dict)
+    """The rules that are not on a cycle. Those of one group count once, at the strongest."""
+    cyclic: list[Rule] = field(default_factory=list)
+    cycle: tuple[str, ...] = ()
+    """The names on its cycle, itself among them."""
+    is_listed: bool = False
+    """Whether each of its rows follows from some that the case lists, so that all are soon found."""
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [*chain.from_iterable(self.groups.values()), *self.cyclic]
+
+    @property
+    def stances(self) -> list[str]:
+        """Of each table of facts, and then of each group of rules."""
+        return [*(stance for stance, _ in self.facts), *(x[0].conclusion.stance for x in self.groups.values())]
+
+
+class Relations:
+    def __init__(self, model: Model) -> None:
+        if any(len(rules.clauses) > _LONGEST_LIST for rules in model.lists):
+            raise NotJoinable
+        self.model = model
+        self.listings = {name for name, symbol in model.symbols.items() if is_listing(symbol)}
+        self.of = {name: Relation() for name, symbol in model.symbols.items() if symbol.role in ("goal", "infer")}
+        self.bodies: dict[Clause, Body] = {}
+        self.opposed = {c.subject.name for clause in model.clauses for c in clause.conclusions if c.stance == "not"}
+        """The names whose certainty can be negative."""
+        for clause in model.clauses:
+            if not (clause.is_fact and not clause.variables and self._add_fact(clause)):
+                self._add_rule(clause)
+        self._order()
+
+    def _head(self, conclusion: s.Conclusion) -> Terms:
+        ref = conclusion.subject
+        return pattern_of(atom_of(self.model, ref.name, ref.arguments, conclusion.value)).terms
+
+    def _add_fact(self, clause: Clause) -> bool:
+        """Put a fact in the tables, unless it has to be worked out like a rule."""
+        heads = [self._head(conclusion) for conclusion in clause.conclusions]
+        if len(set(heads)) < len(heads):
+            return False
+        for conclusion in clause.conclusions:
+            is_number = self.model.symbols[conclusion.subject.name].type.is_quantity
+            if is_number and not isinstance(conclusion.formula, s.Number):
+                return False
+        for conclusion, key in zip(clause.conclusions, map(key_of, heads), strict=True):
+            relation = self.of[conclusion.subject.name]
+            if isinstance(conclusion.formula, s.Number):
+                relation.numbers.setdefault(key, []).append((conclusion.factor, conclusion.formula.value))
+                continue
+            layer = 0
+            while key in (table := relation.facts.setdefault((conclusion.stance, layer), {})):
+                if (layer := layer + 1) > _MOST_RULES:
+                    raise NotJoinable
+            table[key] = conclusion.factor
+        return True
+
+    def _add_rule(self, clause: Clause) -> None:
+        model = self.model
+        if len(self.bodies) == _MOST_RULES:
+            raise NotJoinable
+        subjects = model.places[clause][0].subjects if clause in model.places else {}
+        domains = {variable(name): model.domains[at] for name, at in {**subjects, **clause.variables}.items()}
+        pins = {variable(name): word for name, word in pins_of(clause.premise)}
+        pins = {name: word for name, word in pins.items() if word in domains[name].members}
+        alternatives = _alternatives(need_of(model, clause.premise, self.listings))
+        body = self.bodies[clause] = Body(clause, domains, pins, alternatives)
+        for conclusion in clause.conclusions:
+            name, rule = conclusion.subject.name, Rule(body, conclusion, self._head(conclusion))
+            term = conclusion.value if model.symbols[name].type.is_quantity else None
+            if (clause, name, None) in model.cyclic:
+                self.of[name].cyclic.append(rule)
+            else:
+                self.of[name].groups.setdefault((clause, conclusion.stance, conclusion.formula, term), []).append(rule)
+
+    def _mentioned(self, name: str) -> Iterable[str]:
+        if formula := self.model.formulas.get(name):
+            return {mention.ref.name for mention in formula.mentions}
+        mentions: list[Mention] = []
+        for rule in self.of[name].rules:
+            rules, index = self.model.places.get(rule.body.clause, (None, 0))
+            for clause in (*(rules.clauses[:index] if rules else ()), rule.body.clause):
+                mentions += clause.mentions
+            mentions += rule.body.clause.mentions_in(rule.conclusion)
+        return {mention.ref.name for mention in mentions}
+
+    def _order(self) -> None:
+        """Find the cycles, and what follows from the case's lists."""
+        below = {name: self._mentioned(name) for name in (*self.of, *self.model.formulas)}
+        depths: dict[str, int] = defaultdict(int)
+        for names in components(below, below.__getitem__):
+            depth = 1 + max((depths[other] for name in names for other in below[name]), default=0)
+            depths.update(dict.fromkeys(names, depth))
+            is_cycle = len(names) > 1 or names[0] in below[names[0]]
+            if depth > _DEEPEST or (is_cycle and not all(self.model.symbols[x].type.is_condition for x in names)):
+                raise NotJoinable
+            if is_cycle:
+                for name in names:
+                    self.of[name].cycle = tuple(sorted(names))
+            elif (relation := self.of.get(names[0])) and not self.model.symbols[names[0]].type.is_quantity:
+                rules = [rule for rule in relation.rules if not rule.conclusion.stance]
+                relation.is_listed = ("", 0) not in relation.facts and all(map(self._follows_lists, rules))
+
+    def _follows_lists(self, rule: Rule) -> bool:
+        for patterns in rule.body.alternatives:
+            bound = {*rule.body.pins, *(term for pattern in patterns for term in pattern.terms)}
+            if not any(self.is_listed(pattern.name) for pattern in patterns) or not bound >= rule.body.domains.keys():
+                return False
+        return True
+
+    def is_listed(self, name: str) -> bool:
+        return self.of[name].is_listed if name in self.of else name in self.listings
+
+    def kept_places(self, cycle: Sequence[str]) -> set[int]:
+        """The arguments that every rule on a cycle hands on unchanged, as `?a` in reach(?a, ?b) → reach(?a, ?c)."""
+        places = set(range(min(self.model.symbols[name].arity for name in cycle)))
+        for rule in (rule for name in cycle for rule in self.of[name].cyclic):
+            for pattern in self.mentions(rule, cycle):
+                places = {place for place in places if pattern.terms[place] == rule.head[place]}
+        return places
+
+    def mentions(self, rule: Rule, names: Sequence[str]) -> list[Pattern]:
+        refs = (mention.ref for mention in rule.body.clause.mentions if mention.ref.name in names)
+        return list(dict.fromkeys(pattern_of(atom_of(self.model, ref.name, ref.arguments)) for ref in refs))

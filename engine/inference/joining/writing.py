@@ -1,0 +1,89 @@
+"""Writing one Python function. Its text holds only names made here: words of a rule file are passed in as values."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import count
+from typing import Any
+
+from ...calculus.program.instructions import Slot, operands
+from ...calculus.program.primitives import scalar_function
+from .kernels import Kernel, Read
+from .relations import NotJoinable
+
+
+def key_text(parts: Iterable[str]) -> str:
+    """The `key_of` some expressions."""
+    return f"({', '.join(parts)})"
+
+
+class Function:
+    """It takes the case, and then `arity` constants."""
+
+    def __init__(self, arity: int) -> None:
+        self.parameters = [f"k{index}" for index in range(arity)]
+        self.lines: list[str] = []
+        self.reads_case = False
+        self._names: dict[str, Any] = {"NotJoinable": NotJoinable, "NOTHING": {}}
+        self._numbers, self._depth = count(), 1
+
+    def held(self, value: object) -> str:
+        """The name under which the function finds a value."""
+        self._names[name := f"c{next(self._numbers)}"] = value
+        return name
+
+    def fresh(self) -> str:
+        return f"v{next(self._numbers)}"
+
+    def add(self, line: str) -> None:
+        """What follows a line that opens a block lies inside it, until the end of the `scope`."""
+        self.lines.append(" " * self._depth + line)
+        self._depth += line.endswith(":")
+
+    def let(self, expression: str) -> str:
+        self.add(f"{(name := self.fresh())} = {expression}")
+        return name
+
+    def loop(self, target: str, collection: str, view: str = "") -> None:
+        """Each turn is paid for beforehand, so that a join past the limit stops soon."""
+        name = self.let(collection)
+        self.add(f"case.turns = left = case.turns - len({name})")
+        self.add("if left < 0: raise NotJoinable")
+        self.add(f"for {target} in {name}{view}:")
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        depth = self._depth
+        yield
+        self._depth = depth
+
+    def compute(self, kernel: Kernel, read: Callable[[Read], str]) -> list[str]:
+        """Work out a kernel, given an expression for each thing that it reads. Returns the names of its lanes."""
+        program, names = kernel.program, dict[Slot, str]()
+        needed = program.needed(kernel.lanes)
+        for source, slots in kernel.reads.items():
+            if not set(slots).isdisjoint(needed):
+                names.update((slot, self.fresh()) for slot in slots)
+                self.add(f"{', '.join(names[slot] for slot in slots)} = {read(source)}")
+        for slot in needed:
+            if slot in program.constants:
+                names[slot] = self.held(program.constants[slot])
+            elif slot not in names:
+                operation = (instruction := program.instructions[slot])[0]
+                function = self.held(scalar_function(operation) if isinstance(operation, str) else operation.scalar)
+                names[slot] = self.let(f"{function}({', '.join(names[x] for x in operands(instruction))})")
+        return [names[slot] for slot in kernel.lanes]
+
+    def define(self, result: str, memo: Mapping[Any, Any] | None = None) -> Callable[..., Any]:
+        """With a `memo`, it works out each result once: for each case, or there if it reads nothing of the case."""
+        lines = [*self.lines, f" return {result}"]
+        if memo is not None:
+            store = "case.memo" if self.reads_case else self.held(memo)
+            key = key_text([self.held(object()), *self.parameters])
+            recall = [f" found = {store}.get({key})", " if found is not None: return found"]
+            lines = [*recall, *self.lines, f" {store}[{key}] = found = {result}", " return found"]
+        try:
+            exec("\n".join([f"def function({', '.join(['case', *self.parameters])}):", *lines]), self._names)
+        except SyntaxError:  # Python allows only so many blocks within blocks
+            raise NotJoinable from None
+        function: Callable[..., Any] = self._names.pop("function")
+        return function
