@@ -84,10 +84,10 @@ def check_arity(symbol: Symbol, arguments: tuple[str, ...], text: str) -> None:
         )
 
 
-def no_such(noun: str, text: str, names: list[str]) -> InputError:
+def no_such(noun: str, text: str, names: list[str], input: str | None = None) -> InputError:
     match = _APPLIED.fullmatch(text)
     advice = suggestion(match[1] if match else text, names, f"the {noun}s are")
-    return InputError(f"there is no {noun} `{text[:200]}`", advice, code="unknown-name")
+    return InputError(f"there is no {noun} `{text[:200]}`", advice, code="unknown-name", input=input)
 
 
 def read_atom(model: Model, text: str) -> GroundAtom:

@@ -35,6 +35,12 @@ def test_a_prompt_writes_a_minus_as_other_figures_do():
     assert BOOK.inputs["x"].type.prompt == "−5 to 5 kg"
 
 
+def test_a_goal_that_is_given_is_the_key_at_fault():
+    with pytest.raises(hedgerow.InputError, match="is not an input") as caught:
+        hedgerow.loads("goal g").run({"G": True})
+    assert caught.value.input == "G"
+
+
 @pytest.mark.parametrize("name", BOOK.inputs)
 @given(raw=ANSWERS | st.dictionaries(st.sampled_from(["a", "b c"]), DEGREES, min_size=1))
 def test_the_schema_and_the_text_agree_with_the_reading(name, raw):
@@ -56,7 +62,7 @@ def test_the_schema_and_the_text_agree_with_the_reading(name, raw):
         ({"p": 70}, "out-of-range", "p", "for a percentage write 70%"),
         ({"x": "1,234"}, "ambiguous-number", "x", "write one of those"),
         ({"c": "bc"}, "unknown-value", "c", "did you mean `b c`?"),
-        ({"xx": 1}, "unknown-name", None, "did you mean `x`?"),
+        ({"xx": 1}, "unknown-name", "xx", "did you mean `x`?"),
     ],
 )
 def test_a_fault_is_data(case, code, name, advice):

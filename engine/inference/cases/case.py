@@ -42,10 +42,9 @@ def input_named(model: Model, key: object) -> GroundAtom:
     if atom := find_input(model, key):
         return atom
     if find_subject(model, str(key)):
-        raise InputError(
-            f"`{key}` is not an input: the rules work it out. Only `input`s can be given", code="wrong-type"
-        )
-    raise no_such("input", str(key), [symbol.name for symbol in model.with_role("input")])
+        message = f"`{key}` is not an input: the rules work it out. Only `input`s can be given"
+        raise InputError(message, code="wrong-type", input=str(key))
+    raise no_such("input", str(key), [symbol.name for symbol in model.with_role("input")], input=str(key))
 
 
 def admit_constants(
