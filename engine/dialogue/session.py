@@ -170,4 +170,5 @@ class Session:
         self.consultation = Consultation(book.engine, case, names_all=recorded.get("finished", True))
         self.book, self.proving = book, None
         dropped = (Notice(f"Dropped an answer that no longer fits: {fault}", "warning") for fault in faults)
-        return [Notice(f"Kept {counted(len(case.answers), 'answer')}."), *dropped]
+        kept = len(case.answers) + len({symbol.name for symbol in case.lists} - {atom.name for atom in case.answers})
+        return [Notice(f"Kept {counted(kept, 'answer')}."), *dropped]

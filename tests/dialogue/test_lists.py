@@ -1,14 +1,20 @@
 """What a consultation remembers of lists and subjects. All rules are synthetic."""
 
+import json
+import pickle
+
 import pytest
 
 import hedgerow
 from hedgerow.dialogue.events import Changes, Fault
 from hedgerow.dialogue.session import Session
+from hedgerow.explain.traces.document import checksum
 
 FOODS = """input eats(?food): yes/no default no open
 input age: number optional
 goal rash rule r: if eats(peanut) then rash"""
+TWO = """input eats(?food): yes/no default no open input reacts(?food): yes/no default no open
+goal rash rule r: if eats(?f) and reacts(?f) then rash"""
 WOUNDS = """input deep(?wound): yes/no input dirty(?wound): yes/no
 goal infected(?wound) goal treat
 rule a: if deep(?w) and dirty(?w) then infected(?w)
@@ -62,3 +68,47 @@ def test_subjects_that_are_yet_to_be_named_are_still_asked_for(consult, cli):
 def test_a_case_that_was_run_has_named_all_its_subjects(consult, folder):
     hedgerow.loads(WOUNDS).run({"deep(arm)": False}).save("t.json")
     assert "Name each" not in consult(rules=WOUNDS, options=["--resume", "t.json"])
+
+
+@pytest.mark.parametrize(("reacts", "expected"), [("unknown", (0, 1)), ("none", (0, 0)), ("milk", (0, 0))])
+def test_a_list_answers_for_a_name_that_comes_later(tmp_path, reacts, expected):
+    session, _ = after(TWO, "none", reacts)
+    result, path = session.result, tmp_path / "t.json"
+    result.save(path)
+    results = [result, pickle.loads(pickle.dumps(result)), hedgerow.replay(path).result]
+    trace = {key: value for key, value in result.trace().items() if key != "lists"}
+    path.write_text(json.dumps(trace | {"checksum": checksum(trace)}))
+    for each in *results, hedgerow.replay(path).result:
+        assert each.what_if({"eats(egg)": True}).result.range("rash") == expected
+    assert isinstance(session.send("what if eats(egg) = yes")[0], Changes) == (reacts == "unknown")
+    session.send("change eats(egg) = yes")
+    assert session.result.range("rash") == expected
+
+
+def test_a_list_that_is_emptied_is_not_unknown():
+    emptied = after(TWO, "none", "unknown")[0].result.what_if(reacts=[]).result
+    assert emptied.what_if({"eats(egg)": True}).result.range("rash") == (0, 0)
+
+
+def test_none_for_a_list_is_kept(consult):
+    out = consult("none", "save t.json", "reload", rules=TWO)
+    for transcript in out, consult(rules=TWO, options=["--resume", "t.json"]):
+        assert "Kept one answer. For which food does reacts hold?" in transcript
+    assert "Undone. For which food does eats hold?" in consult("undo", rules=TWO, options=["--resume", "t.json"])
+
+
+def test_a_list_does_not_answer_for_a_name_that_the_rules_gain(consult):
+    rules = "input eats(?food): yes/no default no input age: number optional goal rash rule r: if eats(nut) then rash\n"
+    consult("none", "save t.json", rules=rules)
+    out = consult("change age = 9", rules=rules + "rule s: if eats(egg) then rash", options=["--resume", "t.json"])
+    assert "rash undetermined" in out
+
+
+@pytest.mark.parametrize("name", ["unknown", "?", "NA", "unk"])
+def test_a_word_for_unknown_is_a_name_only_in_quotes(consult, cli, name):
+    book = hedgerow.loads(FOODS)
+    with pytest.raises(hedgerow.InputError, match="put it in quotes"):
+        book.run({f"eats({name})": True})
+    assert book.run({f'eats("{name}")': True}).unrecognised == [name]
+    consult(f'"{name}"', "save test t.rules", "save t.json", rules=FOODS)
+    assert (cli("test", "t.rules").status, cli("replay", "t.json").status) == (0, 0)

@@ -14,6 +14,7 @@ from ...inference.planning import steps as st
 from ...language.model import Domain, Model
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_statement
+from ...language.types.spellings import may_mean_unknown
 from ...language.types.value_type import Answer
 
 
@@ -41,9 +42,10 @@ def givens(model: Model, answers: Mapping[GroundAtom, Answer]) -> tuple[s.Given,
     def written(word: str, domain: Domain) -> s.Word:
         """In quotes, if it would be taken for a slip without them."""
         others = tuple(other for other, its_domain in new if its_domain is domain and other != word)
-        return s.Word(
-            word, quoted=(word, domain) in new and bool(slip_for(word, domain) or slip_for(word, domain, others))
-        )
+        if (word, domain) not in new:
+            return s.Word(word)
+        is_doubtful = may_mean_unknown(word) or slip_for(word, domain) or slip_for(word, domain, others)
+        return s.Word(word, quoted=bool(is_doubtful))
 
     def subject(atom: GroundAtom) -> s.Ref:
         return s.Ref(atom.name, tuple(starmap(written, places(atom))))

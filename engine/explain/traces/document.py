@@ -13,12 +13,14 @@ from ...errors import HedgerowError, InputError, Source
 from ...inference.atoms import GroundAtom
 from ...inference.cases.case import Case, admit_constants, input_named
 from ...inference.cases.subjects import NO_OTHERS
+from ...inference.consulting.questions import is_list
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
-from ...language.model import Model
+from ...language.model import Model, Symbol
 from ...language.syntax.words import fold
 from ...language.types.spellings import is_same_unit
+from ...language.types.value_type import Answer
 from ...saving import CannotWrite
 from ...version import VERSION
 from ..labels import concluded, label, position
@@ -75,7 +77,9 @@ def _goal(evaluation: Evaluation, goal: str, step: Step, ids: Mapping[Step, int]
 def record_case(model: Model, case: Case) -> Trace:
     """The subjects and answers of a trace. A subject's domain is named by an input position that has it."""
     homes = {model.domains[s.name, i]: (s.name, i) for s in reversed(model.with_role("input")) for i in range(s.arity)}
+    lists = [{"input": symbol.name, "others": answer} for symbol, answer in case.lists.items()]
     return {
+        **({"lists": lists} if lists else {}),
         "subjects": [
             {"input": homes[d][0], "argument": homes[d][1], "name": name or None} for d, name in case.subjects
         ],
@@ -154,7 +158,17 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
             answers[atom] = symbol.read(dict.fromkeys(symbol.values, 0) if answer == {} else answer, key)
         except InputError as error:
             faults.append(str(error))
-    return Case(answers, subjects), faults
+    return Case(answers, subjects, dict(_lists(model, recorded, answers))), faults
+
+
+def _lists(model: Model, recorded: Trace, answers: Mapping[GroundAtom, Answer]) -> Iterator[tuple[Symbol, Answer]]:
+    """A trace without `lists` still shows which were unknown, by their answer for the unnamed subject."""
+    others = {fold(entry["input"]): entry["others"] for entry in recorded.get("lists", ())}
+    for symbol in filter(is_list, model.with_role("input")):
+        if fold(symbol.name) in others:
+            yield symbol, symbol.read(others[fold(symbol.name)])
+        elif answers.get(GroundAtom(symbol.name, (model.domains[symbol.name, 0].unnamed,)), 0.0) is None:
+            yield symbol, None
 
 
 def _subjects(model: Model, recorded: Trace, faults: list[str]) -> Iterator[Any]:

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
 from ...errors import Advice, InputError, suggestion
 from ...language.model import Domain, Model, Symbol
 from ...language.syntax.words import fold
-from ...language.types.spellings import TRUTHS
+from ...language.types.spellings import TRUTHS, may_mean_unknown
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom, Quoted, check_arity, find_subject, no_such
 from .subjects import NO_OTHERS, Subjects, slip_for
@@ -20,13 +20,31 @@ class Case:
     answers: Mapping[GroundAtom, Answer]
     """In the order given. An input that is left out is not here; one that is unknown is, as None."""
     subjects: Subjects = ()
+    lists: Mapping[Symbol, Answer] = field(default_factory=dict)
+    """The lists that were answered whole, each with its answer for a name that it does not hold: no, or unknown."""
 
     def members(self, domain: Domain) -> list[str]:
         """The constants of a domain: the rulebase's, and then this case's."""
         return [*domain.constants, *(name for home, name in self.subjects if home is domain and name != NO_OTHERS)]
 
     def with_no_others(self, domains: Iterable[Domain]) -> "Case":
-        return Case(self.answers, tuple(dict.fromkeys([*self.subjects, *((domain, NO_OTHERS) for domain in domains)])))
+        return replace(self, subjects=tuple(dict.fromkeys([*self.subjects, *((d, NO_OTHERS) for d in domains)])))
+
+    def with_answers(self, answers: Mapping[GroundAtom, Answer]) -> "Case":
+        """The new answers come last, even where they replace others."""
+        kept = {atom: answer for atom, answer in self.answers.items() if atom not in answers}
+        return replace(self, answers={**kept, **answers})
+
+    def with_lists_extended(self, model: Model) -> "Case":
+        """A list that was answered whole answers for the names that the case brings later, too."""
+        implied = {
+            atom: answer
+            for symbol, answer in self.lists.items()
+            for domain, name in self.subjects
+            if domain is model.domains[symbol.name, 0] and name != NO_OTHERS
+            if (atom := GroundAtom(symbol.name, (name,))) not in self.answers
+        }
+        return self.with_answers(implied) if implied else self
 
 
 def find_input(model: Model, key: object) -> GroundAtom | None:
@@ -96,17 +114,18 @@ def admit_rows(
                     message = f"`{atom}`: the rulebase has no {domain.noun} `{constant}`"
                     raise InputError(message, advice, code="unknown-constant", input=str(atom))
                 is_sure = (folded := fold(constant)) in confirmed or folded in model.spellings
-                if not (is_sure or constant == domain.unnamed) and (
-                    meant := slip_for(constant, domain, others[domain])
-                ):
-                    raise _slip(GroundAtom(symbol.name, row), constant, meant, domain)
+                if not is_sure and constant != domain.unnamed:
+                    meant = slip_for(constant, domain, others[domain])
+                    if meant or (symbol.open and may_mean_unknown(constant)):
+                        raise _slip(GroundAtom(symbol.name, row), constant, meant, domain)
                 added[domain, constant] = None
     return tuple(added)
 
 
-def _slip(atom: GroundAtom, constant: str, meant: str, domain: Domain) -> InputError:
+def _slip(atom: GroundAtom, constant: str, meant: str | None, domain: Domain) -> InputError:
     quoted = GroundAtom(atom.name, tuple(Quoted(word) if word == constant else word for word in atom.arguments))
-    advice = Advice(f"did you mean `{meant}`? If it is another {domain.noun}, put it in quotes: {quoted}", meant)
+    doubt = f"did you mean `{meant}`?" if meant else "it could mean that the name is unknown."
+    advice = Advice(f"{doubt} If it is another {domain.noun}, put it in quotes: {quoted}", meant)
     return InputError(f"`{atom}`: no rule knows `{constant}`", advice, code="slip", input=str(atom))
 
 
@@ -163,4 +182,7 @@ def read_case(model: Model, given: Mapping[Any, Any], start: Case | None = None)
     case = Case({**case.answers, **answers}, subjects)
     for symbol in empty:
         case = _with_none(model, symbol, case, empty)
+    if start and start.lists:
+        lists = {symbol: 0.0 if symbol in empty else answer for symbol, answer in start.lists.items()}
+        return replace(case, lists=lists).with_lists_extended(model)
     return case

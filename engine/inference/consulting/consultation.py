@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
-from typing import Any, Generic, NamedTuple, Self
+from typing import Any, Generic, Self
 
 from ...errors import InputError
 from ...language.model import Domain, Symbol
@@ -17,18 +17,6 @@ from ..planning import steps as st
 from ..planning.steps import Step
 from .ordering import next_path
 from .questions import Question, is_list, question_text, read_names
-
-
-class _State(NamedTuple):
-    case: Case
-    lists: Mapping[Symbol, float | None]
-    """The lists that were answered whole, each with its answer for a name that it does not hold."""
-
-
-def _with_answers(case: Case, answers: Mapping[GroundAtom, Answer]) -> Case:
-    """The new answers come last, even where they replace others."""
-    kept = {atom: answer for atom, answer in case.answers.items() if atom not in answers}
-    return Case({**kept, **answers}, case.subjects)
 
 
 class Consultation(Generic[ResultT]):
@@ -46,10 +34,10 @@ class Consultation(Generic[ResultT]):
         """The statement being proved, while that takes the place of the goals."""
         self._domains = list(engine.domains_to_name)
         self._question: Question | None = None
-        self._history: list[_State] = []
+        self._history: list[Case] = []
         listed = (engine.model.domains[s.name, 0] for s in case.answers if is_list(engine.model.symbols[s.name]))
         named = [*listed, *(domain for domain, _ in case.subjects)]
-        self._enter(_State(case.with_no_others(named) if names_all else case, {}))
+        self._enter(case.with_no_others(named) if names_all else case)
 
     @property
     def question(self) -> Question | None:
@@ -57,7 +45,7 @@ class Consultation(Generic[ResultT]):
 
     @property
     def case(self) -> Case:
-        return self._state.case
+        return self._case
 
     @property
     def result(self) -> ResultT:
@@ -80,14 +68,14 @@ class Consultation(Generic[ResultT]):
         """Those of a domain that the rulebase and the answers have named."""
         return [name for name in self.progress.plan.grounding.constants[domain] if name != domain.unnamed]
 
-    def _enter(self, state: _State) -> None:
-        self.progress = self.engine.evaluate(state.case, defaults=False)
-        self._state = state
+    def _enter(self, case: Case) -> None:
+        self.progress = self.engine.evaluate(case, defaults=False)
+        self._case = case
         self._question = self._choose()
 
-    def _advance(self, case: Case, lists: Mapping[Symbol, float | None] | None = None) -> None:
-        before = self._state
-        self._enter(_State(case, lists or before.lists))
+    def _advance(self, case: Case) -> None:
+        before = self.case
+        self._enter(case)
         self._history.append(before)
 
     def _unnamed(self) -> list[Domain]:
@@ -96,7 +84,7 @@ class Consultation(Generic[ResultT]):
     def _lists_to_ask(self, domain: Domain) -> list[Symbol]:
         """Those on which a case can bring a domain's constants."""
         model = self.engine.model
-        lists = (s for s in model.with_role("input") if is_list(s) and s not in self._state.lists)
+        lists = (s for s in model.with_role("input") if is_list(s) and s not in self.case.lists)
         return [s for s in lists if model.domains[s.name, 0] is domain and (s.open or not domain.constants)]
 
     def _choose(self) -> Question | None:
@@ -138,7 +126,7 @@ class Consultation(Generic[ResultT]):
         question = self._current()
         if question.declaration and question.atom:
             read = question.declaration.read(answer, question.name, typed=True)
-            self._advance(_with_answers(self.case, {question.atom: read}))
+            self._advance(self.case.with_answers({question.atom: read}))
         else:
             self.answer_list(answer)
 
@@ -151,7 +139,7 @@ class Consultation(Generic[ResultT]):
         closed = bool(symbol and domain.constants and not symbol.open)
         words = read_names(names, domain.constants if symbol else (), closed)
         chosen = [model.spellings.get(fold(word), word) for word in words or ()]
-        subjects, answers, lists = self.case.subjects, dict[GroundAtom, Answer](), dict(self._state.lists)
+        subjects, answers, lists = self.case.subjects, dict[GroundAtom, Answer](), dict(self.case.lists)
         # "Unknown" is not "none": there may be others that nobody can name, and they keep the goals open.
         if has_unnamed := words is None and not closed:
             subjects += ((domain, domain.unnamed),)
@@ -162,18 +150,17 @@ class Consultation(Generic[ResultT]):
         else:
             named, subjects = admit_constants(model, [GroundAtom(symbol.name, (name,)) for name in chosen], subjects)
             answers, lists[symbol] = dict.fromkeys(named, 1.0), None if words is None else 0.0
-        case = Case(self.case.answers, subjects)
-        for whole, answer in lists.items():
-            kept = {} if self.is_changing and whole is symbol else case.answers
-            others = (GroundAtom(whole.name, (name,)) for name in case.members(model.domains[whole.name, 0]))
-            answers |= {atom: answer for atom in others if atom not in answers and atom not in kept}
+            kept = {} if self.is_changing else self.case.answers
+            others = (GroundAtom(symbol.name, (name,)) for name in Case({}, subjects).members(domain))
+            answers |= {atom: lists[symbol] for atom in others if atom not in answers and atom not in kept}
+        case = Case(self.case.answers, subjects, lists).with_lists_extended(model)
         # With no constant to lead to it, another list would never be asked for.
         if case.members(domain) or all(other is symbol for other in self._lists_to_ask(domain)):
             case = case.with_no_others([domain])
         if has_unnamed:  # nothing can be said of a subject that nobody can name
             inputs = self.engine.evaluate(case, defaults=False).plan.offsets
             answers |= {s: None for s in inputs if domain.unnamed in s.arguments and not is_list(model.symbols[s.name])}
-        self._advance(_with_answers(case, answers), lists)
+        self._advance(case.with_answers(answers))
 
     def update(self, answers: Mapping[str, Any]) -> None:
         """Give or replace some answers, whatever is being asked."""
@@ -190,7 +177,7 @@ class Consultation(Generic[ResultT]):
             other.change(name)
             other.answer_list(answers[name])
         other.update({name: answer for name, answer in answers.items() if name not in lists})
-        other._history = [*self._history, self._state]
+        other._history = [*self._history, self.case]
         return other
 
     def change(self, name: str) -> None:
@@ -210,21 +197,24 @@ class Consultation(Generic[ResultT]):
             self._enter(self._history.pop())
             return True
         if not self.case.answers:
-            return False
+            if had_empty_lists := bool(self.case.lists):
+                self._enter(Case({}))
+            return had_empty_lists
         # These answers came with the case, as they do when a saved consultation is resumed.
         last = next(reversed(list(self.case.answers)))
         whole = is_list(self.engine.model.symbols[last.name])
         kept = {
             s: answer for s, answer in self.case.answers.items() if s != last and not (whole and s.name == last.name)
         }
-        self._enter(_State(Case(kept, self.case.subjects), {}))
+        lists = {symbol: answer for symbol, answer in self.case.lists.items() if symbol.name != last.name}
+        self._enter(Case(kept, self.case.subjects, lists))
         return True
 
     def restart(self) -> None:
         """Forget every answer. `undo` brings them back."""
-        self._history.append(self._state)
+        self._history.append(self.case)
         self._question = self.focus = None
-        self._enter(_State(Case({}), {}))
+        self._enter(Case({}))
 
     def prove(self, statement: str) -> None:
         """Ask only what could move one statement, and then go back to the goals."""
