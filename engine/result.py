@@ -15,7 +15,7 @@ from .language.checking.checker import check
 from .language.syntax.files import parse_file
 
 if TYPE_CHECKING:
-    from .explain.conclusions import Comparison, GoalResult
+    from .explain.conclusions import GoalResult, WhatIf
     from .explain.flips.search import Flips
     from .explain.lines import Explanation
     from .explain.why_not import WhyNot
@@ -70,7 +70,7 @@ class Result(Evaluation):
         holder, step = self.locate(statement)
         return why_not(Explainer(holder), step)
 
-    def what_if(self, answers: Mapping[str, Any] | None = None, /, **more: Any) -> Comparison:
+    def what_if(self, answers: Mapping[str, Any] | None = None, /, **more: Any) -> WhatIf:
         """The conclusions before and after changing some answers. This result stays as it is."""
         from .explain.conclusions import compare
 

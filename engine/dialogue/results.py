@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..explain.conclusions import Comparison, GoalResult
+from ..explain.conclusions import GoalResult, WhatIf
 from ..explain.figures import degree, span
 from ..explain.lines import Line
 from ..explain.readings import Verdict
@@ -69,7 +69,7 @@ def answers_event(result: Result) -> Event:
     return Listing(("Input", "Answer"), rows) if rows else Notice("No answers were given.")
 
 
-def comparison_events(comparison: Comparison) -> Iterator[Event]:
+def comparison_events(comparison: WhatIf) -> Iterator[Event]:
     if changed := [change for change in comparison.changes if change.changed]:
         yield Changes(changed)
     if same := [change.goal for change in comparison.changes if not change.changed]:

@@ -211,17 +211,17 @@ class Change(NamedTuple):
 
 
 @dataclass(repr=False)
-class Comparison(Explanation):
+class WhatIf(Explanation):
     changes: tuple[Change, ...]
     result: Any
     """The result of the other case."""
 
 
-def compare(before: Sequence[GoalResult], after: Sequence[GoalResult], result: Any) -> Comparison:
+def compare(before: Sequence[GoalResult], after: Sequence[GoalResult], result: Any) -> WhatIf:
     earlier = {conclusion.goal: conclusion.in_full() for conclusion in before}
     changes = tuple(Change(new.goal, earlier.get(new.goal, "not in the case"), new.in_full()) for new in after)
     lines = [
         Line(change.goal, change.before, f" → {change.after}" if change.changed else ", unchanged")
         for change in changes
     ]
-    return Comparison(lines, changes, result)
+    return WhatIf(lines, changes, result)

@@ -146,11 +146,20 @@ class Explainer(Readings):
 
     def deciders(self, step: Step, operands: Sequence[Step]) -> dict[Step, str]:
         """The operand that decided a min or max, with the word for it. None did, if all are alike."""
-        words: dict[type[Step], str] = {st.Earlier: "weakest", st.AtLeast: "decides"}
-        words |= {st.In: "strongest", st.Bindings: "strongest"}
-        words |= {st.And: "weakest"} if self.model.conjunction == "min" else {}
-        words |= {st.Or: "strongest"} if self.model.disjunction == "max" else {}
-        if not (word := words.get(type(step))) or len({self.value(operand) for operand in operands}) < 2:
+        match step:
+            case st.And() | st.Earlier():
+                word = "weakest" if isinstance(step, st.Earlier) or self.model.conjunction == "min" else ""
+            case st.Or() | st.In() | st.Bindings():
+                word = "" if isinstance(step, st.Or) and self.model.disjunction != "max" else "strongest"
+            case st.AtLeast():
+                word = "decides"
+            case st.Not() | st.Xor() | st.Hedge() | st.Belief() | st.Positive() | st.Firing() | st.Unmatched():
+                return {}
+            case _ if isinstance(step, st.ValueStep):
+                return {}
+            case _:
+                assert_never(step)
+        if not word or len({self.value(operand) for operand in operands}) < 2:
             return {}
         level = [operand for operand in operands if self.value(operand) == self.value(step)]
         if isinstance(step, st.Or | st.In | st.Bindings) and level and self.model.cyclic:

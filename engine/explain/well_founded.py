@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import assert_never
 
 from ..calculus.program.primitives import least_equal
 from ..inference.planning import steps as st
@@ -13,12 +14,16 @@ def _grounds(step: Step, values: Sequence[float]) -> tuple[set[Step], int]:
     enough = least_equal(values[step.lanes[0]])
     if enough <= (values[step.evidence.net.value] if isinstance(step, st.Belief) else 0):
         return set(), 0
-    if isinstance(step, st.Firing | st.And | st.Positive):
-        return set(step.operands), len(set(step.operands))
-    if isinstance(step, st.Belief | st.Or | st.In | st.Bindings):
-        strong = {part for part in step.operands if values[part.lanes[0]] >= enough}
-        return strong, min(1, len(strong))
-    return set(), 0
+    match step:
+        case st.Firing() | st.And() | st.Positive():
+            return set(step.operands), len(set(step.operands))
+        case st.Belief() | st.Or() | st.In() | st.Bindings():
+            strong = {part for part in step.operands if values[part.lanes[0]] >= enough}
+            return strong, min(1, len(strong))
+        case _ if isinstance(step, st.ValueStep | st.Not | st.Xor | st.AtLeast | st.Hedge | st.Gate):
+            return set(), 0
+        case _:
+            assert_never(step)
 
 
 def well_founded_order(roots: Iterable[Step], values: Sequence[float]) -> dict[Step, int]:

@@ -54,10 +54,11 @@ def _culprits(explainer: Explainer, step: Step, hopeless: bool = False) -> list[
             operands = [part for part in weakest if explainer.high(part) == ceiling] or weakest
         case st.Or() | st.In():
             operands = [part for part in operands if hopeless or not explainer.is_closed(part)] or operands
-        case st.Positive() | st.Hedge() if isinstance(step, st.Positive) or level <= 0:
-            pass
-        case st.Written() | st.About() | st.Unmatched() | st.Earlier():  # any other is named as it stands
-            return [step]
+        case st.Positive() | st.Hedge():
+            if isinstance(step, st.Hedge) and level > 0:
+                return [step]
+        case _ if isinstance(step, st.ValueStep | st.Not | st.Xor | st.AtLeast | st.Belief | st.RuleStep | st.Gate):
+            return [step]  # it is named as it stands
         case _:
             assert_never(step)
     return [culprit for part in operands for culprit in _culprits(explainer, part, hopeless)]

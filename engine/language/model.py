@@ -88,8 +88,8 @@ class Mention(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Formula:
-    """The definition of a `let`."""
+class Definition:
+    """What a `let` stands for."""
 
     parameters: tuple[str, ...]
     expression: s.Expression
@@ -158,7 +158,7 @@ class Model:
     sources: tuple[Source, ...]
     """The files, with the main one last."""
     symbols: Mapping[str, Symbol]
-    formulas: Mapping[str, Formula]
+    formulas: Mapping[str, Definition]
     clauses: tuple[Clause, ...]
     lists: tuple[DecisionList, ...]
     cyclic: frozenset[tuple[Clause, str, str | None]]

@@ -155,11 +155,9 @@ class _Side:
                 return _Influence(("term", fold(step.atom.name), fold(step.atom.value or "")), f"gives `{step.atom}`")
             case st.Input() | st.Let() | st.Belief() | st.Choice() | st.NumberGoal():
                 return _Influence(("name", fold(step.atom.name)), f"gives `{step.atom}`")
-            case st.Not() | st.And() | st.Or() | st.Xor() | st.In() | st.AtLeast() | st.Comparison() | st.Chain():
+            case st.Not() | st.And() | st.Or() | st.Xor() | st.In() | st.AtLeast() | st.Bindings() | st.Earlier():
                 return None
-            case st.Same() | st.IsUnknown() | st.Unnamed() | st.Constant() | st.Formula() | st.Count():
-                return None
-            case st.Positive() | st.Bindings() | st.Earlier():
+            case _ if isinstance(step, st.Predicate | st.Constant | st.Formula | st.Count | st.Positive):
                 return None
             case _:
                 assert_never(step)

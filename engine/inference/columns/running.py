@@ -214,7 +214,7 @@ def _outputs(plan: Plan, ranges: bool, sensitivity: float | None) -> Iterable[_O
                 if sensitivity is not None:
                     slots = [step.leader.position, *(part.degree.value for part in step.operands)]
                     yield _Output(f"{goal}_ranked", slots, float, partial(_rankings, values, sensitivity))
-                ranged = {f"{goal}_{part.atom.value}": part for part in step.operands if part.atom}
+                ranged = {f"{goal}_{part.atom.value}": part for part in step.operands}
             case st.NumberGoal():
                 yield _Output(str(goal), [step.lanes[0]])
                 yield _Output(_free_name(plan.model, f"{goal}_cf"), [plan.certainties[goal]])

@@ -42,7 +42,7 @@ class _Stakes:
         for root in roots:
             stakes[root] += _SETTLED_STAKE if root.is_settled(self.values) else 1.0
         for step in reversed(self.order):
-            if isinstance(step, st.Input) and step.atom:
+            if isinstance(step, st.Input):
                 promise[step.atom.subject] += stakes[step]
             elif operands := self.relevance.operands(step):
                 parts = self._parts(step, operands)
@@ -76,7 +76,7 @@ def _is_hopeless(step: Step, operands: Sequence[Step], askable: Container[Step],
     if isinstance(step, st.Formula | st.Comparison):
         lost = (part for part in step.operands if part not in askable)
         return any(math.isnan(values[part.lanes[0]]) and math.isnan(values[part.lanes[1]]) for part in lost)
-    if isinstance(step, st.NumberGoal) and step.atom and not progress.plan.model.symbols[step.atom.name].provisional:
+    if isinstance(step, st.NumberGoal) and not progress.plan.model.symbols[step.atom.name].provisional:
         return any(isinstance(part, st.Firing | st.Bindings) and part not in askable for part in operands)
     return False
 
@@ -104,7 +104,7 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
         return max((step for step in steps if step in rank), key=rank.__getitem__, default=None)
 
     for step in order:
-        if isinstance(step, st.Input) and step.atom:
+        if isinstance(step, st.Input):
             if (subject := step.atom.subject) not in answers and not step.is_closed(progress.values):
                 stake = float(f"{promise[subject]:.9g}")  # rounded, so that equals keep the order of the rules
                 rank[step] = False, min(stake, 1.0) / (model.symbols[subject.name].cost + 1e-9), stake

@@ -53,11 +53,7 @@ class Relevance:
                 return [operand for operand in step.operands if self._low(operand) < high and self._high(operand) > low]
             case st.NumberGoal():  # a rule of closed strength still matters through its formula, if that could count
                 return [*step.operands, *filter(None, (rule.firing.formula for rule in self._counting(step)))]
-            case st.Not() | st.Xor() | st.Hedge() | st.Comparison() | st.Same() | st.IsUnknown() | st.Unnamed():
-                return step.operands
-            case st.Constant() | st.Formula() | st.Count() | st.Input() | st.Let() | st.Membership() | st.Choice():
-                return step.operands
-            case st.Positive() | st.Unmatched():
+            case _ if isinstance(step, st.ValueStep | st.Not | st.Xor | st.Hedge | st.Positive | st.Unmatched):
                 return step.operands
             case _:
                 assert_never(step)

@@ -76,7 +76,7 @@ def need_of(model: Model, node: s.Expression | None, listed: Container[str]) -> 
             return Join(needs_all, tuple(dict.fromkeys(filter(None, parts)))) if is_needy else None
         case None | s.Not() | s.IsUnknown() | s.Compare():
             return None
-        case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+        case _ if isinstance(node, s.Formula):
             raise AssertionError("the checker lets only a condition stand here")
         case _:
             assert_never(node)

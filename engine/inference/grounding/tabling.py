@@ -14,7 +14,7 @@ from operator import itemgetter
 from typing import NoReturn, TypeAlias
 
 from ...errors import RuleError
-from ...language.model import Clause, DecisionList, Domain, Formula, Mention, Model, Position
+from ...language.model import Clause, DecisionList, Definition, Domain, Mention, Model, Position
 from ...language.syntax import tree as s
 from .needs import Atom, Join, Need, atom_of, need_of, pins_of
 
@@ -191,7 +191,7 @@ class Search:
         self._note_asks(rule, clause.mentions + clause.formula_mentions)
         return rule
 
-    def _formula_rule(self, name: str, formula: Formula) -> None:
+    def _formula_rule(self, name: str, formula: Definition) -> None:
         variables = {parameter: (name, index) for index, parameter in enumerate(formula.parameters)}
         rule = _Rule(name, variables, None, sum(isinstance(node, s.Ref) for node in s.walk(formula.expression)))
         self._tables[name].heads.append((rule, tuple(range(len(variables)))))

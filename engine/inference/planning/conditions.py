@@ -127,7 +127,7 @@ class ConditionPlanner(ABC):
                 return st.AtLeast(lanes, operands, node, context)
             case s.IsUnknown():
                 return self._is_unknown(node, context)
-            case s.Number() | s.Word() | s.Variable() | s.Call() | s.Arithmetic() | s.Negative():
+            case _ if isinstance(node, s.Formula):
                 raise AssertionError("the checker lets only a condition stand here")
             case _:
                 assert_never(node)

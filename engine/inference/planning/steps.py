@@ -81,27 +81,22 @@ class About(_Step):
 
 
 class Not(Written):
-    __slots__ = ()
     kind = "not"
 
 
 class And(Written):
-    __slots__ = ()
     kind = "and"
 
 
 class Or(Written):
-    __slots__ = ()
     kind = "or"
 
 
 class Xor(Written):
-    __slots__ = ()
     kind = "xor"
 
 
 class In(Written):
-    __slots__ = ()
     kind = "in"
 
 
@@ -134,7 +129,6 @@ class Chain(Written):
 class Same(Written):
     """A comparison of variables."""
 
-    __slots__ = ()
     kind = "same"
 
 
@@ -153,7 +147,6 @@ class Unnamed(Written):
 
 
 class Constant(Written):
-    __slots__ = ()
     kind = "constant"
 
 
@@ -166,7 +159,6 @@ class Formula(Written):
 class Count(Written):
     """A condition, read by a formula."""
 
-    __slots__ = ()
     kind = "count"
 
 
@@ -176,12 +168,10 @@ class Count(Written):
 class Input(About):
     """A yes/no, a number, or one value of a choice."""
 
-    __slots__ = ()
     kind = "input"
 
 
 class Let(About):
-    __slots__ = ()
     kind = "let"
 
 
@@ -206,7 +196,6 @@ class Belief(About):
 class Positive(About):
     """A belief with evidence against it, read by a premise."""
 
-    __slots__ = ()
     kind = "positive"
 
 
@@ -295,9 +284,10 @@ class Earlier(_Step):
 Gate: TypeAlias = Unmatched | Earlier
 RuleStep: TypeAlias = Firing | Bindings
 AtomStep: TypeAlias = Input | Let | Membership | Belief | Choice | NumberGoal
-Connective: TypeAlias = Not | And | Or | Xor | In | AtLeast | Hedge
-Test: TypeAlias = Comparison | Chain | Same | IsUnknown | Unnamed
-Step: TypeAlias = Connective | Test | Constant | Formula | Count | AtomStep | Positive | RuleStep | Gate
+Predicate: TypeAlias = Comparison | Chain | Same | IsUnknown | Unnamed
+ValueStep: TypeAlias = Predicate | Constant | Formula | Count | Input | Let | Membership | Choice | NumberGoal
+"""One that gives a value or tests one. The others pass degrees on, from conditions to conclusions."""
+Step: TypeAlias = ValueStep | Not | And | Or | Xor | In | AtLeast | Hedge | Belief | Positive | RuleStep | Gate
 
 
 def descend(

@@ -8,7 +8,7 @@ from typing import assert_never
 
 from ...calculus.shapes import Shape
 from ...errors import RuleError, Source
-from ..model import Clause, DecisionList, Domain, Formula, Model, Position, Symbol
+from ..model import Clause, DecisionList, Definition, Domain, Model, Position, Symbol
 from ..syntax import tree as s
 from ..syntax.files import ParsedFile
 from ..syntax.limits import too_deep
@@ -84,7 +84,7 @@ class _Body:
         self.scope = scope
         self.clauses: list[Clause] = []
         self.lists: list[DecisionList] = []
-        self.formulas: dict[str, Formula] = {}
+        self.formulas: dict[str, Definition] = {}
         self.domains = DomainBuilder()
         self._named: dict[str, tuple[Source, int]] = {}
         self._compared: list[tuple[Source, Position, s.Word]] = []
@@ -153,7 +153,7 @@ class _Body:
             message = f"`?{name}` is not an argument of `{symbol.name}`"
             self.scope.report(resolver.variables[name].at, "unsafe-variable", message, "add it before the `=`")
         if (symbol.source, symbol.at) == (self.scope.source, node.subject.at):
-            self.formulas[symbol.name] = Formula(tuple(parameters), expression, tuple(resolver.mentions))
+            self.formulas[symbol.name] = Definition(tuple(parameters), expression, tuple(resolver.mentions))
             self._note(resolver)
 
     def check_number_goals(self) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from ...errors import Source
 from ..graph import components
-from ..model import Clause, DecisionList, Formula, Mention
+from ..model import Clause, DecisionList, Definition, Mention
 from ..syntax import tree as s
 from ..syntax.words import fold
 from .scope import Scope
@@ -24,7 +24,7 @@ class _Edge(NamedTuple):
 
 
 def find_cycles(
-    scope: Scope, clauses: Sequence[Clause], lists: Sequence[DecisionList], formulas: Mapping[str, Formula]
+    scope: Scope, clauses: Sequence[Clause], lists: Sequence[DecisionList], formulas: Mapping[str, Definition]
 ) -> frozenset[tuple[Clause, str, str | None]]:
     edges: dict[Vertex, list[_Edge]] = defaultdict(list)
     opposed: dict[Vertex, tuple[Clause, s.Conclusion]] = {}
