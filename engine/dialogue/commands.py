@@ -1,42 +1,38 @@
 """The commands of a consultation: one function each, and a table that `help` and completion read."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..errors import InputError, suggestion
 from ..explain import progress
 from ..explain.conclusions import compare
 from ..explain.explainer import Explainer
 from ..explain.why_not import standing
+from ..inference.consulting.consultation import Consultation
 from ..language.model import Clause
 from ..language.syntax.formatter import format_statement
 from ..language.syntax.words import fold
+from ..result import Result
 from .asking import ask
 from .assignments import read_assignments, read_sensitivity
 from .events import Event, Help, LineTree, Notice, RuleText, Terms
 from .files import reload, save, save_over, save_test
 from .results import answers_event, comparison_events, conclusion_events
-
-if TYPE_CHECKING:
-    from ..inference.consulting.consultation import Consultation
-    from ..result import Result
-    from .session import Session
+from .state import SessionState
 
 PROOF_DEPTH = 2
 """How many levels of statements a proof shows before it folds."""
 _MOST_COMPLETIONS = 200
 
 
-def _why(session: Session, _: str) -> Iterable[Event]:
+def _why(session: SessionState, _: str) -> Iterable[Event]:
     if session.question is None:
         raise InputError("nothing is being asked", "`how` explains a conclusion", code="bad-command")
     yield LineTree(progress.why(session.question, session.result).lines)
 
 
-def _how(session: Session, rest: str) -> Iterable[Event]:
+def _how(session: SessionState, rest: str) -> Iterable[Event]:
     statement, _, last = rest.rpartition(" ")
     is_value = fold(statement).endswith(" is")
     if fold(last) == "all" and not is_value and not session.book.model.find(rest):
@@ -45,26 +41,26 @@ def _how(session: Session, rest: str) -> Iterable[Event]:
         yield LineTree(session.result.how(rest or None, PROOF_DEPTH).lines)
 
 
-def _why_not(session: Session, statement: str) -> Iterable[Event]:
+def _why_not(session: SessionState, statement: str) -> Iterable[Event]:
     yield LineTree(session.result.why_not(statement).lines)
 
 
-def _what_if(session: Session, rest: str) -> Iterable[Event]:
+def _what_if(session: SessionState, rest: str) -> Iterable[Event]:
     before = session.result
     after = before.engine.evaluate(_changed(session, rest).case, before.defaults)
     return comparison_events(compare(before.conclusions(), after.conclusions(), after))
 
 
-def _flip(session: Session, goal: str) -> Iterable[Event]:
+def _flip(session: SessionState, goal: str) -> Iterable[Event]:
     yield LineTree(session.result.flip(goal or None).lines)
 
 
-def _plotted(session: Session) -> list[str]:
+def _plotted(session: SessionState) -> list[str]:
     plan = session.consultation.progress.plan
     return [str(s) for s in plan.steps if s.value is None and plan.model.symbols[s.name].terms]
 
 
-def _plot(session: Session, name: str) -> Iterable[Event]:
+def _plot(session: SessionState, name: str) -> Iterable[Event]:
     from ..explain.plots import plot
 
     result = session.result
@@ -75,11 +71,11 @@ def _plot(session: Session, name: str) -> Iterable[Event]:
     return [Terms(plot(Explainer(holder), step)) for holder, step in map(result.locate, names)]
 
 
-def _named_rules(session: Session) -> dict[str, Clause]:
+def _named_rules(session: SessionState) -> dict[str, Clause]:
     return {clause.written.name.text: clause for clause in session.book.model.clauses if clause.written.name}
 
 
-def _rule(session: Session, name: str) -> Iterable[Event]:
+def _rule(session: SessionState, name: str) -> Iterable[Event]:
     rules, wanted = _named_rules(session), fold(name.strip("`"))
     if not (clause := next((rules[own] for own in rules if fold(own) == wanted), None)):
         advice = suggestion(name, rules, "the rules are")
@@ -89,13 +85,13 @@ def _rule(session: Session, name: str) -> Iterable[Event]:
     yield LineTree(standing(Explainer(session.result), clause))
 
 
-def _facts(session: Session, _: str) -> Iterable[Event]:
+def _facts(session: SessionState, _: str) -> Iterable[Event]:
     yield answers_event(result := session.result)
     if lines := progress.established(result):
         yield from (Notice("Concluded so far", "heading"), LineTree(lines))
 
 
-def _change(session: Session, rest: str) -> Iterable[Event]:
+def _change(session: SessionState, rest: str) -> Iterable[Event]:
     if "=" not in rest or session.book.model.find(rest):
         session.consultation.change(rest)
         return []
@@ -104,51 +100,51 @@ def _change(session: Session, rest: str) -> Iterable[Event]:
     return session.changes_since(before)
 
 
-def _changed(session: Session, assignments: str) -> Consultation[Result]:
+def _changed(session: SessionState, assignments: str) -> Consultation[Result]:
     return session.consultation.with_changes(read_assignments(session.book.model, assignments))
 
 
-def _undo(session: Session, _: str) -> Iterable[Event]:
+def _undo(session: SessionState, _: str) -> Iterable[Event]:
     if not session.consultation.undo():
         raise InputError("there is no answer to take back", code="bad-command")
     session.stopped, session.proving = False, session.consultation.focus
     yield Notice("Undone.")
 
 
-def _restart(session: Session, _: str) -> Iterable[Event]:
+def _restart(session: SessionState, _: str) -> Iterable[Event]:
     session.consultation.restart()
     session.stopped, session.proving = False, None
     session.own_files.clear()  # what follows may be another patient
     yield Notice("Every answer is forgotten; `undo` brings them back.")
 
 
-def _prove(session: Session, statement: str) -> Iterable[Event]:
+def _prove(session: SessionState, statement: str) -> Iterable[Event]:
     session.consultation.prove(statement)
     session.proving = statement
     return []
 
 
-def _steps(session: Session, setting: str) -> Iterable[Event]:
+def _steps(session: SessionState, setting: str) -> Iterable[Event]:
     if fold(setting) not in ("on", "off", ""):
         raise InputError("type `steps on` or `steps off`", code="bad-command")
     session.shows_steps = fold(setting) == "on" if setting else session.shows_steps
     yield Notice(f"Steps are {'on' if session.shows_steps else 'off'}.")
 
 
-def _sensitivity(session: Session, setting: str) -> Iterable[Event]:
+def _sensitivity(session: SessionState, setting: str) -> Iterable[Event]:
     session.sensitivity = read_sensitivity(setting) if setting else session.sensitivity
     yield Notice(f"The sensitivity is {session.sensitivity:g}.")
     yield from conclusion_events(session.result, session.sensitivity)
 
 
-def _done(session: Session, _: str) -> Iterable[Event]:
+def _done(session: SessionState, _: str) -> Iterable[Event]:
     if session.question is None:
         yield from session.conclude(again=True)
     session.consultation.resume()
     session.stopped, session.proving = True, None
 
 
-def _continue(session: Session, _: str) -> Iterable[Event]:
+def _continue(session: SessionState, _: str) -> Iterable[Event]:
     session.consultation.resume()
     session.stopped, session.proving = False, None
     if session.question is None:
@@ -156,34 +152,34 @@ def _continue(session: Session, _: str) -> Iterable[Event]:
     return []
 
 
-def _help(session: Session, _: str) -> Iterable[Event]:
+def _help(session: SessionState, _: str) -> Iterable[Event]:
     answers = [
         "Answers: yes, n, 70%, yes 70%, 1.70 or 1,70, 55 kg, unknown, a value or the start of one,",
         "or several values with degrees: neg 80%, pos 20%.",
     ]
-    yield Help(answers, [(f"{name} {c.takes}".strip(), c.summary) for name, c in session.commands.items() if c.summary])
+    yield Help(answers, [(f"{name} {c.takes}".strip(), c.summary) for name, c in offered(session).items() if c.summary])
 
 
-def _quit(session: Session, _: str) -> Iterable[Event]:
+def _quit(session: SessionState, _: str) -> Iterable[Event]:
     session.has_ended = True
     return []
 
 
-def _statements(session: Session) -> Iterable[str]:
+def _statements(session: SessionState) -> Iterable[str]:
     return sorted(map(str, session.consultation.progress.plan.steps))
 
 
-def _inputs(session: Session) -> Iterable[str]:
+def _inputs(session: SessionState) -> Iterable[str]:
     return map(str, session.consultation.progress.plan.offsets)
 
 
 class Command(NamedTuple):
-    act: Callable[[Session, str], Iterable[Event]]
+    act: Callable[[SessionState, str], Iterable[Event]]
     needs: str
     """What must follow it."""
     may_take: str
     summary: str
-    words: Callable[[Session], Iterable[str]] = lambda _: ()
+    words: Callable[[SessionState], Iterable[str]] = lambda _: ()
     """What completion offers after it."""
     uses_files: bool = False
 
@@ -220,6 +216,10 @@ COMMANDS = {
 }
 
 
+def offered(session: SessionState) -> dict[str, Command]:
+    return {name: command for name, command in COMMANDS.items() if session.files or not command.uses_files}
+
+
 def find_command(line: str) -> tuple[str, str] | None:
     """The command that a line begins with, and the rest of the line."""
     for count in 3, 2, 1:
@@ -231,8 +231,8 @@ def find_command(line: str) -> tuple[str, str] | None:
     return None
 
 
-def obey(session: Session, name: str, rest: str) -> Iterable[Event]:
-    if (command := session.commands.get(name)) is None:
+def obey(session: SessionState, name: str, rest: str) -> Iterable[Event]:
+    if (command := offered(session).get(name)) is None:
         raise InputError(f"`{name}` is not offered here", code="withheld-command")
     if not rest and command.needs:
         raise InputError(f"type `{name} {command.takes}`", code="bad-command")
@@ -240,7 +240,7 @@ def obey(session: Session, name: str, rest: str) -> Iterable[Event]:
     return command.act(session, rest.removesuffix("?").rstrip() if is_question else rest)
 
 
-def completions(session: Session, typed: str) -> list[tuple[str, int]]:
+def completions(session: SessionState, typed: str) -> list[tuple[str, int]]:
     """What could end a line, each with how many of its characters are typed already."""
     found, question = find_command(typed) if " " in typed else None, session.question
     if found:
@@ -249,6 +249,6 @@ def completions(session: Session, typed: str) -> list[tuple[str, int]]:
         start, words = re.split(r",\s*", typed)[-1], ask(session.consultation, question).words if question else ()
     offers = [(word, len(start)) for word in words if fold(word).startswith(fold(start))]
     offers += [
-        (name, len(typed)) for name, c in session.commands.items() if name.startswith(typed.lower()) and c.summary
+        (name, len(typed)) for name, c in offered(session).items() if name.startswith(typed.lower()) and c.summary
     ]
     return offers[:_MOST_COMPLETIONS]

@@ -1,10 +1,7 @@
 """The commands that read or write files: `reload`, `save` and `save test`."""
 
-from __future__ import annotations
-
 import os
 import re
-from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..language.syntax.files import read_source
@@ -12,14 +9,12 @@ from ..language.syntax.words import quote
 from ..result import Result
 from ..rulebase import load, loads
 from .events import Event, Notice
-
-if TYPE_CHECKING:
-    from .session import Session
+from .state import SessionState
 
 _FILE_AND_TITLE = re.compile(r'"([^"]+)"\s*(.*)|(\S+)\s*(.*)', re.DOTALL)
 
 
-def reload(session: Session, _: str) -> list[Event]:
+def reload(session: SessionState, _: str) -> list[Event]:
     from ..explain.traces.document import record_case
 
     if session.origin is None:
@@ -39,7 +34,7 @@ def _has_content(path: str) -> bool:
     return os.path.isfile(path) and os.path.getsize(path) > 0
 
 
-def save(session: Session, rest: str) -> list[Event]:
+def save(session: SessionState, rest: str) -> list[Event]:
     path = _path(rest)
     if _has_content(path) and os.path.realpath(path) not in map(os.path.realpath, session.own_files):
         advice = f"choose another name, or type `save over {rest}`"
@@ -47,13 +42,13 @@ def save(session: Session, rest: str) -> list[Event]:
     return save_over(session, rest)
 
 
-def save_over(session: Session, rest: str) -> list[Event]:
+def save_over(session: SessionState, rest: str) -> list[Event]:
     session.consultation.result.save(path := _path(rest))
     session.own_files.append(path)
     return [Notice(f"Saved {path}, for `hedgerow explain`, `replay` and `consult --resume`.")]
 
 
-def save_test(session: Session, rest: str) -> list[Event]:
+def save_test(session: SessionState, rest: str) -> list[Event]:
     match = _FILE_AND_TITLE.fullmatch(rest)
     assert match
     path, title = _path(match[1] or match[3]), (match[2] or match[4] or "").strip('"')

@@ -2,55 +2,25 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from ..errors import Advice, HedgerowError, InputError, RuleError, nearest
-from ..explain.conclusions import compare
-from ..explain.figures import counted
 from ..explain.progress import steps_that_followed
 from ..inference.cases.case import is_empty
 from ..inference.cases.subjects import unrecognised
-from ..inference.consulting.consultation import Consultation
 from ..inference.consulting.questions import Question
 from ..language.syntax.words import fold
 from ..phrases import listed
-from ..result import Result
-from ..rulebase import Rulebase
 from .asking import MOST_NAMES, ask
-from .commands import COMMANDS, PROOF_DEPTH, find_command, obey
+from .commands import PROOF_DEPTH, find_command, obey, offered
 from .events import Event, Fault, LineTree, Notice, RuleFaults
-from .results import comparison_events, conclusion_events
+from .state import SessionState
 
 
-class Session:
+class Session(SessionState):
     """Draw `greeting()` and `prompt()`, and then `send(line)` for each line, until `has_ended`.
 
     The commands that read or write files are refused unless `files` is set. `origin` is what `reload` loads.
     """
-
-    def __init__(self, book: Rulebase, sensitivity: float = 0, files: bool = False, origin: str | None = None) -> None:
-        self.book, self.sensitivity, self.origin = book, sensitivity, origin
-        self.commands = {name: command for name, command in COMMANDS.items() if files or not command.uses_files}
-        self.consultation = book.consult()
-        self.own_files: list[str] = []
-        """The traces of this consultation, which `save` may write again."""
-        self.shows_steps = True
-        self.stopped = False
-        """Whether the user said `done` while questions remained."""
-        self.proving: str | None = None
-        """The statement whose proof is shown once nothing more can be asked about it."""
-        self.has_ended = False
-        self._concluded: object = None
-        self._offered = False
-
-    @property
-    def question(self) -> Question | None:
-        return None if self.stopped and not self.consultation.is_aside else self.consultation.question
-
-    @property
-    def result(self) -> Result:
-        """While a question is put, an input that has not been asked has not taken its default."""
-        return self.consultation.progress if self.question else self.consultation.result
 
     def greeting(self) -> list[Event]:
         hint = "Answer each question, or type `unknown`. `why` explains it; `help` lists the commands."
@@ -64,7 +34,7 @@ class Session:
             events.append(LineTree(self.result.how(statement, PROOF_DEPTH).lines))
         if self.question is None:
             if conclusions := self.conclude():
-                save = ", `save FILE`" if "save" in self.commands else ""
+                save = ", `save FILE`" if "save" in offered(self) else ""
                 rest = "`continue` asks the rest. " if self.consultation.question else ""
                 review = f"To review: `how`, `why not`, `what if`, `flip`, `change`{save}. {rest}`quit` leaves."
                 events += [*conclusions, Notice(review, "review")]
@@ -75,13 +45,6 @@ class Session:
             events.append(Notice(offer, "settled"))
         self._offered = settled
         return [*events, ask(self.consultation, self.question)]
-
-    def conclude(self, again: bool = False) -> list[Event]:
-        """The conclusions, unless these very ones were the last given."""
-        if self._concluded is self.consultation.case and not again:
-            return []
-        self._concluded = self.consultation.case
-        return [Notice("Conclusions", "heading"), *conclusion_events(self.consultation.result, self.sensitivity)]
 
     def send(self, line: str) -> list[Event]:
         """What follows from an answer or a command, and then the prompt. A line that begins with / is a command."""
@@ -100,7 +63,7 @@ class Session:
         found = find_command(line.removeprefix("/"))
         if found and not (question and self._spells_answer(question, line)):
             return obey(self, *found)
-        meant = nearest(line.removeprefix("/").partition(" ")[0][:20], self.commands, likeness=0.75)
+        meant = nearest(line.removeprefix("/").partition(" ")[0][:20], offered(self), likeness=0.75)
         if question is None:
             if line:
                 advice = f"did you mean `{meant}`?" if meant else "`help` lists them"
@@ -157,18 +120,3 @@ class Session:
                 yield Notice(f"taken as {understood}", "understood")
         if self.shows_steps:
             yield LineTree(steps_that_followed(before, consultation.progress).lines, follows_answer=True)
-
-    def changes_since(self, before: Result) -> Iterable[Event]:
-        after = self.result
-        return comparison_events(compare(before.conclusions(), after.conclusions(), after))
-
-    def take_over(self, book: Rulebase, recorded: dict[str, Any], earlier: Rulebase) -> list[Event]:
-        """Begin again under a rulebase, from those answers recorded under an `earlier` one that fit it."""
-        from ..explain.traces.document import restore_case
-
-        case, faults = restore_case(book.model, recorded, earlier.model)
-        self.consultation = Consultation(book.engine, case, names_all=recorded.get("finished", True))
-        self.book, self.proving = book, None
-        dropped = (Notice(f"Dropped an answer that no longer fits: {fault}", "warning") for fault in faults)
-        kept = len(case.answers) + len({symbol.name for symbol in case.lists} - {atom.name for atom in case.answers})
-        return [Notice(f"Kept {counted(kept, 'answer')}."), *dropped]
