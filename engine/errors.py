@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -156,3 +156,7 @@ class InputError(HedgerowError, ValueError):
     def at(self, place: str, input: str | None = None) -> Self:
         """The same fault, with its place at the start of its message."""
         return type(self)(f"{place}: {self.message}", self.advice, code=self.code, input=input or self.input)
+
+
+bad_table = partial(InputError, code="bad-table")
+bad_option = partial(InputError, code="bad-option")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..calculus.program.primitives import TOLERANCE
-from ..errors import InputError, suggestion
+from ..errors import InputError, bad_option, bad_table, suggestion
 from ..inference.atoms import GroundAtom
 from ..inference.columns.apart import CaseColumns
 from ..inference.columns.matching import match_columns
@@ -19,7 +19,6 @@ from ..language.model import Clause
 from ..language.syntax.words import fold
 from ..language.types.spellings import UNKNOWN_WORDS
 from ..rulebase import Rulebase
-from .faults import bad_option, bad_table
 from .features import Floats, categories_of
 from .perturbing import Perturbation
 from .scores import UNDETERMINED, Confusion

@@ -14,11 +14,10 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from ..errors import InputError
+from ..errors import InputError, bad_option, bad_table
 from ..rulebase import Rulebase, loads
 from .calibration import fit_sharpness, probabilities
 from .export import Draft, Heading, export
-from .faults import bad_option, bad_table
 from .features import Floats
 from .frames import table_of, with_gaps
 from .intake import ClassWeight, Examples, read_examples

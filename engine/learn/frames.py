@@ -11,7 +11,7 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
 
-from .faults import bad_table
+from ..errors import bad_table
 from .intake import Dataset
 
 

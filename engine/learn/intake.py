@@ -9,13 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError, suggestion
+from ..errors import InputError, bad_option, bad_table, suggestion
 from ..inference.columns.running import encode
 from ..language.syntax.words import fold
 from ..language.types.spellings import UNKNOWN_WORDS
 from ..phrases import listed, plural
 from .column_names import names_a_person
-from .faults import bad_option, bad_table
 from .features import TOO_FINE, Feature, Floats, cell_text, too_fine
 from .identifiers import IF_PUBLIC, is_identifier, people_of, tells_rows_apart
 from .kinds import ColumnReading, categories, read_feature, readable

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, bad_table
 from ..inference.columns.running import Coded, encode
 from ..language.syntax.words import fold
 from ..language.types.choice import OneOf
@@ -20,7 +20,6 @@ from ..language.types.number import Numeric
 from ..language.types.spellings import TRUTHS, UNKNOWN_WORDS
 from ..language.types.yes_no import YesNo
 from .column_names import may_name_a_person, names_codes
-from .faults import bad_table
 from .features import LARGEST, Feature, Misfits, cell_text
 
 _FEW = 20

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from scipy.stats import t as student
 from sklearn.model_selection import StratifiedShuffleSplit
 
+from ..errors import bad_table
 from ..language.syntax import tree as s
 from ..rulebase import Rulebase
 from .baselines import BASELINES
 from .classifier import Progress, RuleClassifier
-from .faults import bad_table
 from .intake import Examples
 from .perturbing import Perturbation
 from .scores import UNDETERMINED, Confusion, goal_values

@@ -8,20 +8,12 @@ from typing import Any, NamedTuple, Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..errors import InputError
 from ..language.model import Symbol
 from ..phrases import plural
 
 MAX_COLUMNS = 20_000
 MAX_ROW_BYTES = 16 << 20
 BATCH_CELLS = 400_000
-
-
-class TableError(InputError):
-    """A file cannot be read as a table. `open_table` puts the file's name before the message."""
-
-    def __init__(self, message: str, advice: str = "", *, code: str = "bad-table", input: str | None = None) -> None:
-        super().__init__(message, advice, code=code, input=input)
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,11 @@ from typing import IO, Any, NamedTuple
 
 import pyarrow as pa
 
-from ..errors import InputError
+from ..errors import InputError, bad_table
 from ..inference.columns.decimals import DecimalMarks
 from ..language.types.spellings import DecimalMark
 from ..saving import StrPath
-from .batches import MAX_COLUMNS, Batch, Contents, TableError, text_columns
+from .batches import MAX_COLUMNS, Batch, Contents, text_columns
 from .formats.arff import is_arff, read_arff
 from .formats.decoding import utf8_blocks
 from .formats.delimited import read_delimited
@@ -84,7 +84,7 @@ def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | N
             for note in contents.notes:
                 dialect.tell(note)
             if len(contents.names) > MAX_COLUMNS:
-                raise TableError(f"it has {len(contents.names):,} columns, and the limit is {MAX_COLUMNS:,}")
+                raise bad_table(f"it has {len(contents.names):,} columns, and the limit is {MAX_COLUMNS:,}")
             first = next(filter(len, contents.batches), None) or Batch(text_columns([], len(contents.names)))
 
         def batches() -> Iterator[Batch]:
@@ -103,14 +103,14 @@ def open_table(path: StrPath, wanted: Collection[str] = (), dialect: Dialect | N
 
 @contextmanager
 def _naming(label: str) -> Iterator[None]:
-    """Whatever goes wrong in reading becomes a `TableError` that names the file."""
+    """Whatever goes wrong in reading becomes an `InputError` that names the file."""
     try:
         yield
     except InputError as error:
         raise error.at(f"cannot read {label}") from None
     except _DAMAGE as error:
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({str(error).strip()})"
-        raise TableError(f"cannot read {label}: {reason}") from None
+        raise bad_table(f"cannot read {label}: {reason}") from None
 
 
 class _Replayed(io.RawIOBase):
@@ -141,7 +141,7 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
 
         return read_workbook(whole, wanted, dialect.sheet, dialect.names)
     if start == b"\xd0\xcf\x11\xe0":
-        raise TableError("it is an old xls workbook, or has a password", "save it as xlsx or CSV")
+        raise bad_table("it is an old xls workbook, or has a password", "save it as xlsx or CSV")
     stream = io.BufferedReader(_Replayed(start, stream))
     if start.startswith(b"\x1f\x8b"):
         stream = gzip.GzipFile(fileobj=stream, mode="rb")
@@ -152,11 +152,11 @@ def _read(stream: Any, wanted: Collection[str], dialect: Dialect) -> Contents:
     if is_arff(head):
         return _self_named(read_arff(chain([head], blocks)), "ARFF", dialect)
     if re.match(rb"\s*\[\s*\{", head):
-        raise TableError("it is one JSON list, not JSON Lines", "put each object on its own line, with no brackets")
+        raise bad_table("it is one JSON list, not JSON Lines", "put each object on its own line, with no brackets")
     return read_delimited(chain([head], blocks), wanted, dialect.names, dialect.tell)
 
 
 def _self_named(contents: Contents, kind: str, dialect: Dialect) -> Contents:
     if dialect.names:
-        raise TableError(f"it is {kind}, which names its own columns", "leave out --names")
+        raise bad_table(f"it is {kind}, which names its own columns", "leave out --names")
     return contents

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import InputError, bad_table
 from ..inference.columns.apart import CaseColumns
 from ..inference.columns.arrow import arrow_cells, coded, is_text
 from ..inference.columns.headers import loose
@@ -21,7 +21,7 @@ from ..inference.columns.running import Coded, Mixed
 from ..language.types.spellings import UNKNOWN_WORDS, DecimalMark, parse_number, with_point
 from ..rulebase import Rulebase
 from ..saving import StrPath
-from .batches import Batch, TableError
+from .batches import Batch
 from .files import Dialect, TableFile, open_table
 from .names import find_column, read_mapping
 from .scoring import Scorer
@@ -139,10 +139,10 @@ def _read_whole(table: TableFile, batches: Iterable[Batch], column: Callable[[Ba
     for batch in batches:
         if batch.faults:
             index = min(batch.faults)
-            raise TableError(f"{table.label}, row {rows + index + 1:,}: {batch.faults[index][:200]}", code="bad-row")
+            raise InputError(f"{table.label}, row {rows + index + 1:,}: {batch.faults[index][:200]}", code="bad-row")
         rows += len(batch)
         if rows * len(table.names) > MAX_CELLS:
-            raise TableError(f"{table.label} has more than {MAX_CELLS:,} cells, the limit for reading it whole")
+            raise bad_table(f"{table.label} has more than {MAX_CELLS:,} cells, the limit for reading it whole")
         parts.append(Batch([column(batch, at) for at in positions], pointed=batch.pointed, absent=batch.absent))
     columns = [pa.concat_arrays([part.columns[at] for part in parts]) for at in positions]
     lacked = {at for part in parts for at in part.absent}
@@ -159,7 +159,7 @@ def _named(columns: Iterable[_FileColumn]) -> dict[str, _FileColumn]:
     named: dict[str, _FileColumn] = {}
     for column in columns:
         if column.name and named.setdefault(column.name, column) is not column:
-            raise TableError(f"{column.file} has two columns called `{column.name}`", "rename one", code="duplicate")
+            raise InputError(f"{column.file} has two columns called `{column.name}`", "rename one", code="duplicate")
     return named
 
 

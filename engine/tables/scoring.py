@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import InputError, bad_table
 from ..inference.atoms import GroundAtom
 from ..inference.cases.case import input_named, read_case
 from ..inference.columns.apart import run_apart
@@ -30,7 +30,7 @@ from ..language.model import Symbol
 from ..language.syntax.words import number_text
 from ..language.types.spellings import DecimalMark, with_point
 from ..rulebase import Rulebase
-from .batches import Batch, TableError
+from .batches import Batch
 from .files import TableFile
 from .names import input_columns
 
@@ -232,4 +232,4 @@ class Scorer:
                     raise error.at(f"{self.table.label}, row {number:,}") from None
                 return case
             rows += len(batch)
-        raise TableError(f"{self.table.label} has no row {number:,}", f"it has {rows:,}, counting from 1")
+        raise bad_table(f"{self.table.label} has no row {number:,}", f"it has {rows:,}, counting from 1")

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from itertools import chain, repeat
 from typing import Any
 
-from ...errors import InputError
+from ...errors import InputError, bad_table
 from ...inference.atoms import GroundAtom, read_atom
 from ...inference.columns.headers import loose
 from ...inference.columns.running import Cells, Coded
@@ -16,7 +16,6 @@ from ...language.syntax.words import fold, number_text
 from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS, parse_number, with_point
 from ...phrases import listed
 from ...rulebase import Rulebase
-from ...tables.batches import TableError
 from ...tables.files import TableFile
 from ...tables.names import input_columns, numeric_columns
 from ...tables.scoring import Scorer
@@ -80,10 +79,10 @@ def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dic
             if (symbol := model.symbols[atom.name]).role != "let" or atom.value:
                 columns[position] = atom, not symbol.type.is_condition and not atom.value
         elif marked:
-            raise TableError(f"{label}: the column `{name}` expects `{bare}`, which no rule concludes")
+            raise bad_table(f"{label}: the column `{name}` expects `{bare}`, which no rule concludes")
     if not columns:
         goal = next((symbol.name for symbol in model.with_role("goal")), "GOAL")
-        raise TableError(f"{label} has no expected column", f"name one after a goal, as in `expected {goal}`")
+        raise bad_table(f"{label} has no expected column", f"name one after a goal, as in `expected {goal}`")
     return columns
 
 

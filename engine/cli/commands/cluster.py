@@ -12,8 +12,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from ...errors import InputError, printable
-from ...learn.faults import bad_option, bad_table
+from ...errors import InputError, bad_option, bad_table, printable
 from ...saving import replacing, save_text
 from ..main import WrongCall
 from ..options.table_options import add_dialect_options, dialect, name_list, note, tell_line

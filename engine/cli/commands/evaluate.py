@@ -9,9 +9,8 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ...errors import Advice, InputError, nearest, printable
+from ...errors import Advice, InputError, bad_option, bad_table, nearest, printable
 from ...language.syntax.files import shipped_names
-from ...learn.faults import bad_option, bad_table
 from ...rulebase import load
 from ..main import WrongCall
 from ..options.table_options import add_column_option, dialect, note, tell_line

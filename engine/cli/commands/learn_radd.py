@@ -8,10 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...errors import printable
+from ...errors import bad_option, bad_table, printable
 from ...language.syntax.tree import Word
 from ...language.syntax.words import fold
-from ...learn.faults import bad_option, bad_table
 from ..main import WrongCall
 from ..options.table_options import note, tell_line
 from ..options.training import column_named, learn_and_save, read_labelled, read_training, share, whole_number

@@ -14,9 +14,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from ...errors import InputError, printable
+from ...errors import InputError, bad_option, bad_table, printable
 from ...language.syntax.words import fold, number_text
-from ...learn.faults import bad_option, bad_table
 from ...phrases import plural
 from ...saving import save_text
 from . import OptionGroup

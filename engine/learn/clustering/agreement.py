@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score, rand_score
 
-from ..faults import bad_table
+from ...errors import bad_table
 from .population import Labels
 
 

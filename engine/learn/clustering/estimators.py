@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ...errors import bad_option
 from ..classifier import call_of, seed_of
-from ..faults import bad_option
 from ..features import Floats
 from ..frames import named_table, with_gaps
 from ..identifiers import refuse_identifier

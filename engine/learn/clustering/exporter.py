@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ...errors import RuleError, printable
+from ...errors import RuleError, bad_option, bad_table, printable
 from ...language.syntax import tree as s
 from ...language.syntax.files import parse_file, source_of
 from ...language.syntax.formatter import format_file
@@ -14,7 +14,6 @@ from ...language.syntax.words import fold, number_text
 from ...language.types.number import Numeric
 from ...phrases import listed
 from ..export import Wording, declare_input
-from ..faults import bad_option, bad_table
 from ..features import Feature
 from ..rounding import significant
 from ..writing import choice_goal, joined

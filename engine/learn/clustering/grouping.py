@@ -7,8 +7,8 @@ from numbers import Integral
 
 import numpy as np
 
+from ...errors import bad_option, bad_table
 from ...phrases import plural
-from ..faults import bad_option, bad_table
 from ..features import LARGEST, Floats
 from ..privacy import HANDFUL, headcount
 from .population import Found, Labels

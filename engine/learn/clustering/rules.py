@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...errors import bad_option, bad_table
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 from ...phrases import plural
 from ...rulebase import Rulebase
 from ..classifier import loaded
 from ..export import Wording
-from ..faults import bad_option, bad_table
 from ..features import TOO_FINE, Feature, Floats, categories_of, too_fine
 from ..privacy import HANDFUL, disguised, once_each, rare_codes
 from ..rounding import rounded, significant

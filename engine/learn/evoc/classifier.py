@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from ...errors import bad_option, bad_table
 from ..classifier import Progress, RuleClassifier, quietly
 from ..export import Draft, Heading
-from ..faults import bad_option, bad_table
 from ..intake import ClassWeight, Examples
 from ..scores import class_certainties
 from .blurring import blurred

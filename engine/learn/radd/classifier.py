@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ...errors import bad_option
 from ..classifier import Progress, RuleClassifier
 from ..export import Draft
-from ..faults import bad_option
 from ..intake import ClassWeight, Examples
 from ..privacy import headcount
 from .encoding import FEWEST, Encoding

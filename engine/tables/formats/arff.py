@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from ..batches import BATCH_CELLS, Batch, Contents, TableError, fit, text_columns
+from ...errors import bad_table
+from ..batches import BATCH_CELLS, Batch, Contents, fit, text_columns
 from .decoding import text_lines
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -39,7 +40,7 @@ def read_arff(blocks: Iterator[bytes]) -> Contents:
             return Contents([attribute.name for attribute in attributes], _batches(lines, attributes), nominal=nominal)
         if keyword not in ("@relation", "@inputs", "@input", "@outputs", "@output"):
             attributes.append(_attribute(line))
-    raise TableError("it is ARFF with no @data line")
+    raise bad_table("it is ARFF with no @data line")
 
 
 def _attribute(line: str) -> _Attribute:
@@ -51,7 +52,7 @@ def _attribute(line: str) -> _Attribute:
             return _Attribute(name, False, "0")
         if kind.lower() in ("string", "date"):
             return _Attribute(name, False, "?")
-    raise TableError(f"`{line[:80]}` is not an ARFF attribute that is numeric, nominal, a string or a date")
+    raise bad_table(f"`{line[:80]}` is not an ARFF attribute that is numeric, nominal, a string or a date")
 
 
 def _unquoted(text: str) -> str:

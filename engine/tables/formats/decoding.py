@@ -5,7 +5,8 @@ import json
 from collections.abc import Callable, Iterator
 from typing import IO
 
-from ..batches import MAX_ROW_BYTES, TableError
+from ...errors import bad_table
+from ..batches import MAX_ROW_BYTES
 
 BLOCK_BYTES = 1 << 20
 _WINDOWS = "windows-1252"
@@ -34,11 +35,11 @@ def utf8_blocks(stream: IO[bytes], encoding: str | None, tell: Callable[[str], o
             text = decoder.decode(block, final=not block).encode() if decoder else block
         except UnicodeError as error:
             place = offset + getattr(error, "start", 0) + 1
-            raise TableError(f"byte {place:,} is not {encoding} text", "save the table as UTF-8 CSV or xlsx") from None
+            raise bad_table(f"byte {place:,} is not {encoding} text", "save the table as UTF-8 CSV or xlsx") from None
         if not block:
             return
         if not offset and text.count(0, 0, 1024) > 2:
-            raise TableError("it is not text, xlsx or Parquet", "save the table as UTF-8 CSV or xlsx")
+            raise bad_table("it is not text, xlsx or Parquet", "save the table as UTF-8 CSV or xlsx")
         yield text if offset else text.removeprefix(codecs.BOM_UTF8)
         offset += len(block)
 
@@ -49,6 +50,6 @@ def text_lines(blocks: Iterator[bytes]) -> Iterator[str]:
     for block in blocks:
         whole, _, rest = (rest + block).replace(b"\r", b"\n").rpartition(b"\n")
         if len(rest) > MAX_ROW_BYTES:
-            raise TableError(f"a line is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
+            raise bad_table(f"a line is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
         yield from whole.decode().split("\n")
     yield rest.decode()

@@ -18,8 +18,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from ...errors import bad_table
 from ...inference.columns.arrow import text_bytes
-from ..batches import MAX_ROW_BYTES, Batch, Contents, TableError, filled, fit, text_columns
+from ..batches import MAX_ROW_BYTES, Batch, Contents, filled, fit, text_columns
 from .csv_text import without_apostrophes
 from .headers import HEADER_ROWS, find_header, header_notes, is_headless, under_one_header
 from .quotes import line_breaks, open_quote, unclosed, with_standard_quotes
@@ -43,7 +44,7 @@ def read_delimited(
         if header := find_header(rows, () if names else wanted):
             candidates.append((header, separator, rows, ends))
     if not candidates:
-        raise TableError("it is empty", "a table needs a header row")
+        raise bad_table("it is empty", "a table needs a header row")
     header, separator, rows, ends = max(candidates, key=lambda candidate: candidate[0][:3])
     if is_headless(names, rows):
         notes, above, below = [], 0, rows
@@ -105,7 +106,7 @@ def _whole_rows(
     if (opening := open_quote(rest, len(rest), separator)) is not None:
         raise unclosed(line + line_breaks(rest[:opening]))
     if len(rest) > MAX_ROW_BYTES:
-        raise TableError(f"line {line:,} is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
+        raise bad_table(f"line {line:,} is longer than the limit for a row, {MAX_ROW_BYTES >> 20} MB")
     if rest:
         yield standard(rest, separator, width, line)
 

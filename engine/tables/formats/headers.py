@@ -10,11 +10,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...errors import bad_table
 from ...inference.columns.arrow import text_bytes
 from ...inference.columns.headers import loose
 from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS
 from ...phrases import plural
-from ..batches import Batch, TableError, filled
+from ..batches import Batch, filled
 
 HEADER_ROWS = 100
 """The header is looked for in this many rows."""
@@ -69,7 +70,7 @@ def header_notes(rows: Sequence[Sequence[str]], header: Header) -> list[str]:
     """What was skipped. A best candidate that holds no wanted name and is plainly a row of data is refused."""
     if not header.matches and _is_data(rows[header.position], rows[header.position + 1 :]):
         advice = "add one, or name the columns in order with --names A,B,…"
-        raise TableError("it has no header, since its first row holds data", advice)
+        raise bad_table("it has no header, since its first row holds data", advice)
     count = sum(bool(filled(row)) for row in rows[: header.position])
     return [f"skipped {plural(count, 'line')} above the header"] if count else []
 
@@ -80,11 +81,11 @@ def is_headless(names: Sequence[str] | None, rows: Sequence[Sequence[str]]) -> b
         return False
     rows = [row for row in rows if filled(row)]
     if not any(len(row) >= len(names) and not filled(row[len(names) :]) for row in rows):
-        raise TableError(f"--names gives {len(names):,} names, and its rows have {max(map(len, rows)):,} cells")
+        raise bad_table(f"--names gives {len(names):,} names, and its rows have {max(map(len, rows)):,} cells")
     if [*map(loose, rows[0])] == [*map(loose, names)]:
         return False
     if 2 * sum(loose(cell) == loose(name) for cell, name in zip(rows[0], names, strict=False) if name) > len(names):
-        raise TableError("its first row is a header", "leave out --names")
+        raise bad_table("its first row is a header", "leave out --names")
     return True
 
 
@@ -100,7 +101,7 @@ def under_one_header(batches: Iterator[Batch], names: Sequence[str]) -> Iterator
             shared = set(cells).intersection(plain) - {""}
             if len(shared) > max(1, filled(cells) / 2) and any(cells.index(x) != plain.index(x) for x in shared):
                 message = f"row {row + index + 1:,} is a second header, with the columns in another order"
-                raise TableError(message, "give each table a file of its own")
+                raise bad_table(message, "give each table a file of its own")
         row += len(batch)
         yield batch
 

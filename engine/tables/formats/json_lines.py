@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...errors import bad_table
 from ...inference.columns.arrow import text_bytes
-from ..batches import BATCH_CELLS, MAX_COLUMNS, Batch, Contents, TableError
+from ..batches import BATCH_CELLS, MAX_COLUMNS, Batch, Contents
 from .csv_text import as_text, joined
 from .decoding import text_lines
 
@@ -34,7 +35,7 @@ def read_json_lines(blocks: Iterator[bytes]) -> Contents:
     top = list(islice(parsed, KEY_LINES))
     names = list(dict.fromkeys(key for _, record in top for key in record or ()))
     if not names:
-        raise TableError("it is not JSON Lines, which has one whole object on each line")
+        raise bad_table("it is not JSON Lines, which has one whole object on each line")
     return Contents(names, _batches(chain(top, parsed), names[: MAX_COLUMNS + 1]), keyed=True)
 
 

@@ -10,15 +10,15 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batches import TableError
+from ...errors import InputError, bad_table
 
 _LOOK_BACK = 4096
 _BREAKS, _REST_OF_LINE = re.compile(rb"[\r\n]+"), re.compile(rb"[^\r\n]*")
 _INSIDE = rb'(?:[^"]++|"")*+'
 
 
-def unclosed(line: int) -> TableError:
-    return TableError(f'line {line:,} opens a quote (") that is never closed', "close it or remove it")
+def unclosed(line: int) -> InputError:
+    return bad_table(f'line {line:,} opens a quote (") that is never closed', "close it or remove it")
 
 
 def line_breaks(text: bytes) -> int:
@@ -58,7 +58,7 @@ def with_standard_quotes(
             doubt(lambda: lines_of(opening, closing))
         elif plainly:
             message = f'the quotes (") on lines {lines_of(opening, closing)} would join those rows into one cell'
-            raise TableError(message, 'remove them, or write a quote that is part of a cell as in """" or "6"" tall"')
+            raise bad_table(message, 'remove them, or write a quote that is part of a cell as in """" or "6"" tall"')
 
     def lines_of(*places: int) -> str:
         return " and ".join(f"{line + line_breaks(text[:place]):,}" for place in places)

@@ -17,10 +17,10 @@ import pyarrow as pa
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import EMPTY_CELL
 
-from ...errors import suggestion
+from ...errors import bad_table, suggestion
 from ...language.syntax.words import fold, number_text
 from ...saving import CannotWrite
-from ..batches import BATCH_CELLS, Batch, Contents, TableError, fit, text_columns
+from ..batches import BATCH_CELLS, Batch, Contents, fit, text_columns
 from .csv_text import as_text
 from .headers import HEADER_ROWS, find_header, header_notes, is_headless, under_one_header
 from .workbook_parts import Area, as_transitional, awaits_calculation, is_strict, survey
@@ -55,9 +55,9 @@ def read_workbook(
     """
     with zipfile.ZipFile(stream) as archive:
         if "xl/workbook.xml" not in archive.namelist():
-            raise TableError("it is a zip archive, not an xlsx workbook", "unpack it, or save it as xlsx or CSV")
+            raise bad_table("it is a zip archive, not an xlsx workbook", "unpack it, or save it as xlsx or CSV")
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            raise TableError(f"it unpacks to more than the limit for xlsx, {MAX_UNPACKED_BYTES >> 30} GB", "use CSV")
+            raise bad_table(f"it unpacks to more than the limit for xlsx, {MAX_UNPACKED_BYTES >> 30} GB", "use CSV")
         doubt_zeros = awaits_calculation(archive)
         if is_strict(archive):
             stream = as_transitional(archive)
@@ -66,7 +66,7 @@ def read_workbook(
     with_formulas = cache(lambda: openpyxl.load_workbook(stream, read_only=True, keep_links=False))
     sheets = [sheet for sheet in workbook.worksheets if sheet_name is None or fold(sheet.title) == fold(sheet_name)]
     if sheet_name is not None and not sheets:
-        raise TableError(f"it has no sheet `{sheet_name}`", suggestion(sheet_name, workbook.sheetnames, "it has"))
+        raise bad_table(f"it has no sheet `{sheet_name}`", suggestion(sheet_name, workbook.sheetnames, "it has"))
     candidates = []
     for sheet in sheets:
         rows = _rows(sheet, with_formulas, doubt_zeros)
@@ -75,11 +75,11 @@ def read_workbook(
         if header := find_header([row.texts for row in top], () if names else wanted):
             candidates.append((header, sheet, top, rows))
     if not candidates:
-        raise TableError("it is empty", "a table needs a header row")
+        raise bad_table("it is empty", "a table needs a header row")
     header, sheet, top, rows = max(candidates, key=lambda found: (found[1].sheet_state == "visible", found[0].matches))
     notes = []
     if sheet.sheet_state != "visible" and sheet_name is None:
-        raise TableError("only a hidden sheet holds anything", f"to read it, give --sheet {sheet.title}")
+        raise bad_table("only a hidden sheet holds anything", f"to read it, give --sheet {sheet.title}")
     if len(candidates) > 1:
         notes.append(f"read the sheet `{sheet.title}`, one of {len(candidates)}; --sheet names another")
     if names and is_headless(names, [row.texts + [""] * (len(names) - len(row.texts)) for row in top]):
@@ -106,7 +106,7 @@ def _parsing() -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except (LookupError, SyntaxError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise TableError(f"it is a damaged workbook ({str(error).splitlines()[0][:100]})") from None
+        raise bad_table(f"it is a damaged workbook ({str(error).splitlines()[0][:100]})") from None
 
 
 def _rows(sheet: Any, with_formulas: Callable[[], Any], doubt_zeros: bool) -> Iterator[_Row]:
