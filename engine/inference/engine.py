@@ -111,10 +111,15 @@ class Engine(Generic[ResultT]):
 
     @cached_property
     def own(self) -> Plans:
-        """Facts often leave few of the combinations, and then one plan can serve every case after all."""
+        """Facts often leave few of the combinations, and then one plan can serve every case after all.
+
+        A plan for one case's exceptions goes through all the rules, so with more of those a larger plan is worth it.
+        Facts count too where they cannot be joined.
+        """
         if not self._loaded.serves_any_answers:
             with suppress(RuleError):
-                most = _MOST_COMBINATIONS * (1 + len(self.model.clauses) // 1000)
+                rules = sum(bool(clause.premise or not self._joiner) for clause in self.model.clauses)
+                most = _MOST_COMBINATIONS * (1 + rules // 1000)
                 return Plans(self._facts, self.own_constants, None, min(most, MAX_INSTANCES))
         return self._loaded
 

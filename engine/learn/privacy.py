@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from ..language.syntax.words import fold
+from ..language.types.value_type import ValueType
 from .features import Feature, Floats
 from .rounding import shortest_between, significant
 
@@ -46,21 +48,27 @@ def rare_codes(cells: NDArray[Any], people: Floats, count: int) -> NDArray[np.bo
     return is_rare(by_people, headcount(people)) | is_rare(by_rows, len(cells))
 
 
+def _is_unknown(choice: ValueType, value: str) -> bool:
+    try:
+        return choice.read(value) is None
+    except InputError:
+        return False
+
+
 def without_rare_values(feature: Feature, people: Floats) -> Feature:
     """A choice that lists only its common values. It is then open, so the engine reads the others as unknown.
 
-    A rare value that the engine would refuse, as a slip for a listed one, is listed too: the table must still run.
+    A rare value that the engine would take for a slip, or for several listed ones, is listed too: the table must run
+    as it was learned.
     """
     values = np.array(feature.type.values, object)
     hidden = rare_codes(feature.cells, people, len(values)) if len(values) else np.zeros(0, bool)
     while hidden.any():
-        listed, slips = Feature(feature.name, replace(feature.type, values=(*values[~hidden],), open=True)).filled(
-            values
-        )
-        if not slips:
-            codes = np.append(listed.cells, np.nan)
-            return replace(listed, cells=codes[np.fmin(feature.cells, len(values)).astype(np.intp)])
-        hidden[slips.rows] = False
+        common = replace(feature.type, values=(*values[~hidden],), open=True)
+        if not (mistaken := [code for code in np.flatnonzero(hidden) if not _is_unknown(common, values[code])]):
+            codes = np.append(np.where(hidden, np.nan, np.cumsum(~hidden) - 1), np.nan)
+            return replace(feature, type=common, cells=codes[np.fmin(feature.cells, len(values)).astype(np.intp)])
+        hidden[mistaken] = False
     return feature
 
 

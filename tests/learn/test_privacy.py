@@ -147,7 +147,7 @@ def test_names_are_no_classes(cli, tmp_path):
     assert "`patient` looks like an identifier" in call.err
 
 
-JOBS = ["miner"] * 40 + ["clerk"] * 40 + ["astronaut"] * 5 + ["miner, clerk", "pilot"]
+JOBS = ["miner"] * 40 + ["clerk"] * 40 + ["astronaut"] * 5 + ["miner, diver", "pilot"]
 JOB_STATES = ["ill"] * 40 + ["well"] * 40 + ["ill"] * 7
 
 
@@ -169,9 +169,10 @@ def test_a_few_doctors_do_not_make_a_table_of_many_patients_tiny(learn, options)
     assert "`job` has 3 values of 5 people or fewer" in learned.text
 
 
-def test_a_rare_value_that_would_be_refused_as_a_slip_is_listed(learn):
-    learned = learn({"job": [*JOBS[:-1], "minor"], "state": JOB_STATES})
-    assert (learned.book.inputs["job"].values, learned.figures["faulty"]) == (("clerk", "miner", "minor"), 0)
+@pytest.mark.parametrize("rare", ["minor", "miner, clerk"])
+def test_a_rare_value_that_would_be_taken_for_common_ones_is_listed(learn, rare):
+    learned = learn({"job": [*JOBS[:-1], rare], "state": JOB_STATES})
+    assert (learned.book.inputs["job"].values, learned.figures["faulty"]) == (("clerk", "miner", rare), 0)
 
 
 def test_an_estimator_holds_no_rare_category_unless_told_to():
