@@ -14,7 +14,7 @@ from ..language.syntax import tree as s
 from ..language.syntax.limits import MAX_INSTANCES
 from .atoms import GroundAtom, find_subject
 from .cases.case import Case, listed_input, read_case
-from .cases.entry import generate_entry
+from .cases.entry import shortest_entry
 from .cases.layouts import Layout
 from .cases.subjects import NO_OTHERS, Subjects, domains_to_name
 from .evaluation import Evaluation
@@ -211,7 +211,7 @@ class Engine(Generic[ResultT]):
         else:
             plan = plans.complete
             if plan.native and not self._has_entry:
-                self.run, self._has_entry = generate_entry(self, self._result_type, plan, self._run), True
+                self.run, self._has_entry = shortest_entry(self, self._result_type, plan, self._run), True
         return self._result_type(self, plan, inputs, plan.run(inputs), given.copy())
 
     @cached_property

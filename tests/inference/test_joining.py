@@ -261,3 +261,23 @@ def test_a_statement_about_a_constant_of_another_case_is_refused(large):
     assert large.run({"takes(novel)": 1}).certainty("clash(NOVEL, d1)") == 0
     with pytest.raises(hedgerow.InputError, match="this case has no drug `novel`"):
         large.run({"takes(d1)": 1}).certainty("clash(novel, d1)")
+
+
+PAIRS = """input takes(?drug): yes/no default no goal clash(?a, ?b)
+rule pair: if takes(?a) and takes(?b) and interacts(?a, ?b) then clash(?a, ?b)
+"""
+
+
+def test_among_thousands_of_facts_the_goals_are_those_that_the_case_touches():
+    facts = " ".join(f"fact interacts(d{a}, d{(a + step) % 200})" for a in range(200) for step in range(1, 31))
+    result = hedgerow.loads(PAIRS + facts).run({"takes(d1)": True, "takes(d2)": None, "takes(d9)": True})
+    assert sorted(result.goals) == ["clash(d1, d2)", "clash(d1, d9)", "clash(d2, d9)"]
+    assert [result.range(f"clash(d1, d{other})") for other in (2, 3, 9)] == [(0, 1), (0, 0), (1, 1)]
+
+
+def test_a_statement_that_was_0_and_is_no_longer_listed_is_no_difference_in_a_trace(tmp_path):
+    book = hedgerow.loads(PAIRS + "fact interacts(a, b) fact interacts(c, d)")
+    book.run({"takes(a)": True, "takes(b)": True}).save(path := tmp_path / "case.json")
+    assert hedgerow.replay(path, hedgerow.loads(PAIRS + "fact interacts(a, b)")).differences == ()
+    other = hedgerow.loads(PAIRS.replace("clash", "pair") + "fact interacts(a, b)")
+    assert "`clash(a, b)` is no longer a goal" in hedgerow.replay(path, other).differences

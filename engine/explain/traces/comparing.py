@@ -63,11 +63,17 @@ def step_name(trace: Trace, step: dict[str, Any]) -> str:
     return f"step {step['id']}, {what} ({trace['rules']['files'][step['file']]['name']}:{step['line']})"
 
 
+def _says_something(trace: Trace, goal: dict[str, Any]) -> bool:
+    return bool(goal["value"] or (goal["value"] is not None and trace["steps"][goal["step"]]["kind"] == "number"))
+
+
 def changed_goals(stored: Trace, fresh: Trace) -> Iterator[str]:
     now = {fold(goal["goal"]): goal for goal in fresh["goals"]}
     for old in stored["goals"]:
         if (new := now.pop(fold(old["goal"]), None)) is None:
-            yield f"`{old['goal']}` is no longer a goal"
+            # Of a goal about many subjects, those that are 0 need not be listed.
+            if _says_something(stored, old) or not old["settled"] or "(" not in old["goal"]:
+                yield f"`{old['goal']}` is no longer a goal"
             continue
         steps = stored["steps"][old["step"]], fresh["steps"][new["step"]]
         parts = [
@@ -85,7 +91,7 @@ def changed_goals(stored: Trace, fresh: Trace) -> Iterator[str]:
             before, after = moved[0]
             yield f"`{(before | after)['label']}` was {step_result(before)}, and is now {step_result(after)}"
     for new in now.values():
-        if new["value"] or (new["value"] is not None and fresh["steps"][new["step"]]["kind"] == "number"):
+        if _says_something(fresh, new):
             yield f"`{new['goal']}` is a new goal, and is {new['value']}"
         elif not new["settled"]:
             yield f"`{new['goal']}` is a new goal, and is undetermined"

@@ -12,7 +12,7 @@ from ..evaluation import Evaluation, Evaluator
 from ..planning.plan import Plan
 
 
-def generate_entry(
+def shortest_entry(
     engine: Evaluator[Any], result_type: type[Evaluation], plan: Plan, otherwise: Callable[[Mapping[str, Any]], Any]
 ) -> Callable[[Mapping[str, Any]], Any]:
     """For a rulebase whose inputs have no arguments, and its compiled plan for cases with no unknown input."""
