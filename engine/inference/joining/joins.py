@@ -63,11 +63,14 @@ class Join:
         for name, constant in body.pins.items():
             self.match([name], [self.function.held(constant)])
         patterns = [pattern for pattern in patterns if pattern not in self._met]
-        order = self._order(patterns)
+        nested = [pattern for pattern in patterns if self.queries.is_whole(pattern.name)]
+        if len(patterns) == 1 and nested and self._is_read_through(nested[0]):
+            nested = []
+        order = self._order(patterns, nested)
         ranks = {name: rank for rank, (_, names) in enumerate(order) for name in names}
         cursors, asked = [], []
         for pattern in (pattern for pattern in patterns if pattern.name not in self._growing):
-            if self.queries.is_whole(pattern.name):
+            if pattern in nested:
                 places = sorted(range(len(pattern.terms)), key=lambda place: ranks.get(pattern.terms[place], -1))
                 level = self.queries.nested(self.function, pattern.name, tuple(places))
                 cursors.append(_Cursor(pattern, level, [pattern.terms[place] for place in places]))
@@ -85,6 +88,11 @@ class Join:
             self._check(cursors, asked)
         self._range_over({name: domain for name, domain in body.domains.items() if name not in self.bound})
 
+    def _is_read_through(self, pattern: Pattern) -> bool:
+        """Whether every row of a concluded table is wanted, so that nesting it would gain nothing."""
+        is_loose = len(pattern.terms) > 1 and not any(map(self._is_bound, pattern.terms))
+        return is_loose and self.model.symbols[pattern.name].role != "input"
+
     def _range_over(self, domains: Mapping[str, Domain]) -> None:
         """No pattern binds these variables, so they take all their constants."""
         function = self.function
@@ -95,7 +103,7 @@ class Join:
             self.bound[name], function.reads_case = function.fresh(), True
             function.loop(self.bound[name], constants)
 
-    def _order(self, patterns: Sequence[Pattern]) -> list[tuple[Pattern, list[str]]]:
+    def _order(self, patterns: Sequence[Pattern], nested: Sequence[Pattern]) -> list[tuple[Pattern, list[str]]]:
         """Each pattern in turn that offers constants, with the variables that it binds."""
         bound, order = set(self.bound), []
 
@@ -104,12 +112,11 @@ class Join:
 
         def breadth(pattern: Pattern) -> tuple[bool, bool, bool]:
             is_loose = len(free(pattern)) == len(pattern.terms)
-            is_whole = self.queries.is_whole(pattern.name)
-            return not self.queries.relations.is_listed(pattern.name), is_loose, is_whole == is_loose
+            return not self.queries.relations.is_listed(pattern.name), is_loose, (pattern in nested) == is_loose
 
         while left := [pattern for pattern in patterns if free(pattern)]:
             pattern = min(left, key=breadth)
-            names = free(pattern)[:1] if self.queries.is_whole(pattern.name) else free(pattern)
+            names = free(pattern)[:1] if pattern in nested else free(pattern)
             order.append((pattern, names))
             bound.update(names)
         return order

@@ -1,14 +1,17 @@
 """Writing one Python function. Its text holds only names made here: words of a rule file are passed in as values."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from typing import Any
 
-from ...calculus.program.instructions import Slot, operands
-from ...calculus.program.primitives import scalar_function
+from ...calculus.program.instructions import Slot
+from ...calculus.program.primitives import OPERANDS, PRIMITIVES, Routine, scalar_function
 from .kernels import Kernel, Read
 from .relations import NotJoinable
+
+_OPERAND = re.compile(rf"\b[{OPERANDS}]\b")
 
 
 def key_text(parts: Iterable[str]) -> str:
@@ -68,10 +71,16 @@ class Function:
             if slot in program.constants:
                 names[slot] = self.held(program.constants[slot])
             elif slot not in names:
-                operation = (instruction := program.instructions[slot])[0]
-                function = self.held(scalar_function(operation) if isinstance(operation, str) else operation.scalar)
-                names[slot] = self.let(f"{function}({', '.join(names[x] for x in operands(instruction))})")
+                operation, *slots_read = program.instructions[slot]
+                names[slot] = self.let(self._applied(operation, [names[x] for x in slots_read]))
         return [names[slot] for slot in kernel.lanes]
+
+    def _applied(self, operation: str | Routine, operands: Sequence[str]) -> str:
+        """A primitive that calls nothing is written out, which saves a call."""
+        if isinstance(operation, str) and not scalar_function(operation).__code__.co_names:
+            return _OPERAND.sub(lambda found: operands[OPERANDS.index(found[0])], PRIMITIVES[operation])
+        function = self.held(scalar_function(operation) if isinstance(operation, str) else operation.scalar)
+        return f"{function}({', '.join(operands)})"
 
     def define(self, result: str, memo: Mapping[Any, Any] | None = None) -> Callable[..., Any]:
         """With a `memo`, it works out each result once: for each case, or there if it reads nothing of the case."""
