@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from ..errors import RuleError
+from ..errors import InputError, RuleError
 from ..language.model import Model
 from ..language.syntax import tree as s
 from ..language.syntax.limits import MAX_INSTANCES
@@ -101,6 +101,7 @@ class Engine(Generic[ResultT]):
         self._loaded = Plans(self._facts, self.own_constants, self._exceptions(self.own_constants, ()))
         """The plans for a case that gives nothing. Grounding them refuses a rulebase that is past the limits."""
         self._layouts = lru_cache(_KEPT_PLANS)(self._lay_out)
+        self._has_small_plan = lru_cache(_KEPT_PLANS)(self._ground_small)
         self._takes_arguments = any(symbol.arity for symbol in model.with_role("input"))
         self._has_entry = False
         self._last_keys = self._repeats = self._costly_joins = 0
@@ -171,20 +172,29 @@ class Engine(Generic[ResultT]):
         return joiner.run(given) if (joiner := self._joiner) else None
 
     def _run_joined(self, given: Mapping[str, Any]) -> ResultT:
-        """If one plan serves every case, and the joins often save little of its work, that runs the later cases."""
-        if (result := self._join(given)) is None:
-            return self._run(given)
-        if self._loaded.serves_any_answers and result.turns * _INSTANCES_PER_TURN > self._loaded.grounding.size:
+        """If one small plan serves every case, and the joins often save little of its work, it runs the later ones."""
+        result, size = self._join(given), self._loaded.grounding.size
+        is_costly = result is None or size <= min(result.turns * _INSTANCES_PER_TURN, _MOST_COMBINATIONS)
+        if is_costly and self._loaded.serves_any_answers:
             self._costly_joins += 1
             if self._costly_joins >= _REPEATS_BEFORE_PLAN:
                 self.run, self._joins_first = self._run, False
-        return result  # type: ignore[no-any-return]
+        return result or self._run(given)
 
     def _is_repeated(self, given: Mapping[str, Any]) -> bool:
         """Whether so many small cases in a row have had these keys that a plan of their own is likely to pay."""
         keys = hash(tuple(given))
         self._last_keys, self._repeats = keys, self._repeats + 1 if keys == self._last_keys else 0
-        return self._repeats >= _REPEATS_BEFORE_PLAN and len(given) <= _MOST_REPEATED
+        is_repeated = self._repeats >= _REPEATS_BEFORE_PLAN and len(given) <= _MOST_REPEATED
+        return is_repeated and self._has_small_plan(tuple(given))
+
+    def _ground_small(self, keys: tuple[str, ...]) -> bool:
+        """A plan covers every answer to some keys, so it can be far larger than any of their joins."""
+        with suppress(InputError, RuleError):
+            subjects = self.constants((case := read_case(self.model, dict.fromkeys(keys))).subjects)
+            Plans(self._facts, subjects, self._exceptions(subjects, case.answers), _MOST_COMBINATIONS)
+            return True
+        return False
 
     def run_case(self, case: Case) -> ResultT:
         """Run a case that has been read."""

@@ -141,6 +141,11 @@ def test_random_rulebases_are_as_the_reference_and_the_planner_have_them(seed, j
             assert_as_reference(book, case)
 
 
+def test_most_random_rulebases_are_joined(joining):
+    books = [(random := Random(7000 + seed), generated.rulebase(random)[1]) for seed in range(16)]
+    assert sum(isinstance(book.run(generated.case(random, book, 0, 0)), Joined) for random, book in books) > 8
+
+
 @seeds
 def test_random_formularies_are_as_the_planner_has_them(seed, joining):
     random = Random(8000 + seed)
@@ -186,7 +191,7 @@ def test_cases_give_the_same_once_a_plan_has_taken_over():
 def large():
     """Each of 800 drugs interacts with the next three."""
     facts = (f"fact pair(d{i}, d{(i + step) % 800}) cf 0.{step + 5}" for i in range(800) for step in (1, 2, 3))
-    return hedgerow.loads(
+    book = hedgerow.loads(
         """
         input takes(?drug): yes/no default no open
         input route(?drug): one of oral, injected default oral
@@ -196,6 +201,9 @@ def large():
         """
         + "\n".join(facts)
     )
+    result = book.run({"takes(d1)": True, "takes(d2)": True})
+    assert (result.certainty("review"), result._plan) == (0.6, None)
+    return book
 
 
 def test_keys_are_read_alike_however_they_are_spelt(large):
@@ -281,3 +289,32 @@ def test_a_statement_that_was_0_and_is_no_longer_listed_is_no_difference_in_a_tr
     assert hedgerow.replay(path, hedgerow.loads(PAIRS + "fact interacts(a, b)")).differences == ()
     other = hedgerow.loads(PAIRS.replace("clash", "pair") + "fact interacts(a, b)")
     assert "`clash(a, b)` is no longer a goal" in hedgerow.replay(path, other).differences
+
+
+def test_no_case_is_the_worse_for_those_before_it():
+    book = hedgerow.loads("""input on(?x): yes/no default no goal g
+        rule r: if on(?a) and on(?b) and on(?c) and on(?d) and ?a != ?b then g""")
+    form = {f"on(s{index})": index < 3 for index in range(40)}
+    assert {book.run(form).certainty("g") for _ in range(25)} == {1}
+    with pytest.raises(hedgerow.RuleError, match="limit"):
+        book.run(dict.fromkeys(form, True))
+    assert book.run(form).certainty("g") == 1
+
+
+def test_a_tie_between_two_formulas_of_one_rule_goes_the_same_way_in_every_view():
+    book = hedgerow.loads("""input swap(?a, ?b): yes/no default no goal dose(?a): number
+        first match rule r: if swap(?a, ?b) then dose(?a) = 10 and dose(?b) = 0 end""")
+    assert_as_planned(book, {"swap(x, y)": True, "swap(y, x)": True})
+
+
+def test_what_if_keeps_a_list_that_was_given_empty():
+    book = hedgerow.loads("""input ill(?p): yes/no open input old(?p): yes/no default no open fact known(ann) goal g
+        rule r: if old(?p) and ill(?p) then g rule s: if known(?p) and ill(?p) then g""")
+    result = book.run({"ill": []})
+    for own in result, pickle.loads(pickle.dumps(result)):
+        assert own.what_if({"old(bob)": 1}).result.range("g") == (0, 0)
+
+
+def test_a_variable_is_no_name(large):
+    with pytest.raises(hedgerow.InputError, match="quotes"):
+        large.run({"takes(?drug)": True})

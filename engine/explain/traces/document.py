@@ -164,10 +164,13 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
 def _lists(model: Model, recorded: Trace, answers: Mapping[GroundAtom, Answer]) -> Iterator[tuple[Symbol, Answer]]:
     """A trace without `lists` still shows which were unknown, by their answer for the unnamed subject."""
     others = {fold(entry["input"]): entry["others"] for entry in recorded.get("lists", ())}
-    for symbol in filter(is_list, model.with_role("input")):
+    for symbol in (x for x in model.with_role("input") if x.type.is_condition and x.arity == 1):
         if fold(symbol.name) in others:
             yield symbol, symbol.read(others[fold(symbol.name)])
-        elif answers.get(GroundAtom(symbol.name, (model.domains[symbol.name, 0].unnamed,)), 0.0) is None:
+        elif (
+            is_list(symbol)
+            and answers.get(GroundAtom(symbol.name, (model.domains[symbol.name, 0].unnamed,)), 0.0) is None
+        ):
             yield symbol, None
 
 

@@ -116,7 +116,7 @@ def admit_rows(
                 is_sure = (folded := fold(constant)) in confirmed or folded in model.spellings
                 if not is_sure and constant != domain.unnamed:
                     meant = slip_for(constant, domain, others[domain])
-                    if meant or (symbol.open and may_mean_unknown(constant)):
+                    if meant or (symbol.open and may_mean_unknown(constant)) or constant.startswith("?"):
                         raise _slip(GroundAtom(symbol.name, row), constant, meant, domain)
                 added[domain, constant] = None
     return tuple(added)
@@ -182,7 +182,5 @@ def read_case(model: Model, given: Mapping[Any, Any], start: Case | None = None)
     case = Case({**case.answers, **answers}, subjects)
     for symbol in empty:
         case = _with_none(model, symbol, case, empty)
-    if start and start.lists:
-        lists = {symbol: 0.0 if symbol in empty else answer for symbol, answer in start.lists.items()}
-        return replace(case, lists=lists).with_lists_extended(model)
-    return case
+    lists = {**(start.lists if start else {}), **{x: 0.0 for x in empty if x.type.is_condition and x.arity == 1}}
+    return replace(case, lists=lists).with_lists_extended(model) if lists else case

@@ -22,7 +22,6 @@ from .writing import Function
 if TYPE_CHECKING:
     from ..engine import Engine
 
-_SMALL_CASE = 100
 _Prepared: TypeAlias = tuple[Queries, Callable[[Tables], None]]
 _Beliefs: TypeAlias = dict[str, tuple[str, tuple[str, ...]]]
 """The name and arguments of some yes/nos, by their text."""
@@ -60,8 +59,6 @@ class Joiner:
         try:
             prepared[1](tables)
         except NotJoinable:
-            if tables.turns < 0 and sum(map(len, answers.values())) <= _SMALL_CASE:
-                self._prepared = lambda known: None  # the rules are to blame, and the next case would fare no better
             return None
         return self._result_type(self._engine, self, prepared[0], tables, given)
 

@@ -16,6 +16,7 @@ from .relations import Table, row_of
 
 _Shape: TypeAlias = tuple[bool, Quantity | str]
 """Whether an instance's strength can be open, and its term or a quantity that is like its formula's."""
+_MOST_KEPT = 200  # instances in a program that is kept
 _STATED: _Shape = False, point(0)
 
 
@@ -60,7 +61,8 @@ class Reckoner:
 
     def __call__(self, case: Any, facts: Iterable[tuple[float, float]], *strengths: Table) -> Number:
         inputs = [number for factor, value in facts for number in (factor, value, value, value)]
-        step, interpret = self._program(len(inputs) // 4, *map(len, strengths))
+        counts = len(inputs) // 4, *map(len, strengths)
+        step, interpret = (self._program if sum(counts) <= _MOST_KEPT else self._write)(*counts)
         for table, ((is_open, _), formula) in zip(strengths, self._groups, strict=True):
             for key in sorted(table):  # so that a sum is rounded alike in every run
                 inputs += table[key] if is_open else (table[key],)

@@ -19,7 +19,8 @@ from .numbers import Concluded, Reckoner
 from .relations import Relations, Rule, Table, grouped, is_variable, nested, variable
 from .writing import Function, key_text
 
-_MOST_SHARED = 50_000
+_MOST_SHARED = 500_000  # rows
+_ROWS_PER_RESULT = 10
 
 
 class Query(NamedTuple):
@@ -30,9 +31,14 @@ class Query(NamedTuple):
 class _Shared(dict[Any, Any]):
     """Results that follow from the facts alone, kept for all cases."""
 
+    _rows = 0
+
     def __setitem__(self, key: Any, value: Any) -> None:
-        if len(self) >= _MOST_SHARED:
+        if self._rows >= _MOST_SHARED:
             self.clear()
+            self._rows = 0
+        tables = value if isinstance(value, list) else [value]
+        self._rows += _ROWS_PER_RESULT + sum(len(table) for table in tables if isinstance(table, dict))
         super().__setitem__(key, value)
 
 

@@ -176,6 +176,11 @@ class Relations:
         return True
 
     def _add_rule(self, clause: Clause) -> None:
+        uncombined = [
+            c.subject.name for c in clause.conclusions if c.formula and not self.model.symbols[c.subject.name].combine
+        ]
+        if clause.variables and len(set(uncombined)) < len(uncombined):
+            raise NotJoinable  # two of its formulas could tie, and a plan takes the first in its own order
         model = self.model
         if len(self.bodies) == _MOST_RULES:
             raise NotJoinable
