@@ -1,11 +1,15 @@
 """Certainty factors: a rule's strength, MYCIN's combination of rules, vetoes, and the leading value of a choice."""
 
 from collections.abc import Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 from .degrees import Degree, above_zero, apply, closed, first_to_reach, join, negate, reaches
 from .program.instructions import ONE, ZERO, Program, Slot
 from .program.primitives import TOLERANCE
+
+_GROUP = 24
+"""The doubt that so many strengths leave is never too small for a float."""
 
 
 def cut(program: Program, premise: Degree, threshold: float) -> Degree:
@@ -23,6 +27,14 @@ class Evidence(NamedTuple):
     """With rules on both sides, each side's sum of −ln(1 − strength). It is infinite if the side is certain."""
 
 
+def _weight(program: Program, strengths: Sequence[Slot]) -> Slot:
+    """Strengths share a logarithm. The probsum keeps the digits of weak ones, and the doubt those of strong ones."""
+    if len(strengths) <= 2:
+        return program.fold("add", (program.emit("weight", strength) for strength in strengths))
+    doubt = reduce(partial(program.emit, "doubt"), strengths, ONE)
+    return program.emit("joint_weight", program.fold("probsum", strengths), doubt)
+
+
 def combine(program: Program, favour: Sequence[Degree], against: Sequence[Degree], strongest: bool) -> Evidence:
     """a + b − ab on one side, and (a + b) / (1 − min(|a|, |b|)) across sides.
 
@@ -35,7 +47,9 @@ def combine(program: Program, favour: Sequence[Degree], against: Sequence[Degree
         return Evidence(pro, con, pro, None)
 
     def weight(side: Sequence[Degree], lane: int) -> Slot:
-        return program.fold("add", (program.emit("weight", strength[lane]) for strength in side))
+        strengths = [strength[lane] for strength in side]
+        groups = (strengths[start : start + _GROUP] for start in range(0, len(strengths), _GROUP))
+        return program.fold("add", (_weight(program, group) for group in groups))
 
     # The low end pairs the least evidence for with the most against, and the high end the reverse.
     weights = [(weight(favour, lane), weight(against, opposite)) for lane, opposite in ((0, 0), (1, 2), (2, 1))]

@@ -32,10 +32,11 @@ DEGREES = [0.0, 5e-324, 1e-300, 1e-17, 1e-9, 0.1, 0.3, 0.5, 0.5 + 1e-13, 0.9, 1 
 NUMBERS = [math.nan, -1.7e308, -750.0, -709.0, -2.5, -1.0, *DEGREES, 2.0, 3.0, 709.7, 709.8, 1e18, 1.7e308]
 ANY = [*NUMBERS, math.inf, -math.inf]
 OPERANDS = {
-    **dict.fromkeys(("min", "max", "probsum", "scale", "cut"), (DEGREES, DEGREES)),
+    **dict.fromkeys(("min", "max", "probsum", "scale", "cut", "doubt"), (DEGREES, DEGREES)),
     **dict.fromkeys(("weight", "spline"), (DEGREES,)),
     **dict.fromkeys(("rise", "gaussian", "sigmoid"), (NUMBERS, [-1.0], [0.001, 2.0])),
     "pow": (ANY + [x / 10 for x in range(400)], ANY),
+    "joint_weight": (DEGREES[:-1], DEGREES),
     "hedge": (DEGREES, [0.5, 1.7, 2.0, 3.0]),
     "balance": ([*DEGREES, 40.0, 800.0, math.inf],) * 2,
     "fall": (NUMBERS, [2.0], [-1.0]),
@@ -115,7 +116,7 @@ def test_an_unknown_key_is_still_refused(case):
         compiled().run(case)
 
 
-@pytest.mark.parametrize("rows", [0, 1, 7, 33, 8192, 8193, 40_001])
+@pytest.mark.parametrize("rows", [0, 1, 7, 33, 32_768, 32_769, 100_001])
 def test_any_length_stride_and_type_of_array(rows, monkeypatch):
     monkeypatch.setattr("hedgerow.calculus.program.vector._WORK_OF_A_THREAD", 1)
     book, ages = compiled(), np.arange(rows) % 7 * 16

@@ -31,6 +31,8 @@ PRIMITIVES = {
     "cut": "a if a > b else 0.0",
     "hedge": "a * a if b == 2.0 else sqrt(a) if b == 0.5 else a * a * a if b == 3.0 else power(a, b)",
     "weight": f"inf if a >= {1 - TOLERANCE!r} else -log1p(-a)",
+    "doubt": f"0.0 if b >= {1 - TOLERANCE!r} else a * (1.0 - b)",  # what is left of a doubt after one more strength
+    "joint_weight": "inf if b == 0.0 else -log(b) if b < 0.5 else -log1p(-a)",  # from a probsum, and its doubt
     "balance": f"copysign(expm1(-abs(a - b)), a - b) if abs(a - b) > {TOLERANCE!r}"  # weights that tie cancel exactly
     f" or abs(a - b) > (a if a > b else b) * {SMALL_TOLERANCE!r} else 0.0",
     # On numbers.

@@ -21,8 +21,11 @@ if TYPE_CHECKING:
     from .native.compiler import Compiled
 
 Column: TypeAlias = NDArray[np.float64]
-_CACHED_CELLS, _MOST_CELLS = 60_000, 4_000_000
-_FEWEST_ROWS, _MOST_ROWS = 1024, 8192
+_USUAL_CELLS, _MOST_CELLS = 600_000, 4_000_000
+"""In a chunk. With smaller ones, threads spend their time waiting for the interpreter's lock."""
+_FEWEST_ROWS, _MOST_ROWS = 1024, 32768
+_WHOLE_TILES = 64
+"""Machine code goes on to the end of its last tile, which is fewer than this many rows past the last row."""
 _KEPT_FORMS = 4
 _WORK_OF_A_THREAD = 10_000_000
 """Instructions times rows: a millisecond or so."""
@@ -81,8 +84,8 @@ class _Form:
         ]
         self._rows_of_outputs = np.argsort([*chain(*varying.values(), *constant.values())]).tolist()
         width = len(self._inputs) + len(self._outputs) + 1
-        rows = min(max(_FEWEST_ROWS, _CACHED_CELLS // width), _MOST_ROWS, _MOST_CELLS // width)
-        self._chunk = max(64, rows - rows % 64)
+        rows = min(max(_FEWEST_ROWS, _USUAL_CELLS // width), _MOST_ROWS, _MOST_CELLS // width)
+        self._chunk = max(_WHOLE_TILES, rows - rows % _WHOLE_TILES)
         self._pitch = self._chunk + 8  # which keeps the rows off the same cache sets
         self._payback = Payback(program, self._order, compiles)
         self._compiled: Compiled | None = None
@@ -105,14 +108,15 @@ class _Form:
         self, compiled: "Compiled", inputs: Sequence[Any], blocks: list[NDArray[Any]], rows: int, starts: Iterator[int]
     ) -> None:
         """numpy copies each chunk into a frame of our own, so that machine code never sees a user's array."""
-        memory = np.zeros(compiled.size + 8)
+        memory = np.empty(compiled.size + 8)
         frame = memory[-memory.ctypes.data % 64 // 8 :]
         address, columns = frame.ctypes.data, [inputs[index] for index in self._inputs]
         lines = frame[: (len(columns) + len(self._outputs)) * self._pitch].reshape(-1, self._pitch)
-        reads = list(lines[: len(columns), : self._chunk])
+        reads = list(lines[: len(columns), : self._chunk]) if rows >= self._chunk else []
         for start in starts:
             if (count := min(self._chunk, rows - start)) < self._chunk:
                 reads = list(lines[: len(columns), :count])
+                lines[: len(columns), count : count + _WHOLE_TILES] = 0.0
             span, first = slice(start, start + count), len(columns)
             for line, column in zip(reads, columns, strict=True):
                 line[...] = column[span]
