@@ -1,15 +1,18 @@
 """How a run over a table went: settled, unsettled and bad rows, and the inputs that the unsettled ones wait for."""
 
+import math
 from collections import Counter
-from functools import reduce
+from functools import cache, reduce
 from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..inference.atoms import GroundAtom
 from ..inference.cases.case import read_case
 from ..inference.columns.running import Faults
 from ..inference.consulting.relevance import Relevance
+from ..inference.planning import steps as st
 from ..phrases import listed, plural
 from .scoring import Scored, Scorer
 
@@ -21,6 +24,10 @@ _SAMPLE_STEPS = 200_000
 class _Drawn(NamedTuple):
     lot: float
     case: dict[str, Any]
+
+
+def _inputs_below(goal: st.Step) -> set[GroundAtom]:
+    return {step.atom.subject for step in st.descend([goal]) if isinstance(step, st.Input | st.Unnamed)}
 
 
 class Summary:
@@ -63,13 +70,19 @@ class Summary:
 
     def _needs(self) -> Counter[str]:
         needs: Counter[str] = Counter()
-        book = self._scorer.book
+        book, sources = self._scorer.book, cache(_inputs_below)
         for _, given in self._sample:
             result = book.engine.evaluate(read_case(book.model, given))
-            relevance = Relevance(book.model, result.values)
-            goals = [step for step in result.plan.goals.values() if not step.is_settled(result.values)]
-            unknowns = relevance.unknowns(goals)
-            needs.update(sorted(map(str, relevance.named(reduce(or_, (unknowns[step] for step in goals), 0)))))
+            goals = [step for goal, step in result.plan.goals.items() if not result.settled(str(goal))]
+            known = {atom for atom, offset in result.plan.offsets.items() if not math.isnan(result.inputs[offset])}
+            suspects = [sources(step) - known for step in goals]
+            # A goal's only missing input is to blame. Finding which of several matter takes the case's steps.
+            blamed = {atom for atoms in suspects if len(atoms) == 1 for atom in atoms}
+            if not all(atoms <= blamed for atoms in suspects):
+                relevance = Relevance(book.model, result.values)
+                unknowns = relevance.unknowns(goals)
+                blamed = set(relevance.named(reduce(or_, (unknowns[step] for step in goals), 0)))
+            needs.update(sorted(map(str, blamed)))
         return needs
 
     def lines(self) -> list[str]:
