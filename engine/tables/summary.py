@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inference.atoms import GroundAtom
 from ..inference.cases.case import read_case
 from ..inference.columns.running import Faults
-from ..inference.consulting.relevance import Relevance
-from ..inference.planning import steps as st
+from ..inference.consulting.relevance import Dependence, Relevance
 from ..phrases import listed, plural
 from .scoring import Scored, Scorer
 
@@ -24,10 +22,6 @@ _SAMPLE_STEPS = 200_000
 class _Drawn(NamedTuple):
     lot: float
     case: dict[str, Any]
-
-
-def _inputs_below(goal: st.Step) -> set[GroundAtom]:
-    return {step.atom.subject for step in st.descend([goal]) if isinstance(step, st.Input | st.Unnamed)}
 
 
 class Summary:
@@ -70,18 +64,22 @@ class Summary:
 
     def _needs(self) -> Counter[str]:
         needs: Counter[str] = Counter()
-        book, sources = self._scorer.book, cache(_inputs_below)
+        book, dependence = self._scorer.book, Dependence()
+        below = cache(lambda plan: dependence.unknowns(plan.goals.values()))
         for _, given in self._sample:
             result = book.engine.evaluate(read_case(book.model, given))
             goals = [step for goal, step in result.plan.goals.items() if not result.settled(str(goal))]
             known = {atom for atom, offset in result.plan.offsets.items() if not math.isnan(result.inputs[offset])}
-            suspects = [sources(step) - known for step in goals]
+            sources, missing = below(result.plan), dependence.unasked(known)
+            suspects = [sources[step] & missing for step in goals]
             # A goal's only missing input is to blame. Finding which of several matter takes the case's steps.
-            blamed = {atom for atoms in suspects if len(atoms) == 1 for atom in atoms}
-            if not all(atoms <= blamed for atoms in suspects):
+            sole = reduce(or_, (bits for bits in suspects if bits.bit_count() == 1), 0)
+            if all(bits | sole == sole for bits in suspects):
+                blamed = dependence.named(sole)
+            else:
                 relevance = Relevance(book.model, result.values)
                 unknowns = relevance.unknowns(goals)
-                blamed = set(relevance.named(reduce(or_, (unknowns[step] for step in goals), 0)))
+                blamed = relevance.named(reduce(or_, (unknowns[step] for step in goals), 0))
             needs.update(sorted(map(str, blamed)))
         return needs
 

@@ -11,11 +11,47 @@ from ..planning import steps as st
 from ..planning.steps import Step
 
 
-class Relevance:
-    def __init__(self, model: Model, values: Sequence[float]) -> None:
-        self.model, self.values = model, values
+class Dependence:
+    """Which inputs lie below each step, whatever the case: every step counts as open."""
+
+    def __init__(self) -> None:
         self._bits: dict[GroundAtom, int] = {}
+
+    def operands(self, step: Step) -> Sequence[Step]:
+        return step.operands
+
+    def _is_open(self, step: Step) -> bool:
+        return True
+
+    def unknowns(self, roots: Iterable[Step]) -> dict[Step, int]:
+        """For each step that open steps lead to from the roots, the inputs that could move it, as bits for `named`."""
+        found: dict[Step, int] = {}
+        for component in components(roots, self.operands):
+            bits = 0
+            for step in component:
+                if isinstance(step, st.Input | st.Unnamed) and self._is_open(step):
+                    bits |= 1 << self._bits.setdefault(step.atom.subject, len(self._bits))
+                for operand in self.operands(step):
+                    bits |= found.get(operand, 0)
+            found.update(dict.fromkeys(component, bits))
+        return found
+
+    def named(self, bits: int) -> list[GroundAtom]:
+        return [atom for atom, flag in zip(self._bits, bin(bits)[:1:-1], strict=False) if flag == "1"]
+
+    def unasked(self, answered: Container[GroundAtom]) -> int:
+        """The bits of the inputs met so far that have not been answered, even with "unknown"."""
+        return sum(1 << bit for atom, bit in self._bits.items() if atom not in answered)
+
+
+class Relevance(Dependence):
+    def __init__(self, model: Model, values: Sequence[float]) -> None:
+        super().__init__()
+        self.model, self.values = model, values
         self._operands: dict[Step, list[Step]] = {}
+
+    def _is_open(self, step: Step) -> bool:
+        return not step.is_closed(self.values)
 
     def _low(self, step: Step) -> float:
         return self.values[step.lanes[1]]
@@ -91,23 +127,3 @@ class Relevance:
             return not (capped or outranked or firing.conclusion.stance in certain)
 
         return [rule for rule in step.operands if matters(rule)]
-
-    def unknowns(self, roots: Iterable[Step]) -> dict[Step, int]:
-        """For each step that open steps lead to from the roots, the inputs that could move it, as bits for `named`."""
-        found: dict[Step, int] = {}
-        for component in components(roots, self.operands):
-            bits = 0
-            for step in component:
-                if isinstance(step, st.Input | st.Unnamed) and not step.is_closed(self.values):
-                    bits |= 1 << self._bits.setdefault(step.atom.subject, len(self._bits))
-                for operand in self.operands(step):
-                    bits |= found.get(operand, 0)
-            found.update(dict.fromkeys(component, bits))
-        return found
-
-    def named(self, bits: int) -> list[GroundAtom]:
-        return [atom for atom, flag in zip(self._bits, bin(bits)[:1:-1], strict=False) if flag == "1"]
-
-    def unasked(self, answered: Container[GroundAtom]) -> int:
-        """The bits of the inputs met so far that have not been answered, even with "unknown"."""
-        return sum(1 << bit for atom, bit in self._bits.items() if atom not in answered)
