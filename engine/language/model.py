@@ -50,6 +50,11 @@ class Symbol:
     def arity(self) -> int:
         return len(self.patterns[0])
 
+    @property
+    def can_be_listed(self) -> bool:
+        """Whether a list of names can answer it as a whole, as for `takes(?drug)`."""
+        return self.type.is_condition and self.arity == 1
+
     @cached_property
     def type(self) -> ValueType:
         return TYPES[self.kind](self.values, self.range, self.unit, self.open and not self.arity)

@@ -164,7 +164,7 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
 def _lists(model: Model, recorded: Trace, answers: Mapping[GroundAtom, Answer]) -> Iterator[tuple[Symbol, Answer]]:
     """A trace without `lists` still shows which were unknown, by their answer for the unnamed subject."""
     others = {fold(entry["input"]): entry["others"] for entry in recorded.get("lists", ())}
-    for symbol in (x for x in model.with_role("input") if x.type.is_condition and x.arity == 1):
+    for symbol in (x for x in model.with_role("input") if x.can_be_listed):
         if fold(symbol.name) in others:
             yield symbol, symbol.read(others[fold(symbol.name)])
         elif (

@@ -182,5 +182,5 @@ def read_case(model: Model, given: Mapping[Any, Any], start: Case | None = None)
     case = Case({**case.answers, **answers}, subjects)
     for symbol in empty:
         case = _with_none(model, symbol, case, empty)
-    lists = {**(start.lists if start else {}), **{x: 0.0 for x in empty if x.type.is_condition and x.arity == 1}}
+    lists = {**(start.lists if start else {}), **{x: 0.0 for x in empty if x.can_be_listed}}
     return replace(case, lists=lists).with_lists_extended(model) if lists else case

@@ -46,7 +46,7 @@ def question_text(symbol: Symbol, atom: GroundAtom) -> str:
 
 def is_list(symbol: Symbol) -> bool:
     """Whether an input is like a list of drugs: a yes/no with one argument, that is no unless it is named."""
-    return symbol.type.is_condition and symbol.arity == 1 and symbol.default == 0
+    return symbol.can_be_listed and symbol.default == 0
 
 
 def read_names(answer: Any, known: Sequence[str], closed: bool) -> list[str] | None:
