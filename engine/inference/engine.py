@@ -192,7 +192,7 @@ class Engine(Generic[ResultT]):
         """A plan covers every answer to some keys, so it can be far larger than any of their joins."""
         with suppress(InputError, RuleError):
             subjects = self.constants((case := read_case(self.model, dict.fromkeys(keys))).subjects)
-            Plans(self._facts, subjects, self._exceptions(subjects, case.answers), _MOST_COMBINATIONS)
+            Grounding(self._facts, subjects, self._exceptions(subjects, case.answers), most=_MOST_COMBINATIONS)
             return True
         return False
 
