@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .instructions import Program, Slot
-from .primitives import Routine
+from .primitives import C_FUNCTIONS, Routine
 
 if TYPE_CHECKING:
     from .native.compiler import Compiled
@@ -34,7 +34,7 @@ class Payback:
         calls = [call for slot in slots if isinstance((call := program.instructions[slot])[0], Routine)]
         self._size, self._spent = len(slots), 0.0
         self._calling = sum(_A_CALL + _A_TURN * (len(call) + call[0].turns) for call in calls)
-        self._calling += _A_CALL_OF_C * sum(program.instructions[slot][0] in ("exp", "log", "pow") for slot in slots)
+        self._calling += _A_CALL_OF_C * sum(program.instructions[slot][0] in C_FUNCTIONS for slot in slots)
         self._compiling = _COMPILING + _COMPILING_AN_INSTRUCTION * self._size + (_COMPILING_A_ROUTINE if calls else 0.0)
         self._is_forbidden = not compiles
 

@@ -45,6 +45,8 @@ PRIMITIVES = {
     "sqrt": "sqrt(a) if a >= 0.0 else nan",
     "log": "c_log(a) if a > 0.0 else nan",
     "exp": "c_exp(a) if a < 709.78 else nan",
+    "sin": "c_sin(a)",
+    "cos": "c_cos(a)",
     "floor": "floor(a) + a * 0.0",
     "finite": "a + a * 0.0",
     "least": "a if a < b or a != a else b",
@@ -79,7 +81,8 @@ def _never_raising(function: Callable[..., float]) -> Callable[..., float]:
     return call
 
 
-FROM_C = {f"c_{name}": _never_raising(getattr(math, name)) for name in ("exp", "log", "pow")}
+C_FUNCTIONS = "exp", "log", "pow", "sin", "cos"
+FROM_C = {f"c_{name}": _never_raising(getattr(math, name)) for name in C_FUNCTIONS}
 """Every back end calls the C library for these, since a user's formula can magnify a difference in the last digit."""
 FUNCTIONS: dict[str, Any] = {
     **{name: getattr(math, name) for name in ("copysign", "exp", "expm1", "inf", "log", "log1p", "nan", "sqrt")},
