@@ -7,6 +7,7 @@ from .errors import RuleError
 from .explain.reports import html, markdown
 from .explain.reports.report import Report, Section, report
 from .explain.traces import releases
+from .explain.traces.about import About, for_report
 from .explain.traces.comparing import changed_goals, differences, edits
 from .explain.traces.document import Trace, TraceError, checksum, record, restore_case, sources
 from .explain.traces.files import read_trace
@@ -40,10 +41,11 @@ class Replay:
         """What was recorded, beside what `result` is: the goals and the steps that differ, and then all the steps."""
         return releases.sections(self.trace, self.result)
 
-    def _report(self) -> Report:
+    def _report(self, about: About | None) -> Report:
         if self.edited:
             raise TraceError(f"the trace was changed after it was saved: {self.differences[0]}")
-        own = report(self.result) if self.result else Report(self.trace["rules"]["files"][-1]["name"], "", [])
+        notes = for_report(self.trace.get("about", {}), about)
+        own = report(self.result, notes) if self.result else Report(self.trace["rules"]["files"][-1]["name"], "", [])
         if self.trace["engine"] != VERSION:
             own = replace(own, provenance=f"{own.provenance} Hedgerow {self.trace['engine']} wrote the trace.")
         if self.release is None:
@@ -51,12 +53,12 @@ class Replay:
         first, last = self.beside_record()
         return replace(own, sections=[first, *own.sections, last])
 
-    def html(self) -> str:
+    def html(self, about: About | None = None) -> str:
         """The report. Where another release recorded something else, it shows both."""
-        return html.page(self._report())
+        return html.page(self._report(about))
 
-    def markdown(self) -> str:
-        return markdown.document(self._report())
+    def markdown(self, about: About | None = None) -> str:
+        return markdown.document(self._report(about))
 
 
 def _rerun(book: Rulebase, trace: Trace, own: Rulebase) -> tuple[Result, list[str]]:

@@ -13,6 +13,7 @@ from ...explain.lines import one_line
 from ...result import Result
 from ...saving import save_text
 from ..main import WrongCall
+from ..options import about
 
 if TYPE_CHECKING:
     from ...explain.reports.report import Section
@@ -24,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("trace", metavar="TRACE", help="a file written by `run --trace` or `save`")
     add("--html", metavar="FILE", nargs="?", const="-", help="write a self-contained page (default: stdout)")
     add("--markdown", metavar="FILE", nargs="?", const="-", help="write the report as Markdown (default: stdout)")
+    about.configure(parser, "the report")
 
 
 def show(result: Result, sensitivity: float, steps: bool) -> None:
@@ -53,6 +55,8 @@ def _show_section(section: Section) -> None:
 
 def _show_replay(replayed: Replay) -> None:
     first, last = replayed.beside_record() if replayed.release else (None, None)
+    if notes := replayed.trace.get("about"):
+        print(*(one_line(f"{name}: {text}") for name, text in notes.items()), sep="\n", end="\n\n")
     if first:
         _show_section(first)
     if replayed.result:
@@ -71,6 +75,8 @@ def main(arguments: argparse.Namespace) -> int:
     reports = [(path, lay_out) for path, lay_out in layouts if path is not None]
     if len({os.path.realpath(path) for path, _ in reports}) < len(reports):
         raise WrongCall("--html and --markdown need a file each")
+    if arguments.about and not reports:
+        raise WrongCall("--about is for a report; add --html or --markdown")
     replayed = replay(arguments.trace)
     if replayed.edited:
         fault = one_line(f"{arguments.trace} does not recompute: {replayed.differences[0]}")
@@ -85,9 +91,9 @@ def main(arguments: argparse.Namespace) -> int:
         refuse_rule_file(path, sources(replayed.trace))
     for path, lay_out in reports:
         if path == "-":
-            sys.stdout.buffer.write(lay_out(replayed).encode())
+            sys.stdout.buffer.write(lay_out(replayed, about.read(arguments)).encode())
         else:
-            save_text(path, lay_out(replayed), [arguments.trace])
+            save_text(path, lay_out(replayed, about.read(arguments)), [arguments.trace])
     if not reports:
         _show_replay(replayed)
     elif replayed.differences:

@@ -1,6 +1,6 @@
 """What a reviewer's report holds, as data. `html` and `markdown` lay it out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -116,7 +116,7 @@ def _flips(evaluation: Evaluation) -> Iterator[Block]:
         yield f"Not searched: {listed(others, 12)}. A number from formulas has no leading conclusion to change."
 
 
-def report(evaluation: Evaluation) -> Report:
+def report(evaluation: Evaluation, about: Mapping[str, str] | None = None) -> Report:
     explainer, model, goals = Explainer(evaluation), evaluation.plan.model, evaluation.plan.goals.values()
     steps, found = list(descend(goals)), conclusions(explainer)
 
@@ -135,6 +135,8 @@ def report(evaluation: Evaluation) -> Report:
         section("Still unknown", [_unknowns(found)], "No unknown input could change a conclusion."),
         section("What would change the result", list(_flips(evaluation)), "This case has no goals."),
     ]
+    if about:
+        sections.insert(0, Section("The case", [Table(("Note", "Value"), list(about.items()))]))
     name = model.sources[-1].file.replace("\\", "/").rpartition("/")[2]
     provenance = f"Hedgerow {VERSION}, with the rules of {name}, SHA-256 {rules_hash(s.text for s in model.sources)}."
     return Report(model.title or name, provenance, sections)

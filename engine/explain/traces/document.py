@@ -21,9 +21,10 @@ from ...language.model import Model, Symbol
 from ...language.syntax.words import fold
 from ...language.types.spellings import is_same_unit
 from ...language.types.value_type import Answer
-from ...saving import CannotWrite
+from ...saving import CannotWrite, save_text
 from ...version import VERSION
 from ..labels import concluded, label, position
+from .about import About, stamped
 
 FORMAT = "hedgerow-trace"
 FORMAT_VERSION = 2
@@ -94,7 +95,7 @@ def record_case(model: Model, case: Case) -> Trace:
     }
 
 
-def record(evaluation: Evaluation) -> Trace:
+def record(evaluation: Evaluation, about: About | None = None) -> Trace:
     plan, model = evaluation.plan, evaluation.plan.model
     steps = list(descend(plan.goals.values()))
     ids = {step: index for index, step in enumerate(steps)}
@@ -103,6 +104,7 @@ def record(evaluation: Evaluation) -> Trace:
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "engine": VERSION,
+        **({"about": stamped(about)} if about else {}),
         "rules": {
             "sha256": rules_hash(source.text for source in model.sources),
             # A folder's name can say whose machine, or whose case, this is.
@@ -137,6 +139,14 @@ def refuse_rule_file(path: str | os.PathLike[str], own: Iterable[Source]) -> Non
     is_own = not names.isdisjoint(os.path.basename(source.file) for source in own)
     if os.path.isfile(path) and (is_own or any(name.lower().endswith(".rules") for name in names)):
         raise CannotWrite(f"{os.fspath(path)} is a rule file; give the output another name")
+
+
+def save_trace(
+    evaluation: Evaluation, path: str | os.PathLike[str], never_over: Iterable[str] = (), about: About | None = None
+) -> None:
+    own = evaluation.engine.model.sources
+    refuse_rule_file(path, own)
+    save_text(path, trace_text(record(evaluation, about)), [*never_over, *(source.file for source in own)])
 
 
 def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, list[str]]:
