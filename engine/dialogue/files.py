@@ -43,7 +43,9 @@ def save(session: SessionState, rest: str) -> list[Event]:
 
 
 def save_over(session: SessionState, rest: str) -> list[Event]:
-    session.consultation.result.save(path := _path(rest))
+    from ..explain.traces.document import save_trace
+
+    save_trace(session.consultation.result, path := _path(rest), about=session.about)
     session.own_files.append(path)
     return [Notice(f"Saved {path}, for `hedgerow explain`, `replay` and `consult --resume`.")]
 

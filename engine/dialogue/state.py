@@ -19,6 +19,8 @@ class SessionState:
         self.consultation = book.consult()
         self.own_files: list[str] = []
         """The traces of this consultation, which `save` may write again."""
+        self.about: dict[str, str] = {}
+        """Notes for its traces, such as whose case it is."""
         self.shows_steps = True
         self.stopped = False
         """Whether the user said `done` while questions remained."""

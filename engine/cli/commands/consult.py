@@ -7,9 +7,10 @@ from ...dialogue.commands import completions
 from ...dialogue.events import Notice
 from ...dialogue.session import Session
 from ...errors import HedgerowError
+from ...explain.traces.about import carried_on
 from ...rulebase import load
 from ..main import WrongCall
-from ..options import given
+from ..options import about, given
 from ..terminal.keyboard import line_reader
 from ..terminal.views import Screen
 
@@ -18,6 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rules", metavar="RULES", nargs="?", help="a rule file, or the name of a shipped rulebase")
     parser.add_argument("--resume", metavar="FILE", help="go on with a saved consultation, under RULES if given")
     given.configure(parser)
+    about.configure(parser, "each trace that `save` writes")
 
 
 def _begin(arguments: argparse.Namespace, screen: Screen) -> Session:
@@ -36,6 +38,7 @@ def _begin(arguments: argparse.Namespace, screen: Screen) -> Session:
         book = book or replayed.rules
     assert book
     session = Session(book, arguments.sensitivity or 0, files=True, origin=arguments.rules)
+    session.about = carried_on(replayed.trace.get("about", {}) if replayed else {}, about.read(arguments))
     screen.draw(session.greeting())
     if replayed and replayed.rules:
         screen.draw(session.take_over(book, replayed.trace, replayed.rules))
