@@ -43,11 +43,14 @@ def save(session: SessionState, rest: str) -> list[Event]:
 
 
 def save_over(session: SessionState, rest: str) -> list[Event]:
+    from ..explain.traces.about import TIME
     from ..explain.traces.document import save_trace
 
     save_trace(session.consultation.result, path := _path(rest), about=session.about)
     session.own_files.append(path)
-    return [Notice(f"Saved {path}, for `hedgerow explain`, `replay` and `consult --resume`.")]
+    notes = ", ".join(f"{name} {text}" for name, text in session.about.items() if name.lower() != TIME)
+    saved = f"{path} ({notes})" if notes else path
+    return [Notice(f"Saved {saved}, for `hedgerow explain`, `replay` and `consult --resume`.")]
 
 
 def save_test(session: SessionState, rest: str) -> list[Event]:
