@@ -180,11 +180,11 @@ def test_a_proof_can_be_checked_as_written(rules, case, shown):
         (
             "input w: number 1..400 input h: number 0.5..2.5 rule r: if 18.5 <= w / h ^ 2 < 25 then g",
             {"w": 110, "h": 1.7},
-            "w just below 72.25",
+            "w at least 54 and below 72.25 ",
         ),
         ("input z: number rule r: if x + z > 140 then g", {"x": 10, "z": 20}, "above 1"),
-        ("rule r: if x >= 123456 then g", {"x": 123000}, "x = 123456 "),
-        ("let y = 2 * x term t = triangle(40, 41, 42) rule r: if y is t then g", {"x": 1}, "x just above 20 "),
+        ("rule r: if x >= 123456 then g", {"x": 123000}, "x at least 123456 "),
+        ("let y = 2 * x term t = triangle(40, 41, 42) rule r: if y is t then g", {"x": 1}, "x above 20 and below 21 "),
         ("rule r: if a xor b then g", {}, " and b = "),
     ],
 )

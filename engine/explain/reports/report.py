@@ -105,14 +105,14 @@ def _plots(explainer: Explainer, steps: Sequence[Step]) -> Iterator[Block]:
 
 
 def _flips(evaluation: Evaluation) -> Iterator[Block]:
-    from ..flips.search import can_flip, flip
+    from ..flips.search import flip, flippable
 
-    goals = [str(goal) for goal, step in evaluation.plan.goals.items() if can_flip(step)]
+    goals = flippable(evaluation)
     for goal in goals[:_MOST_FLIPPED]:
         yield from flip(evaluation, goal).lines
     if len(goals) > _MOST_FLIPPED:
         yield f"Only the first {_MOST_FLIPPED} of {len(goals):,} goals were searched."
-    if others := [str(goal) for goal, step in evaluation.plan.goals.items() if not can_flip(step)]:
+    if others := sorted(set(evaluation.goals) - set(goals)):
         yield f"Not searched: {listed(others, 12)}. A number from formulas has no leading conclusion to change."
 
 

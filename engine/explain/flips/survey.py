@@ -1,0 +1,74 @@
+"""The inputs below a goal, each with its answer and, if it is ordered, the places where something changes."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...calculus.program.instructions import ZERO, Slot
+from ...calculus.shapes import corners
+from ...inference.atoms import GroundAtom
+from ...inference.evaluation import Evaluation
+from ...inference.planning import steps as st
+from ...inference.planning.steps import Step, descend
+from ...language.types.value_type import Answer
+from .crossings import MOST_BRACKETS, Gap, crossings
+from .scales import Scale
+from .variations import Trial
+
+_MOST_SOLVED = 100
+_GRID = 32
+_ANYWHERE = sorted({0.0, *(sign * 3.0**power for sign in (-1, 1) for power in range(-6, 26))})
+
+
+class Survey:
+    def __init__(
+        self, evaluation: Evaluation, roots: Sequence[Step], run: Callable[[Sequence[Trial], Sequence[Slot]], Any]
+    ) -> None:
+        self._evaluation, self._symbols = evaluation, evaluation.plan.model.symbols
+        self.answers: dict[GroundAtom, Answer] = {}
+        self.scales: dict[GroundAtom, Scale] = {}
+        """Those of the numbers, and of the yes/no answers that were given as a degree."""
+        self.thinned = False
+        """Whether some limits of a number were not looked for."""
+        self._gaps: dict[Gap, None] = {}
+        for step in descend(roots):
+            self._note(step)
+        numbers = [atom for atom, scale in self.scales.items() if scale.symbol.type.is_quantity]
+        if self._gaps and numbers:
+            grids = {atom: self._grid(self.scales[atom]) for atom in numbers[:_MOST_SOLVED]}
+            gaps = list(self._gaps)[:_MOST_SOLVED]
+            found = list(crossings(lambda answers, slots: run([(each,) for each in answers], slots), gaps, grids))
+            self.thinned = max(len(numbers), len(self._gaps)) > _MOST_SOLVED or len(found) == MOST_BRACKETS
+            for atom, limit in found:
+                self.scales[atom].landmarks.add(limit)
+
+    def _grid(self, scale: Scale) -> list[float]:
+        limits = scale.symbol.range
+        return np.linspace(*limits, _GRID + 1).tolist() if limits else _ANYWHERE
+
+    def _state(self, step: Step, limits: Sequence[float]) -> None:
+        if isinstance(step, st.Input) and (scale := self.scales.get(step.atom)):
+            scale.landmarks.update(limits)
+            scale.stated.update(limits)
+
+    def _note(self, step: Step) -> None:
+        evaluation = self._evaluation
+        if isinstance(step, st.Input):
+            subject, symbol = step.atom.subject, self._symbols[step.atom.name]
+            default = symbol.default_answer if evaluation.defaults else None
+            answer = self.answers[subject] = evaluation.case.answers.get(subject, default)
+            is_graded = symbol.type.is_condition and answer not in (0.0, 1.0, None)
+            if (symbol.type.is_quantity or is_graded) and not isinstance(answer, tuple):
+                self.scales.setdefault(subject, Scale(symbol, answer))
+        elif isinstance(step, st.Membership):
+            self._state(quantity := step.operands[0], corners(step.shape))
+            if not isinstance(quantity, st.Input):
+                self._gaps |= {Gap(quantity.lanes[0], ZERO, corner): None for corner in corners(step.shape)}
+        elif isinstance(step, st.Comparison):
+            for side, other in step.operands, step.operands[::-1]:
+                if math.isfinite(bound := evaluation.values[other.lanes[0]]):
+                    self._state(side, [bound])
+            if any(not isinstance(side, st.Input | st.Constant) for side in step.operands):
+                self._gaps[Gap(step.operands[0].lanes[0], step.operands[1].lanes[0])] = None
