@@ -1,0 +1,191 @@
+"""All that a reader is told about a case before its proof, in the order in which every view shows it.
+
+An overview holds data and wording, and never a colour or a layout.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ...phrases import listed
+from ..conclusions import GoalResult, Grade
+from ..lines import one_line
+from ..readings import Verdict
+from .findings import Finding
+from .wording import two_digits
+
+_MOST_FINDINGS = 5
+_MOST_NAMED = 12
+
+
+class Alert(NamedTuple):
+    """What comes first: urgent advice, a question that could bring some, or a needed value that no rule gives."""
+
+    kind: Literal["urgent", "ask", "no value"]
+    text: str
+
+    @property
+    def heading(self) -> str:
+        return {"urgent": "Urgent", "ask": "Still to ask", "no value": "No value"}[self.kind]
+
+
+class Reason(NamedTuple):
+    """A rule that fired."""
+
+    rule: str
+    side: Literal["for", "against", "veto"]
+    strength: float
+    because: str
+    answers: tuple[str, ...]
+    """The findings that it rests on, in words."""
+
+    def __str__(self) -> str:
+        return f"{self.because or self.rule}{f' ({listed(self.answers)})' if self.answers else ''}"
+
+
+class Rival(NamedTuple):
+    """The runner-up of a choice. The findings' effects are on the leader's lead over it."""
+
+    value: str
+    certainty: float
+    lead: float
+    findings: tuple[Finding, ...]
+
+    @property
+    def baseline(self) -> float:
+        """The lead with no answers."""
+        return self.lead - sum(finding.effect for finding in self.findings)
+
+    def __str__(self) -> str:
+        text = f"{self.value} (certainty {two_digits(self.certainty)})"
+        return f"{text}, {two_digits(self.lead)} behind" if self.lead else f"{text}, in a tie"
+
+
+class Row(NamedTuple):
+    """A heading such as "For", and its text."""
+
+    heading: str
+    text: str
+
+
+def joined(findings: Sequence[object], most: int = _MOST_FINDINGS) -> str:
+    """`a · b · 3 more`."""
+    shown = findings if len(findings) <= most + 1 else [*findings[:most], f"{len(findings) - most:,} more"]
+    return " · ".join(map(str, shown))
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    result: GoalResult
+    """The goal's name, value, verdict and grades."""
+    label: str
+    statement: str
+    """What the findings are for or against: the goal, or a choice's leading value."""
+    outcome: str
+    """What follows the label and a colon: `leans towards die (certainty 0.89). Not settled.`"""
+    reasons: tuple[Reason, ...]
+    """Every rule that fired for the statement, against it or to veto it; for a number, those that set it."""
+    findings: tuple[Finding, ...]
+    """Largest effect first. Those of a number, or of what is ruled out, are the answers behind it, with no effect."""
+    rival: Rival | None
+    is_unfounded: bool
+    """Whether it has a lead or a value that rests on no answer. The outcome says so."""
+
+    @property
+    def grade(self) -> Grade | None:
+        return self.result.shown_grade
+
+    @property
+    def headline(self) -> str:
+        return f"{self.label}: {self.outcome}"
+
+    @property
+    def baseline(self) -> float:
+        """The certainty with no answers, to which the effects are added."""
+        return (self.grade.certainty if self.grade else 0.0) - sum(finding.effect for finding in self.findings)
+
+    @property
+    def findings_for(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.effect > 0]
+
+    @property
+    def findings_against(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.effect < 0]
+
+    def reason_rows(self) -> list[Row]:
+        """Each `because` that the outcome does not quote. A number names its rules even if they have none."""
+        is_number, is_vetoed, rows = self.result.type.is_quantity, self.result.verdict is Verdict.VETOED, []
+        for reason in self.reasons:
+            if reason.because and reason.side != "veto":
+                agrees = (reason.side == "against") == bool(self.grade and self.grade.certainty < 0)
+                rows.append(Row("Because" if agrees and not is_vetoed else "Despite", reason.because))
+            elif is_number and reason.rule.startswith("rule"):
+                rows.append(Row("Set by", reason.rule))
+        return sorted(dict.fromkeys(rows), key=lambda row: row.heading == "Despite")
+
+    def finding_rows(self) -> list[Row]:
+        plain = [finding for finding in self.findings if not finding.effect]
+        rows = [
+            Row("For", joined(self.findings_for)),
+            Row("Against", joined(self.findings_against)),
+            Row("From", joined(plain, _MOST_NAMED)),
+        ]
+        return [row for row in rows if row.text]
+
+    def rival_rows(self) -> list[Row]:
+        if self.rival is None:
+            return []
+        ahead = [finding for finding in self.rival.findings if finding.effect > 0]
+        return [Row("Runner-up", str(self.rival)), *([Row("Ahead on", joined(ahead, 3))] if ahead else [])]
+
+    def rows(self) -> list[Row]:
+        """What stands under the headline."""
+        return [*self.reason_rows(), *self.finding_rows(), *self.rival_rows()]
+
+
+class Next(NamedTuple):
+    """Unknown inputs on which the same goals wait."""
+
+    inputs: tuple[str, ...]
+    """As a case names them, the most telling first."""
+    labels: tuple[str, ...]
+    goals: tuple[str, ...]
+    """The labels of the goals."""
+    decisive: bool
+    """Whether each of the inputs could alone change the leading conclusion of one of the goals."""
+    effect: str
+    """`this alone could change the conclusion`."""
+
+    def __str__(self) -> str:
+        """A decisive input is never left out."""
+        return f"{listed(self.labels, len(self.labels) if self.decisive else _MOST_NAMED)}: {self.effect}"
+
+
+@dataclass(frozen=True, repr=False)
+class Overview:
+    alerts: tuple[Alert, ...]
+    advice: tuple[str, ...]
+    """That which is not urgent."""
+    conclusions: tuple[Conclusion, ...]
+    """Those that have something to say, in the order declared."""
+    others: tuple[Row, ...]
+    """The other goals that apply, under "Undetermined" and "Not supported"."""
+    next: tuple[Next, ...]
+    notes: tuple[Row, ...]
+    """Names that no rule knows, and defaults that were taken."""
+
+    def _text_lines(self) -> Iterator[str]:
+        yield from (f"{alert.heading}: {alert.text}" for alert in self.alerts)
+        yield from (f"Advice: {text}" for text in self.advice)
+        for conclusion in self.conclusions:
+            yield conclusion.headline
+            yield from (f"  {heading:<10} {text}" for heading, text in conclusion.rows())
+        yield from (f"{heading}: {text}" for heading, text in self.others)
+        yield from (f"Next: {step}" for step in self.next)
+        yield from (f"{heading}: {text}" for heading, text in self.notes)
+
+    def __str__(self) -> str:
+        return "\n".join(map(one_line, self._text_lines()))
+
+    def __repr__(self) -> str:
+        return str(self)

@@ -1,0 +1,40 @@
+"""An overview as a few plain sentences."""
+
+from collections.abc import Iterator
+
+from ...phrases import listed
+from ..lines import one_line
+from .gathering import sentence
+from .overview import Conclusion, Overview
+
+_MOST_EXPLAINED = 4
+_MOST_FINDINGS = 3
+
+
+def _why(conclusion: Conclusion) -> Iterator[str]:
+    because = [row.text for row in conclusion.reason_rows() if row.heading == "Because"]
+    if len(because) <= _MOST_FINDINGS:  # many small reasons say less than their findings do
+        yield from map(sentence, because)
+    sides = {"In favour": conclusion.findings_for, "Against": conclusion.findings_against}
+    for heading, findings in sides.items():
+        if findings:
+            mainly = ", mainly" if len(findings) > _MOST_FINDINGS else ""
+            yield f"{heading}{mainly}: {listed([finding.text for finding in findings[:_MOST_FINDINGS]])}."
+    if plain := [finding.text for finding in conclusion.findings if not finding.effect]:
+        yield f"This follows from {listed(plain)}."
+    if conclusion.rival:
+        yield f"The runner-up is {conclusion.rival}."
+
+
+def summary(overview: Overview) -> str:
+    """A line for each alert, piece of advice and conclusion, and one for what to find out next."""
+    lines = [f"{alert.heading}: {sentence(alert.text)}" for alert in overview.alerts]
+    lines += map(sentence, overview.advice)
+    for place, conclusion in enumerate(overview.conclusions):
+        lines.append(" ".join([conclusion.headline, *(_why(conclusion) if place < _MOST_EXPLAINED else ())]))
+    lines += [f"{heading}: {text}." for heading, text in overview.others]
+    ahead = [step for step in overview.next if step.decisive] or overview.next[:1]
+    if ahead:
+        lines.append(f"Find out next: {'; '.join(f'{listed(step.labels)} ({step.effect})' for step in ahead)}.")
+    lines += [f"{heading}: {text}." for heading, text in overview.notes]
+    return "\n".join(map(one_line, lines)) or "No goal applies to this case."
