@@ -19,6 +19,11 @@ from .overview import Conclusion, Next, Overview, Reason, Rival, Row
 from .wording import title, two_digits
 
 _SIDES: dict[str, Literal["for", "against", "veto"]] = {"": "for", "not": "against", "never": "veto"}
+_VERDICTS: dict[str, str] = {
+    Verdict.CERTAIN: "yes, for certain",
+    Verdict.EVIDENCE_FOR: "evidence for it",
+    Verdict.EVIDENCE_AGAINST: "evidence against it",
+}
 _MOST_WEIGHED = 30
 """Later conclusions have the answers behind them, but not their effects."""
 _MOST_NAMED = 16
@@ -108,7 +113,7 @@ class _Gatherer:
 
 
 def _outcome(result: GoalResult, reasons: Sequence[Reason], is_unfounded: bool) -> str:
-    grade, text = result.shown_grade, str(result.verdict)
+    grade, text = result.shown_grade, _VERDICTS.get(result.verdict, result.verdict)
     if result.verdict is Verdict.VETOED:
         vetoes = (reason.because or str(reason) for reason in reasons if reason.side == "veto")
         return f"ruled out: {' '.join(dict.fromkeys(map(sentence, vetoes)))}"

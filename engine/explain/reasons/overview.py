@@ -3,6 +3,7 @@
 An overview holds data and wording, and never a colour or a layout.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -16,6 +17,7 @@ from .wording import two_digits
 
 _MOST_FINDINGS = 5
 _MOST_NAMED = 12
+_MOST_VOTES = 4
 
 
 class Alert(NamedTuple):
@@ -113,15 +115,22 @@ class Conclusion:
         return [finding for finding in self.findings if finding.effect < 0]
 
     def reason_rows(self) -> list[Row]:
-        """Each `because` that the outcome does not quote. A number names its rules even if they have none."""
-        is_number, is_vetoed, rows = self.result.type.is_quantity, self.result.verdict is Verdict.VETOED, []
-        for reason in self.reasons:
-            if reason.because and reason.side != "veto":
-                agrees = (reason.side == "against") == bool(self.grade and self.grade.certainty < 0)
-                rows.append(Row("Because" if agrees and not is_vetoed else "Despite", reason.because))
-            elif is_number and reason.rule.startswith("rule"):
-                rows.append(Row("Set by", reason.rule))
-        return sorted(dict.fromkeys(rows), key=lambda row: row.heading == "Despite")
+        """Each `because` that the outcome does not quote, and the rules that set a number.
+
+        Where many rules vote on a choice, its findings say more than they do, so they are only counted.
+        """
+        side = "against" if self.grade and self.grade.certainty < 0 else "for"
+        if self.result.verdict is Verdict.VETOED:
+            side = "veto"
+        worded = [reason for reason in self.reasons if reason.because and reason.side != "veto"]
+        rows = [Row("Because", reason.because) for reason in worded if reason.side == side]
+        rows += [Row("Despite", reason.because) for reason in worded if reason.side != side]
+        rows = list(dict.fromkeys(rows))
+        if self.result.values and len(rows) > _MOST_VOTES:
+            sides = Counter(reason.side for reason in self.reasons)
+            return [Row("Rules", f"{sides['for']} for and {sides['against']} against, each given in the proof")]
+        rules = dict.fromkeys(reason.rule for reason in self.reasons if reason.rule.startswith("rule"))
+        return [*rows, Row("Set by", listed([*rules]))] if self.result.type.is_quantity and rules else rows
 
     def finding_rows(self) -> list[Row]:
         plain = [finding for finding in self.findings if not finding.effect]

@@ -12,14 +12,11 @@ _MOST_FINDINGS = 3
 
 
 def _why(conclusion: Conclusion) -> Iterator[str]:
-    because = [row.text for row in conclusion.reason_rows() if row.heading == "Because"]
-    if len(because) <= _MOST_FINDINGS:  # many small reasons say less than their findings do
-        yield from map(sentence, because)
     sides = {"In favour": conclusion.findings_for, "Against": conclusion.findings_against}
     for heading, findings in sides.items():
         if findings:
             mainly = ", mainly" if len(findings) > _MOST_FINDINGS else ""
-            yield f"{heading}{mainly}: {listed([finding.text for finding in findings[:_MOST_FINDINGS]])}."
+            yield f"{heading}{mainly}: {'; '.join(finding.text for finding in findings[:_MOST_FINDINGS])}."
     if plain := [finding.text for finding in conclusion.findings if not finding.effect]:
         yield f"This follows from {listed(plain)}."
     if conclusion.rival:
@@ -31,10 +28,11 @@ def summary(overview: Overview) -> str:
     lines = [f"{alert.heading}: {sentence(alert.text)}" for alert in overview.alerts]
     lines += map(sentence, overview.advice)
     for place, conclusion in enumerate(overview.conclusions):
-        lines.append(" ".join([conclusion.headline, *(_why(conclusion) if place < _MOST_EXPLAINED else ())]))
+        because = (f"“{row.text}”" for row in conclusion.reason_rows() if row.heading == "Because")
+        lines.append(" ".join([conclusion.headline, *because, *(_why(conclusion) if place < _MOST_EXPLAINED else ())]))
     lines += [f"{heading}: {text}." for heading, text in overview.others]
     ahead = [step for step in overview.next if step.decisive] or overview.next[:1]
     if ahead:
-        lines.append(f"Find out next: {'; '.join(f'{listed(step.labels)} ({step.effect})' for step in ahead)}.")
+        lines.append(f"Find out next: {'; '.join(f'{listed(step.labels, 12)} ({step.effect})' for step in ahead)}.")
     lines += [f"{heading}: {text}." for heading, text in overview.notes]
     return "\n".join(map(one_line, lines)) or "No goal applies to this case."
