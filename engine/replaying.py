@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from .errors import RuleError
 from .explain.reports import html, markdown
-from .explain.reports.report import Report, Section, report
+from .explain.reports.blocks import Report, Section
+from .explain.reports.report import report
 from .explain.traces import releases
 from .explain.traces.about import About, for_report
 from .explain.traces.comparing import changed_goals, differences, edits
@@ -45,13 +46,16 @@ class Replay:
         if self.edited:
             raise TraceError(f"the trace was changed after it was saved: {self.differences[0]}")
         notes = for_report(self.trace.get("about", {}), about)
-        own = report(self.result, notes) if self.result else Report(self.trace["rules"]["files"][-1]["name"], "", [])
+        if self.result:
+            own = report(self.result, notes)
+        else:
+            own = Report(self.trace["rules"]["files"][-1]["name"], list(notes.items()), [], None, [], "")
         if self.trace["engine"] != VERSION:
             own = replace(own, provenance=f"{own.provenance} Hedgerow {self.trace['engine']} wrote the trace.")
         if self.release is None:
             return own
         first, last = self.beside_record()
-        return replace(own, sections=[first, *own.sections, last])
+        return replace(own, opening=[first, *own.opening], details=[*own.details, last])
 
     def html(self, about: About | None = None) -> str:
         """The report. Where another release recorded something else, it shows both."""

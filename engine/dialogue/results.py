@@ -63,9 +63,9 @@ def _notes(result: Result, found: Sequence[GoalResult]) -> dict[str, list[Line]]
 
 
 def answers_event(result: Result) -> Event:
-    from ..explain.reports.report import answers_table
+    from ..explain.reports.answers import answers_table
 
-    rows = [row[:2] for row in answers_table(result).rows]
+    rows = answers_table(result).rows
     return Listing(("Input", "Answer"), rows) if rows else Notice("No answers were given.")
 
 

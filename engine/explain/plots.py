@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
+from typing import Any
 
 from ..calculus.program.instructions import Program
 from ..calculus.shapes import STRAIGHT, Shape, corners, grade, reach
@@ -19,6 +21,10 @@ def height(shape: Shape, x: float) -> float:
     return float(program.constants[grade(program, shape, program.constant(x))])
 
 
+def shape_text(shape: Shape) -> str:
+    return f"{shape.kind}({', '.join(number(parameter, whole=True) for parameter in shape.parameters)})"
+
+
 @dataclass(frozen=True)
 class Plot:
     name: str
@@ -28,8 +34,8 @@ class Plot:
     value: float | None
     degrees: dict[str, float]
     """For a goal concluded by terms, the level of each; otherwise the value's membership in each."""
-    joined: bool
-    """Whether the terms were clipped or scaled to those levels, and joined to give the value."""
+    cuts: tuple[tuple[str, float], ...] = ()
+    """The terms that were clipped or scaled, each with its level, and joined to give the value."""
     scaled: bool = False
 
     def places(self, count: int) -> list[float]:
@@ -39,12 +45,22 @@ class Plot:
     def fine_places(self) -> list[float]:
         """Enough places to draw every curve, with each corner among them."""
         bends = (x for shape in self.terms.values() for x in corners(shape) if self.bounds[0] < x < self.bounds[1])
-        straight = not self.joined and all(shape.kind in STRAIGHT for shape in self.terms.values())
+        straight = not self.cuts and all(shape.kind in STRAIGHT for shape in self.terms.values())
         return sorted({*self.places(2 if straight else 161), *bends})
 
+    def ticks(self) -> list[float]:
+        """The corners of the terms, and then the ends of the axis."""
+        low, high = self.bounds
+        bends = sorted(float(f"{x:.10g}") for shape in self.terms.values() for x in corners(shape))
+        return [x for x in dict.fromkeys([*(round(x, 10) for x in bends), low, high]) if low <= x <= high]
+
+    def join(self, a: Any, b: Any) -> Any:
+        """Two heights, or two arrays of them, as one."""
+        return (a + b + abs(a - b)) / 2
+
     def joined_height(self, x: float) -> float:
-        pairs = ((level, height(self.terms[term], x)) for term, level in self.degrees.items() if level)
-        return max((level * grade if self.scaled else min(level, grade) for level, grade in pairs), default=0.0)
+        pairs = ((level, height(self.terms[term], x)) for term, level in self.cuts)
+        return reduce(self.join, (level * grade if self.scaled else min(level, grade) for level, grade in pairs), 0.0)
 
 
 def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
@@ -65,7 +81,8 @@ def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
         low, high = max(bounds[0], symbol.range[0]), min(bounds[1], symbol.range[1])
         bounds = symbol.range if joined or low >= high else (low, high)
     caption, scaled = explainer.line(step).inline(), symbol.implication == "product"
-    return Plot(str(step.atom), caption, bounds, dict(symbol.terms), value, degrees, joined, scaled)
+    cuts = tuple((term, level) for term, level in degrees.items() if joined and level)
+    return Plot(str(step.atom), caption, bounds, dict(symbol.terms), value, degrees, cuts, scaled)
 
 
 def plot_text(drawn: Plot, width: int = 72) -> str:
@@ -80,7 +97,7 @@ def plot_text(drawn: Plot, width: int = 72) -> str:
     for term, shape in drawn.terms.items():
         figure = degree(drawn.degrees[term]) if drawn.degrees else ""
         rows.append(f"{names[term]:{margin}}{bars([height(shape, x) for x in places])} {figure}".rstrip())
-    if drawn.joined:
+    if drawn.cuts:
         rows.append(f"{'joined':{margin}}{bars([drawn.joined_height(x) for x in places])}".rstrip())
     axis = ["─"] * len(places)
     if (value := drawn.value) is not None:

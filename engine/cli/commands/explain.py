@@ -16,7 +16,7 @@ from ..main import WrongCall
 from ..options import about
 
 if TYPE_CHECKING:
-    from ...explain.reports.report import Section
+    from ...explain.reports.blocks import Section
     from ...replaying import Replay
 
 
@@ -43,13 +43,13 @@ def show(result: Result, sensitivity: float, steps: bool) -> None:
 
 
 def _show_section(section: Section) -> None:
-    from ...explain.reports.report import Table
+    from ...explain.reports.blocks import Table
     from ..terminal.views import Screen
 
     screen = Screen()
     screen.say(section.heading, "bold underline")
     for block in section.blocks:
-        screen.draw([Listing(*block) if isinstance(block, Table) else Notice(str(block))])
+        screen.draw([Listing(block.headings, block.rows) if isinstance(block, Table) else Notice(str(block))])
         screen.say()
 
 

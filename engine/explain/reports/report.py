@@ -1,77 +1,47 @@
-"""What a reviewer's report holds, as data. `html` and `markdown` lay it out."""
+"""What a reviewer's report holds: a page that stands alone, and then the working."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
 
-from ...inference.consulting.questions import question_text
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
+from ...language.model import Clause
 from ...phrases import listed
 from ...version import VERSION
-from ..conclusions import GoalResult, conclusions
 from ..explainer import Explainer
-from ..labels import concluded, label
-from ..lines import Line
-from ..plots import Plot, plot
+from ..labels import concluded
+from ..lines import Explanation, Line
+from ..plots import plot
 from ..proof import Proof
+from ..reasons.findings import Answers
+from ..reasons.gathering import overview
 from ..traces.document import rules_hash
 from ..why_not import Holders, blocker
+from .answers import answers_table, questions_table
+from .blocks import Block, Report, Section, Table
+from .charts import charts
 
 _MOST_FLIPPED = 20
 _MOST_PLOTS = 60
-
-
-class Table(NamedTuple):
-    headings: tuple[str, ...]
-    rows: list[tuple[str, ...]]
-
-
-Block: TypeAlias = str | GoalResult | Table | Line | Plot
-
-
-class Section(NamedTuple):
-    heading: str
-    blocks: Sequence[Block]
-
-
-@dataclass(frozen=True)
-class Report:
-    title: str
-    provenance: str
-    sections: list[Section]
-
-
-def answers_table(evaluation: Evaluation) -> Table:
-    """The answers in order, then the defaults that stand in for those not given."""
-    symbols, given = evaluation.plan.model.symbols, evaluation.case.answers
-    texts = {atom: symbols[atom.name].type.text(answer) for atom, answer in given.items()}
-    for atom in evaluation.plan.offsets if evaluation.defaults else ():
-        if atom not in given and (symbol := symbols[atom.name]).default is not None:
-            texts[atom] = f"{symbol.type.text(symbol.default_answer)}, by default"
-    rows: list[tuple[str, ...]] = [
-        (str(atom), text, question_text(symbols[atom.name], atom) if symbols[atom.name].ask else "")
-        for atom, text in texts.items()
-    ]
-    return Table(("Input", "Answer", "Question"), rows)
-
-
-def _unrecognised(evaluation: Evaluation) -> list[str]:
-    names = evaluation.unrecognised
-    return [f"No rule knows {listed(names, len(names), 'or')}."] if names else []
+_MOST_WALKED = 5_000_000
+"""Rules times steps. Past this, the evidence does not name the findings behind each rule."""
+_EFFECTS = "An effect is an answer's share of a figure, measured against that answer being unknown."
 
 
 def _evidence(explainer: Explainer, steps: Sequence[Step]) -> Table:
-    rows: list[tuple[str, ...]] = []
+    """A row for each rule that fired, however many conclusions or bindings it has."""
+    fired: dict[Clause, dict[st.RuleStep, str]] = {}
     for step in (step for step in steps if isinstance(step, st.Belief | st.NumberGoal)):
         shares = explainer.shares(step) if isinstance(step, st.Belief) else {}
         for rule in filter(explainer.fires, step.operands):
-            firing, atom = rule.firing, label(step) if isinstance(step, st.Belief) else concluded(rule)
-            side = {"": "for", "not": "against", "never": "veto"}[firing.conclusion.stance]
-            share, because = f"{shares[rule]:.0%}" if rule in shares else "", firing.clause.written.because or ""
-            rows.append((atom, side, label(rule), explainer.figure(rule), share, because))
-    return Table(("Statement", "Side", "Rule", "Strength", "Share of its side", "Because"), rows)
+            share = f" ({shares[rule]:.0%} of its side)" if shares.get(rule, 1) < 1 else ""
+            fired.setdefault(rule.firing.clause, {})[rule] = f"{concluded(rule)} → {explainer.figure(rule)}{share}"
+    answers, is_walked = Answers(explainer.evaluation), len(fired) * len(steps) <= _MOST_WALKED
+    rows: list[tuple[str, ...]] = []
+    for clause, rules in sorted(fired.items(), key=lambda item: -max(map(explainer.value, item[1]))):
+        findings = [finding.text for finding in answers.behind(explainer, rules)] if is_walked else []
+        rows.append((clause.label, "; ".join(findings), "; ".join(rules.values()), clause.written.because or ""))
+    return Table(("Rule", "Findings", "Concludes, with strength", "Because"), rows)
 
 
 def _idle_rules(explainer: Explainer, steps: Sequence[Step]) -> Table:
@@ -87,19 +57,16 @@ def _idle_rules(explainer: Explainer, steps: Sequence[Step]) -> Table:
     )
 
 
-def _unknowns(found: Sequence[GoalResult]) -> Table:
-    moves: dict[str, list[str]] = {}
-    for conclusion in found:
-        for name in conclusion.needs:
-            moves.setdefault(name, []).append(conclusion.goal)
-    return Table(("Input", "Could change"), [(name, listed(goals, 12)) for name, goals in moves.items()])
-
-
 def _plots(explainer: Explainer, steps: Sequence[Step]) -> Iterator[Block]:
     numbers: list[st.AtomStep] = [step.operands[0] for step in steps if isinstance(step, st.Membership)]
     numbers += [step for step in steps if isinstance(step, st.NumberGoal) and step.aggregate.levels]
     known = [step for step in dict.fromkeys(numbers) if explainer.value(step) == explainer.value(step)]
-    yield from (plot(explainer, step) for step in known[:_MOST_PLOTS])
+    plots = [plot(explainer, step) for step in known[:_MOST_PLOTS]]
+    yield from (drawn for drawn in plots if not drawn.cuts)
+    for drawn in (drawn for drawn in plots if drawn.cuts):
+        from .areas import areas
+
+        yield from (drawn, areas(drawn))
     if len(known) > _MOST_PLOTS:
         yield f"{len(known) - _MOST_PLOTS:,} more numbers have terms; their memberships are in the proof."
 
@@ -112,31 +79,37 @@ def _flips(evaluation: Evaluation) -> Iterator[Block]:
         yield from flip(evaluation, goal).lines
     if len(goals) > _MOST_FLIPPED:
         yield f"Only the first {_MOST_FLIPPED} of {len(goals):,} goals were searched."
-    if others := sorted(set(evaluation.goals) - set(goals)):
-        yield f"Not searched: {listed(others, 12)}. A number from formulas has no leading conclusion to change."
+    if others := [goal for goal in evaluation.goals if goal not in set(goals)]:
+        yield f"Not searched, for want of a leading conclusion to change: {listed(others, 12)}."
+
+
+def _section(heading: str, blocks: Sequence[Block], otherwise: str = "") -> Section:
+    return Section(heading, [x for x in blocks if not isinstance(x, Table) or x.rows] or [*filter(None, [otherwise])])
 
 
 def report(evaluation: Evaluation, about: Mapping[str, str] | None = None) -> Report:
     explainer, model, goals = Explainer(evaluation), evaluation.plan.model, evaluation.plan.goals.values()
-    steps, found = list(descend(goals)), conclusions(explainer)
-
-    def section(heading: str, blocks: Sequence[Block], otherwise: str) -> Section:
-        return Section(
-            heading, [block for block in blocks if not isinstance(block, Table) or block.rows] or [otherwise]
-        )
-
-    sections = [
-        section("Conclusions", [*found, *_unrecognised(evaluation)], "This case has no goals."),
-        section("Answers", [answers_table(evaluation)], "No answers were given."),
-        section("Proof", Proof(explainer).trees(goals), "There is nothing to prove."),
-        section("Memberships and centroids", list(_plots(explainer, steps)), "No fuzzy term was applied to a number."),
-        section("Evidence for and against", [_evidence(explainer, steps)], "No rule gave evidence."),
-        section("Rules that did not fire", [_idle_rules(explainer, steps)], "Every rule that was tried fired."),
-        section("Still unknown", [_unknowns(found)], "No unknown input could change a conclusion."),
-        section("What would change the result", list(_flips(evaluation)), "This case has no goals."),
+    steps, summary = list(descend(goals)), overview(evaluation)
+    effects = charts(summary)
+    is_weighed = any(finding.effect for found in summary.conclusions for finding in found.findings)
+    opening = [
+        _section("Summary", [summary] if str(summary) else [], "No goal applies to this case."),
+        _section("What each finding contributed", [*effects, *([_EFFECTS] if is_weighed else [])]),
     ]
-    if about:
-        sections.insert(0, Section("The case", [Table(("Note", "Value"), list(about.items()))]))
+    details = [
+        _section("What would change it", list(_flips(evaluation))),
+        _section("Proof", [Explanation(Proof(explainer).trees(goals))] if goals else []),
+        _section("Memberships and centroids", list(_plots(explainer, steps))),
+        _section("Rules that fired", [_evidence(explainer, steps)], "No rule fired."),
+        _section("Rules that did not fire", [_idle_rules(explainer, steps)]),
+        _section("Questions", [questions_table(evaluation)]),
+    ]
     name = model.sources[-1].file.replace("\\", "/").rpartition("/")[2]
-    provenance = f"Hedgerow {VERSION}, with the rules of {name}, SHA-256 {rules_hash(s.text for s in model.sources)}."
-    return Report(model.title or name, provenance, sections)
+    return Report(
+        model.title or name,
+        list((about or {}).items()),
+        [section for section in opening if section.blocks],
+        _section("Answers", [answers_table(evaluation)], "No answers were given."),
+        [section for section in details if section.blocks],
+        f"Hedgerow {VERSION}, with the rules of {name}, SHA-256 {rules_hash(s.text for s in model.sources)}.",
+    )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...inference.evaluation import Evaluation
 from ...language.syntax.words import fold
 from ...version import VERSION
-from ..reports.report import Block, Section, Table
+from ..reports.blocks import Block, Section, Table
 from .comparing import agree, answer_rows, goal_result, step_key, step_name, step_result
 from .document import Trace, record
 

@@ -1,0 +1,76 @@
+"""An overview and its charts as HTML fragments."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..reasons.overview import Conclusion, Overview, Row
+from .blocks import Chart
+from .drawings import Ruler
+from .markup import name, text
+
+_MOST_IN_FULL = 4
+
+
+def ruler_for(overview: Overview | None, charts: Iterable[Chart] = ()) -> Ruler:
+    grades = [conclusion.grade for conclusion in overview.conclusions] if overview else []
+    return Ruler.holding([*(grade.low for grade in grades if grade), *(x.size for chart in charts for x in chart.bars)])
+
+
+def _rows(rows: Sequence[Row], kind: str) -> str:
+    """A heading that repeats is given once."""
+    items = (
+        ("" if place and rows[place - 1].heading == heading else f"<dt>{text(heading)}</dt>")
+        + f"<dd>{text(words)}</dd>"
+        for place, (heading, words) in enumerate(rows)
+    )
+    return f'<dl class="{kind}">{"".join(items)}</dl>' if rows else ""
+
+
+def conclusion(found: Conclusion, ruler: Ruler, rows: Sequence[Row]) -> str:
+    grade, state = found.grade, "settled" if found.result.settled else "not-settled"
+    bar = ruler.bar(grade.certainty, (grade.low, grade.high)) if grade else ""
+    headline = f"<p><b>{name(found.label)}</b>: {text(found.outcome)}</p>"
+    return f'<div class="conclusion {state}">{headline}{bar}{_rows(rows, "grounds")}</div>'
+
+
+def _grounds(conclusions: Sequence[Conclusion]) -> Iterator[list[Row]]:
+    """Many conclusions leave their effects to the charts, and do not repeat a reason, so that all fit one screen."""
+    before: list[Row] = []
+    for found in conclusions:
+        reasons = found.reason_rows()
+        if len(conclusions) <= _MOST_IN_FULL:
+            yield found.rows()
+            continue
+        is_charted = any(finding.effect for finding in found.findings)
+        findings = [] if is_charted and reasons else found.finding_rows()
+        is_repeat = len(reasons) == 1 and reasons == before
+        yield [*([Row(reasons[0].heading, "as above")] if is_repeat else reasons), *findings, *found.rival_rows()[:1]]
+        before = reasons
+
+
+def summary(overview: Overview, ruler: Ruler) -> str:
+    parts = [
+        f'<p class="alert {alert.kind.replace(" ", "-")}"><b>{alert.heading}:</b> {name(alert.text)}</p>'
+        for alert in overview.alerts
+    ]
+    parts += [f'<p class="advice"><b>Advice:</b> {name(advice)}</p>' for advice in overview.advice]
+    if grades := [found.grade for found in overview.conclusions if found.grade]:
+        key = "Certainty, and in pale what it could be" if any(grade.is_open for grade in grades) else "Certainty"
+        parts.append(f'<div class="scale"><span>{key}</span>{ruler.axis()}</div>')
+    pairs = zip(overview.conclusions, _grounds(overview.conclusions), strict=True)
+    parts += [conclusion(found, ruler, rows) for found, rows in pairs]
+    parts.append(_rows(overview.others, "others"))
+    parts.append(_rows([Row("Next", str(step)) for step in overview.next], "next"))
+    parts.append(_rows(overview.notes, "others"))
+    return "\n".join(filter(None, parts))
+
+
+def chart(data: Chart, ruler: Ruler) -> str:
+    head = f'<tr><th scope="col" colspan="2">{text(data.title)}</th><td>{ruler.axis()}</td></tr>'
+    rows = "".join(
+        f'<tr class="{bar.kind}"><th scope="row">{text(bar.label)}</th>'
+        f"<td>{bar.figure}</td><td>{ruler.bar(bar.size)}</td></tr>"
+        for bar in data.bars
+    )
+    return (
+        f'<table class="chart"><colgroup><col><col><col></colgroup><thead>{head}</thead><tbody>{rows}</tbody></table>'
+    )
