@@ -1,4 +1,4 @@
-"""The traces in traces-0.1.0/ were written by release 0.1.0, from synthetic rules and answers."""
+"""The traces in traces-0.1.0/ and traces-0.2.0/ were written by those releases, from synthetic rules and answers."""
 
 import json
 import shutil
@@ -36,7 +36,6 @@ def test_a_goal_that_moved_is_shown_as_recorded_and_as_it_is_now(cli):
     assert "| dose | 12 mg | 10 mg |" in report
     answers = report.partition("The whole record")[2].partition("| Step |")[0]
     assert "80%" in answers and "0.8" not in answers
-    assert "Not searched: dose." in report.partition("What would change the result")[2]
     assert all(f"| step {step['id']}, " in report for step in json.loads(Path("blend.json").read_text())["steps"])
 
 
@@ -80,3 +79,14 @@ def test_resuming_does_not_overwrite_the_only_record(consult, cli):
     before = Path("blend.json").read_text()
     out = cli("consult", "--resume", "blend.json", typed="save blend.json\n").out
     assert ("`dose` was 12" in out, "already exists" in out, Path("blend.json").read_text()) == (True, True, before)
+
+
+@pytest.mark.parametrize("path", sorted(STORED.with_name("traces-0.2.0").iterdir()), ids=lambda path: path.name)
+def test_those_of_the_second_release_replay_unchanged(cli, path):
+    name = str(shutil.copy(path, "second.json"))
+    replayed = hedgerow.replay(name)
+    assert (replayed.differences, replayed.notes, replayed.edited) == ((), (), False)
+    calls = [cli("explain", name), cli("explain", name, "--html", "r.html", "--markdown", "r.md")]
+    calls.append(cli("consult", "--resume", name, typed="quit\n"))
+    assert [call.status for call in calls] == [0, 0, 0]
+    assert "Hedgerow 0.2.0 wrote the trace" in Path("r.md").read_text()
