@@ -16,9 +16,9 @@ from ...calculus.program.primitives import Routine
 from ...calculus.program.vector import VectorProgram
 from ...calculus.program.vector import _column_function as column_function
 
-_STANDARD_ERROR = 0.005
-"""A quarter of the error that is promised."""
-_FIRST_ROUND, _LARGEST_ROUND = 384, 8192
+_STANDARD_ERROR = 0.004
+"""A fifth of the error that is promised."""
+_FIRST_ROUND, _LARGEST_ROUND = 768, 8192
 _MOST_CELLS = 400_000
 _ASSOCIATIVE = ("add", "mul", "min", "max", "probsum", "least", "greatest", "fmin", "fmax")
 _DIRECT = {"min": np.minimum, "max": np.maximum, "least": np.minimum, "greatest": np.maximum}
