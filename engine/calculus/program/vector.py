@@ -145,7 +145,7 @@ class _Form:
                     if op in LEAVES:
                         values[slot] = np.asarray(inputs[rest[0]][span] if op in INPUTS else constants[slot], float)
                     else:
-                        function = partial(_row_by_row, op) if isinstance(op, Routine) else _column_function(op)
+                        function = partial(_row_by_row, op) if isinstance(op, Routine) else column_function(op)
                         values[slot] = function(*[values[operand] for operand in rest])
                     for dead in dying.get(slot, ()):
                         del values[dead]
@@ -205,7 +205,7 @@ class _ForColumns(ast.NodeTransformer):
 
 
 @cache
-def _column_function(primitive: str) -> Callable[..., Any]:
+def column_function(primitive: str) -> Callable[..., Any]:
     text = ast.unparse(_ForColumns().visit(ast.parse(as_lambda(primitive), mode="eval")))
     names = {name: getattr(np, name) for name in FUNCTIONS.keys() - FROM_C}
     names |= {name: np.vectorize(function, otypes=[float]) for name, function in FROM_C.items()}

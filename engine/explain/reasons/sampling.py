@@ -13,8 +13,7 @@ import numpy as np
 
 from ...calculus.program.instructions import INPUTS, ONE, Program, Slot, operands
 from ...calculus.program.primitives import Routine
-from ...calculus.program.vector import VectorProgram
-from ...calculus.program.vector import _column_function as column_function
+from ...calculus.program.vector import VectorProgram, column_function
 
 _STANDARD_ERROR = 0.004
 """A fifth of the error that is promised."""
