@@ -4,16 +4,19 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from .dates import SPANS, span
 from .degrees import Degree, closed
 from .program.instructions import NONE, ONE, ZERO, Program, Slot
 from .program.primitives import TOLERANCE
 
-FUNCTIONS = {"abs": (1, 1), "sqrt": (1, 1), "log": (1, 1), "exp": (1, 1), "round": (1, 2)}
-FUNCTIONS |= dict.fromkeys(("min", "max"), (2, 1_000_000))
+FUNCTIONS = dict.fromkeys(("abs", "sqrt", "log", "exp", "floor", "ceil", "sin", "cos"), (1, 1)) | {"round": (1, 2)}
+FUNCTIONS |= dict.fromkeys(("mod", *SPANS), (2, 2)) | dict.fromkeys(("min", "max"), (2, 1_000_000))
 """The fewest and most arguments of each function."""
 
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "^": "pow"}
 _SUM_ERROR = 2e-15
+_SLACK = 1e-9
+"""What rounding may have moved a number by, where a half or a whole number decides."""
 
 
 class Quantity(NamedTuple):
@@ -144,15 +147,50 @@ def _round(program: Program, value: Slot, digits: Slot) -> Slot:
     """Halves go away from zero, as in a spreadsheet or by hand."""
     unit = program.emit("pow", program.constant(10), digits)
     size = program.emit("mul", program.emit("abs", value), unit)
-    whole = program.emit("floor", program.emit("add", size, program.constant(0.5 + 1e-9)))
+    whole = program.emit("floor", program.emit("add", size, program.constant(0.5 + _SLACK)))
     rounded = program.emit("div", whole, unit)
     return program.emit("select", program.emit("lt", value, ZERO), program.emit("sub", ZERO, rounded), rounded)
+
+
+def _floor(program: Program, value: Slot) -> Slot:
+    return program.emit("floor", program.emit("add", value, program.constant(_SLACK)))
+
+
+def _mod(program: Program, value: Slot, divisor: Slot) -> Slot:
+    """With the sign of the divisor. What rounding leaves of a multiple is 0, and never nearly a whole divisor."""
+    nearest = program.emit("floor", program.emit("add", program.emit("div", value, divisor), program.constant(0.5)))
+    rest = program.emit("sub", value, program.emit("mul", nearest, divisor))
+    share = program.emit("mul", program.emit("abs", value), program.constant(TOLERANCE))
+    is_multiple = program.emit("le", program.emit("abs", rest), program.emit("least", share, program.constant(1e-6)))
+    is_opposed = program.emit("lt", program.emit("div", rest, divisor), ZERO)
+    rest = program.emit("select", is_opposed, program.emit("add", rest, divisor), rest)
+    return program.emit("select", is_multiple, ZERO, rest)
+
+
+def is_whole(program: Program, value: Slot) -> Slot:
+    return program.emit("le", program.emit("sub", value, _floor(program, value)), program.constant(_SLACK))
+
+
+def only_if(program: Program, truth: Slot, number: Quantity) -> Quantity:
+    """A number where something holds. Elsewhere it has no value, and is unbounded."""
+    if truth == ONE:
+        return number
+    value, low, high = (program.emit("select", truth, slot, NONE) for slot in number[:3])
+    return number._replace(value=value, low=low, high=high, size=math.inf)
 
 
 def function(program: Program, name: str, arguments: Sequence[Quantity]) -> Quantity:
     value, *others = (argument.value for argument in arguments)
     if name == "round":
         value = _round(program, value, others[0] if others else ZERO)
+    elif name == "floor":
+        value = _floor(program, value)
+    elif name == "ceil":
+        value = program.emit("sub", ZERO, _floor(program, program.emit("sub", ZERO, value)))
+    elif name == "mod":
+        value = _mod(program, value, *others)
+    elif name in SPANS:
+        value = span(program, name, value, *others)
     elif others:
         for other in others:
             value = program.emit("least" if name == "min" else "greatest", value, other)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..errors import Advice, HedgerowError, InputError, RuleError, nearest
 from ..explain.progress import steps_that_followed
-from ..inference.cases.case import is_empty
+from ..inference.cases.lists import is_empty
 from ..inference.cases.subjects import unrecognised
 from ..inference.consulting.questions import Question
 from ..language.syntax.words import fold

@@ -97,7 +97,7 @@ class Explainer(Readings):
                 line.reason = f": {self.why_no_leader(step)}"
             case st.NumberGoal():
                 line.reason = self._number(step)
-            case st.Same() | st.Constant() | st.Count():
+            case st.Same() | st.Constant() | st.Count() | st.Aggregation() | st.Member():
                 pass
             case _:
                 assert_never(step)

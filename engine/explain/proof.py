@@ -92,7 +92,7 @@ class Proof:
                 return [gate, *reversed(chain)]
             case st.And() | st.Or() | st.Xor() | st.In() | st.AtLeast() | st.Count() | st.Positive():
                 return step.operands
-            case st.Choice() | st.NumberGoal() | st.Bindings() | st.Unmatched():
+            case st.Choice() | st.NumberGoal() | st.Bindings() | st.Unmatched() | st.Aggregation() | st.Member():
                 return step.operands
             case st.IsUnknown() | st.Input() | st.Constant() | st.Same() | st.Unnamed():
                 return ()

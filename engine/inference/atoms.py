@@ -1,13 +1,14 @@
 """Ground atoms, such as `gram(o1) is neg`, and reading them from the text of a case's key or a query."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from ..errors import InputError, suggestion
 from ..language.model import Model, Symbol
 from ..language.syntax import tree as s
 from ..language.syntax.words import STRING, fold, quote, unquote
+from ..language.types.date import date_text, read_date
 
 Binding: TypeAlias = Mapping[str, str]
 
@@ -72,8 +73,23 @@ def find_subject(model: Model, text: str) -> tuple[Symbol, tuple[str, ...]] | No
         if (symbol := model.find(_bare(text[: opening.start()]))) and symbol.arity:
             inside = text[opening.end() : -1]
             words = [match[1] for match in _ARGUMENT.finditer(inside) if match.start() < len(inside)]
-            return symbol, tuple(model.spellings.get(fold(word), word) for word in map(_bare, words))
+            return symbol, spelt_row(model, symbol, map(_bare, words))
     return None
+
+
+def spelt_row(model: Model, symbol: Symbol, words: Iterable[Any]) -> tuple[str, ...]:
+    """Some arguments, each spelt as the rulebase does, and each date in its one spelling."""
+    row = []
+    for index, word in enumerate(words):
+        domain = model.domains[symbol.name, index] if index < symbol.arity else None
+        if domain and domain.dates and word != domain.unnamed:
+            try:
+                row.append(date_text(read_date(word)))
+            except InputError as error:
+                raise error.at(f"`{symbol.name}`", symbol.name) from None
+        else:
+            row.append(model.spellings.get(fold(word), word))
+    return tuple(row)
 
 
 def check_arity(symbol: Symbol, arguments: tuple[str, ...], text: str) -> None:
@@ -106,4 +122,6 @@ def read_atom(model: Model, text: str) -> GroundAtom:
             noun = "term" if symbol.type.is_quantity else "value"
             advice = suggestion(value, symbol.values or symbol.terms, f"its {noun}s are")
             raise InputError(f"`{symbol.name}` has no {noun} `{value}`", advice, code="unknown-value")
-    raise no_such("name", splits[0][0] if splits else text, list(model.symbols))
+    raise no_such(
+        "name", splits[0][0] if splits else text, [x.name for x in model.symbols.values() if not x.is_implied]
+    )

@@ -13,7 +13,7 @@ from ..language.model import Model
 from ..language.syntax import tree as s
 from ..language.syntax.limits import MAX_INSTANCES
 from .atoms import GroundAtom, find_subject
-from .cases.case import Case, listed_input, read_case
+from .cases.case import Case, listed_input, read_case, with_today
 from .cases.entry import shortest_entry
 from .cases.layouts import Layout
 from .cases.subjects import NO_OTHERS, Subjects, domains_to_name
@@ -60,12 +60,12 @@ class Plans:
 
     @cached_property
     def general(self) -> Plan:
-        return Plan(self.grounding, self.roots)
+        return Plan(self.grounding, self.roots, advice=self.grounding.advice())
 
     @cached_property
     def complete(self) -> Plan:
         """The leaner plan for cases with no unknown input. It meets the inputs in the same order."""
-        return Plan(self.grounding, self.roots, known=True)
+        return Plan(self.grounding, self.roots, known=True, advice=self.grounding.advice())
 
     @property
     def first(self) -> Plan:
@@ -88,12 +88,17 @@ class Engine(Generic[ResultT]):
     def __init__(self, model: Model, result_type: type[ResultT]) -> None:
         self.model, self._result_type = model, result_type
         self._listings = {name for name, symbol in model.symbols.items() if is_listing(symbol)}
+        bodies = [(clause.premise, [*clause.variables.values()]) for clause in model.clauses if self._listings]
+        for name, formula in model.formulas.items():
+            shared = [(name, index) for index in range(len(formula.parameters))]
+            bodies.append((formula.aggregate, [*shared, *formula.variables.values()]))
         self._combinations = {
-            tuple(model.domains[position] for position in clause.variables.values())
-            for clause in (model.clauses if self._listings else ())
-            if clause.premise and any(isinstance(n, s.Ref) and n.name in self._listings for n in s.walk(clause.premise))
+            tuple(model.domains[position] for position in positions)
+            for body, positions in bodies
+            if body and any(isinstance(node, s.Ref) and node.name in self._listings for node in s.walk(body))
         }
-        """The domains of the variables of each rule that reads a listing input."""
+        """The domains of the variables of each rule or aggregate that reads a listing input."""
+        self._clocked = {symbol.name for symbol in model.clocked}
         self._plans = lru_cache(_KEPT_PLANS)(self._make_plans)
         self._facts = Facts(model)
         self.domains_to_name = domains_to_name(model)
@@ -198,11 +203,12 @@ class Engine(Generic[ResultT]):
 
     def run_case(self, case: Case) -> ResultT:
         """Run a case that has been read."""
+        case = with_today(self.model, case)
         return (self._join(case) if self._joins_first or case.subjects else None) or self.evaluate(case)
 
     def _run(self, given: Mapping[str, Any]) -> ResultT:
         """Plain keys with plain answers are read in place, and any others by `read_case`."""
-        if type(given) is not dict:
+        if type(given) is not dict or (self._clocked and not given.keys() >= self._clocked):
             return self.run_case(read_case(self.model, given))
         plans, inputs = self.own, layout.read(given) if (layout := self._own_layout) else None
         if inputs is None and self._takes_arguments:
@@ -250,7 +256,8 @@ class Engine(Generic[ResultT]):
 
     def evaluate(self, case: Case, defaults: bool = True, roots: list[GroundAtom] | None = None) -> ResultT:
         """Run a case by a plan. With `roots`, chain back from those instead of the goals."""
-        plans = self.plans(case.subjects, case.answers if defaults else None, asking=not defaults)
+        case = with_today(self.model, case) if defaults else case
+        plans = self.plans(case.subjects, case.exceptions() if defaults else None, asking=not defaults)
         plan = plans.general if roots is None else plans.aside(tuple(roots))
         inputs = plan.inputs(case.answers, defaults)
         return self._result_type(self, plan, inputs, None, case, defaults)
@@ -263,7 +270,7 @@ class Engine(Generic[ResultT]):
         if len(self.model.clauses) <= _MANY_CLAUSES:
             return None
         setting, grounding = (self._facts, subjects := self.constants(case.subjects)), None
-        if (exceptions := self._exceptions(subjects, case.answers)) is not None and subjects == self.own_constants:
+        if (exceptions := self._exceptions(subjects, case.exceptions())) is not None and subjects == self.own_constants:
             with suppress(RuleError):
                 grounding = Grounding(*setting, None, [atom], _MOST_COMBINATIONS)
         plan = Plan(grounding or Grounding(*setting, exceptions, [atom]), [atom])

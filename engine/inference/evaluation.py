@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, Self, TypeVar
 
+from ..calculus.degrees import is_point
 from ..errors import InputError, suggestion
 from ..language.model import Domain, Model
 from ..language.syntax.words import fold
+from .advice import Recommendation, named_by, sentence_text
 from .atoms import GroundAtom, read_atom
 from .cases.case import Case, read_case
 from .cases.subjects import unrecognised
@@ -148,6 +150,8 @@ class Evaluation:
         if isinstance(step, st.Choice):
             return (*self.engine.model.symbols[step.atom.name].values, None)[int(values[step.leader.position])]
         number: float = values[step.lanes[0]]
+        if number == number and (declared := self.engine.model.symbols[step.atom.name].type).is_date:
+            return declared.text(number)
         return number if number == number else None
 
     def settled(self, statement: str) -> bool:
@@ -159,6 +163,38 @@ class Evaluation:
     def _settled(self, statement: str) -> bool:
         values, step = self._figures(statement)
         return step.is_settled(values)
+
+    def applies(self, name: str) -> bool | None:
+        """Whether a goal's `when` holds, or None while that is undetermined. A goal without one always applies."""
+        atom = self.atom(name)
+        if (when := self.engine.model.symbols[atom.name].when) is None:
+            return True
+        low, high = self.range(str(GroundAtom(when, atom.arguments)))
+        return True if low > 0 else None if high > 0 else False
+
+    def advice(self) -> list[Recommendation]:
+        """The advice whose certainty is above 0, urgent first, and otherwise in the order of the rules."""
+        given = [self.recommendation(atom) for atom in self._advised() if self.certainty(str(atom)) > 0]
+        return sorted(given, key=lambda recommendation: not recommendation.urgent)
+
+    def _advised(self) -> Iterable[GroundAtom]:
+        """The advice that could be above 0."""
+        return self.plan.advice
+
+    def recommendation(self, atom: GroundAtom) -> Recommendation:
+        """One piece of advice as it would read, whatever its certainty is."""
+        model, statement = self.engine.model, str(atom)
+        values = {x: self.value(str(x)) if self.settled(str(x)) else None for x in named_by(model, atom)}
+        is_settled = is_point(*self.range(statement)) and all(self.settled(str(x)) for x in values)
+        clause, *others = model.advisers[atom.name]
+        if others:
+            holder, step = self.locate(statement)
+            assert isinstance(step, st.Belief)
+            strongest = max(step.operands, key=lambda rule: [holder.values[slot] for slot in rule.degree], default=None)
+            clause = strongest.firing.clause if strongest else clause
+        text, is_urgent = sentence_text(model, atom, values.get), model.advice[atom.name].urgent
+        rule = clause.written.name.text if clause.written.name else clause.label
+        return Recommendation(text, is_urgent, self.certainty(statement), is_settled, rule, statement)
 
     def ranked(self, name: str, sensitivity: float = 0) -> list[tuple[str, float]]:
         """A choice's values with their certainties, best first. Sensitivity 0 lists all with support, 100 the best."""

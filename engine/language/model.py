@@ -25,7 +25,7 @@ class Symbol:
     """All that is declared about one name."""
 
     name: str
-    role: Literal["input", "goal", "infer", "let"]
+    role: Literal["input", "goal", "infer", "let", "advice"]
     kind: str
     """The name of its `type`."""
     source: Source = field(repr=False)
@@ -45,6 +45,26 @@ class Symbol:
     provisional: bool = False
     implication: str = "min"
     defuzzify: str = "centroid"
+    label: str | None = None
+    help: str | None = None
+    always: bool = False
+    aliases: tuple[tuple[str, str], ...] = ()
+    units: tuple[tuple[str, float], ...] = ()
+    has_formula: bool = False
+    """Whether it is declared with `= FORMULA`, which is then its one fact."""
+    when: str | None = None
+    """If it is declared with `when`, the name of the yes/no that says whether it applies: `dose applies`."""
+    is_implied: bool = False
+    """Whether checking made it up: for a `when`, an aggregate or a sentence of advice."""
+
+    @property
+    def caption(self) -> str:
+        """What people call it."""
+        return self.label or self.name
+
+    @property
+    def reads_clock(self) -> bool:
+        return self.default in self.type.clock_words
 
     @property
     def arity(self) -> int:
@@ -57,7 +77,8 @@ class Symbol:
 
     @cached_property
     def type(self) -> ValueType:
-        return TYPES[self.kind](self.values, self.range, self.unit, self.open and not self.arity)
+        is_open = self.open and not self.arity
+        return TYPES[self.kind](self.values, self.range, self.unit, is_open, self.aliases, self.units)
 
     def read(self, raw: Any, label: str | None = None, typed: bool = False, decimal: str | None = None) -> Answer:
         """An answer, as its type reads it. A fault names the input, or the `label` that it has in a case."""
@@ -68,7 +89,8 @@ class Symbol:
 
     @cached_property
     def default_answer(self) -> Answer:
-        return self.read(self.default)
+        """Unknown for `default today`, which is read with each case."""
+        return None if self.reads_clock else self.read(self.default)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -94,16 +116,25 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Definition:
-    """What a `let` stands for."""
+    """What a `let` stands for. Each aggregate is one too."""
 
     parameters: tuple[str, ...]
     expression: s.Expression
     mentions: tuple[Mention, ...]
+    variables: Mapping[str, Position] = field(default_factory=dict)
+    """An aggregate's own variables, each with a position in which it stands."""
+
+    @property
+    def aggregate(self) -> s.Aggregate | None:
+        return self.expression if self.variables and isinstance(self.expression, s.Aggregate) else None
 
 
 @dataclass(frozen=True, eq=False)
 class Clause:
-    """A checked rule, fact or `otherwise`. In its conclusions, each cf is from 0 to 1 and the stance holds the sign."""
+    """A checked rule, fact or `otherwise`, or the `= FORMULA` or `when` of a declaration.
+
+    In its conclusions, each cf is from 0 to 1 and the stance holds the sign.
+    """
 
     label: str
     written: s.Rule
@@ -122,7 +153,7 @@ class Clause:
         """Those of one conclusion's formula. In `then x = 1 and y = x + 1`, only `y` depends on `x`."""
         if conclusion.formula is None or not self.formula_mentions:
             return ()
-        own = {id(node) for node in s.walk(conclusion.formula)}
+        own = {id(node.ref if isinstance(node, s.Aggregate) else node) for node in s.walk(conclusion.formula)}
         return tuple(mention for mention in self.formula_mentions if id(mention.ref) in own)
 
 
@@ -146,6 +177,12 @@ class Domain:
     """Whether an input lets a case add to the constants."""
     compared: tuple[str, ...] = ()
     """The constants that its variables are compared with, as in `?drug = warfarin`."""
+    dates: bool = False
+    """Whether its members are the dates of a series, each spelt by `date_text`."""
+
+    @cached_property
+    def spellings(self) -> dict[str, str]:
+        return {fold(constant): constant for constant in self.constants}
 
     @cached_property
     def members(self) -> frozenset[str]:
@@ -176,6 +213,13 @@ class Model:
     conjunction: str
     disjunction: str
     tests: tuple[tuple[Source, s.Test], ...]
+    advice: Mapping[str, s.Sentence]
+    """By the name of each piece of advice, its sentence. Its variables are that symbol's arguments."""
+    asks_in_order: bool
+    """Whether it has `set order = declared`."""
+    version: str | None
+    citation: str | None
+    """From `set source`."""
 
     @cached_property
     def _folded(self) -> dict[str, Symbol]:
@@ -190,6 +234,24 @@ class Model:
     def places(self) -> dict[Clause, tuple[DecisionList, int]]:
         """For each rule of a decision list, that list and the rule's index in it."""
         return {clause: (rules, index) for rules in self.lists for index, clause in enumerate(rules.clauses)}
+
+    @cached_property
+    def advisers(self) -> dict[str, list[Clause]]:
+        """The rules that give each piece of advice."""
+        found: dict[str, list[Clause]] = {name: [] for name in self.advice}
+        for clause in self.clauses:
+            for name in {conclusion.subject.name for conclusion in clause.conclusions if conclusion.sentence}:
+                found[name].append(clause)
+        return found
+
+    @cached_property
+    def clocked(self) -> list[Symbol]:
+        """The inputs with `default today`."""
+        return [symbol for symbol in self.with_role("input") if symbol.reads_clock]
+
+    @cached_property
+    def has_dates(self) -> bool:
+        return any(x.type.is_date for x in self.with_role("input")) or any(x.dates for x in self.domains.values())
 
     def find(self, name: str) -> Symbol | None:
         return self._folded.get(fold(name))

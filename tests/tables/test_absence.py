@@ -127,7 +127,7 @@ def test_a_whole_list_can_be_given_its_default(run):
     status, (row,), err = run(DIET, "bed\n1\n", "--set", "eats=no")
     assert (status, row["warn(vibrio)_settled"]) == (0, "true") and "taken by default: eats = no" in err
     assert run(DIET, "bed\n1\n", "--set", "eats=no", "--explain-row", "1")[0] == 0
-    assert "write eats(FOOD)" in run(DIET, "bed\n1\n", "--set", "eats=yes")[2]
+    assert "give the names" in run(DIET, "bed\n1\n", "--set", "eats=yes")[2]
     assert list(hedgerow.loads(DIET).run_table({"bed": [1]}, answers={"eats": False})["warn(vibrio)"]) == [0]
 
 

@@ -176,7 +176,7 @@ class Extents:
                 return reduce(lambda a, b: combine(function, a, b), rest, first) if rest else _few(map(_size, first))
             case _ if isinstance(node, s.Ref | s.Condition):
                 return _TRUTH if self.is_crisp(node) else DEGREE
-            case s.Word() | s.Variable():
+            case s.Word() | s.Variable() | s.Date() | s.Aggregate():
                 raise _MayHaveNone
             case _:
                 assert_never(node)

@@ -69,10 +69,10 @@ class UsageSurvey:
                 if isinstance(node.operand, s.Ref):
                     self.graded.add(node.operand.name)
                 self._visit(node.operand, home)
-            case s.Connective() | s.Not() | s.AtLeast() | s.Call() | s.Arithmetic() | s.Negative():
+            case s.Connective() | s.Not() | s.AtLeast() | s.Call() | s.Aggregate() | s.Arithmetic() | s.Negative():
                 for part in s.parts(node):
                     self._visit(part, home)
-            case s.Number() | s.Word() | s.Variable():
+            case s.Number() | s.Date() | s.Word() | s.Variable():
                 pass
             case _:
                 assert_never(node)

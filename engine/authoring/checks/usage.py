@@ -55,6 +55,8 @@ def unused_terms(survey: UsageSurvey, file: ParsedFile) -> Iterator[Finding]:
                 if (owner in survey.read or owner in survey.concluding) and (owner, name.text) not in survey.terms:
                     message = f"no rule uses the term `{name.text}` of `{owner}`"
                     yield Finding(file.source, name.at, "unused-term", message, "use it, or remove it")
+            case s.FactTable():
+                pass
             case s.Title() | s.Include() | s.Rule() | s.FirstMatch() | s.Hedge() | s.Setting() | s.Test() | s.Broken():
                 pass
             case _:

@@ -38,6 +38,7 @@ class Edit(NamedTuple):
 
 def _declaration(symbol: Symbol) -> _Item:
     assert symbol.role != "let"
+    role = "infer" if symbol.role == "advice" else symbol.role
     options = []
     for name, usual in _OPTIONS.items():
         if (value := getattr(symbol, name)) != usual:
@@ -45,7 +46,7 @@ def _declaration(symbol: Symbol) -> _Item:
             options.append(s.Option(name, value if name in ("ask", "unit") else literal))
     kind = s.Type(symbol.kind, tuple(map(s.Word, symbol.values)), symbol.range)
     heads = [s.Ref(symbol.name, pattern) for pattern in symbol.patterns]
-    text = "\n".join(format_statement(s.Declaration(symbol.role, head, kind, tuple(options))) for head in heads)
+    text = "\n".join(format_statement(s.Declaration(role, head, kind, tuple(options))) for head in heads)
     return _Item(f"{symbol.role} {symbol.name}", text, fold(text), (symbol.ask, symbol.unit))
 
 

@@ -157,7 +157,9 @@ class _Side:
                 return _Influence(("name", fold(step.atom.name)), f"gives `{step.atom}`")
             case st.Not() | st.And() | st.Or() | st.Xor() | st.In() | st.AtLeast() | st.Bindings() | st.Earlier():
                 return None
-            case _ if isinstance(step, st.Predicate | st.Constant | st.Formula | st.Count | st.Positive):
+            case _ if isinstance(
+                step, st.Predicate | st.Constant | st.Formula | st.Count | st.Positive | st.Aggregation | st.Member
+            ):
                 return None
             case _:
                 assert_never(step)

@@ -101,6 +101,8 @@ def _declared(project: Project, occurrence: Occurrence) -> Iterator[str]:
                     yield from map(
                         format_statement, takewhile(lambda x: isinstance(x, s.Term), statements[place + 1 :])
                     )
+            case s.FactTable():
+                pass
             case s.Title() | s.Include() | s.Setting() | s.Rule() | s.FirstMatch() | s.Test() | s.Broken():
                 pass
             case _:

@@ -152,7 +152,7 @@ class _Finder:
                     yield from (found for given in node.given for found in self._given(given))
                     for expectation in node.expectations:
                         yield from self._atom(expectation.subject, expectation.value)
-                case s.Title() | s.Include() | s.Setting() | s.Broken():
+                case s.Title() | s.Include() | s.FactTable() | s.Setting() | s.Broken():
                     pass
                 case _:
                     assert_never(node)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from ...errors import Diagnostic, InputError, suggestion
-from ...inference.cases.case import admit_constants, input_named, is_empty
+from ...inference.cases.case import admit_constants, input_named
+from ...inference.cases.lists import is_empty
 from ...language.checking.expressions import Resolver
 from ...language.checking.scope import Scope
 from ...language.model import Model, Symbol

@@ -12,8 +12,8 @@ from typing import Any
 from ...errors import HedgerowError, InputError, Source
 from ...inference.atoms import GroundAtom
 from ...inference.cases.case import Case, admit_constants, input_named
+from ...inference.cases.lists import is_list
 from ...inference.cases.subjects import NO_OTHERS
-from ...inference.consulting.questions import is_list
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend

@@ -1,12 +1,13 @@
 """Where the keys of a case go among a plan's inputs, so that plain answers are read in place."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import Any, TypeAlias
 
 from ...language.model import Model, Symbol
 from ..atoms import GroundAtom
 
-_PLAIN = (int, str, float, type(None))
+_PLAIN = (int, str, float, date, type(None))
 NO_NUMBERS = 1.0, 0.0
 """Bounds that no number lies within."""
 _Place: TypeAlias = tuple[int, float, float, slice, Mapping[Any, list[float]]]
@@ -33,7 +34,7 @@ class Layout:
             self._inputs[key] = symbol, atom
             self._places[key] = (
                 offset,
-                *(symbol.type.bounds or NO_NUMBERS),
+                *(NO_NUMBERS if symbol.type.is_whole else symbol.type.bounds or NO_NUMBERS),
                 slice(offset, offset + width),
                 symbol.type.usual,
             )
@@ -54,7 +55,9 @@ class Layout:
                     inputs[offset] = float(answer)  # numpy's, or NaN for unknown
                 elif isinstance(answer, _PLAIN):
                     symbol, atom = self._inputs[key]
-                    inputs[span] = symbol.type.spread(symbol.read(answer, str(atom)))
+                    if getattr(read := symbol.read(answer, str(atom)), "offset", None) is not None:
+                        return None  # a time with an offset from UTC must agree with the case's other times
+                    inputs[span] = symbol.type.spread(read)
                 else:
                     return None
         except (KeyError, TypeError):

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import TypeAlias
 
 from ...errors import nearest, shortlist
-from ...language.model import Domain, Model
+from ...language.model import Domain, Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 
@@ -21,6 +21,11 @@ _DIGITS = re.compile(r"\d+")
 _SEPARATORS = re.compile(r"[\s/+.:,;()_-]+")
 
 
+def brings_constants(symbol: Symbol, domain: Domain) -> bool:
+    """Whether a case may add to a domain through an input."""
+    return symbol.open or domain.dates or not domain.constants
+
+
 def domains_to_name(model: Model) -> dict[Domain, bool]:
     """The domains whose constants a case brings, through an input that some goal depends on.
 
@@ -28,11 +33,11 @@ def domains_to_name(model: Model) -> dict[Domain, bool]:
     """
     inputs = model.with_role("input")
     positions = [(symbol, model.domains[symbol.name, index]) for symbol in inputs for index in range(symbol.arity)]
-    if not any(symbol.open or not domain.constants for symbol, domain in positions):
+    if not any(brings_constants(symbol, domain) for symbol, domain in positions):
         return {}
     needed, found = _needed_names(model), dict[Domain, bool]()
     for symbol, domain in positions:
-        if symbol.name in needed and (symbol.open or not domain.constants):
+        if symbol.name in needed and brings_constants(symbol, domain):
             found[domain] = found.get(domain, False) or symbol.default is None
     return found
 
@@ -47,7 +52,11 @@ def _needed_names(model: Model) -> set[str]:
     for rules in model.lists:
         for name in {conclusion.subject.name for clause in rules.clauses for conclusion in clause.conclusions}:
             bodies[name] += [clause.premise for clause in rules.clauses]
-    pending = [goal.name for goal in model.with_role("goal")]
+    for name, sentence in model.advice.items():
+        bodies[name] += [piece for piece in sentence.pieces if isinstance(piece, s.Ref)]
+    for symbol in model.symbols.values():
+        bodies[symbol.name] += [s.Ref(symbol.when)] if symbol.when else []
+    pending = [*(goal.name for goal in model.with_role("goal")), *model.advice]
     needed = set(pending)
     while pending:
         refs = (node for body in bodies.pop(pending.pop(), ()) if body for node in s.walk(body))

@@ -117,8 +117,9 @@ class _Reader:
         least = (np.minimum if self.complete else np.fmin).reduce(numbers, initial=high)
         if least != least:
             least, self.complete = np.fmin.reduce(numbers, initial=high), False
-        if least < low or np.fmax.reduce(numbers, initial=low) > high:
-            odd, numbers = np.flatnonzero((numbers < low) | (numbers > high)), numbers.copy()
+        fractions = numbers > np.floor(numbers) if symbol.type.is_whole and cells.dtype.kind == "f" else np.False_
+        if least < low or np.fmax.reduce(numbers, initial=low) > high or fractions.any():
+            odd, numbers = np.flatnonzero((numbers < low) | (numbers > high) | fractions), numbers.copy()
             numbers[odd] = self._read_each(symbol, atom, encode(numbers[odd]), odd)[0][:]
         return [numbers]
 

@@ -10,13 +10,14 @@ from ...language.model import Domain, Symbol
 from ...language.syntax.words import fold
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom
-from ..cases.case import Case, admit_constants, input_named, listed_input, read_case
+from ..cases.case import Case, admit_constants, in_one_zone, input_named, listed_input, read_case
+from ..cases.lists import is_list, read_names
 from ..cases.subjects import NO_OTHERS
 from ..engine import Engine, ResultT
 from ..planning import steps as st
 from ..planning.steps import Step
 from .ordering import next_path
-from .questions import Question, is_list, question_text, read_names
+from .questions import Question, question_text
 
 
 class Consultation(Generic[ResultT]):
@@ -50,7 +51,7 @@ class Consultation(Generic[ResultT]):
     @property
     def result(self) -> ResultT:
         """What `run` gives for the answers, once no question is left. Until then, those that are left are unknown."""
-        goals = list(self.progress.plan.goals.values())
+        goals = self.progress.plan.roots(self.progress.values)
         is_left = (self._unnamed() or next_path(self.progress, goals, ())) if self.is_aside else self._question
         return self.progress if is_left else self.engine.evaluate(self.case)
 
@@ -69,6 +70,7 @@ class Consultation(Generic[ResultT]):
         return [name for name in self.progress.plan.grounding.constants[domain] if name != domain.unnamed]
 
     def _enter(self, case: Case) -> None:
+        case = in_one_zone(self.engine.model, case)
         self.progress = self.engine.evaluate(case, defaults=False)
         self._case = case
         self._question = self._choose()
@@ -89,6 +91,9 @@ class Consultation(Generic[ResultT]):
 
     def _choose(self) -> Question | None:
         self.is_changing = False
+        for symbol in self.engine.model.with_role("input"):
+            if symbol.always and not symbol.arity and GroundAtom(symbol.name) not in self.case.answers:
+                return self._question_for(GroundAtom(symbol.name))
         for domain in self._unnamed():
             place = self._domains.index(domain)
             twin = any(other.noun == domain.noun for other in self._domains[:place])
@@ -103,7 +108,7 @@ class Consultation(Generic[ResultT]):
                 if path := next_path(holder, [step], previous):
                     return self._ask(path)
             self.focus = None
-        path = next_path(self.progress, list(self.progress.plan.goals.values()), previous)
+        path = next_path(self.progress, self.progress.plan.roots(self.progress.values), previous)
         return self._ask(path) if path else None
 
     def _ask(self, path: tuple[Step, ...]) -> Question:
@@ -137,7 +142,7 @@ class Consultation(Generic[ResultT]):
             raise InputError(f"`{question.name}` is not a list", code="wrong-type", input=question.name)
         symbol, model = question.declaration, self.engine.model
         closed = bool(symbol and domain.constants and not symbol.open)
-        words = read_names(names, domain.constants if symbol else (), closed)
+        words = read_names(names, domain.spellings if symbol else {}, closed)
         chosen = [model.spellings.get(fold(word), word) for word in words or ()]
         subjects, answers, lists = self.case.subjects, dict[GroundAtom, Answer](), dict(self.case.lists)
         # "Unknown" is not "none": there may be others that nobody can name, and they keep the goals open.

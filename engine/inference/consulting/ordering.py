@@ -84,7 +84,7 @@ def _is_hopeless(step: Step, operands: Sequence[Step], askable: Container[Step],
 def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[Step]) -> tuple[Step, ...]:
     """The steps from a root down to the input to ask next, or none if no answer could move a root."""
     model, answers = progress.plan.model, progress.case.answers
-    relevance = Relevance(model, progress.values)
+    relevance, unnamed = Relevance(model, progress.values), progress.plan.grounding.unnamed.keys()
     order = list(descend(roots, relevance.operands))
     promise = _Stakes(order, relevance).promise(roots)
     # Once every goal above it is settled, a rule that was begun can wait.
@@ -105,7 +105,8 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
 
     for step in order:
         if isinstance(step, st.Input):
-            if (subject := step.atom.subject) not in answers and not step.is_closed(progress.values):
+            subject = step.atom.subject
+            if subject not in answers and unnamed.isdisjoint(subject.arguments) and not step.is_closed(progress.values):
                 stake = float(f"{promise[subject]:.9g}")  # rounded, so that equals keep the order of the rules
                 rank[step] = False, min(stake, 1.0) / (model.symbols[subject.name].cost + 1e-9), stake
             continue
@@ -113,7 +114,9 @@ def next_path(progress: Evaluation, roots: Sequence[Step], previous: Sequence[St
         if _is_hopeless(step, operands, askable, progress):
             continue
         # A decision list is decided from the top, so the rules before come first.
-        in_order = isinstance(step, st.Earlier) or (isinstance(step, st.Firing) and step.earlier is not None)
+        in_order = isinstance(step, st.Earlier | st.Member) or (
+            isinstance(step, st.Firing) and step.earlier is not None
+        )
         if chosen := next((o for o in operands if o in rank), None) if in_order else best(operands):
             way[step] = chosen
             rank[step] = rank[chosen][0] or step in current, *rank[chosen][1:]

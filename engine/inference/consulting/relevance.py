@@ -88,11 +88,27 @@ class Relevance(Dependence):
             case st.AtLeast():
                 return [operand for operand in step.operands if self._low(operand) < high and self._high(operand) > low]
             case st.NumberGoal():  # a rule of closed strength still matters through its formula, if that could count
-                return [*step.operands, *filter(None, (rule.firing.formula for rule in self._counting(step)))]
+                formulas = (rule.firing.formula for rule in self._counting(step))
+                return [*filter(None, [step.applies]), *step.operands, *filter(None, formulas)]
+            case st.Aggregation():
+                return self._members(step)
             case _ if isinstance(step, st.ValueStep | st.Not | st.Xor | st.Hedge | st.Positive | st.Unmatched):
                 return step.operands
             case _:
                 assert_never(step)
+
+    def _members(self, step: st.Aggregation) -> Sequence[st.Member]:
+        """A member is moot before the last one that `latest` is sure of, or beyond the interval of a `min` or `max`."""
+        members, function = step.operands, step.node.function
+        if function == "latest":
+            sure = [index for index, member in enumerate(members) if self._low(member) > 0]
+            is_by_date_alone = len(members[0].context.binding) == len(step.context.binding) + 1
+            return members[sure[-1] :] if sure and is_by_date_alone else members
+        if function == "min":
+            return [x for x in members if not (x.formula and self._low(x.formula) >= self._high(step))]
+        if function == "max":
+            return [x for x in members if not (x.formula and self._high(x.formula) <= self._low(step))]
+        return members
 
     def _counting(self, number: st.NumberGoal) -> list[st.RuleStep]:
         """The rules of a number goal that could fire and, without `combine`, be the first of the strongest."""

@@ -53,14 +53,21 @@ class Grounding:
         self._demand = Demand()
         self._instances: list[Instance] = []
         general = {clause: variables for clause in facts.others if (variables := self._variables(clause))}
-        bindings = self._search(general, exceptions, roots) if general else {}
+        aggregates = {name: formula for name, formula in model.formulas.items() if formula.aggregate}
+        bindings = self._search(general, exceptions, roots) if general or aggregates else {}
+        self.members: dict[GroundAtom, list[Binding]] = defaultdict(list)
+        """For each aggregate with its arguments, the bindings for which its condition could be above 0."""
+        for name, formula in aggregates.items():
+            names, shared = (*formula.parameters, *formula.variables), len(formula.parameters)
+            for row in sorted(bindings[name]):
+                self.members[GroundAtom(name, row[:shared])].append(dict(zip(names, row, strict=False)))
         for clause in facts.others:
             if clause not in general:
                 self._add(Instance(clause, {}))
             for row in bindings.get(clause, ()):
                 self._add(Instance(clause, dict(zip(general[clause], row, strict=False))))
-        self.size = len(self._instances)
-        """The number of instances, apart from the `facts`."""
+        self.size = len(self._instances) + sum(map(len, self.members.values()))
+        """The number of instances and members, apart from the `facts`."""
 
     @cached_property
     def _concluded(self) -> Supports:
@@ -101,7 +108,7 @@ class Grounding:
         general: Mapping[Clause, Mapping[str, Position]],
         exceptions: Sequence[GroundAtom] | None,
         roots: Sequence[GroundAtom] | None,
-    ) -> dict[Clause, Iterable[Row]]:
+    ) -> dict[Clause | str, Iterable[Row]]:
         model = self.model
         ground = [clause for clause in self._facts.others if clause not in general]
         stated = [*stated_by(model, ground), *((given.name, given.arguments) for given in exceptions or ())]
@@ -109,6 +116,8 @@ class Grounding:
         search = Search(model, self.constants, general, self._facts.tables, stated, listed, self._most)
         for pattern in _goal_patterns(model) if roots is None else map(self._atom, roots):
             search.ask(*given_part(pattern))
+        for name in (*(model.advice if roots is None else ()), *(x.when for x in model.symbols.values() if x.when)):
+            search.ask(name, (), ())
         for clause in ground:
             for ref, value, _ in clause.mentions + clause.formula_mentions:
                 search.ask(*given_part(atom_of(model, ref.name, ref.arguments, value)))
@@ -133,6 +142,10 @@ class Grounding:
 
     def goals(self) -> list[GroundAtom]:
         return goal_atoms(self.model, self.constants.__getitem__, self._stated)
+
+    def advice(self) -> list[GroundAtom]:
+        """Each sentence that could be given, with the constants that it names."""
+        return [atom for atom in self.supports if atom.name in self.model.advice] if self.model.advice else []
 
     def _stated(self, name: str) -> Iterable[GroundAtom]:
         return [atom for atom in self._concluded if atom.name == name] or self.supports

@@ -173,8 +173,7 @@ class Search:
         for name in (*model.formulas, *(c.subject.name for clause in general for c in clause.conclusions)):
             self.demand.asked[name] = {}
         self._rules = {clause: self._clause_rule(clause, variables, listed) for clause, variables in general.items()}
-        for name, formula in model.formulas.items():
-            self._formula_rule(name, formula)
+        self._formulas = {name: self._formula_rule(name, formula, listed) for name, formula in model.formulas.items()}
 
     def _clause_rule(self, clause: Clause, variables: Mapping[str, Position], listed: frozenset[str]) -> _Rule:
         bodies = filter(None, [clause.premise, *(conclusion.formula for conclusion in clause.conclusions)])
@@ -191,11 +190,15 @@ class Search:
         self._note_asks(rule, clause.mentions + clause.formula_mentions)
         return rule
 
-    def _formula_rule(self, name: str, formula: Definition) -> None:
+    def _formula_rule(self, name: str, formula: Definition, listed: frozenset[str]) -> _Rule:
+        """The condition of an aggregate binds its own variables, as a premise does."""
         variables = {parameter: (name, index) for index, parameter in enumerate(formula.parameters)}
-        rule = _Rule(name, variables, None, sum(isinstance(node, s.Ref) for node in s.walk(formula.expression)))
+        need = need_of(self.model, formula.aggregate and formula.aggregate.condition, listed)
+        size = sum(isinstance(node, s.Ref) for node in s.walk(formula.expression))
+        rule = _Rule(name, {**variables, **formula.variables}, need, size)
         self._tables[name].heads.append((rule, tuple(range(len(variables)))))
         self._note_asks(rule, formula.mentions)
+        return rule
 
     def _note_asks(self, rule: _Rule, mentions: Iterable[Mention]) -> None:
         """Every instance asks for all that it mentions, except what it has asked for in order to be found."""
@@ -232,8 +235,8 @@ class Search:
             self._ready.append(stage)
         stage.pending += bindings
 
-    def finish(self) -> dict[Clause, Iterable[Row]]:
-        """The bindings of each clause, once everything has been asked for."""
+    def finish(self) -> dict[Clause | str, Iterable[Row]]:
+        """The bindings of each clause and each `let`, once everything has been asked for."""
         while self._ready:
             stage = self._ready.popleft()
             bindings, stage.pending = stage.pending, []
@@ -251,7 +254,7 @@ class Search:
                 self._spend(stage.rule, len(bindings) * len(stage.following))
                 for branch in stage.following:
                     self._send(branch, bindings)
-        return {clause: rule.found for clause, rule in self._rules.items()}
+        return {rule.owner: rule.found for rule in (*self._rules.values(), *self._formulas.values())}
 
     def _choose(self, stage: _Stage) -> None:
         """Take the narrowest need next."""
@@ -358,7 +361,7 @@ class Search:
         advice = "tie its variables together with facts, or use fewer constants"
         if isinstance(rule.owner, str):
             symbol = self.model.symbols[rule.owner]
-            label, source, at = f"`let {symbol.name}`", symbol.source, symbol.at
+            label, source, at = f"`{'' if symbol.is_implied else 'let '}{symbol.name}`", symbol.source, symbol.at
         else:
             label, source, at = rule.owner.label, rule.owner.source, rule.owner.written.at
             if any(clause is rule.owner for clause, _, _ in self.model.cyclic):

@@ -75,6 +75,9 @@ class Kernel(ConditionPlanner):
     def _same(self, first: str, second: str, wanted: bool) -> Degree:
         return self._read(Same(first, second, wanted))
 
+    def _date(self, constant: str) -> quantities.Quantity:
+        raise NotJoinable
+
     def _value(self, symbol: Symbol, value: s.Argument, context: Context) -> str | None:
         return value.text if isinstance(value, s.Word) else context.binding[value.name]
 

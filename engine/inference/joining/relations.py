@@ -139,6 +139,8 @@ class Relations:
     def __init__(self, model: Model) -> None:
         if any(len(rules.clauses) > _LONGEST_LIST for rules in model.lists):
             raise NotJoinable
+        if model.has_dates or any(x.is_implied or x.has_formula or x.type.is_whole for x in model.symbols.values()):
+            raise NotJoinable
         self.model = model
         self.listings = {name for name, symbol in model.symbols.items() if is_listing(symbol)}
         self.of = {name: Relation() for name, symbol in model.symbols.items() if symbol.role in ("goal", "infer")}
@@ -166,7 +168,7 @@ class Relations:
         for conclusion, key in zip(clause.conclusions, map(key_of, heads), strict=True):
             relation = self.of[conclusion.subject.name]
             if isinstance(conclusion.formula, s.Number):
-                relation.numbers.setdefault(key, []).append((conclusion.factor, conclusion.formula.value))
+                relation.numbers.setdefault(key, []).append((conclusion.factor, conclusion.formula.amount))
                 continue
             layer = 0
             while key in (table := relation.facts.setdefault((conclusion.stance, layer), {})):

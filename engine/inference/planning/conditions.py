@@ -10,6 +10,7 @@ from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, FALSE, TRUE, Degree,
 from ...calculus.program.instructions import ZERO, Program, Slot
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
+from ...language.types.date import read_date
 from ..atoms import GroundAtom, arguments_of, constant_of, value_of
 from . import steps as st
 from .steps import Context, Step
@@ -47,6 +48,10 @@ class ConditionPlanner(ABC):
     @abstractmethod
     def _same(self, first: str, second: str, wanted: bool) -> Degree:
         """The degree to which two constants are the same or, if that is not `wanted`, different."""
+
+    @abstractmethod
+    def _date(self, constant: str) -> quantities.Quantity:
+        """The moment that a variable of a series stands for."""
 
     def _value(self, symbol: Symbol, value: s.Argument, context: Context) -> str | None:
         return value_of(symbol, value, context.binding)
@@ -160,7 +165,7 @@ class ConditionPlanner(ABC):
         return self._not(step, node, context) if negated else step
 
     def _compare(self, node: s.Compare, context: Context) -> Step:
-        if isinstance(node.operands[0], s.Word | s.Variable):
+        if isinstance(word := node.operands[0], s.Word) or (isinstance(word, s.Variable) and not word.type):
             truths = []
             for words, operator in zip(pairwise(node.operands), node.operators, strict=True):
                 first, second = (constant_of(operand, context.binding) for operand in words)
@@ -182,7 +187,14 @@ class ConditionPlanner(ABC):
         program = self.program
         match node:
             case s.Number():
-                return st.Constant(quantities.constant(program, node.value), (), node, context)
+                return st.Constant(quantities.constant(program, node.amount), (), node, context)
+            case s.Date():
+                return st.Constant(quantities.constant(program, read_date(node.text)), (), node, context)
+            case s.Variable():
+                return st.Constant(self._date(context.binding[node.name]), (), node, context)
+            case s.Aggregate():
+                assert node.ref
+                return self.step(GroundAtom(node.ref.name, arguments_of(node.ref, context.binding))).operands[0]
             case s.Ref() if self.model.symbols[node.name].type.is_quantity:
                 return self.step(GroundAtom(node.name, arguments_of(node, context.binding)))
             case s.Arithmetic() | s.Call() | s.Negative():
@@ -199,7 +211,7 @@ class ConditionPlanner(ABC):
             case _ if isinstance(node, s.Ref | s.Condition):
                 condition = self.condition(node, context)
                 return st.Count(quantities.from_degree(program, condition.degree), (condition,), node, context)
-            case s.Word() | s.Variable():
+            case s.Word():
                 raise AssertionError("the checker lets no constant stand in a formula")
             case _:
                 assert_never(node)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any, assert_never
 
 from ...calculus import degrees
@@ -11,6 +12,7 @@ from ...calculus.program.payback import Payback
 from ...calculus.program.scalar import Accepted, NativeCase, compile_case
 from ...language.model import Model
 from ...language.types.value_type import Answer
+from ..advice import named_by
 from ..atoms import GroundAtom
 from ..grounding.instances import Grounding
 from . import steps as st
@@ -31,10 +33,21 @@ def blank_inputs(model: Model, offsets: Mapping[GroundAtom, int], width: int) ->
 
 
 class Plan:
-    def __init__(self, grounding: Grounding, roots: Sequence[GroundAtom], known: bool = False) -> None:
+    def __init__(
+        self, grounding: Grounding, roots: Sequence[GroundAtom], known: bool = False, advice: Sequence[GroundAtom] = ()
+    ) -> None:
         self.grounding, self.model = grounding, grounding.model
+        symbols = self.model.symbols
+        whens = {x: GroundAtom(when, x.arguments) for x in roots if (when := symbols[x.name].when)}
+        named = {atom: named_by(self.model, atom) for atom in advice}
         planner = Planner(grounding, known)
-        self.goals = dict(zip(roots, planner.plan(roots), strict=True))
+        planner.plan([*roots, *whens.values(), *advice, *chain.from_iterable(named.values())])
+        self.goals = {root: planner.step(root) for root in roots}
+        self.applies = {goal: planner.step(atom) for goal, atom in whens.items()}
+        """For each goal with a `when`, the step of that."""
+        self.advice = {atom: planner.step(atom) for atom in advice}
+        self.named = {atom: list(map(planner.step, atoms)) for atom, atoms in named.items()}
+        """For each piece of advice, the steps of the values that its sentence shows."""
         self.program, self.steps, self.offsets = planner.program, planner.steps, planner.offsets
         self.settled = {goal: slot for goal, step in self.goals.items() if (slot := self._settled(step)) is not None}
         self.certainties = {goal: slot for goal, step in self.goals.items() if (slot := step.certainty) is not None}
@@ -49,6 +62,12 @@ class Plan:
         self._vectors: dict[tuple[Slot, ...], VectorProgram] = {}
         self.run: Callable[[Sequence[float]], Sequence[float]] = self._interpret_until_due
         """From inputs to the values of `outputs`."""
+
+    def roots(self, values: Sequence[float] | None = None) -> list[st.AtomStep]:
+        """The steps of all that is reported. With a case's `values`, a sentence's own only if it is being given."""
+        given = (atom for atom, step in self.advice.items() if values is None or values[step.lanes[0]] > 0)
+        named = (step for atom in given for step in self.named[atom])
+        return list(dict.fromkeys([*self.goals.values(), *self.applies.values(), *self.advice.values(), *named]))
 
     def _settled(self, step: st.AtomStep) -> Slot | None:
         match step:
@@ -75,7 +94,8 @@ class Plan:
         self.number_at: dict[str, int] = {}
         self.choice_at: dict[str, tuple[int, tuple[str | None, ...]]] = {}
         self.settled_at = {str(goal): place(slot) for goal, slot in self.settled.items()}
-        for goal, step in self.goals.items():
+        for step in self.roots():
+            goal = step.atom
             if isinstance(step, st.NumberGoal):
                 self.number_at[str(goal)] = place(step.lanes[0])
                 self.certainty_at[str(goal)] = place(step.aggregate.certainty)

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from ...calculus import certainty, degrees, fixpoint, number_goals
+from ...calculus import aggregates, certainty, degrees, fixpoint, number_goals, quantities
 from ...calculus.degrees import FALSE, TRUE, UNKNOWN, Degree, exact
-from ...calculus.program.instructions import Program, Slot
+from ...calculus.program.instructions import NONE, Program, Slot
 from ...calculus.quantities import Quantity
 from ...language.checking.clauses import variables_in
 from ...language.graph import components
-from ...language.model import DecisionList, Mention, Symbol
+from ...language.model import DecisionList, Definition, Mention, Symbol
 from ...language.syntax import tree as s
-from ..atoms import GroundAtom, arguments_of, is_same, value_of
+from ...language.types.date import read_date
+from ..atoms import Binding, GroundAtom, arguments_of, is_same, value_of
 from ..grounding.instances import Grounding, Instance
 from ..grounding.needs import is_listing
 from ..grounding.tabling import Row
@@ -49,9 +50,12 @@ def believe(
 
 
 def reckon(
-    program: Program, symbol: Symbol, strengths: Iterable[tuple[Degree, Quantity | str]]
+    program: Program, symbol: Symbol, strengths: Iterable[tuple[Degree, Quantity | str]], applies: Degree = TRUE
 ) -> tuple[Quantity, number_goals.Aggregate]:
-    """The number that some rules give. With each one's strength is the formula or term that it concludes."""
+    """The number that some rules give. With each one's strength is the formula or term that it concludes.
+
+    Where the goal does not apply it has no value, not even its default.
+    """
     terms: dict[str, list[Degree]] = {term: [] for term in symbol.terms}
     formulas = []
     for strength, concluded in strengths:
@@ -66,7 +70,28 @@ def reckon(
     else:
         aggregate = number_goals.from_formulas(program, symbol.combine, formulas)
     default = answer if isinstance(answer := symbol.default_answer, float) else None
-    return number_goals.conclude(program, aggregate, default, symbol.range, symbol.provisional), aggregate
+    if symbol.when:
+        is_out = program.emit("le", applies.high, FALSE.value)
+        is_decided = program.emit("max", degrees.above_zero(program, applies.low), is_out)
+        aggregate = aggregate._replace(settled=program.emit("min", aggregate.settled, is_decided))
+    number = number_goals.conclude(program, aggregate, default, symbol.range, symbol.provisional)
+    if symbol.has_formula and len(formulas) == 1:
+        number = _with_interval(program, symbol, number, *formulas[0])
+    if symbol.type.is_whole:
+        is_fit = program.emit("max", quantities.is_whole(program, number.value), program.emit("missing", number.value))
+        number = quantities.only_if(program, is_fit, number)
+    return quantities.only_if(program, degrees.above_zero(program, applies.value), number), aggregate
+
+
+def _with_interval(program: Program, symbol: Symbol, number: Quantity, strength: Degree, formula: Quantity) -> Quantity:
+    """A goal that is declared with a formula has that formula's interval, if it is sure to have a value within it."""
+    is_sure = program.emit("min", degrees.closed(program, strength), degrees.above_zero(program, strength.low))
+    if symbol.range:
+        low, high = map(program.constant, symbol.range)
+        ends = quantities.at_most(program, low, formula.low), quantities.at_most(program, formula.high, high)
+        is_sure = program.fold("min", (is_sure, *ends))
+    kept = quantities.only_if(program, is_sure, formula)
+    return kept._replace(value=number.value, provisional=number.provisional) if formula.provisional else kept
 
 
 class Planner(ConditionPlanner):
@@ -94,6 +119,10 @@ class Planner(ConditionPlanner):
         if self.grounding.may_be_same(first, second):
             return UNKNOWN
         return TRUE if is_same(first, second) == wanted else FALSE
+
+    def _date(self, constant: str) -> Quantity:
+        is_unnamed = constant in self.grounding.unnamed
+        return quantities.point(NONE) if is_unnamed else quantities.constant(self.program, read_date(constant))
 
     def plan(self, atoms: Sequence[GroundAtom]) -> list[st.AtomStep]:
         roots: list[_Vertex] = [root for atom in atoms for root in self._concluded_parts(atom)]
@@ -140,8 +169,12 @@ class Planner(ConditionPlanner):
             for instance in self.grounding.listed.get((vertex.rules.clauses[vertex.last], vertex.subjects), ()):
                 yield from self._mentioned(instance.clause.mentions, instance.binding)
         elif formula := self.model.formulas.get(vertex.name):
-            yield from self._mentioned(formula.mentions, dict(zip(formula.parameters, vertex.arguments, strict=True)))
+            own = dict(zip(formula.parameters, vertex.arguments, strict=True))
+            for binding in self.grounding.members.get(vertex, ()) if formula.aggregate else [own]:
+                yield from self._mentioned(formula.mentions, binding)
         else:
+            if when := self.model.symbols[vertex.name].when:
+                yield GroundAtom(when, vertex.arguments)
             for instance, conclusion in self.grounding.supports.get(vertex, ()):
                 if instance.clause.mentions:
                     yield from self._mentioned(instance.clause.mentions, instance.binding)
@@ -150,6 +183,20 @@ class Planner(ConditionPlanner):
                 if gate := self._gate_before(instance):
                     yield gate
 
+    def _unnamed(self, node: s.Expression, context: Context, constants: Iterable[str]) -> list[Step]:
+        """A condition about a subject that is not named holds only if there is one, which is not known."""
+        unnamed = self.grounding.unnamed
+        return [st.Unnamed(UNKNOWN, (), node, context, unnamed[name]) for name in constants if name in unnamed]
+
+    def _both(self, first: Step | None, second: Step, node: s.Expression, context: Context) -> Step:
+        if first is None:
+            return second
+        return st.And(self._join(self._primitives["and"], (first, second)), (first, second), node, context)
+
+    def _applies(self, atom: GroundAtom) -> Step | None:
+        when = self.model.symbols[atom.name].when
+        return self.steps[GroundAtom(when, atom.arguments)] if when else None
+
     def _premise(self, instance: Instance) -> tuple[Step | None, Degree]:
         """A rule's premise, and what passes the threshold."""
         if instance.clause.premise is None:
@@ -157,12 +204,8 @@ class Planner(ConditionPlanner):
         if (planned := self._premises.get(instance)) is None:
             premise, context = instance.clause.premise, Context(instance.clause.source, instance.binding)
             step = self.condition(premise, context)
-            for name in instance.binding.values():
-                if (
-                    name in self.grounding.unnamed
-                ):  # the premise holds only if there is such a subject, which is not known
-                    parts = step, st.Unnamed(UNKNOWN, (), premise, context, self.grounding.unnamed[name])
-                    step = st.And(self._join(self._primitives["and"], parts), parts, premise, context)
+            for unnamed in self._unnamed(premise, context, instance.binding.values()):
+                step = self._both(step, unnamed, premise, context)
             planned = self._premises[instance] = step, certainty.cut(self.program, step.degree, self.model.threshold)
         return planned
 
@@ -180,6 +223,12 @@ class Planner(ConditionPlanner):
     def _rule(self, atom: GroundAtom, instance: Instance, conclusion: s.Conclusion) -> st.Firing:
         clause, context = instance.clause, Context(instance.clause.source, instance.binding)
         premise, passed = self._premise(instance)
+        if isinstance(applies := self._applies(atom), st.Belief):
+            node: s.Expression = s.Ref(applies.atom.name, conclusion.subject.arguments, at=conclusion.at)
+            if premise and clause.premise:
+                node = s.Connective("and", (node, clause.premise), at=clause.premise.at)
+            premise = self._both(applies, premise, node, context) if premise else applies
+            passed = certainty.cut(self.program, premise.degree, self.model.threshold)
         earlier = self._gates[gate] if (gate := self._gate_before(instance)) else None
         matched = degrees.join(self.program, "min", (passed, earlier.degree)) if earlier else passed
         strength = strength_of(self.program, conclusion, matched)
@@ -209,9 +258,37 @@ class Planner(ConditionPlanner):
         symbol = self.model.symbols[atom.name]
         if formula := self.model.formulas.get(atom.name):
             context = Context(symbol.source, dict(zip(formula.parameters, atom.arguments, strict=True)))
-            body = self.formula(formula.expression, context)
+            if formula.aggregate:
+                body: Step = self._aggregation(
+                    formula.aggregate, formula, self.grounding.members.get(atom, ()), context
+                )
+            else:
+                body = self.formula(formula.expression, context)
             return st.Let(body.lanes, (body,), atom)
         return self._number(symbol, atom) if symbol.type.is_quantity else self._belief(atom)
+
+    def _aggregation(
+        self, node: s.Aggregate, definition: Definition, bindings: Iterable[Binding], context: Context
+    ) -> st.Aggregation:
+        program, members, steps, others = self.program, [], [], []
+        dates = [name for name, position in definition.variables.items() if self.model.domains[position].dates]
+        for binding in sorted(bindings, key=lambda binding: [binding[name] for name in dates]):
+            inner = Context(context.source, binding)
+            condition = self.condition(node.condition, inner) if node.condition else None
+            unnamed = self._unnamed(node, inner, (binding[name] for name in definition.variables))
+            for step in unnamed:
+                condition = self._both(condition, step, node.condition or node, inner)
+            degree = condition.degree if condition else TRUE
+            formula = self.formula(node.formula, inner) if node.formula and not unnamed else None
+            steps.append(st.Member(degree, [x for x in (condition, formula) if x], node, inner, condition, formula))
+            if unnamed:
+                others.append(degree.high)
+            else:
+                date = read_date(binding[dates[0]]) if node.function == "latest" else 0.0
+                number = formula.quantity if formula else quantities.constant(program, 1.0)
+                members.append(aggregates.Entry(degree, number, date))
+        lanes = aggregates.aggregate(program, node.function, members, program.fold("max", others))
+        return st.Aggregation(lanes, steps, node, context)
 
     def _belief(self, atom: GroundAtom) -> st.Belief:
         rules = self._rules(atom)
@@ -231,8 +308,9 @@ class Planner(ConditionPlanner):
                 strengths.append((rule.degree, firing.formula.quantity))
             elif isinstance(firing.conclusion.value, s.Word):
                 strengths.append((rule.degree, firing.conclusion.value.text))
-        lanes, aggregate = reckon(self.program, symbol, strengths)
-        return st.NumberGoal(lanes, rules, atom, aggregate)
+        applies = self._applies(atom)
+        lanes, aggregate = reckon(self.program, symbol, strengths, applies.degree if applies else TRUE)
+        return st.NumberGoal(lanes, rules, atom, aggregate, applies)
 
     def _cycle(self, atoms: list[GroundAtom]) -> None:
         """Plan the rules over placeholders and solve for those; then plan them again, to explain the solution."""

@@ -147,6 +147,8 @@ class Unnamed(Written):
 
 
 class Constant(Written):
+    """A number or a date, or a variable that stands for a date."""
+
     kind = "constant"
 
 
@@ -160,6 +162,30 @@ class Count(Written):
     """A condition, read by a formula."""
 
     kind = "count"
+
+
+@dataclass(slots=True, eq=False)
+class Member(Written):
+    """One binding of an aggregate's variables. Its lanes are those of the condition, and its node is the aggregate."""
+
+    kind = "member"
+    node: s.Aggregate
+    condition: Step | None
+    formula: Step | None
+
+    def is_closed(self, values: Sequence[float]) -> bool:
+        if self.formula and values[self.degree.high] and not self.formula.is_closed(values):
+            return False
+        return _Step.is_closed(self, values)
+
+
+@dataclass(slots=True, eq=False)
+class Aggregation(Written):
+    """`count`, `sum`, `min`, `max`, `mean` or `latest`. The members of a `latest` are in order of date."""
+
+    kind = "aggregate"
+    node: s.Aggregate
+    operands: Sequence[Member]
 
 
 # Atoms.
@@ -218,6 +244,8 @@ class NumberGoal(About):
     kind = "number"
     operands: Sequence[RuleStep]
     aggregate: Aggregate
+    applies: Step | None = None
+    """The step of its `when`."""
 
     @property
     def certainty(self) -> Slot:
@@ -285,7 +313,9 @@ Gate: TypeAlias = Unmatched | Earlier
 RuleStep: TypeAlias = Firing | Bindings
 AtomStep: TypeAlias = Input | Let | Membership | Belief | Choice | NumberGoal
 Predicate: TypeAlias = Comparison | Chain | Same | IsUnknown | Unnamed
-ValueStep: TypeAlias = Predicate | Constant | Formula | Count | Input | Let | Membership | Choice | NumberGoal
+ValueStep: TypeAlias = (
+    Predicate | Constant | Formula | Count | Aggregation | Member | Input | Let | Membership | Choice | NumberGoal
+)
 """One that gives a value or tests one. The others pass degrees on, from conditions to conclusions."""
 Step: TypeAlias = ValueStep | Not | And | Or | Xor | In | AtLeast | Hedge | Belief | Positive | RuleStep | Gate
 

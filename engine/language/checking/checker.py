@@ -14,8 +14,18 @@ from ..syntax.files import ParsedFile
 from ..syntax.limits import too_deep
 from ..syntax.words import fold
 from ..types.yes_no import YesNo
-from . import declarations
-from .clauses import check_number_goal, check_rule, check_scale, variable_positions, variables_in
+from . import dates, declarations
+from .clauses import (
+    FACT,
+    FORMULA,
+    OTHERWISE,
+    WHEN,
+    check_number_goal,
+    check_rule,
+    check_scale,
+    variable_positions,
+    variables_in,
+)
 from .cycles import find_cycles
 from .domains import DomainBuilder
 from .expressions import Resolver, TooDeep
@@ -28,6 +38,11 @@ def _rules(file: ParsedFile) -> Iterator[s.Rule]:
             yield statement
         elif isinstance(statement, s.FirstMatch):
             yield from statement.rules
+
+
+def _deciding(clause: Clause) -> Sequence[s.Conclusion]:
+    """The conclusions that say what a decision list is decided for. Advice does so only where it stands alone."""
+    return [conclusion for conclusion in clause.conclusions if not conclusion.sentence] or clause.conclusions
 
 
 def declare_names(scope: Scope, files: Sequence[ParsedFile]) -> None:
@@ -59,12 +74,13 @@ def declare_names(scope: Scope, files: Sequence[ParsedFile]) -> None:
                 case s.Setting():
                     declarations.apply_setting(scope, statement, settings)
                     owner, owner_at_fault = None, False
-                case s.Title() | s.Include() | s.Rule() | s.FirstMatch() | s.Test():
+                case s.Title() | s.Include() | s.Rule() | s.FactTable() | s.FirstMatch() | s.Test():
                     owner, owner_at_fault = None, False
                 case _:
                     assert_never(statement)
     for name, shapes in terms.items():
         scope.symbols[name] = replace(scope.symbols[name], terms=MappingProxyType(shapes))
+    dates.type_lets(scope, (node for file in files for node in file.statements if isinstance(node, s.Let)))
     # Concluding a yes/no declares it.
     for file in files:
         for conclusion in (conclusion for rule in _rules(file) for conclusion in rule.conclusions):
@@ -72,7 +88,7 @@ def declare_names(scope: Scope, files: Sequence[ParsedFile]) -> None:
             plain = not conclusion.formula and (
                 not value or (isinstance(value, s.Word) and fold(value.text) in YesNo.words)
             )
-            if plain and fold(ref.name) not in scope.symbols:
+            if plain and fold(ref.name) not in scope.symbols and not conclusion.sentence:
                 pattern = tuple(s.Variable(f"x{index + 1}") for index in range(len(ref.arguments)))
                 scope.symbols[fold(ref.name)] = Symbol(ref.name, "infer", YesNo.kind, file.source, ref.at, (pattern,))
 
@@ -88,17 +104,26 @@ class _Body:
         self.domains = DomainBuilder()
         self._named: dict[str, tuple[Source, int]] = {}
         self._compared: list[tuple[Source, Position, s.Word]] = []
+        self._dated: list[tuple[Source, s.Variable, Position]] = []
+        self._constants: list[tuple[Source, s.Word, Position]] = []
+        """Those that stand as arguments, if the rulebase has a series."""
+        words = (word for symbol in scope.symbols.values() for word in symbol.patterns[0])
+        self._has_series = any(isinstance(word, s.Variable) and word.type for word in words)
 
     def add(self, statement: s.Statement) -> None:
         try:
             match statement:
                 case s.Rule():
-                    self._rule(statement, in_list=False)
+                    self._rule(statement, FACT)
                 case s.FirstMatch():
                     self._list(statement)
                 case s.Let():
                     self._let(statement)
-                case s.Declaration() | s.Term() | s.Hedge() | s.Setting():
+                case s.Declaration():
+                    self._declaration(statement)
+                case s.FactTable():
+                    pass
+                case s.Term() | s.Hedge() | s.Setting():
                     pass  # `declare_names` has entered it
                 case s.Title() | s.Include() | s.Test() | s.Broken():
                     pass
@@ -107,28 +132,58 @@ class _Body:
         except TooDeep as error:
             self.scope.problems.append(too_deep(self.scope.source, error.args[0]))
 
-    def _rule(self, rule: s.Rule, in_list: bool) -> Clause:
-        scope, resolver = self.scope, Resolver(self.scope)
+    def _rule(self, rule: s.Rule, label: str) -> Clause:
+        scope, resolver = self.scope, Resolver(self.scope, (rule.premise, *rule.conclusions))
         if rule.name:
             source, at = self._named.setdefault(fold(rule.name.text), (scope.source, rule.at))
             if at != rule.at or source is not scope.source:
                 message = f"there is already a rule `{rule.name.text}`, at {scope.where(source, at)}"
                 scope.report(rule.name.at, "duplicate", message, "rename one of them")
-        self.clauses.append(clause := check_rule(scope, rule, resolver, in_list))
+        self.clauses.append(clause := check_rule(scope, rule, resolver, label))
         self._note(resolver)
         return clause
 
+    def _declaration(self, node: s.Declaration) -> None:
+        """A formula is the goal's one fact, and a `when` is the one rule for whether it applies."""
+        if not (node.formula or node.when) or (symbol := self.scope.symbols.get(fold(node.subject.name))) is None:
+            return
+        subject, at = node.subject, node.at
+        if node.formula and symbol.has_formula and symbol.arity == len(subject.arguments):
+            conclusion = s.Conclusion(subject, formula=node.formula, at=subject.at)
+            clause = self._rule(s.Rule(None, None, (conclusion,), at=at), FORMULA)
+            for checked in clause.conclusions:
+                self._check_parameters(symbol, variables_in(checked.subject), checked.formula)
+        if node.when and symbol.when and symbol.arity == len(subject.arguments):
+            conclusion = s.Conclusion(s.Ref(symbol.when, subject.arguments, at=subject.at), at=subject.at)
+            self._rule(s.Rule(None, node.when, (conclusion,), at=at), WHEN)
+
+    def _check_parameters(self, symbol: Symbol, parameters: Sequence[str], formula: s.Expression | None) -> None:
+        loose = set(variables_in(formula)).difference(parameters)
+        for node in s.walk(formula) if formula and loose else ():
+            if isinstance(node, s.Variable) and node.name in loose:
+                loose.remove(node.name)
+                message = f"`?{node.name}` is not an argument of `{symbol.name}`"
+                advice = "add it before the `=`, or range over it with `sum`, `count` or `max`"
+                self.scope.report(node.at, "unsafe-variable", message, advice)
+
     def _note(self, resolver: Resolver) -> None:
         self.domains.add_statement(resolver.uses)
-        if resolver.compared:
+        source = self.scope.source
+        for inner in resolver.inner:
+            self.formulas[inner.name] = inner.definition
+            self._note(inner.resolver)
+        if self._has_series:
+            self._constants += [(source, word, at) for word, at in resolver.uses if isinstance(word, s.Word)]
+        if resolver.compared or resolver.dated:
             positions = variable_positions(resolver)
+            self._dated += [(source, x, positions[x.name]) for x in resolver.dated if x.name in positions]
             compared = ((positions.get(variable.name), word) for variable, word in resolver.compared)
-            self._compared += [(self.scope.source, position, word) for position, word in compared if position]
+            self._compared += [(source, position, word) for position, word in compared if position]
 
     def _list(self, node: s.FirstMatch) -> None:
-        clauses = tuple(self._rule(rule, in_list=True) for rule in node.rules)
+        clauses = tuple(self._rule(rule, OTHERWISE) for rule in node.rules)
         about = [
-            {name: clause.variables[name] for c in clause.conclusions for name in variables_in(c.subject)}
+            {name: clause.variables[name] for c in _deciding(clause) for name in variables_in(c.subject)}
             for clause in clauses
         ]
         subjects = next(filter(None, about), {})
@@ -146,12 +201,12 @@ class _Body:
         self.lists.append(DecisionList(clauses, node.skipping_unknown, subjects))
 
     def _let(self, node: s.Let) -> None:
-        symbol, resolver = self.scope.symbols[fold(node.subject.name)], Resolver(self.scope)
+        symbol, faults = self.scope.symbols[fold(node.subject.name)], len(self.scope.problems)
+        resolver = Resolver(self.scope, (node.subject, node.formula))
         parameters = variables_in(resolver.subject(node.subject, symbol))
-        expression = resolver.formula(node.formula)
-        for name in resolver.variables.keys() - parameters:
-            message = f"`?{name}` is not an argument of `{symbol.name}`"
-            self.scope.report(resolver.variables[name].at, "unsafe-variable", message, "add it before the `=`")
+        expression = (resolver.date if symbol.type.is_date else resolver.formula)(node.formula)
+        if len(self.scope.problems) == faults:
+            self._check_parameters(symbol, parameters, expression)
         if (symbol.source, symbol.at) == (self.scope.source, node.subject.at):
             self.formulas[symbol.name] = Definition(tuple(parameters), expression, tuple(resolver.mentions))
             self._note(resolver)
@@ -173,12 +228,19 @@ class _Body:
         domains = self.domains.finish(self.scope.symbols.values(), self.scope.spellings, compared)
         for source, position, word in self._compared:
             domain = domains[position]
-            if domain.constants and not domain.open and word.text not in domain.constants:
+            if domain.constants and not (domain.open or domain.dates) and word.text not in domain.constants:
                 self.scope.source = source
                 message = f"the variable never stands for `{word.text}`"
                 self.scope.report_unknown(
                     word.at, "unknown-constant", message, word.text, domain.constants, "it can be"
                 )
+        # A `let` that nothing uses yet may still read its argument as a date.
+        used = {domains[position] for position in domains if position[0] not in self.formulas}
+        dates.check_date_domains(self.scope, domains, (read for read in self._dated if domains[read[2]] in used))
+        compared_words = ((source, word, position) for source, position, word in self._compared)
+        dates.check_date_constants(self.scope, domains, [*self._constants, *compared_words])
+        for name, definition in self.formulas.items():
+            dates.check_latest(self.scope, domains, name, definition)
         return domains
 
 
@@ -214,4 +276,8 @@ def check(files: Sequence[ParsedFile]) -> Model:
         conjunction=scope.settings["and"],
         disjunction=scope.settings["or"],
         tests=tuple((source, node) for source, node in statements if isinstance(node, s.Test)),
+        advice={symbol.name: sentence for symbol, sentence in scope.advice.values()},
+        asks_in_order=scope.settings["order"] == "declared",
+        version=scope.settings["version"] or None,
+        citation=scope.settings["source"] or None,
     )

@@ -4,23 +4,28 @@ from ..model import Clause, Position, Symbol
 from ..syntax import tree as s
 from ..syntax.formatter import format_expression
 from ..syntax.words import name_text, number_text, value_text
+from .advice import check_advice
 from .expressions import Resolver
 from .scope import Scope
 
+FACT, OTHERWISE, FORMULA, WHEN = "fact", "otherwise", "its formula", "its condition"
 
-def check_rule(scope: Scope, rule: s.Rule, resolver: Resolver, in_list: bool) -> Clause:
+
+def check_rule(scope: Scope, rule: s.Rule, resolver: Resolver, label: str) -> Clause:
+    """`label` is what to call a rule with no name: a fact, `otherwise`, a declaration's formula or its `when`."""
     faults = len(scope.problems)
     premise = None if rule.premise is None else resolver.condition(rule.premise)
     split = len(resolver.mentions)
-    checked = [_conclusion(scope, conclusion, resolver) for conclusion in rule.conclusions]
+    # A sentence comes last, since it may name a variable that only another conclusion has.
+    plain = [None if c.sentence else _conclusion(scope, c, resolver, label) for c in rule.conclusions]
+    checked = [_advice(scope, c, resolver) if c.sentence else x for c, x in zip(rule.conclusions, plain, strict=True)]
     variables = variable_positions(resolver)
     if len(scope.problems) == faults and None not in checked:
         _check_variables(scope, resolver, variables)
-    label = f"rule {rule.name.text}" if rule.name else "otherwise" if in_list else "fact"
     mentions = tuple(resolver.mentions)
     conclusions = tuple(filter(None, checked))
     return Clause(
-        label,
+        f"rule {rule.name.text}" if rule.name else label,
         rule,
         scope.source,
         premise,
@@ -28,7 +33,7 @@ def check_rule(scope: Scope, rule: s.Rule, resolver: Resolver, in_list: bool) ->
         mentions[:split],
         mentions[split:],
         variables,
-        not (rule.name or in_list),
+        not rule.name and label in (FACT, FORMULA),
     )
 
 
@@ -59,12 +64,20 @@ def _factor(scope: Scope, cf: s.Number | None) -> float:
     return cf.value / 100 if cf.percent or size > 1 else cf.value
 
 
-def _conclusion(scope: Scope, node: s.Conclusion, resolver: Resolver) -> s.Conclusion | None:
+def _advice(scope: Scope, node: s.Conclusion, resolver: Resolver) -> s.Conclusion:
+    assert node.sentence
+    if (factor := _factor(scope, node.cf)) < 0:
+        scope.report(node.at, "bad-cf", "advice has no evidence against it", "put `and not …` in the premise")
+    subject = check_advice(scope, node.sentence, resolver)
+    return s.Conclusion(subject, cf=s.Number(factor), sentence=node.sentence, at=node.at)
+
+
+def _conclusion(scope: Scope, node: s.Conclusion, resolver: Resolver, label: str) -> s.Conclusion | None:
     factor = _factor(scope, node.cf)
     if (symbol := resolver.symbol(node.subject)) is None:
         return None
     subject = resolver.subject(node.subject, symbol)
-    if fault := _mismatch(symbol, node):
+    if label not in (FORMULA, WHEN) and (fault := _mismatch(symbol, node)):
         scope.report(node.subject.at, "wrong-type", *fault)
         return None
     value = node.value and resolver.value(symbol, node.value)
@@ -78,6 +91,8 @@ def _conclusion(scope: Scope, node: s.Conclusion, resolver: Resolver) -> s.Concl
         scope.report(
             node.at, "bad-cf", f"`{node.stance}` is already against, so this reads both ways", "drop one of the two"
         )
+    if node.formula:
+        resolver.refuse_percentage([node.subject, node.formula])
     formula = node.formula and resolver.formula(node.formula)
     stance = node.stance if node.stance == "never" else "not" if against else ""
     return s.Conclusion(subject, value, formula, s.Number(abs(factor)), stance, at=node.at)
@@ -88,6 +103,8 @@ def _mismatch(symbol: Symbol, node: s.Conclusion) -> tuple[str, str] | None:
     if symbol.role in ("input", "let"):
         what = "an input" if symbol.role == "input" else "a `let`"
         return f"`{symbol.name}` is {what}, so no rule can conclude it", "conclude a `goal` or an `infer`"
+    if symbol.has_formula or symbol.is_implied:
+        return f"`{symbol.name}` is given by a declaration, so no rule can conclude it", "change the declaration"
     if symbol.values and not node.value:
         return f"`{symbol.name}` is a choice", f"write, say, `{name} is {value_text(symbol.values[0])}`"
     if symbol.type.is_quantity and not (node.value or node.formula):
@@ -129,7 +146,7 @@ def check_number_goal(
     elif True in kinds and symbol.combine:
         message = f"`{symbol.name}` is concluded by terms, and `combine` joins formulas"
         scope.report(symbol.at, "bad-option", message, "remove `combine`")
-    elif False in kinds and not symbol.combine:
+    elif False in kinds and not (symbol.combine or symbol.has_formula):
         several = len({format_expression(c.subject) if _is_ground(c) else "" for _, c in concluded}) < len(concluded)
         several |= len(concluded) > 1 and not all(_is_ground(c) for _, c in concluded)
         if (several and not one_list) or any(map(_has_many_bindings, (c for _, c in concluded))):
@@ -138,7 +155,13 @@ def check_number_goal(
 
 
 def variables_in(node: s.Expression | None) -> list[str]:
-    return [] if node is None else list({part.name: None for part in s.walk(node) if isinstance(part, s.Variable)})
+    """In reading order, and without an aggregate's own."""
+    found, pending = dict[str, None](), [node] if node else []
+    while pending:
+        if isinstance(part := pending.pop(), s.Variable):
+            found[part.name] = None
+        pending += reversed(s.parts(part.ref if isinstance(part, s.Aggregate) and part.ref else part))
+    return list(found)
 
 
 def _is_ground(conclusion: s.Conclusion) -> bool:

@@ -56,6 +56,9 @@ def find_cycles(
                     opposed.setdefault(head, (clause, conclusion))
     for name, formula in formulas.items():
         edges[name, None] += leading(formula.mentions, scope.symbols[fold(name)].source, None, "a formula")
+    for symbol in (symbol for symbol in scope.symbols.values() if symbol.when):
+        for head in [(symbol.name, value) for value in symbol.values or (None,)]:
+            edges[head].append(_Edge((str(symbol.when), None), "`when`", symbol.source, symbol.at, None))
 
     cyclic = set()
     for component in components(list(edges), lambda vertex: [edge.target for edge in edges.get(vertex, ())]):

@@ -47,8 +47,10 @@ class DomainBuilder:
 
         noun_of = {group_of[position]: noun for position, noun in reversed(nouns.items())}
         opened = {group_of[symbol.name, index] for symbol in symbols if symbol.open for index in range(symbol.arity)}
+        patterns = ((x.name, index, word) for x in symbols for index, word in enumerate(x.patterns[0]))
+        dated = {group_of[name, index] for name, index, word in patterns if isinstance(word, s.Variable) and word.type}
         domains = [
-            Domain(named, noun_of.get(index, "subject"), index in opened, others)
+            Domain(named, noun_of.get(index, "subject"), index in opened and index not in dated, others, index in dated)
             for index, (named, others) in enumerate(zip(by_group(self._constants), by_group(compared), strict=True))
         ]
         return {position: domains[index] for position, index in group_of.items()}

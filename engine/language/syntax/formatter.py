@@ -11,6 +11,7 @@ from .words import name_text, number_text, quote, value_text
 
 WIDTH = 100
 _LESS = re.compile(r"less[ (]", re.IGNORECASE)
+_DAY = re.compile(r"[0-9]{4}-(0[1-9]|1[0-2])-[0-3][0-9]([T ][0-9]{2}:[0-9]{2}(:[0-9]{2})?)?")
 _PHRASES = ("sort of", "more or less")
 _OR, _XOR, _AND, _NOT, _TEST, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(10)
 _LEVELS = {"or": _OR, "xor": _XOR, "and": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
@@ -29,7 +30,7 @@ def _level(node: s.Expression) -> int:
             return _SIGN
         case s.Number():
             return _SIGN if node.value < 0 else _ATOM
-        case s.Ref() | s.Call() | s.Word() | s.Variable():
+        case s.Ref() | s.Call() | s.Aggregate() | s.Date() | s.Word() | s.Variable():
             return _ATOM
         case s.Hedged() | s.Is() | s.IsUnknown() | s.In() | s.Compare() | s.AtLeast():
             return _TEST
@@ -58,14 +59,20 @@ def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND,
     match node:
         case s.Number():
             text = number_text(node.value) + ("%" if node.percent else "")
+        case s.Date():
+            text = node.text
         case s.Word():
             text = value_text(node.text)
+        case s.Variable() if node.type and node.name in binding:
+            text = binding[node.name]
         case s.Variable():
             text = value_text(binding[node.name]) if node.name in binding else f"?{node.name}"
         case s.Ref():
             text = name_text(node.name) + (listed(node.arguments) if node.arguments else "")
         case s.Call():
             text = node.function + listed(node.arguments)
+        case s.Aggregate():
+            text = f"{name_text(node.function)}({' if '.join(map(inner, s.parts(node)))})"
         case s.Hedged():
             bare = isinstance(node.operand, s.Ref | s.Hedged)
             text = f"{_hedge_text(node.hedge)} {inner(node.operand) if bare else listed([node.operand])}"
@@ -100,8 +107,16 @@ def _operand_text(node: s.Connective, part: s.Expression, binding: Mapping[str, 
     return f"({text})" if node.operator == "or" and _LESS.match(text) else text
 
 
+def format_sentence(sentence: s.Sentence) -> str:
+    return f"{'advise urgent' if sentence.urgent else 'advise'} {quote(sentence.text)}"
+
+
 def format_conclusion(conclusion: s.Conclusion, binding: Mapping[str, str] = _UNBOUND) -> str:
-    words = [conclusion.stance, format_expression(conclusion.subject, binding)]
+    sentence = conclusion.sentence
+    words = [
+        conclusion.stance,
+        format_sentence(sentence) if sentence else format_expression(conclusion.subject, binding),
+    ]
     if conclusion.value:
         words += ["is", format_expression(conclusion.value, binding)]
     if conclusion.formula:
@@ -152,16 +167,53 @@ def _rule_lines(rule: s.Rule, indent: str, bare_keyword: str) -> list[str]:
     return [heading, *body, *because]
 
 
+def _head_text(subject: s.Ref) -> str:
+    words = [
+        format_expression(word)
+        + (f": {TYPES[word.type].keyword}" if isinstance(word, s.Variable) and word.type else "")
+        for word in subject.arguments
+    ]
+    return name_text(subject.name) + (f"({', '.join(words)})" if words else "")
+
+
+def _option_text(option: s.Option) -> str:
+    value = option.value
+    text = "" if value is None else quote(value) if isinstance(value, str) else _written(value)
+    others = (f" also {quote(other.unit)} {other.operator} {number_text(other.factor)}" for other in option.others)
+    return f"{option.name} {text}".rstrip() + "".join(others)
+
+
+def _type_pieces(node: s.Type) -> list[str]:
+    spellings = {value.text: value_text(value.text) for value in node.values}
+    for alias, value in node.aliases:
+        spellings[value.text] += f" also {quote(alias.text)}"
+    keyword = f"{TYPES[node.kind].keyword} {'..'.join(map(number_text, node.range or ()))}".rstrip()
+    return [keyword, *_commas([spellings[value.text] for value in node.values])]
+
+
+def _with_formula(lines: list[str], formula: s.Expression) -> list[str]:
+    """A sum that is too long for one line, such as a score, has one part to a line."""
+    *above, heading = lines
+    text = format_expression(formula)
+    if len(line := f"{heading} = {text}") <= WIDTH:
+        return [*above, line]
+    if not isinstance(formula, s.Arithmetic) or _level(formula) != _SUM:
+        return [*lines, f"  = {text}"] if len(text) + len("  = ") <= WIDTH else [*above, line]
+    first, *rest = (format_expression(part, tightness=_PRODUCT) for part in formula.operands)
+    signed = (f"  {sign} {part}" for sign, part in zip(formula.operators, rest, strict=True))
+    return [*above, f"{heading} = {first}", *signed]
+
+
 def _declaration_lines(node: s.Declaration) -> list[str]:
-    pieces = [f"{node.role} {format_expression(node.subject)}{':' if node.type else ''}"]
-    if node.type:
-        keyword = f"{TYPES[node.type.kind].keyword} {'..'.join(map(number_text, node.type.range or ()))}".rstrip()
-        pieces += [keyword, *_commas([value_text(value.text) for value in node.type.values])]
-    for option in node.options:
-        value = option.value
-        text = "" if value is None else quote(value) if isinstance(value, str) else _written(value)
-        pieces.append(f"{option.name} {text}".rstrip())
-    return _fill(pieces, "", "  ")
+    heading = f"{node.role} {_head_text(node.subject)}{':' if node.type else ''}"
+    lines = _fill(
+        [heading, *(_type_pieces(node.type) if node.type else ()), *map(_option_text, node.options)], "", "  "
+    )
+    if node.formula:
+        lines = _with_formula(lines, node.formula)
+    if node.when:
+        lines[-1:] = _fill([lines[-1], f"when {format_expression(node.when)}"], "", "  ")
+    return lines
 
 
 def _term_lines(node: s.Term) -> list[str]:
@@ -174,13 +226,8 @@ def _term_lines(node: s.Term) -> list[str]:
 
 
 def _let_lines(node: s.Let) -> list[str]:
-    """A sum that is too long for one line, such as a score, has one part to a line."""
-    heading, formula = f"let {format_expression(node.subject)} =", node.formula
-    line = f"{heading} {format_expression(formula)}"
-    if len(line) <= WIDTH or not isinstance(formula, s.Arithmetic) or _level(formula) != _SUM:
-        return [line]
-    first, *rest = (format_expression(part, tightness=_PRODUCT) for part in formula.operands)
-    return [f"{heading} {first}", *(f"  {sign} {part}" for sign, part in zip(formula.operators, rest, strict=True))]
+    pieces = [f"let {_head_text(node.subject)}", *map(_option_text, node.options)]
+    return _with_formula(_fill(pieces, "", "  "), node.formula)
 
 
 def digits_of(number: s.Number) -> str:
@@ -199,12 +246,18 @@ def _written(value: s.Number | s.Word) -> str:
     """Where a number may stand too, a word that spells one keeps its quotes."""
     if isinstance(value, s.Number):
         return literal_text(value).removeprefix("+")
+    if _DAY.fullmatch(value.text):
+        return value.text
     text = format_expression(value)
     return quote(text) if text[0] in "-0123456789" else text
 
 
 def format_expectation(node: s.Expectation) -> str:
+    if node.advice:
+        return f"not {format_sentence(node.advice)}" if node.negated else format_sentence(node.advice)
     words = [format_expression(node.subject)]
+    if node.applies:
+        words.append("does not apply" if node.negated else "applies")
     if node.value or node.unknown:
         words += ["is not" if node.negated else "is", format_expression(node.value) if node.value else "unknown"]
     if node.operator and node.number:
@@ -223,6 +276,11 @@ def format_given(node: s.Given) -> str:
 def _test_lines(node: s.Test) -> list[str]:
     given = list(map(format_given, node.given))
     lines = [f"test {quote(node.title)}:"]
+    if isinstance(node.whenever, s.Connective):
+        conditions = [_operand_text(node.whenever, part) for part in node.whenever.operands]
+        lines += _clause("whenever", node.whenever.operator, conditions, "  ")
+    elif node.whenever:
+        lines.append(f"  whenever {format_expression(node.whenever)}")
     for keyword, pieces in (("given", given), ("expect", list(map(format_expectation, node.expectations)))):
         if pieces:
             lines += _fill(_commas([f"{keyword} {pieces[0]}", *pieces[1:]]), "  ", "    ")
@@ -234,6 +292,9 @@ def format_statement(node: s.Statement, in_list: bool = False) -> str:
     match node:
         case s.Rule():
             lines = _rule_lines(node, "  ", "otherwise") if in_list else _rule_lines(node, "", "fact")
+        case s.FactTable():
+            lines = [f"fact {format_expression(node.subject)} from {quote(node.path)}"]
+            lines += [] if node.because is None else [f"  because {quote(node.because)}"]
         case s.FirstMatch():
             heading = "first match skipping unknown" if node.skipping_unknown else "first match"
             lines = [heading, *(format_statement(rule, in_list=True) for rule in node.rules), "end"]

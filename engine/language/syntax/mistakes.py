@@ -35,21 +35,22 @@ _INSTEAD = {
 _KEYWORDS = {
     "ROLE": ("input", "goal", "infer"),
     "BARE_TYPE": tuple(known.keyword for known in TYPES.values()),
-    "TEXT_OPTION": ("ask", "unit"),
+    "TEXT_OPTION": ("ask", "unit", "label", "help"),
     "VALUE_OPTION": ("cost", "default", "combine", "implication", "defuzzify"),
-    "FLAG": ("optional", "open", "provisional"),
+    "FLAG": ("optional", "open", "provisional", "always"),
 }
+_OTHER_KEYWORDS = "match", "skipping", "power", "given", "expect", "whenever", "when", "also", "from"
 # What to say was expected, most telling first.
 _EXPECTED = {
     "BARE_TYPE": "a type: " + listed([f"`{text}`" for text in TYPE_EXAMPLES], len(TYPES), "or"),
     "AT_LEAST": "a condition",
-    "_IF": "`if`",
     "_THEN": "`then`",
     "RPAR": "`)`",
+    "_IF": "`if`",
     "_MATCH": "`match`",
     "_POWER": "`power`",
     "_OF": "`of`",
-    "_EXPECT": "`expect`",
+    "_LATE_EXPECT": "`expect`",
     "TITLE": "a new statement, such as `input`, `goal` or `rule`",
     "COLON": "`:`",
     "NAME": "a name or value",
@@ -67,8 +68,21 @@ _BEFORE_VALUE = dict.fromkeys(("rule", "fact", "otherwise"), r"\brule\s|\bis\s(?
     "test": r"\bis\s(?:\s*not\s)?|[,(=]",
 }
 _BEFORE_NAME = r"\b(?:input|goal|infer|let|term)\s"
-_ENDS_WORDS = "|".join([*RESERVED, "expect", *_KEYWORDS["TEXT_OPTION"], *_KEYWORDS["VALUE_OPTION"], *_KEYWORDS["FLAG"]])
+_OPTIONS = *_KEYWORDS["TEXT_OPTION"], *_KEYWORDS["VALUE_OPTION"], *_KEYWORDS["FLAG"]
+_ENDS_WORDS = "|".join(
+    [
+        *RESERVED,
+        "expect",
+        "also",
+        "when",
+        "from",
+        *_KEYWORDS["TEXT_OPTION"],
+        *_KEYWORDS["VALUE_OPTION"],
+        *_KEYWORDS["FLAG"],
+    ]
+)
 _WORD_WITH_SIGNS = rf"""(?!(?:{_ENDS_WORDS})(?![^\s,():]))(?=[^\s\w]*\w)[^\s,()"`#=:;?]+"""
+_BEFORE_SENTENCE = re.compile(r"\b(?:then|and|otherwise)\s+(advi\w*)(?:\s+\w+)?\s*\Z", re.IGNORECASE)
 _REACH = 200
 
 
@@ -92,6 +106,9 @@ def explain_syntax_error(source: Source, error: UnexpectedInput, start: int) -> 
     if found in _TYPOGRAPHIC:
         code, message = "typographic-quote", f"{found} is a typographic quote, as word processors write them"
         advice = 'use straight double quotes: "'
+    elif found[0] == '"' and len(found) > 1 and (verb := _BEFORE_SENTENCE.search(text, max(start, at - _REACH), at)):
+        advice = f"for a sentence, write `advise {found[:40]}` or `advise urgent {found[:40]}`"
+        at = verb.start(1)
     elif found in ('"', "`"):
         message, advice = f"this {found} is not closed on its line", f"end the text with {found}"
     elif found.lower() in RESERVED and "NAME" in accepted and (found.lower() != "then" or "AT_LEAST" not in accepted):
@@ -141,5 +158,5 @@ def _keywords(accepted: set[str]) -> list[str]:
         word
         for terminal in sorted(accepted)
         for word in _KEYWORDS.get(terminal, (terminal.strip("_").lower(),))
-        if terminal in _KEYWORDS or word in RESERVED or word in ("match", "skipping", "power", "given", "expect")
+        if terminal in _KEYWORDS or word in RESERVED or word in _OTHER_KEYWORDS
     ]

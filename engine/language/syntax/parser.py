@@ -9,15 +9,17 @@ from typing import Any
 
 from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput
 
-from ...calculus.quantities import FUNCTIONS
 from ...errors import Diagnostic, Source
 from ..types import TYPES
 from . import tree as s
 from .limits import excess
 from .mistakes import explain_syntax_error
+from .sentences import pieces_of
 from .words import PIECE, STATEMENT_WORDS, fold, number_text, unquote
 
 MAX_SYNTAX_ERRORS = 100
+_TAKE_NUMBERS = frozenset(("abs", "sqrt", "log", "exp", "round", "min", "max"))
+"""The functions whose numerals are read as numbers at once. Any other name may be declared, and take constants."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,15 @@ class _ListPart:
     at: int
     skipping: bool = False
     rule: s.Rule | None = None
+
+
+@dataclass(frozen=True)
+class _Ending:
+    """The `= FORMULA` or `when CONDITION` of a declaration, with any options after it."""
+
+    field: str
+    expression: s.Expression
+    options: list[s.Option]
 
 
 class _TooLarge(Exception):
@@ -43,13 +54,19 @@ def _float(token: Token, sign: str | None = None) -> float:
 def _as_constants(nodes: Sequence[Any]) -> tuple[Any, ...]:
     """Where constants stand, a numeral that would be printed otherwise as a number (`007`, `1.50`) is a word."""
     return tuple(
-        s.Word(node.written, at=node.at) if type(node) is s.Number and node.written != number_text(node.value) else node
+        s.Word(node.written, at=node.at)
+        if type(node) is s.Number and not node.percent and node.written != number_text(node.value)
+        else node
         for node in nodes
     )
 
 
 def _unspaced(keyword: str) -> str:
     return "".join(keyword.casefold().split())
+
+
+def _kind(keyword: str) -> str:
+    return next(kind for kind, known in TYPES.items() if _unspaced(known.keyword) == _unspaced(keyword))
 
 
 def _optional_text(token: Token | None) -> str | None:
@@ -75,7 +92,19 @@ class _Builder(Transformer[Token, Any]):
         return s.Variable(c[0][1:], at=c[0].start_pos)
 
     def number(self, c: list[Any]) -> s.Number:
-        return s.Number(_float(c[0]), at=c[0].start_pos, written=c[0].value)
+        return s.Number(_float(c[0]), c[1] is not None, at=c[0].start_pos, written=c[0].value)
+
+    def date(self, c: list[Any]) -> s.Date:
+        return s.Date(c[0].value, at=c[0].start_pos)
+
+    def date_word(self, c: list[Any]) -> s.Word:
+        return s.Word(c[0].value, at=c[0].start_pos)
+
+    def typed_variable(self, c: list[Any]) -> s.Variable:
+        return replace(self.variable(c), type=_kind(c[1]))
+
+    def aggregate(self, c: list[Any]) -> s.Aggregate:
+        return s.Aggregate(fold(unquote(c[0])), c[1], c[2], at=c[0].start_pos)
 
     def signed(self, c: list[Any]) -> float:
         return _float(c[1], c[0])
@@ -89,11 +118,11 @@ class _Builder(Transformer[Token, Any]):
 
     def applied(self, c: list[Any]) -> s.Ref:
         name = unquote(c[0])
-        return s.Ref(name, c[1] if fold(name) in FUNCTIONS else _as_constants(c[1]), at=c[0].start_pos)
+        return s.Ref(name, c[1] if fold(name) in _TAKE_NUMBERS else _as_constants(c[1]), at=c[0].start_pos)
 
     def negative(self, c: list[Any]) -> s.Negative | s.Number:
         if isinstance(c[1], s.Number) and c[1].value > 0:
-            return s.Number(-c[1].value, at=c[0].start_pos, written=f"-{c[1].written}")
+            return s.Number(-c[1].value, c[1].percent, at=c[0].start_pos, written=f"-{c[1].written}")
         return s.Negative(c[1], at=c[0].start_pos)
 
     def arithmetic(self, c: list[Any]) -> s.Arithmetic:
@@ -154,6 +183,15 @@ class _Builder(Transformer[Token, Any]):
     def formula_conclusion(self, c: list[Any]) -> s.Conclusion:
         return self.plain_conclusion(c, formula=c[2])
 
+    def sentence(self, c: list[Any]) -> s.Sentence:
+        return s.Sentence(unquote(c[2]), c[1] is not None, pieces_of(c[2], c[2].start_pos), at=c[0].start_pos)
+
+    def advice(self, c: list[Any]) -> s.Conclusion:
+        return s.Conclusion(s.Ref("", at=c[0].at), cf=c[1], sentence=c[0], at=c[0].at)
+
+    def fact_table(self, c: list[Any]) -> s.FactTable:
+        return s.FactTable(c[1], unquote(c[2]), _optional_text(c[3]), at=c[0].start_pos)
+
     def rule(self, c: list[Any]) -> s.Rule:
         return s.Rule(c[1], c[2], c[3], _optional_text(c[4]), at=c[0].start_pos)
 
@@ -170,18 +208,35 @@ class _Builder(Transformer[Token, Any]):
         return _ListPart("end", c[0].start_pos)
 
     def type(self, c: list[Any]) -> s.Type:
-        kind = next(kind for kind, known in TYPES.items() if _unspaced(known.keyword) == _unspaced(c[0]))
-        values = tuple(part for part in c if isinstance(part, s.Word))
-        return s.Type(kind, values, (c[1], c[2]) if isinstance(c[-1], float) else None, at=c[0].start_pos)
+        spelt = [part for part in c if isinstance(part, tuple)]
+        aliases = tuple((alias, value) for value, *others in spelt for alias in others)
+        bounds = (c[1], c[2]) if isinstance(c[-1], float) else None
+        return s.Type(_kind(c[0]), tuple(words[0] for words in spelt), bounds, aliases, at=c[0].start_pos)
 
     def option(self, c: list[Any]) -> s.Option:
         return s.Option(c[0].lower(), *c[1:], at=c[0].start_pos)
 
     def text_option(self, c: list[Any]) -> s.Option:
-        return self.option([c[0], unquote(c[1])])
+        return self.option([c[0], unquote(c[1]), tuple(c[2:])])
+
+    def other_unit(self, c: list[Any]) -> s.OtherUnit:
+        return s.OtherUnit(unquote(c[0]), str(c[1]), c[2], at=c[0].start_pos)
+
+    def formula(self, c: list[Any]) -> _Ending:
+        return _Ending("formula", c[0], c[1:])
+
+    def when(self, c: list[Any]) -> _Ending:
+        return _Ending("when", c[0], c[1:])
 
     def declaration(self, c: list[Any]) -> s.Declaration:
-        return s.Declaration(c[0].lower(), c[1], c[2], tuple(c[3:]), at=c[0].start_pos)
+        options, endings = [], {}
+        for part in c[3:]:
+            if isinstance(part, _Ending):
+                options += part.options
+                endings[part.field] = part.expression
+            else:
+                options.append(part)
+        return s.Declaration(c[0].lower(), c[1], c[2], tuple(options), **endings, at=c[0].start_pos)
 
     def title(self, c: list[Any]) -> s.Title:
         return s.Title(unquote(c[1]), at=c[0].start_pos)
@@ -190,7 +245,8 @@ class _Builder(Transformer[Token, Any]):
         return s.Include(unquote(c[1]), at=c[0].start_pos)
 
     def let(self, c: list[Any]) -> s.Let:
-        return s.Let(c[1], c[2], at=c[0].start_pos)
+        formula = next(part for part in c[2:] if not isinstance(part, s.Option))
+        return s.Let(c[1], formula, tuple(part for part in c[2:] if part is not formula), at=c[0].start_pos)
 
     def term(self, c: list[Any]) -> s.Term:
         return s.Term(c[1], c[2], tuple(c[3:]), at=c[0].start_pos)
@@ -209,6 +265,15 @@ class _Builder(Transformer[Token, Any]):
 
     def expect_unknown(self, c: list[Any]) -> s.Expectation:
         return s.Expectation(c[0], negated=c[1] is not None, unknown=True, at=c[0].at)
+
+    def expect_advice(self, c: list[Any]) -> s.Expectation:
+        return s.Expectation(s.Ref("", at=c[1].at), negated=c[0] is not None, advice=c[1], at=c[1].at)
+
+    def expect_applies(self, c: list[Any]) -> s.Expectation:
+        return s.Expectation(c[0], negated=c[1].type != "APPLIES", applies=True, at=c[0].at)
+
+    def whenever(self, c: list[Any]) -> s.Test:
+        return s.Test(unquote(c[1]), (), tuple(c[3:]), c[2], at=c[0].start_pos)
 
     def test(self, c: list[Any]) -> s.Test:
         return s.Test(unquote(c[1]), c[2] or (), tuple(c[3:]), at=c[0].start_pos)

@@ -25,6 +25,18 @@ class Number(Node):
     written: str = field(default="", compare=False, repr=False, kw_only=True)
     """Its digits in the file, for where it turns out to be a constant or a value: `007` is not `7`."""
 
+    @property
+    def amount(self) -> float:
+        """What it counts as in a formula: 0.7 for `70%`."""
+        return self.value / 100 if self.percent else self.value
+
+
+@dataclass(frozen=True, slots=True)
+class Date(Node):
+    """`2017-04-06`, or `2017-04-06 08:30`."""
+
+    text: str
+
 
 @dataclass(frozen=True, slots=True)
 class Word(Node):
@@ -40,6 +52,8 @@ class Variable(Node):
     """`?name`, held without the question mark."""
 
     name: str
+    type: str | None = None
+    """As in the declaration `creatinine(?date: date)`. Checking also sets it where a formula reads the variable."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +68,17 @@ class Ref(Node):
 class Call(Node):
     function: str
     arguments: tuple[Expression, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Aggregate(Node):
+    """`count(C)`, or `sum(F if C)` and its like. Until it is checked, one with no `if` looks like a `Ref`."""
+
+    function: str
+    formula: Expression | None
+    condition: Expression | None
+    ref: Ref | None = field(default=None, compare=False, repr=False)
+    """Checking gives each aggregate a `let` of its own, whose arguments are the variables that it shares."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,19 +149,33 @@ class Negative(Node):
 
 Argument: TypeAlias = Word | Variable
 Condition: TypeAlias = Hedged | Is | IsUnknown | In | Compare | Connective | Not | AtLeast
-Formula: TypeAlias = Number | Word | Variable | Call | Arithmetic | Negative
+Formula: TypeAlias = Number | Date | Word | Variable | Call | Aggregate | Arithmetic | Negative
 Expression: TypeAlias = Ref | Condition | Formula
 
 
 @dataclass(frozen=True, slots=True)
+class Sentence(Node):
+    """`advise [urgent] "…"`."""
+
+    text: str
+    urgent: bool = False
+    pieces: tuple[str | Ref | Variable, ...] = field(default=(), compare=False, repr=False)
+    """The text, parted at each `{name}`."""
+
+
+@dataclass(frozen=True, slots=True)
 class Conclusion(Node):
-    """`[not|never] subject [is value | = formula] [cf N]`."""
+    """`[not|never] subject [is value | = formula] [cf N]`, or a sentence of advice.
+
+    Advice has a subject with no name until it is checked, and is then about a yes/no such as `advice 1`.
+    """
 
     subject: Ref
     value: Word | Variable | None = None
     formula: Expression | None = None
     cf: Number | None = None
     stance: Literal["", "not", "never"] = ""
+    sentence: Sentence | None = None
 
     @property
     def factor(self) -> float:
@@ -149,6 +188,17 @@ class Type(Node):
     kind: str
     values: tuple[Word, ...] = ()
     range: tuple[float, float] | None = None
+    aliases: tuple[tuple[Word, Word], ...] = ()
+    """Each other spelling, with its value."""
+
+
+@dataclass(frozen=True, slots=True)
+class OtherUnit(Node):
+    """`also "mg/dL" * 88.4`."""
+
+    unit: str
+    operator: str
+    factor: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,6 +207,7 @@ class Option(Node):
 
     name: str
     value: str | Number | Word | None = None
+    others: tuple[OtherUnit, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,12 +226,15 @@ class Declaration(Node):
     subject: Ref
     type: Type | None = None
     options: tuple[Option, ...] = ()
+    formula: Expression | None = None
+    when: Expression | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Let(Node):
     subject: Ref
     formula: Expression
+    options: tuple[Option, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,6 +253,15 @@ class Rule(Node):
     name: Word | None
     premise: Expression | None
     conclusions: tuple[Conclusion, ...]
+    because: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FactTable(Node):
+    """`fact class(?drug, ?class) from "classes.csv"`."""
+
+    subject: Ref
+    path: str
     because: str | None = None
 
 
@@ -241,6 +304,10 @@ class Expectation(Node):
     number: Number | None = None
     negated: bool = False
     unknown: bool = False
+    advice: Sentence | None = None
+    """For `[not] advise "…"`, whose subject has no name."""
+    applies: bool = False
+    """For `subject applies`, and with `negated`, `subject does not apply`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -248,6 +315,7 @@ class Test(Node):
     title: str
     given: tuple[Given, ...]
     expectations: tuple[Expectation, ...]
+    whenever: Expression | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -258,7 +326,9 @@ class Broken(Node):
     words: tuple[str, ...]
 
 
-Statement: TypeAlias = Title | Include | Declaration | Let | Term | Rule | FirstMatch | Hedge | Setting | Test | Broken
+Statement: TypeAlias = (
+    Title | Include | Declaration | Let | Term | Rule | FactTable | FirstMatch | Hedge | Setting | Test | Broken
+)
 
 
 def parts(node: Expression) -> tuple[Expression, ...]:
@@ -276,7 +346,9 @@ def parts(node: Expression) -> tuple[Expression, ...]:
             return node.subject, *node.values
         case IsUnknown():
             return (node.subject,)
-        case Number() | Word() | Variable():
+        case Aggregate():
+            return tuple(part for part in (node.formula, node.condition) if part)
+        case Number() | Date() | Word() | Variable():
             return ()
         case _:
             assert_never(node)

@@ -55,14 +55,14 @@ class OneOf(ValueType):
         return listed(self.values, _MOST_PROMPTED, "or")
 
     def schema(self) -> dict[str, Any]:
-        value = {"type": "string"} if self.open else {"enum": list(self.values)}
+        value = {"type": "string"} if self.open else {"enum": [*self.values, *dict(self.aliases)]}
         degree = {"type": "number", "minimum": 0, "maximum": 1}
         degrees = {"type": "object", "propertyNames": {"enum": list(self.values)}, "additionalProperties": degree}
         return {"anyOf": [value, degrees | {"minProperties": 1}, {"type": "null"}]}
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return {fold(value): value for value in self.values}
+        return {fold(alias): value for alias, value in self.aliases} | {fold(value): value for value in self.values}
 
     def _spelt(self, word: str) -> str | None:
         return self._spellings.get(fold(word))

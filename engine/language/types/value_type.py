@@ -25,6 +25,10 @@ class ValueType(ABC):
     unit: str | None = None
     open: bool = False
     """Whether there are values that it does not list."""
+    aliases: tuple[tuple[str, str], ...] = ()
+    """Other spellings of its values, each with its value."""
+    units: tuple[tuple[str, float], ...] = ()
+    """Other units, each with what one of it is in `unit`."""
 
     kind: ClassVar[str]
     """Its name in messages, in JSON and in Python."""
@@ -36,6 +40,12 @@ class ValueType(ABC):
     """Whether it is one degree, and so can stand alone in a premise."""
     is_quantity: ClassVar[bool] = False
     """Whether it is one number, and so can be compared, stand in a formula and have terms."""
+    is_whole: ClassVar[bool] = False
+    """Whether it refuses fractions, even within `bounds`."""
+    is_date: ClassVar[bool] = False
+    """Whether its number is a moment, which only compares with others and stands in `days` and its like."""
+    clock_words: ClassVar[tuple[str, ...]] = ()
+    """The defaults that are read when a case is, such as `today`."""
     plain_dtypes: ClassVar[str] = ""
     """The kinds of numpy array whose numbers are answers as they stand, within `bounds`."""
 

@@ -1,0 +1,35 @@
+"""`whole number`: a count, or a grade."""
+
+import math
+from typing import Any
+
+from ...calculus.program.primitives import TOLERANCE
+from ...errors import InputError
+from ..syntax.words import number_text
+from .number import Numeric
+
+_MOST_USUAL = 200
+
+
+class WholeNumber(Numeric):
+    kind = keyword = "whole number"
+    is_whole = True
+
+    @property
+    def prompt(self) -> str:
+        if self.range:
+            return f"a whole number, {super().prompt}"
+        return f"a whole number, in {self.unit}" if self.unit else "a whole number"
+
+    def schema(self) -> dict[str, Any]:
+        return super().schema() | {"type": ["integer", "null"]}
+
+    def _usual_answers(self) -> tuple[Any, ...]:
+        low, high = self.range or (0, -1)
+        return None, *(range(math.ceil(low), math.floor(high) + 1) if high - low <= _MOST_USUAL else ())
+
+    def _read_known(self, value: Any, typed: bool) -> float:
+        number = super()._read_known(value, typed)
+        if abs(number - (whole := float(round(number)))) > TOLERANCE * min(max(1.0, abs(number)), 1e6):
+            raise InputError(f"{number_text(number)} is not a whole number", code="bad-answer")
+        return whole
