@@ -43,6 +43,8 @@ class Symbol:
     open: bool = False
     combine: str | None = None
     provisional: bool = False
+    exclusive: bool = False
+    """Whether evidence for one of its values is as much evidence against the others."""
     implication: str = "min"
     defuzzify: str = "centroid"
     label: str | None = None

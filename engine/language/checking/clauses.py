@@ -1,9 +1,11 @@
 """Checking one rule: its conclusions, their certainty factors, and its variables."""
 
+from dataclasses import replace
+
 from ..model import Clause, Position, Symbol
 from ..syntax import tree as s
 from ..syntax.formatter import format_expression
-from ..syntax.words import name_text, number_text, value_text
+from ..syntax.words import fold, name_text, number_text, value_text
 from .advice import check_advice
 from .expressions import Resolver
 from .scope import Scope
@@ -23,7 +25,8 @@ def check_rule(scope: Scope, rule: s.Rule, resolver: Resolver, label: str) -> Cl
     if len(scope.problems) == faults and None not in checked:
         _check_variables(scope, resolver, variables)
     mentions = tuple(resolver.mentions)
-    conclusions = tuple(filter(None, checked))
+    stated = [conclusion for conclusion in checked if conclusion]
+    conclusions = (*stated, *(denial for conclusion in stated for denial in _denials(scope, conclusion)))
     return Clause(
         f"rule {rule.name.text}" if rule.name else label,
         rule,
@@ -35,6 +38,20 @@ def check_rule(scope: Scope, rule: s.Rule, resolver: Resolver, label: str) -> Cl
         variables,
         not rule.name and label in (FACT, FORMULA),
     )
+
+
+def _denials(scope: Scope, conclusion: s.Conclusion) -> list[s.Conclusion]:
+    """What evidence for one value of an `exclusive` choice says against the others."""
+    if (value := conclusion.value) is None or conclusion.stance:
+        return []
+    if not (symbol := scope.symbols[fold(conclusion.subject.name)]).exclusive:
+        return []
+    if isinstance(value, s.Variable):
+        message = f"`{symbol.name}` is exclusive, so a rule must name the value that it supports"
+        scope.report(value.at, "wrong-type", message, "write a rule for each value")
+        return []
+    others = [other for other in symbol.values if other != value.text]
+    return [replace(conclusion, value=s.Word(other, at=value.at), stance="not") for other in others]
 
 
 def variable_positions(resolver: Resolver) -> dict[str, Position]:

@@ -153,6 +153,8 @@ def _options_of(symbol: Symbol) -> tuple[str, tuple[str, ...]]:
         return "a `let`", ("unit",)
     if symbol.has_formula:
         return "a goal with a formula", ("unit", "provisional")
+    if symbol.values:
+        return f"a {symbol.kind} goal", ("combine", "exclusive")
     return f"a {symbol.kind} goal", _NUMBER_OPTIONS if symbol.type.is_quantity else ("combine",)
 
 

@@ -37,7 +37,7 @@ _KEYWORDS = {
     "BARE_TYPE": tuple(known.keyword for known in TYPES.values()),
     "TEXT_OPTION": ("ask", "unit", "label", "help"),
     "VALUE_OPTION": ("cost", "default", "combine", "implication", "defuzzify"),
-    "FLAG": ("optional", "open", "provisional", "always"),
+    "FLAG": ("optional", "open", "provisional", "exclusive", "always"),
 }
 _OTHER_KEYWORDS = "match", "skipping", "power", "given", "expect", "whenever", "when", "also", "from"
 # What to say was expected, most telling first.
