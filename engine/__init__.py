@@ -15,6 +15,7 @@ from .rulebase import Rulebase, load, loads
 from .version import VERSION
 
 if TYPE_CHECKING:
+    from .authoring.testing.running import run_tests
     from .replaying import replay
 
 __version__ = VERSION
@@ -30,8 +31,13 @@ __all__ = [
     "load",
     "loads",
     "replay",
+    "run_tests",
 ]
-_ON_FIRST_USE = {"from_skfuzzy": ".authoring.importing.from_skfuzzy", "replay": ".replaying"}
+_ON_FIRST_USE = {
+    "from_skfuzzy": ".authoring.importing.from_skfuzzy",
+    "replay": ".replaying",
+    "run_tests": ".authoring.testing.running",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -8,10 +8,10 @@ from functools import cached_property
 from ..errors import Diagnostic, RuleError, Source
 from ..language.checking.checker import check, declare_names
 from ..language.checking.scope import Scope
+from ..language.syntax import tree as s
 from ..language.syntax.files import ParsedFile, parse_file, parse_with_includes
-from ..language.syntax.words import fold
 from ..rulebase import Rulebase
-from .testing.blocks import check_blocks
+from .testing.blocks import check_blocks, scope_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +34,17 @@ class RuleFiles:
 
     @cached_property
     def scope(self) -> Scope:
-        scope = Scope(self.files[-1].source)
-        if self.book is None:
-            declare_names(scope, self.files)
-        else:
-            model = self.book.model
-            scope.symbols = {fold(name): symbol for name, symbol in model.symbols.items()}
-            scope.hedges, scope.spellings = dict(model.hedges), dict(model.spellings)
+        if self.book:
+            return scope_of(self.book.model)
+        declare_names(scope := Scope(self.files[-1].source), self.files)
         return scope
 
     @cached_property
     def errors(self) -> Sequence[Diagnostic]:
         """Those of the rules and those of the tests."""
         of_rules = () if isinstance(self._loaded, Rulebase) else self._loaded
-        of_tests = check_blocks(self.files, self.scope, self.book.model if self.book else None)
+        tests = ((file.source, node) for file in self.files for node in file.statements if isinstance(node, s.Test))
+        of_tests = check_blocks(tests, self.scope, self.book.model if self.book else None)
         return in_order(self.files, [*of_rules, *of_tests])
 
     def sound(self) -> Rulebase:

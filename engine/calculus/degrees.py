@@ -108,7 +108,7 @@ def _select_largest(work: Work, count: int, place: int) -> float:
 
 
 @dataclass(frozen=True)
-class _Largest(Routine):
+class Largest(Routine):
     """The k-th largest operand."""
 
     k: int
@@ -121,7 +121,7 @@ class _Largest(Routine):
 
 def _kth_largest(program: Program, k: int, slots: Sequence[Slot]) -> Slot:
     if k * len(slots) > _MOST_COMPARISONS:
-        return program.call(_Largest(k), *slots)
+        return program.call(Largest(k), *slots)
     best = [ZERO] * k  # the largest so far, kept in order by passing each degree down the list
     for slot in slots:
         for place, held in enumerate(best):

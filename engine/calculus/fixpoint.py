@@ -66,7 +66,7 @@ def _strongest_first(work: Work, count: int, nodes: int, firsts: Indexes, users:
 
 
 @dataclass(frozen=True, eq=False)
-class _Circuit(Routine):
+class Circuit(Routine):
     """Nodes are numbered: the operands from outside, and then the gates, each of which is (primitive, a, b)."""
 
     outside: int
@@ -111,5 +111,5 @@ def solve(program: Program, placeholders: Sequence[Slot], results: Sequence[Slot
     node = {slot: index for index, slot in enumerate([*outside, *placeholders, *gates])}
     wiring = [("max", node[result], node[result]) for result in results]  # each conclusion copies its result
     wiring += [(op, node[a], node[b]) for op, a, b in (program.instructions[slot] for slot in gates)]
-    solution = program.call(_Circuit(len(outside), wiring), *outside)
+    solution = program.call(Circuit(len(outside), wiring), *outside)
     return [program.emit("pick", solution, program.constant(node[slot])) for slot in placeholders]

@@ -108,7 +108,7 @@ def _interpolate(work: Work, count: int, last: int, xs: Numbers, ys: Numbers) ->
 
 
 @dataclass(frozen=True)
-class _Polyline(Routine):
+class Polyline(Routine):
     xs: tuple[float, ...]
     ys: tuple[float, ...]
     function = staticmethod(_interpolate)
@@ -137,7 +137,7 @@ def grade(program: Program, shape: Shape, x: Slot) -> Slot:
         case "z":
             return program.emit("spline", emit("fall", p[::-1]))
         case "points":
-            return program.call(_Polyline(corners(shape), p[1::2]), x)
+            return program.call(Polyline(corners(shape), p[1::2]), x)
     return emit(shape.kind, p)
 
 

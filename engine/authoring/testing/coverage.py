@@ -56,15 +56,17 @@ class RuleCoverage:
         self._pending: dict[Plan, list[st.Firing | st.Count]] = {}
 
     def add(self, outcome: JudgedCase) -> None:
-        if outcome.result is not None:
-            holders = [outcome.result.locate(key_of(node.subject))[0] for node in outcome.expectations]
+        """A `whenever` test adds nothing: that no case breaks it does not show that any rule fires."""
+        if outcome.result is not None and outcome.verdict is None:
+            subjects = (key_of(node.subject) for node in outcome.expectations if not node.advice)
+            holders = [outcome.result.locate(subject)[0] for subject in subjects]
             for holder in dict.fromkeys([outcome.result, *holders]):
                 self._note(holder)
 
     def _note(self, result: Evaluation) -> None:
         steps = self._pending.get(result.plan)
         if steps is None:
-            steps = [step for step in descend(result.plan.goals.values()) if isinstance(step, st.Firing | st.Count)]
+            steps = [step for step in descend(result.plan.roots()) if isinstance(step, st.Firing | st.Count)]
         self._pending[result.plan] = [step for step in steps if not self._is_done(step, result.values)]
 
     def _is_done(self, step: st.Firing | st.Count, values: Sequence[float]) -> bool:

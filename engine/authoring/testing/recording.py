@@ -1,6 +1,6 @@
 """A result written down as a `test` block, which passes for as long as the rules conclude the same."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import cache
 from itertools import starmap
 
@@ -16,6 +16,7 @@ from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_statement
 from ...language.types.spellings import may_mean_unknown
 from ...language.types.value_type import Answer
+from .sentences import sentence_of
 
 
 def ref_of(atom: GroundAtom) -> s.Ref:
@@ -41,9 +42,9 @@ def givens(model: Model, answers: Mapping[GroundAtom, Answer]) -> tuple[s.Given,
     @cache
     def written(word: str, domain: Domain) -> s.Word:
         """In quotes, if it would be taken for a slip without them."""
-        others = tuple(other for other, its_domain in new if its_domain is domain and other != word)
-        if (word, domain) not in new:
+        if (word, domain) not in new or domain.dates:
             return s.Word(word)
+        others = tuple(other for other, its_domain in new if its_domain is domain and other != word)
         is_doubtful = may_mean_unknown(word) or slip_for(word, domain) or slip_for(word, domain, others)
         return s.Word(word, quoted=bool(is_doubtful))
 
@@ -66,7 +67,9 @@ def _figure(number: float) -> s.Number:
 def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
     for goal, step in result.plan.goals.items():
         subject, value = ref_of(goal), result.value(str(goal))
-        if isinstance(value, str):
+        if result.applies(str(goal)) is False:
+            yield s.Expectation(subject, negated=True, applies=True)
+        elif isinstance(value, str):
             yield s.Expectation(subject, s.Word(value))
             if (certainty := result.certainty(str(goal))) < 1 - TOLERANCE:
                 yield s.Expectation(subject, s.Word(value), "=", _figure(certainty))
@@ -76,11 +79,21 @@ def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
             yield s.Expectation(subject, s.Word("no"))
         else:
             yield s.Expectation(subject, unknown=True)
+    for advice in result.advice():
+        yield s.Expectation(s.Ref(""), advice=sentence_of([advice.text], advice.urgent))
+
+
+def empty_lists(model: Model, domains: Container[Domain]) -> Iterator[s.Given]:
+    """That a case has no subjects of some kinds. An input with a default need not say so."""
+    for symbol in model.with_role("input"):
+        if symbol.default is None and any(model.domains[symbol.name, i] in domains for i in range(symbol.arity)):
+            yield s.Given(s.Ref(symbol.name), s.Word("none"))
 
 
 def _case_givens(result: Evaluation) -> Iterator[s.Given]:
     """What a test must give for `run` to see the same case."""
-    model, answers = result.plan.model, dict(result.case.answers)
+    model, case = result.plan.model, result.case
+    answers = {atom: case.answers[atom] for atom in (case.exceptions() if result.defaults else case.answers)}
     # Beside a named subject, `run` brings no unnamed one: the test must mention it.
     brought = {name for domain, subject in result.case.subjects for name in (subject, domain.unnamed)}
     unmentioned = brought - {word for given in answers for word in given.arguments}
@@ -93,9 +106,7 @@ def _case_givens(result: Evaluation) -> Iterator[s.Given]:
     yield from givens(model, answers)
     constants = result.plan.grounding.constants
     empty = {domain for domain, name in result.case.subjects if name == NO_OTHERS and not constants[domain]}
-    for symbol in model.with_role("input"):
-        if symbol.default is None and any(model.domains[symbol.name, i] in empty for i in range(symbol.arity)):
-            yield s.Given(s.Ref(symbol.name), s.Word("none"))
+    yield from empty_lists(model, empty)
 
 
 def as_test_block(result: Evaluation, title: str) -> str:

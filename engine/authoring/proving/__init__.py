@@ -1,0 +1,1 @@
+"""`whenever` tests: proving that no case breaks one, or finding a case that does."""

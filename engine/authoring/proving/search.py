@@ -1,0 +1,167 @@
+"""Looking for inputs that meet a system's requirements, by splitting it until each part is met or comes to nothing."""
+
+import heapq
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from ...calculus.program.instructions import Slot
+from ..checks.boxes import Budget
+from ..spans import after, before, roundest
+from .bounds import INF, NO_VALUE, NUMBER, Bounds, meet
+from .linear import is_inconsistent
+from .systems import System
+
+_MOST_GUESSES = 40
+_HALVINGS_FOR_A_GUESS = 16
+_HALVINGS_FOR_ALGEBRA = 0, 4
+_GRADES = "cut", "trapezoid", "rise", "fall"
+
+
+class _Split(NamedTuple):
+    """Parts that together hold all that a slot can be."""
+
+    slot: Slot
+    parts: Sequence[Bounds]
+    is_halving: bool = False
+
+
+def _either_side(number: float) -> list[Bounds]:
+    return [Bounds(-INF, number), Bounds(after(number), INF), NO_VALUE]
+
+
+def _middle(bounds: Bounds) -> float:
+    """Of a very wide span, the middle is by orders of magnitude. It is below the high end."""
+    low, high = max(bounds.low, -1e300), min(bounds.high, 1e300)
+    if low < 0 < high and high - low > 1e9:
+        middle = 0.0
+    elif low >= 0 and high > 1e6 * (floor := max(low, 1e-12 if high <= 1 else 1e-3)):
+        middle = math.sqrt(floor) * math.sqrt(min(high, floor * 1e12))
+    elif high <= 0 and low < 1e6 * (ceiling := min(high, -1e-3)):
+        middle = -math.sqrt(-ceiling) * math.sqrt(-max(low, ceiling * 1e12))
+    else:
+        middle = low / 2 + high / 2
+    return max(bounds.low, min(middle, before(bounds.high)))
+
+
+def _alternatives(system: System, slot: Slot) -> _Split | None:
+    """Where a requirement can be met through either of two operands: the first meets it, or it does not."""
+    operation, required = system.instructions[slot][0], system.bounds[slot]
+    if operation in ("max", "greatest", "min", "least"):
+        first = system.operands(slot)[0]
+        own = system.bounds[first]
+        if operation in ("max", "greatest") and own.low < required.low <= own.high:
+            return _Split(first, _either_side(before(required.low))[::-1])
+        if operation in ("min", "least") and own.low <= required.high < own.high:
+            return _Split(first, _either_side(required.high))
+    return None
+
+
+def _split(system: System, halvings: int) -> _Split | None:
+    """The kinds of split that settle most come first, and among those, the slot that most others read."""
+    for slot in sorted(system.unmet):
+        if split := _alternatives(system, slot):
+            return split
+    needed, bounds = system.needed(system.unmet), system.bounds
+    uses = Counter(source for slot in needed for source in system.operands(slot))
+    loose = sorted((slot for slot in needed if not bounds[slot].is_single), key=lambda slot: -uses[slot])
+    for slot in loose:
+        if system.instructions[slot][0] in ("le", "missing", "input") and bounds[slot] == (0, 1, False, True):
+            return _Split(slot, _either_side(0.0))
+    for slot in loose:
+        if bounds[slot].none:
+            return _Split(slot, [NUMBER, NO_VALUE])
+    for slot in loose:
+        if system.instructions[slot][0] in _GRADES and bounds[slot].low == 0:
+            return _Split(slot, _either_side(0.0))
+    inputs = [slot for slot in loose if system.instructions[slot][0] == "input"]
+    shared = [slot for slot in loose if uses[slot] > 1]
+    candidates = shared if shared and halvings % 4 < 3 else inputs
+    if not candidates:
+        return None
+    slot = candidates[(halvings - halvings // 4 if candidates is shared else halvings // 4) % len(candidates)]
+    return _Split(slot, _either_side(_middle(bounds[slot])), is_halving=True)
+
+
+def likely(bounds: Bounds) -> float:
+    """An answer that a person might give. A degree is no if it can be, and else yes."""
+    if not bounds.has_numbers:
+        return math.nan
+    if bounds.low >= 0 and bounds.high <= 1 and (bounds.low == 0 or bounds.high == 1):
+        return 0.0 if bounds.low == 0 else 1.0
+    low, high = (bounds.low if bounds.low > -1e15 else -INF), (bounds.high if bounds.high < 1e15 else INF)
+    number = min(max(roundest(((low, high),)), bounds.low), bounds.high)
+    return number // 1.0 if bounds.whole else number
+
+
+class Search:
+    """It gives leads, each with a number for every input. If it ends without giving any, there is no solution."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self._random = random.Random(0)
+
+    def leads(self, system: System | None, with_misses: bool = True) -> Iterator[Mapping[int, float]]:
+        """Parts that have been halved least come first, so that no sliver takes the whole budget.
+
+        `with_misses`, a guess that fails gives a lead too, picked by chance from the part that is being searched.
+        """
+        order, halved = count(), count()
+        pending = [(0, 0, system)] if system else []
+        while pending:
+            halvings, _, system = heapq.heappop(pending)
+            if (split := _split(system, halvings)) is None:
+                yield {index: likely(bounds) for index, bounds in system.inputs.items()}
+                continue
+            if split.is_halving and halvings in _HALVINGS_FOR_ALGEBRA and is_inconsistent(system, self.budget):
+                continue
+            is_due = split.is_halving and ((turn := next(halved)) < 3 or turn % _HALVINGS_FOR_A_GUESS == 0)
+            if is_due and (guess := self._guess(system, at_random=turn > 0)):
+                yield guess
+            elif is_due and with_misses:
+                yield {index: likely(self._random.choice(self._halves(x))) for index, x in system.inputs.items()}
+            for part in reversed(split.parts):
+                if meet(system.bounds[split.slot], part).is_empty:
+                    continue
+                if smaller := system.requiring([(split.slot, part)], self.budget):
+                    heapq.heappush(pending, (halvings + split.is_halving, -next(order), smaller))
+
+    def may_be_solved(self, system: System | None) -> bool:
+        """False is a proof that it cannot."""
+        return next(self.leads(system, with_misses=False), None) is not None
+
+    def _guess(self, system: System, at_random: bool) -> Mapping[int, float] | None:
+        """Answer one input at a time. Each answer narrows the rest, so the last is often as good as solved for."""
+        while inputs := [x for x in system.needed(system.unmet) if system.instructions[x][0] == "input"]:
+            inputs.sort(key=lambda slot: not system.bounds[slot].whole)
+            slot = self._random.choice(inputs) if at_random else inputs[0]
+            if (answered := self._answered(system, slot, at_random)) is None:
+                return None
+            system = answered
+        return {index: likely(bounds) for index, bounds in system.inputs.items()}
+
+    def _answered(self, system: System, slot: Slot, at_random: bool) -> System | None:
+        pending = [system.bounds[slot]]
+        for _ in range(self._random.randrange(4) if at_random else 0):
+            if not pending[-1].is_single:
+                pending[-1:] = self._halves(pending[-1])
+        for _ in range(_MOST_GUESSES):
+            if not pending:
+                break
+            number = likely(part := pending.pop())
+            wanted = Bounds(number, number) if number == number else NO_VALUE
+            if answered := system.requiring([(slot, wanted)], self.budget):
+                return answered
+            if not part.is_single and (narrower := system.requiring([(slot, part)], self.budget)):
+                left = narrower.inputs[system.instructions[slot][1]]
+                pending += [left] if left.is_single else self._halves(left)
+        return None
+
+    def _halves(self, bounds: Bounds) -> list[Bounds]:
+        if bounds.is_single:
+            return [bounds]
+        halves = [half for side in _either_side(_middle(bounds)) if not (half := meet(bounds, side)).is_empty]
+        return self._random.sample(halves, len(halves))

@@ -1,0 +1,214 @@
+"""Deciding a claim: a proof that no case breaks it, a case that does, or neither.
+
+A proof is over a plan that can do all that any case can. A case is believed only once it has failed as a test.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, islice, product
+from typing import Literal
+
+from ...errors import InputError, RuleError
+from ...inference.atoms import Binding, GroundAtom
+from ...inference.cases.subjects import Subjects
+from ...inference.grounding.facts import Facts
+from ...language.model import Domain
+from ...language.syntax import tree as s
+from ...language.syntax.words import fold
+from ...language.types.value_type import Answer
+from ...rulebase import Rulebase
+from ..checks.boxes import Budget, OutOfBudget
+from ..testing.claims import Claim, growing_domains
+from ..testing.expectations import case_of, judge
+from ..testing.recording import empty_lists, givens
+from ..testing.sentences import sentence_of
+from .answers import EVERY, FINE, PLAIN, Grain
+from .search import Search
+from .trials import HOLDS, Question, Trial
+
+_STEPS_FOR_ANY = 300_000
+"""How much work a proof may take, and the search for a case as much again. It is not time, so every machine agrees."""
+_STEPS_FOR_A_RULE = 30
+_FIRST_TRY = 10
+"""A proof is first given so small a part of its steps, since a case that breaks the claim would make it futile."""
+_LIST_LENGTHS = 0, 1, 2, 3, 6, 12
+_MOST_DROPPED = 40
+
+
+@dataclass(frozen=True)
+class Verdict:
+    kind: Literal["proved", "broken", "not proved", "never met"]
+    """`never met` is a proof that no case meets the condition."""
+    tried: int = 0
+    """How many cases were run in the search for one that breaks the claim."""
+    case: s.Test | None = None
+    """One that breaks it, as a test that fails."""
+    is_met: bool = True
+    """Whether a case was found that meets the condition."""
+    choices: tuple[str, ...] = ()
+    """The choices that a proof takes to have one value, or values that add up to at most 100%."""
+
+
+def _made_up(claim: Claim, domain: Domain) -> Iterator[str]:
+    taken = claim.model.spellings
+    names = (f"{9000 + n}-01-01" if domain.dates else f"{domain.noun}{n}" for n in count(1))
+    return (name for name in names if fold(name) not in taken)
+
+
+def _bound(node: s.Expectation, binding: Binding) -> s.Expectation:
+    """With its variables filled in."""
+    if node.advice:
+        pieces = [x if isinstance(x, str) else binding.get(fold(x.name), x) for x in node.advice.pieces]
+        return replace(node, advice=sentence_of(pieces, node.advice.urgent))
+    words = (s.Word(binding[x.name]) if isinstance(x, s.Variable) else x for x in node.subject.arguments)
+    return replace(node, subject=replace(node.subject, arguments=tuple(words)))
+
+
+class _Prover:
+    def __init__(self, book: Rulebase, claim: Claim) -> None:
+        self.book, self.claim, self.model = book, claim, claim.model
+        self.tried = 0
+        self.choices: dict[str, None] = {}
+        self._facts, self._growing = Facts(claim.model), growing_domains(claim.model)
+
+    @cached_property
+    def _with_condition(self) -> Rulebase:
+        return Rulebase(self.model)
+
+    def _questions_for_all(self, is_breach: bool, budget: Budget) -> Iterator[Question]:
+        """A variable may stand for a subject that nobody names, so a stand-in is that one, and the rest are others."""
+        domains = (self.model.domains[self.claim.head.name, index] for index in range(len(self.claim.variables)))
+        wanted = Counter(domain for domain in domains if domain in self._growing)
+        for numbers in product(*(range(most + 1) for most in wanted.values())):
+            named = [(d, x) for d, n in zip(wanted, numbers, strict=True) for x in islice(_made_up(self.claim, d), n)]
+            subjects = *named, *((domain, domain.unnamed) for domain in self._growing)
+            for question in Trial(self.claim, self._facts, subjects, EVERY, budget).questions(is_breach):
+                if {name for _, name in named} <= {*question.binding.values()}:
+                    yield question
+
+    def is_impossible(self, is_breach: bool, steps: int) -> bool | None:
+        """Whether no case at all breaks the claim, or meets its condition. None if the steps ran out."""
+        search, choices = Search(budget := Budget(steps)), dict[str, None]()
+        try:
+            for question in self._questions_for_all(is_breach, budget):
+                if (system := question.system(budget=budget)) is None:
+                    continue
+                shares = question.trial.planner.one_value_each(question.inputs)
+                if search.may_be_solved(question.system(shares, budget=budget) if shares else system):
+                    return False
+                with suppress(OutOfBudget), budget.share(3) as spare:
+                    if not shares or not Search(spare).may_be_solved(system):
+                        continue
+                choices |= {atom.name: None for atom in question.inputs if self.model.symbols[atom.name].values}
+        except OutOfBudget:
+            return None
+        except RuleError:  # with the others, the rulebase is past a limit
+            return False
+        self.choices |= choices
+        return True
+
+    def _settings(self) -> list[tuple[Subjects, Grain]]:
+        """The simplest cases come first: plain answers and short lists."""
+        named = {name for _, name in self.claim.subjects}
+        compared = tuple((d, x) for d in self._growing for x in d.compared if x not in named and x not in d.members)
+        lists = [
+            tuple((domain, name) for domain in self._growing for name in islice(_made_up(self.claim, domain), length))
+            for length in _LIST_LENGTHS
+        ]
+        lists[2:2] = [compared, compared + lists[1]] if compared else []
+        return [(subjects, grain) for grain in (PLAIN, FINE) for subjects in dict.fromkeys(lists)]
+
+    def example(self, is_breach: bool, steps: int) -> s.Test | None:
+        """A case that breaks the claim, or one that meets its condition."""
+        budget, settings = Budget(steps), self._settings()
+        for done, (subjects, grain) in enumerate(settings):
+            with suppress(OutOfBudget, RuleError), budget.share(len(settings) - done) as share:
+                questions = list(Trial(self.claim, self._facts, subjects, grain, share).questions(is_breach))
+                for asked, question in enumerate(questions):
+                    with suppress(OutOfBudget), share.share(len(questions) - asked, steps // 50) as part:
+                        if case := next(self._examples(question, is_breach, part), None):
+                            return case
+        return None
+
+    def _examples(self, question: Question, is_breach: bool, budget: Budget) -> Iterator[s.Test]:
+        trial, planner = question.trial, question.trial.planner
+        if question.system(budget=budget) is None:
+            return
+        system = question.system(planner.one_value_each(question.inputs), planner.dates_in_order(), budget=budget)
+        interpret = trial.program.interpreter()
+        for lead in Search(budget).leads(system):
+            budget.spend(len(trial.program.instructions) // 5)
+            self.tried += is_breach
+            if question.is_met(values := interpret(lead)):
+                budget.spend(len(trial.program.instructions))
+                names = planner.names(values)
+                binding = {variable: names.get(word, word) for variable, word in question.binding.items()}
+                answers = self._with_subjects(trial, names, planner.answers(question.inputs, values))
+                if (found := self._run(answers, trial.head(binding), binding)) and (found[1] or not is_breach):
+                    yield self._shortest(answers, trial.head(binding), binding) if is_breach else found[0]
+
+    def _with_subjects(
+        self, trial: Trial, names: Mapping[str, str], answers: Mapping[GroundAtom, Answer]
+    ) -> dict[GroundAtom, Answer]:
+        """A case has a subject only if it says something of it, if only that an answer is unknown."""
+        found = dict(answers)
+        for domain, name in (*self.claim.subjects, *trial.stand_ins):
+            symbols = (x for x in self.model.with_role("input") if x.arity and self.model.domains[x.name, 0] is domain)
+            for symbol in (x for x in symbols if x.arity == 1 and (x.open or not domain.open)):
+                atom = GroundAtom(symbol.name, (names.get(name, name),))
+                found.setdefault(atom, symbol.default_answer)
+                break
+        order = {name: index for index, name in enumerate(self.model.symbols)}
+        return dict(sorted(found.items(), key=lambda pair: order[pair[0].name]))
+
+    def _run(
+        self, answers: Mapping[GroundAtom, Answer], head: GroundAtom, binding: Binding
+    ) -> tuple[s.Test, list[str]] | None:
+        """If a case meets the condition: it as a test, and what that gets wherever it expects something else."""
+        model = self.book.model
+        named = {model.domains[atom.name, index] for atom in answers for index in range(len(atom.arguments))}
+        given = *givens(model, answers), *empty_lists(model, [d for d in self._growing if d not in named])
+        test = s.Test("", given, tuple(_bound(node, binding) for node in self.claim.expectations))
+        try:
+            if not HOLDS.holds(self._with_condition.run(case_of(test)).certainty(str(head))):
+                return None
+            result = self.book.run(case_of(test))
+            return test, [failure.got for node in test.expectations if (failure := judge(result, node))]
+        except InputError:
+            return None
+
+    def _shortest(self, answers: dict[GroundAtom, Answer], head: GroundAtom, binding: Binding) -> s.Test:
+        """Without the items of lists that make no difference to what goes wrong."""
+        best, symbols = self._run(answers, head, binding), self.model.symbols
+        assert best
+        usual = [x for x, answer in answers.items() if x.arguments and answer == symbols[x.name].default_answer]
+        listed = {
+            word for atom in answers.keys() - usual if symbols[atom.name].can_be_listed for word in atom.arguments
+        }
+        unlisted = [atom for atom in answers if atom.arguments and listed.isdisjoint(atom.arguments)]
+        words = dict.fromkeys(word for atom in answers for word in atom.arguments)
+        about = [[atom for atom in answers if word in atom.arguments] for word in islice(words, _MOST_DROPPED)]
+        for group in (unlisted, usual, *about):
+            fewer = {atom: answer for atom, answer in answers.items() if atom not in group}
+            if len(fewer) < len(answers) and (found := self._run(fewer, head, binding)) and found[1] == best[1]:
+                answers, best = fewer, found
+        return best[0]
+
+
+def decide(book: Rulebase, claim: Claim, effort: int) -> Verdict:
+    prover = _Prover(book, claim)
+    steps = effort * (_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(book.model.clauses))
+    is_proved = prover.is_impossible(is_breach=True, steps=steps // _FIRST_TRY)
+    if not is_proved and (case := prover.example(is_breach=True, steps=steps)):
+        return Verdict("broken", prover.tried, case)
+    if not (prover.is_impossible(is_breach=True, steps=steps) if is_proved is None else is_proved):
+        return Verdict("not proved", prover.tried)
+    choices = tuple(prover.choices)
+    if prover.example(is_breach=False, steps=steps // 2):
+        return Verdict("proved", choices=choices)
+    if prover.is_impossible(is_breach=False, steps=steps // 2):
+        return Verdict("never met", is_met=False, choices=tuple(prover.choices))
+    return Verdict("proved", is_met=False, choices=choices)
