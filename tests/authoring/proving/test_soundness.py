@@ -90,7 +90,8 @@ FAMILIES = {
     "lists": Family(
         "input a: yes/no input takes(?d): yes/no default no open input dose(?d): number 0..10\n"
         "fact kind(ant, sharp) fact kind(bee, sharp) fact kind(cow, blunt) cf 0.8\n"
-        "let share(?d) = 4 / dose(?d)\nrule heavy: if takes(?d) and share(?d) < 1 then heavy(?d)",
+        "let share(?d) = 4 / dose(?d)\nrule heavy: if takes(?d) and share(?d) < 1 then heavy(?d)\n"
+        "rule sorted: if takes(?d) and kind(?d, ?k) then sorted",
         [
             "a",
             "takes(ant)",
