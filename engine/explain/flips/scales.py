@@ -1,7 +1,7 @@
 """The answers that an ordered input can be moved through, and the precision in which a limit on it is given."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -9,8 +9,14 @@ from functools import cached_property
 import numpy as np
 
 from ...language.model import Symbol
+from ...language.types.date import Moment
 from ..figures import ending, number
 
+_DAY = 86400.0
+_LIFETIME = 150 * 365 * _DAY
+_EARLIEST, _LATEST = -719_161 * _DAY, 2_932_895 * _DAY
+_POWERS = sorted({0.0, *(sign * 3.0**power for sign in (-1, 1) for power in range(-6, 26))})
+_DAYS = sorted({0.0, *(sign * round(1.5**power) * _DAY for sign in (-1, 1) for power in range(27))})
 _FINER = 2
 """A limit that the rules do not state is taken as exact if it has at most this many more decimals than its input."""
 
@@ -29,6 +35,10 @@ class Scale:
     stated: set[float] = field(default_factory=set)
     """The landmarks that the rules state for this very input."""
 
+    def grid(self, count: int) -> list[float]:
+        """Places between which to look for landmarks."""
+        return np.linspace(*self.symbol.range, count + 1).tolist() if self.symbol.range else _POWERS
+
     @cached_property
     def bounds(self) -> tuple[float, float]:
         if self.symbol.type.is_condition or self.symbol.range:
@@ -44,27 +54,35 @@ class Scale:
     @property
     def is_discrete(self) -> bool:
         """Whether only the multiples of its precision are offered."""
-        return self.symbol.type.is_condition
+        return self.symbol.type.is_condition or self.symbol.type.is_whole
+
+    @property
+    def step(self) -> float:
+        return 10.0**-self.decimals
 
     @cached_property
     def decimals(self) -> int:
         """Those of the answer and of the stated limits, and enough to tell a hundred answers apart."""
-        if self.symbol.type.is_condition:
-            return 2
+        if self.is_discrete:
+            return 2 if self.symbol.type.is_condition else 0
         size = min(self.width, 10 * abs(self.answer)) if self.answer else self.width
         written = max(map(_decimals, [self.answer or 0.0, *self.stated]))
         return max(written, math.ceil(round(2 - math.log10(size), 9)))
 
     def snapped(self, value: float) -> float:
-        return round(value, self.decimals) if self.is_discrete else value
+        return round(value, self.decimals) + 0.0 if self.is_discrete else value
+
+    def _spread(self, count: int) -> list[float]:
+        points: list[float] = np.linspace(*self.bounds, count + 1).tolist()
+        return points
 
     def points(self, grid: int, most_landmarks: int) -> list[float]:
         """An even grid, and both sides of the nearest landmarks."""
         low, high = self.bounds
         marks = sorted(self.landmarks, key=lambda mark: abs(mark - (self.answer or 0.0)))[:most_landmarks]
-        points = np.linspace(low, high, grid + 1).tolist()
+        points = self._spread(grid)
         for mark in marks:
-            nudge = 10.0**-self.decimals if self.is_discrete else 1e-6 * max(1.0, abs(mark))
+            nudge = self.step if self.is_discrete else 1e-6 * max(1.0, abs(mark))
             points += mark - nudge, mark, mark + nudge
         return sorted({point for point in map(self.snapped, points) if low <= point <= high})
 
@@ -78,7 +96,10 @@ class Scale:
 
     def rounded_past(self, edge: float, way: int) -> Iterator[float]:
         """The first answers at or past an edge, in its own precision, and then in finer ones."""
-        for decimals in range(self.decimals, self.decimals + (1 if self.is_discrete else 6)):
+        if self.is_discrete:
+            yield edge
+            return
+        for decimals in range(self.decimals, self.decimals + 6):
             first = round(edge, decimals)
             for answer in first, round(first + way * 10.0**-decimals, decimals):
                 if self.bounds[0] <= answer <= self.bounds[1]:
@@ -92,3 +113,47 @@ class Scale:
         """The words for the answers that lie upwards (`way` 1) or downwards (−1) of a limit."""
         words = ("at least", "at most") if is_included else ("above", "below")
         return f"{words[way < 0]} {self.text(value)}"
+
+
+@dataclass
+class Calendar(Scale):
+    """A date moves by whole days, and keeps its time of day."""
+
+    others: Sequence[float] = ()
+    """The case's dates."""
+
+    @cached_property
+    def _anchor(self) -> float:
+        return self.answer if self.answer is not None else max(self.others, default=0.0) // _DAY * _DAY
+
+    @cached_property
+    def bounds(self) -> tuple[float, float]:
+        known = [self._anchor, *self.stated]
+        return self.snapped(max(_EARLIEST, min(known) - _LIFETIME)), self.snapped(min(_LATEST, max(known) + _LIFETIME))
+
+    @cached_property
+    def width(self) -> float:
+        return max([30 * _DAY, *(abs(other - self._anchor) for other in self.others)])
+
+    @property
+    def is_discrete(self) -> bool:
+        return True
+
+    @property
+    def step(self) -> float:
+        return _DAY
+
+    def snapped(self, value: float) -> float:
+        moment = Moment(self._anchor + round((value - self._anchor) / _DAY) * _DAY)
+        if isinstance(self.answer, Moment):
+            moment.offset, moment.has_time = self.answer.offset, self.answer.has_time
+        return moment
+
+    def grid(self, count: int) -> list[float]:
+        return [self._anchor + days for days in _DAYS]
+
+    def _spread(self, count: int) -> list[float]:
+        return [*self.bounds, *self.grid(count)[:: max(1, len(_DAYS) // (3 * count))]]
+
+    def limit_text(self, value: float, way: int, is_included: bool) -> str:
+        return f"on or {'after' if way > 0 else 'before'} {self.text(value)}"

@@ -60,7 +60,7 @@ class _Search:
         self._variations, program = Variations(self.evaluation), self.plan.program
         size = sum(len(program.instructions[slot]) for slot in program.needed(outcome.slots))
         self._most_trials = max(_LEAST_TRIALS, _MOST_WORK // size)
-        survey = Survey(self.evaluation, [outcome.step], self._variations.run)
+        survey = Survey(self.evaluation, outcome.roots, self._variations.run)
         self.answers, self.scales = survey.answers, survey.scales
         self.left_out = False
         """Whether some inputs, values or pairs were not tried."""

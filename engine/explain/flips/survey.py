@@ -2,24 +2,25 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
-
-import numpy as np
 
 from ...calculus.program.instructions import ZERO, Slot
 from ...calculus.shapes import corners
 from ...inference.atoms import GroundAtom
+from ...inference.cases.subjects import NO_OTHERS
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
+from ...language.types.date import Moment, read_date
 from ...language.types.value_type import Answer
 from .crossings import MOST_BRACKETS, Gap, crossings
-from .scales import Scale
+from .scales import Calendar, Scale
 from .variations import Trial
 
 _MOST_SOLVED = 100
 _GRID = 32
-_ANYWHERE = sorted({0.0, *(sign * 3.0**power for sign in (-1, 1) for power in range(-6, 26))})
+
 
 
 class Survey:
@@ -37,16 +38,18 @@ class Survey:
             self._note(step)
         numbers = [atom for atom, scale in self.scales.items() if scale.symbol.type.is_quantity]
         if self._gaps and numbers:
-            grids = {atom: self._grid(self.scales[atom]) for atom in numbers[:_MOST_SOLVED]}
+            grids = {atom: self.scales[atom].grid(_GRID) for atom in numbers[:_MOST_SOLVED]}
             gaps = list(self._gaps)[:_MOST_SOLVED]
             found = list(crossings(lambda answers, slots: run([(each,) for each in answers], slots), gaps, grids))
             self.thinned = max(len(numbers), len(self._gaps)) > _MOST_SOLVED or len(found) == MOST_BRACKETS
             for atom, limit in found:
                 self.scales[atom].landmarks.add(limit)
 
-    def _grid(self, scale: Scale) -> list[float]:
-        limits = scale.symbol.range
-        return np.linspace(*limits, _GRID + 1).tolist() if limits else _ANYWHERE
+    @cached_property
+    def _dates(self) -> list[float]:
+        case = self._evaluation.case
+        series = (name for domain, name in case.subjects if domain.dates and name not in (NO_OTHERS, domain.unnamed))
+        return [*(answer for answer in case.answers.values() if isinstance(answer, Moment)), *map(read_date, series)]
 
     def _state(self, step: Step, limits: Sequence[float]) -> None:
         if isinstance(step, st.Input) and (scale := self.scales.get(step.atom)):
@@ -61,7 +64,8 @@ class Survey:
             answer = self.answers[subject] = evaluation.case.answers.get(subject, default)
             is_graded = symbol.type.is_condition and answer not in (0.0, 1.0, None)
             if (symbol.type.is_quantity or is_graded) and not isinstance(answer, tuple):
-                self.scales.setdefault(subject, Scale(symbol, answer))
+                scale = Calendar(symbol, answer, others=self._dates) if symbol.type.is_date else Scale(symbol, answer)
+                self.scales.setdefault(subject, scale)
         elif isinstance(step, st.Membership):
             self._state(quantity := step.operands[0], corners(step.shape))
             if not isinstance(quantity, st.Input):

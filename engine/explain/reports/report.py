@@ -23,8 +23,8 @@ from .charts import charts
 
 _MOST_FLIPPED = 20
 _MOST_PLOTS = 60
-_MOST_WALKED = 5_000_000
-"""Rules times steps. Past this, the evidence does not name the findings behind each rule."""
+_MOST_WALKED = 300_000
+"""Where the rules that fired have more steps below them, in all, the findings behind each are not named."""
 _EFFECTS = "An effect is an answer's share of a figure, measured against that answer being unknown."
 
 
@@ -36,7 +36,11 @@ def _evidence(explainer: Explainer, steps: Sequence[Step]) -> Table:
         for rule in filter(explainer.fires, step.operands):
             share = f" ({shares[rule]:.0%} of its side)" if shares.get(rule, 1) < 1 else ""
             fired.setdefault(rule.firing.clause, {})[rule] = f"{concluded(rule)} → {explainer.figure(rule)}{share}"
-    answers, is_walked = Answers(explainer.evaluation), len(fired) * len(steps) <= _MOST_WALKED
+    sizes: dict[Step, int] = {}
+    for step in steps:
+        sizes[step] = min(len(steps), 1 + sum(sizes.get(operand, len(steps)) for operand in step.operands))
+    is_walked = sum(max(map(sizes.__getitem__, rules)) for rules in fired.values()) <= _MOST_WALKED
+    answers = Answers(explainer.evaluation)
     rows: list[tuple[str, ...]] = []
     for clause, rules in sorted(fired.items(), key=lambda item: -max(map(explainer.value, item[1]))):
         findings = [finding.text for finding in answers.behind(explainer, rules)] if is_walked else []
