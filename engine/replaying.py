@@ -9,7 +9,7 @@ from .explain.reports.blocks import Report, Section
 from .explain.reports.report import report
 from .explain.traces import releases
 from .explain.traces.about import About, for_report
-from .explain.traces.comparing import changed_goals, differences, edits
+from .explain.traces.comparing import changed_conclusions, differences, edits
 from .explain.traces.document import Trace, TraceError, checksum, record, restore_case, sources
 from .explain.traces.files import read_trace
 from .language.syntax.words import fold
@@ -87,7 +87,7 @@ def _with_own_rules(trace: Trace) -> Replay:
         return Replay(trace, result, own, tuple(found), edited=bool(found))
     pairs = releases.pair_steps(trace, fresh)
     found += [releases.describe(trace, pair) for pair in pairs if pair.differs][:1]
-    found += changed_goals(trace, fresh)
+    found += changed_conclusions(trace, fresh)
     notes = [releases.describe(trace, pair) for pair in pairs if pair.fresh is None][:1]
     return Replay(trace, result, own, tuple(found), notes=tuple(notes), release=release if found or notes else None)
 

@@ -121,7 +121,7 @@ def test_every_view_lists_the_names_that_no_rule_knows(cli, tmp_path):
     (path := tmp_path / "own.rules").write_text(DRUGS.text)
     assert "Not named in the rules\nzinc" in cli("run", path, "--set", "takes(zinc)=yes").out
     assert json.loads(cli("run", path, "--set", "takes(zinc)=yes", "--json").out)["unrecognised"] == ["zinc"]
-    assert "No rule knows zinc." in DRUGS.run({"takes(zinc)": True}).markdown()
+    assert "**Not named in the rules:** zinc" in DRUGS.run({"takes(zinc)": True}).markdown()
 
 
 def test_an_open_input_with_no_default_is_unknown_until_the_case_names_something():

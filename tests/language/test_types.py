@@ -128,7 +128,7 @@ def test_a_new_type_is_one_file_and_a_line_of_grammar(tmp_path):
 
     assert "09:30 − 09:00" in command("run shift.rules --set came=09:30 --explain --trace t.json")
     assert "steps recompute" in command("replay t.json")
-    assert "<td>came</td><td>09:30</td>" in command("explain t.json --html")
+    assert "| came | 09:30 |" in command("explain t.json --markdown")
     assert "09:30,1,true,\n09:10,0,true,\n570,,false,`came`: 570 is not" in command("run shift.rules --table shift.csv")
     said = command("consult shift.rules", "09:30\n\nhow\nflip\nsave test shift.rules\n")
     assert ("a time such as 09:30" in said, "came at most 09:15" in said, "570" in said) == (True, True, False), said

@@ -22,7 +22,6 @@ _MOST_SOLVED = 100
 _GRID = 32
 
 
-
 class Survey:
     def __init__(
         self, evaluation: Evaluation, roots: Sequence[Step], run: Callable[[Sequence[Trial], Sequence[Slot]], Any]

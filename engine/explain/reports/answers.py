@@ -1,19 +1,36 @@
 """A case's answers, as tables."""
 
+from collections import defaultdict
+
 from ...inference.atoms import GroundAtom
 from ...inference.consulting.questions import question_text
 from ...inference.evaluation import Evaluation
 from ..reasons.wording import title
+from ..traces.cases import own_answers
 from .blocks import Table
 
 
 def _texts(evaluation: Evaluation) -> dict[GroundAtom, str]:
-    """The answers in order, then the defaults that stand in for those not given."""
-    symbols, given = evaluation.plan.model.symbols, evaluation.case.answers
-    texts = {atom: symbols[atom.name].type.text(answer) for atom, answer in given.items()}
+    """The answers in order, then the defaults. A whole list is one answer, and so are the defaults of one input."""
+    symbols, case = evaluation.plan.model.symbols, evaluation.case
+    texts: dict[GroundAtom, str] = {}
+    items: dict[str, list[str]] = defaultdict(list)
+    for atom, answer in own_answers(case).items():
+        text = (symbol := symbols[atom.name]).type.text(answer)
+        if symbol in case.lists:
+            texts[GroundAtom(atom.name)] = ""
+            items[atom.name].append(atom.arguments[0] if answer == 1 else f"{atom.arguments[0]} ({text})")
+        else:
+            texts[atom] = text
+    for symbol, others in case.lists.items():
+        own = items[symbol.name]
+        rest = ["others unknown" if own else "unknown"] if others is None else [] if own else ["none"]
+        texts[GroundAtom(symbol.name)] = "; ".join([*own, *rest])
+    named = {atom.name for atom in case.answers}
     for atom in evaluation.plan.offsets if evaluation.defaults else ():
-        if atom not in given and (symbol := symbols[atom.name]).default is not None:
-            texts[atom] = f"{symbol.type.text(symbol.default_answer)}, by default"
+        if atom not in case.answers and (symbol := symbols[atom.name]).default is not None and symbol not in case.lists:
+            whose = "" if not atom.arguments else " for any other" if atom.name in named else " for each"
+            texts[GroundAtom(atom.name)] = f"{symbol.type.text(symbol.default_answer)}{whose}, by default"
     return texts
 
 
@@ -24,10 +41,11 @@ def answers_table(evaluation: Evaluation) -> Table:
 
 def questions_table(evaluation: Evaluation) -> Table:
     """How each input was asked for, under the name that the proof has for it."""
-    symbols = evaluation.plan.model.symbols
-    rows: list[tuple[str, ...]] = [
-        (str(atom), question_text(symbol, atom), text)
-        for atom, text in _texts(evaluation).items()
-        if (symbol := symbols[atom.name]).ask
-    ]
-    return Table(("Input", "Question", "Answer"), rows)
+    rows: dict[str, tuple[str, ...]] = {}
+    for atom in _texts(evaluation):
+        symbol = evaluation.plan.model.symbols[atom.name]
+        if atom.name not in rows and (symbol.ask or symbol.label or symbol.help):
+            is_whole = len(atom.arguments) == symbol.arity
+            question = symbol.ask and (question_text(symbol, atom) if is_whole else symbol.ask)
+            rows[atom.name] = str(atom), symbol.label or "", question or "", symbol.help or ""
+    return Table(("Input", "Label", "Question", "Help"), list(rows.values()))

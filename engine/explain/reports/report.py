@@ -92,7 +92,7 @@ def _section(heading: str, blocks: Sequence[Block], otherwise: str = "") -> Sect
 
 
 def report(evaluation: Evaluation, about: Mapping[str, str] | None = None) -> Report:
-    explainer, model, goals = Explainer(evaluation), evaluation.plan.model, evaluation.plan.goals.values()
+    explainer, model, goals = Explainer(evaluation), evaluation.plan.model, evaluation.plan.roots(evaluation.values)
     steps, summary = list(descend(goals)), overview(evaluation)
     effects = charts(summary)
     is_weighed = any(finding.effect for found in summary.conclusions for finding in found.findings)
@@ -108,10 +108,11 @@ def report(evaluation: Evaluation, about: Mapping[str, str] | None = None) -> Re
         _section("Rules that did not fire", [_idle_rules(explainer, steps)]),
         _section("Questions", [questions_table(evaluation)]),
     ]
+    rules = {"rules version": model.version, "source": model.citation}
     name = model.sources[-1].file.replace("\\", "/").rpartition("/")[2]
     return Report(
         model.title or name,
-        list((about or {}).items()),
+        [*(about or {}).items(), *((key, text) for key, text in rules.items() if text)],
         [section for section in opening if section.blocks],
         _section("Answers", [answers_table(evaluation)], "No answers were given."),
         [section for section in details if section.blocks],

@@ -31,6 +31,8 @@ def agree(old: dict[str, Any], new: dict[str, Any], fields: tuple[str, ...] = _R
 
 
 def step_result(step: dict[str, Any], unit: str | None = None) -> str:
+    if step.get("date"):
+        return str(step["date"])
     value, low, high = (
         "no value" if step[field] is None else f"{number(step[field], digits=10)} {unit or ''}".rstrip()
         for field in _RESULTS
@@ -39,8 +41,11 @@ def step_result(step: dict[str, Any], unit: str | None = None) -> str:
 
 
 def goal_result(trace: Trace, goal: dict[str, Any], unit: str | None = None) -> str:
+    if goal.get("applies") is False:
+        return "not applicable"
     text = step_result(trace["steps"][goal["step"]], unit)
     text = f"{goal['value']} at {text}" if isinstance(goal["value"], str) else text
+    text += ", if it applies" if goal.get("applies", True) is None else ""
     return text if goal["settled"] else f"{text}, unsettled"
 
 
@@ -55,7 +60,8 @@ def answer_rows(trace: Trace) -> list[tuple[str, ...]]:
             return ", ".join(f"{value} {number(degree, whole=True)}" for value, degree in answer.items())
         return "unknown" if answer is None else answer if isinstance(answer, str) else number(answer, whole=True)
 
-    return [(str(GroundAtom(a["input"], tuple(a["arguments"]))), text(a["answer"])) for a in trace["answers"]]
+    rows = [(str(GroundAtom(a["input"], tuple(a["arguments"]))), text(a["answer"])) for a in trace["answers"]]
+    return [*rows, *((f"{each['input']}, for any other", text(each["others"])) for each in trace.get("lists", ()))]
 
 
 def step_name(trace: Trace, step: dict[str, Any]) -> str:
@@ -67,7 +73,30 @@ def _says_something(trace: Trace, goal: dict[str, Any]) -> bool:
     return bool(goal["value"] or (goal["value"] is not None and trace["steps"][goal["step"]]["kind"] == "number"))
 
 
-def changed_goals(stored: Trace, fresh: Trace) -> Iterator[str]:
+def advice_result(advice: dict[str, Any]) -> str:
+    text = f"{'urgent' if advice['urgent'] else 'given'} at {number(advice['certainty'], digits=10)}"
+    return text if advice["settled"] else f"{text}, unsettled"
+
+
+def changed_conclusions(stored: Trace, fresh: Trace) -> list[str]:
+    return [*_changed_advice(stored, fresh), *_changed_goals(stored, fresh)]
+
+
+def _changed_advice(stored: Trace, fresh: Trace) -> Iterator[str]:
+    """A piece of advice is known by its words, since its number depends on the order of the rules."""
+    before, now = (
+        {advice["text"]: advice for advice in reversed(trace.get("advice", []))} for trace in (stored, fresh)
+    )
+    for text in reversed(now | before):
+        if text not in now:
+            yield f"the advice “{text}” is no longer given"
+        elif text not in before:
+            yield f"the advice “{text}” is new"
+        elif not agree(before[text], now[text], ("urgent", "certainty", "settled")):
+            yield f"the advice “{text}” was {advice_result(before[text])}, and is now {advice_result(now[text])}"
+
+
+def _changed_goals(stored: Trace, fresh: Trace) -> Iterator[str]:
     now = {fold(goal["goal"]): goal for goal in fresh["goals"]}
     for old in stored["goals"]:
         if (new := now.pop(fold(old["goal"]), None)) is None:
@@ -82,7 +111,8 @@ def changed_goals(stored: Trace, fresh: Trace) -> Iterator[str]:
         ]
         pairs = ((parts[0].get(name, _ABSENT), parts[1].get(name, _ABSENT)) for name in parts[0] | parts[1])
         moved = [pair for pair in pairs if not agree(*pair)]
-        if not agree(old, new, ("value", "settled")) or not agree(*steps):
+        is_alike = agree(old, new, ("value", "settled")) and old.get("applies", True) == new.get("applies", True)
+        if not is_alike or not agree(*steps):
             yield f"`{old['goal']}` was {goal_result(stored, old)}, and is now {goal_result(fresh, new)}"
         elif not agree(old, new, ("certainty",)) and "certainty" in old:
             was, became = (number(goal.get("certainty", 0.0)) for goal in (old, new))
@@ -115,7 +145,7 @@ def edits(stored: Trace, fresh: Trace) -> list[str]:
             )
         if found:
             break
-    found += changed_goals(stored, fresh)
+    found += changed_conclusions(stored, fresh)
     if stored["rules"]["sha256"] != rules_hash(file["text"] for file in stored["rules"]["files"]):
         found.append("the rule text does not match its hash")
     if not found and stored["checksum"] != checksum(stored):
@@ -141,12 +171,13 @@ def differences(stored: Trace, fresh: Trace) -> tuple[str | None, list[str]]:
         lost = not twins and gone is None and old["kind"] == "rule" and old["value"]
         if lost and not any(agree(old, new) for new in renamed["rule", *step_key(old)[2:]]):
             gone = f"{step_name(stored, old)} was {step_result(old)}, and is no longer there"
-    return gone or first, list(changed_goals(stored, fresh))
+    return gone or first, changed_conclusions(stored, fresh)
 
 
 def as_recorded(trace: Trace) -> Explanation:
     """The goals, answers and steps just as they are stored, for a trace that was edited."""
-    goals = [Line(goal["goal"], str(goal["value"]), f", from step {goal['step']}") for goal in trace["goals"]]
+    goals = [Line(f"“{x['text']}”", advice_result(x), f", from step {x['step']}") for x in trace.get("advice", ())]
+    goals += [Line(goal["goal"], str(goal["value"]), f", from step {goal['step']}") for goal in trace["goals"]]
     answers = [Line(name, answer) for name, answer in answer_rows(trace)]
     steps = [
         Line(

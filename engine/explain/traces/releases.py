@@ -7,7 +7,7 @@ from ...inference.evaluation import Evaluation
 from ...language.syntax.words import fold
 from ...version import VERSION
 from ..reports.blocks import Block, Section, Table
-from .comparing import agree, answer_rows, goal_result, step_key, step_name, step_result
+from .comparing import advice_result, agree, answer_rows, goal_result, step_key, step_name, step_result
 from .document import Trace, record
 
 _NOT_TAKEN = "not a step"
@@ -56,7 +56,11 @@ def sections(stored: Trace, result: Evaluation | None) -> tuple[Section, Section
         else {}
         for trace in (stored, fresh)
     )
+    said = [{x["text"]: advice_result(x) for x in (trace or {}).get("advice", ())} for trace in (stored, fresh)]
     goals: list[tuple[str, ...]] = [
+        (f"“{text}”", *(side.get(text, "not given") for side in said)) for text in said[0] | said[1]
+    ]
+    goals += [
         (name, *(side[key][1] if key in side else "not a goal" for side in (old, new)))
         for key, (name, _) in (old | new).items()
     ]
