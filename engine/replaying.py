@@ -9,8 +9,9 @@ from .explain.reports.blocks import Report, Section
 from .explain.reports.report import report
 from .explain.traces import releases
 from .explain.traces.about import About, for_report
+from .explain.traces.cases import Trace, restore_case
 from .explain.traces.comparing import changed_conclusions, differences, edits
-from .explain.traces.document import Trace, TraceError, checksum, record, restore_case, sources
+from .explain.traces.document import TraceError, checksum, record, sources
 from .explain.traces.files import read_trace
 from .language.syntax.words import fold
 from .result import Result

@@ -65,3 +65,74 @@ def test_every_answer_within_the_stated_limits_gives_the_stated_outcome(numbers,
         assert limits
         for x in (x / 2 for x in range(201) if all(SIGNS[word](x / 2, float(limit)) for word, limit in limits)):
             assert (book.run({"x": x}).value("g") or "without a value") == found.outcome
+
+
+def test_a_whole_number_is_never_offered_a_fraction():
+    book = hedgerow.loads("input falls: whole number 0..9 goal g rule r: if falls * 2 > 5 then g")
+    assert [(x.answers, x.text) for x in book.run({"falls": 0}).flip().flips] == [
+        ({"falls": 3}, "falls at least 3 (now 0) would make it supported")
+    ]
+    rules = "input n: whole number 0..9 goal g rule r: if 2.2 < n < 2.8 then g"
+    assert texts(rules, {"n": 0}) == []
+
+
+@pytest.mark.parametrize(
+    ("case", "expected"),
+    [
+        ({"born": "2008-02-29", "seen": "2020-01-01"}, "seen on or after 2026-03-01 (now 2020-01-01)"),
+        ({"born": "2008-02-29", "seen": "2020-01-01"}, "born on or before 2002-01-01 (now 2008-02-29)"),
+        ({"seen": "2020-01-01"}, "born on or before 2002-01-01 (now unknown)"),
+        ({"born": "2008-06-01", "seen": "2020-01-01 09:30+02:00"}, "seen on or after 2026-06-01 09:30+02:00 "),
+    ],
+)
+def test_a_date_moves_to_the_day(case, expected):
+    book = hedgerow.loads("input born: date input seen: date goal adult rule r: if years(born, seen) >= 18 then adult")
+    (found,) = (x for x in book.run(case).flip().flips if x.text.startswith(expected))
+    assert book.run(case | found.answers).certainty("adult") == 1
+
+
+def test_a_value_of_a_series_moves():
+    rules = "input level(?t: date): number 0..200 goal high rule r: if latest(level(?t)) > 120 then high"
+    assert texts(rules, {"level": {"2026-01-01": 150, "2026-02-01": 90}}) == [
+        "level(2026-02-01) above 120 (now 90) would make it supported"
+    ]
+
+
+@pytest.mark.parametrize("size", [4, 400])
+def test_a_name_is_added_to_a_list_or_taken_from_it(size):
+    facts = " ".join(f"fact clash(d{i}, e{i})" for i in range(size))
+    rules = f"""input takes(?d): yes/no default no goal review {facts}
+    rule r: if takes(?a) and takes(?b) and clash(?a, ?b) then review"""
+    assert texts(rules, {"takes": ["d3"]}) == ["takes(e3) = yes (now no) would make it supported"]
+    assert "takes(d3) = no (now yes) would make it not supported" in texts(rules, {"takes": ["d3", "e3"]})
+
+
+DOSING = """input weight: number 1..200 unit "kg" input age: number 0..120 input ill: yes/no
+goal score = ill + (age >= 65)
+goal load: number unit "mg" = weight * 3
+goal build = weight / 2  term light = ramp(40, 20)  term heavy = ramp(20, 40)
+goal dose: number unit "mg" when ill
+first match rule small: if load <= 150 then dose = 2.5  otherwise dose = weight / 10 end"""
+
+
+@pytest.mark.parametrize(
+    ("goal", "expected"),
+    [
+        ("score", ["age at least 65 (now 50) would make it 2", "ill = no (now yes) would make it 0"]),
+        ("load", ["weight above 50 kg (now 40 kg) would make it above 150 mg"]),
+        (
+            "dose",
+            [
+                "weight above 50 kg (now 40 kg) would make it equal to weight / 10",
+                "ill = no (now yes) would make it not applicable",
+            ],
+        ),
+    ],
+)
+def test_numbers_from_formulas_and_goals_with_a_condition(goal, expected):
+    assert texts(DOSING, {"weight": 40, "age": 50, "ill": 1}, goal) == expected
+
+
+def test_a_formula_with_terms_changes_its_leading_term():
+    rules = DOSING + " goal g rule a: if build is light then g rule b: if build is heavy then not g"
+    assert texts(rules, {"weight": 40}, "build") == ["weight above 60 kg (now 40 kg) would make it mostly heavy"]

@@ -92,19 +92,22 @@ class Leader(Outcome):
 
 
 class LeadingTerm(Outcome):
-    """The term that a number's rules favour most."""
+    """The term that a number's rules favour most or, for a formula, that its value belongs to most."""
 
-    def __init__(self, evaluation: Evaluation, step: st.NumberGoal) -> None:
-        super().__init__(evaluation, step, [step.lanes[0], *step.aggregate.levels])
+    def __init__(self, evaluation: Evaluation, step: st.AtomStep, levels: Sequence[tuple[str, Slot]]) -> None:
+        super().__init__(evaluation, step, [step.lanes[0], *(level for _, level in levels)])
+        self._terms = [term for term, _ in levels]
 
     def _codes(self, rows: Any) -> Any:
         levels = rows[1:]
         best = levels.max(axis=0)
         is_tied = (levels >= best * (1 - TOLERANCE)).sum(axis=0) > 1
-        return np.select([np.isnan(rows[0]) | (best == 0), is_tied], [NOTHING, TIE], levels.argmax(axis=0))
+        return np.select([np.isnan(rows[0]), best == 0, is_tied], [NOTHING, -1, TIE], levels.argmax(axis=0))
 
     def _name(self, code: float, values: Sequence[float]) -> str:
-        return f"mostly {list(self.symbol.terms)[int(code)]}"
+        if code < 0:
+            return f"not {' or '.join(self._terms)}" if self.symbol.has_formula else "its default"
+        return f"mostly {self._terms[int(code)]}"
 
 
 class LeadingFormula(Outcome):
@@ -194,12 +197,17 @@ def outcome_of(evaluation: Evaluation, step: st.AtomStep) -> Outcome | None:
         return None
     symbol = evaluation.plan.model.symbols[step.atom.name]
     if isinstance(step, st.NumberGoal) and step.aggregate.levels:
-        return LeadingTerm(evaluation, step)
+        return LeadingTerm(evaluation, step, list(zip(symbol.terms, step.aggregate.levels, strict=True)))
     if isinstance(step, st.NumberGoal) and not symbol.combine and len(step.operands) > 1:
         return LeadingFormula(evaluation, step)
     if _is_stepwise(evaluation, step):
         return Value(evaluation, step)
     limits = list(_limits_on(evaluation, step))
+    terms = [(term, evaluation.plan.steps.get(step.atom._replace(value=term))) for term in symbol.terms]
+    if not limits and (read := [(term, found) for term, found in terms if found]):
+        outcome = LeadingTerm(evaluation, step, [(term, found.lanes[0]) for term, found in read])
+        outcome.roots += [found for _, found in read]
+        return outcome
     if not limits and isinstance(step, st.NumberGoal) and not (symbol.combine or symbol.has_formula) and step.operands:
         return LeadingFormula(evaluation, step)
     return Band(evaluation, step, limits) if limits or symbol.when else None

@@ -17,7 +17,9 @@ from ...inference.atoms import GroundAtom
 from ...inference.evaluation import Evaluation
 from ...language.types.value_type import Answer
 from ..lines import Explanation, Line
+from ..reasons.wording import title
 from .limits import Probe, Stretch, stretches
+from .newcomers import Newcomers
 from .outcomes import NOTHING, TIE, Outcome, outcome_of
 from .survey import Survey
 from .variations import Trial, Variations
@@ -89,11 +91,13 @@ class _Search:
         return sorted((x for x in others if x != self.answers[atom]), key=lambda x: self.size(((atom, x),)))
 
     def size(self, trial: Trial) -> float:
-        """A number's change counts by its part of the range. Any other counts 1, and supplying an unknown 2."""
+        """A number's change counts by its part of the range; a list's new name 1.5, an unknown 2, any other 1."""
         total = 0.0
         for atom, new in trial:
             if isinstance(old := self.answers[atom], float) and isinstance(new, float) and atom in self.scales:
                 total += abs(new - old) / self.scales[atom].width
+            elif old == 0 and self.symbols[atom.name].can_be_listed:
+                total += 1.5
             else:
                 total += 2.0 if old is None else 1.0
         return total
@@ -186,7 +190,7 @@ class _Search:
     def _phrase(self, atom: GroundAtom, new: Answer, stretch: Stretch | None) -> str:
         declared = self.symbols[atom.name].type
         change = stretch.text(self.scales[atom]) if stretch else f"= {declared.text(new)}"
-        return f"{atom} {change} (now {declared.text(self.answers[atom])})"
+        return f"{title(self.plan.model, atom)} {change} (now {declared.text(self.answers[atom])})"
 
 
 def _with(trial: Trial, place: int, answer: Answer) -> Trial:
@@ -194,16 +198,18 @@ def _with(trial: Trial, place: int, answer: Answer) -> Trial:
 
 
 def flippable(evaluation: Evaluation) -> list[str]:
-    """The goals that have a leading conclusion."""
-    return [str(goal) for goal, step in evaluation.plan.goals.items() if outcome_of(evaluation, step)]
+    """The goals that have a leading conclusion. Those that are formulas come last, since others rest on them."""
+    goals = [goal for goal, step in evaluation.plan.goals.items() if outcome_of(evaluation, step)]
+    return [str(goal) for goal in sorted(goals, key=lambda goal: evaluation.plan.model.symbols[goal.name].has_formula)]
 
 
-def flip(evaluation: Evaluation, goal: str | None) -> Flips:
+def flip(evaluation: Evaluation, goal: str | None, newcomers: Newcomers | None = None) -> Flips:
     if goal is None and (goal := next(iter(flippable(evaluation)), None)) is None:
         advice = "`what if` shows how a number moves"
         raise InputError("no goal has a leading conclusion to flip", advice, code="wrong-type")
     atom = evaluation.atom(goal).subject
-    if (outcome := outcome_of(*evaluation.locate(str(atom)))) is None:
+    newcomers = newcomers or Newcomers(evaluation)
+    if (outcome := outcome_of(*newcomers.holding_those_for(atom).locate(str(atom)))) is None:
         advice = "`what if` shows how it moves"
         raise InputError(f"`{atom}` has no leading conclusion to flip", advice, code="wrong-type")
     search = _Search(outcome)
@@ -216,9 +222,9 @@ def flip(evaluation: Evaluation, goal: str | None) -> Flips:
         trials += [trial for trial, code in zip(more, search.codes(more), strict=True) if code != NOTHING or not trials]
     flips = tuple(search.confirmed(search.with_limits(trials)))
     lines = [Line("", reason=found.text) for found in flips]
-    if cut_short := search.left_out or (search.thinned and not flips):
+    if cut_short := search.left_out or (bool(search.thinned or newcomers.absent) and not flips):
         missed = "there may be smaller changes" if flips else "it found no change, but there may be one"
         lines.append(Line("", reason=f"the search was cut short, with too many answers to try: {missed}"))
     none = Line("", reason="the search found no change of one or two answers that would alter that")
-    heading = Line(str(atom), reason=f" is {outcome.present()}", children=lines or [none])
+    heading = Line(title(evaluation.plan.model, atom), reason=f" is {outcome.present()}", children=lines or [none])
     return Flips([heading], str(atom), flips, cut_short)

@@ -15,6 +15,7 @@ from ..plots import plot
 from ..proof import Proof
 from ..reasons.findings import Answers
 from ..reasons.gathering import overview
+from ..reasons.overview import Overview
 from ..traces.document import rules_hash
 from ..why_not import Holders, blocker
 from .answers import answers_table, questions_table
@@ -37,8 +38,8 @@ def _evidence(explainer: Explainer, steps: Sequence[Step]) -> Table:
             share = f" ({shares[rule]:.0%} of its side)" if shares.get(rule, 1) < 1 else ""
             fired.setdefault(rule.firing.clause, {})[rule] = f"{concluded(rule)} → {explainer.figure(rule)}{share}"
     sizes: dict[Step, int] = {}
-    for step in steps:
-        sizes[step] = min(len(steps), 1 + sum(sizes.get(operand, len(steps)) for operand in step.operands))
+    for part in steps:
+        sizes[part] = min(len(steps), 1 + sum(sizes.get(operand, len(steps)) for operand in part.operands))
     is_walked = sum(max(map(sizes.__getitem__, rules)) for rules in fired.values()) <= _MOST_WALKED
     answers = Answers(explainer.evaluation)
     rows: list[tuple[str, ...]] = []
@@ -75,16 +76,21 @@ def _plots(explainer: Explainer, steps: Sequence[Step]) -> Iterator[Block]:
         yield f"{len(known) - _MOST_PLOTS:,} more numbers have terms; their memberships are in the proof."
 
 
-def _flips(evaluation: Evaluation) -> Iterator[Block]:
+def _flips(evaluation: Evaluation, summary: Overview) -> Iterator[Block]:
+    """The goals of the summary come first. One that does not apply is left out."""
+    from ..flips.newcomers import Newcomers
     from ..flips.search import flip, flippable
 
-    goals = flippable(evaluation)
+    shown, able = {found.result.goal for found in summary.conclusions}, flippable(evaluation)
+    goals = sorted((x for x in able if evaluation.applies(x) is not False), key=lambda goal: goal not in shown)
+    newcomers = Newcomers(evaluation)
     for goal in goals[:_MOST_FLIPPED]:
-        yield from flip(evaluation, goal).lines
+        yield from flip(evaluation, goal, newcomers).lines
     if len(goals) > _MOST_FLIPPED:
         yield f"Only the first {_MOST_FLIPPED} of {len(goals):,} goals were searched."
-    if others := [goal for goal in evaluation.goals if goal not in set(goals)]:
-        yield f"Not searched, for want of a leading conclusion to change: {listed(others, 12)}."
+    searched = set(able)
+    if others := [found.label for found in summary.conclusions if found.result.goal not in searched]:
+        yield f"Not searched: {listed(others, 12)}. A number that moves smoothly has no leading conclusion to change."
 
 
 def _section(heading: str, blocks: Sequence[Block], otherwise: str = "") -> Section:
@@ -101,7 +107,7 @@ def report(evaluation: Evaluation, about: Mapping[str, str] | None = None) -> Re
         _section("What each finding contributed", [*effects, *([_EFFECTS] if is_weighed else [])]),
     ]
     details = [
-        _section("What would change it", list(_flips(evaluation))),
+        _section("What would change it", list(_flips(evaluation, summary))),
         _section("Proof", [Explanation(Proof(explainer).trees(goals))] if goals else []),
         _section("Memberships and centroids", list(_plots(explainer, steps))),
         _section("Rules that fired", [_evidence(explainer, steps)], "No rule fired."),
