@@ -11,9 +11,10 @@ from .blocks import Block, Chart, Report, Table
 from .direction import left_to_right
 
 _BAR_LENGTH = 20
-# An underscore inside a word is plain already. The others start markup, a link, a mention or an emoji.
+# An underscore inside a word is plain already, as is the colon of a time.
+# The others start markup, a link, a mention or an emoji.
 _MARKUP = re.compile(
-    r"[\\`*\[\]<>|#&~$!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.|^[-+=]|^\d+[.)](?= )", re.IGNORECASE
+    r"[\\`*\[\]<>|#&~$!@]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)(?![0-5]\d\b)|(?<=www)\.|^[-+=]|^\d+[.)](?= )", re.IGNORECASE
 )
 
 
