@@ -13,7 +13,8 @@ from pathlib import Path
 from statistics import mean
 
 import hedgerow
-from hedgerow.inference.cases.case import Case, read_case
+from hedgerow.inference.cases.case import Case
+from hedgerow.inference.cases.reading import read_case
 from hedgerow.inference.consulting.relevance import Relevance
 from hedgerow.inference.planning import steps as st
 from hedgerow.inference.planning.steps import descend

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from .errors import Source
-from .inference.cases.case import read_case
+from .inference.cases.reading import read_case
 from .inference.engine import Engine
 from .inference.evaluation import Evaluation
 from .language.checking.checker import check

@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import Any, NoReturn
 
 from .errors import Source
-from .inference.cases.case import read_case
+from .inference.cases.reading import read_case
 from .inference.consulting.consultation import Consultation
 from .inference.engine import Engine
 from .language.checking.checker import check

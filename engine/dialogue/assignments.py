@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ..errors import InputError
-from ..inference.cases.case import find_input, listed_input
+from ..inference.cases.keys import find_input, listed_input
 from ..language.model import Model
 from ..language.syntax.words import BACKTICKED, STRING
 

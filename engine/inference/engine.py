@@ -13,9 +13,12 @@ from ..language.model import Model
 from ..language.syntax import tree as s
 from ..language.syntax.limits import MAX_INSTANCES
 from .atoms import GroundAtom, find_subject
-from .cases.case import Case, listed_input, read_case, with_today
+from .cases.case import Case
+from .cases.clock import with_today
 from .cases.entry import shortest_entry
+from .cases.keys import listed_input
 from .cases.layouts import Layout
+from .cases.reading import read_case
 from .cases.subjects import NO_OTHERS, Subjects, domains_to_name
 from .evaluation import Evaluation
 from .grounding.facts import Facts

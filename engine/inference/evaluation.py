@@ -12,7 +12,8 @@ from ..language.model import Domain, Model
 from ..language.syntax.words import fold
 from .advice import Recommendation, named_by, sentence_text
 from .atoms import GroundAtom, read_atom
-from .cases.case import Case, read_case
+from .cases.case import Case
+from .cases.reading import read_case
 from .cases.subjects import unrecognised
 from .planning import steps as st
 from .planning.plan import Plan

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..errors import InputError
-from ..inference.cases.case import input_named
+from ..inference.cases.keys import input_named
 from ..inference.columns.headers import column_advice, input_positions, loose
 from ..language.model import Model
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..errors import InputError, bad_table
 from ..inference.atoms import GroundAtom
-from ..inference.cases.case import input_named, read_case
+from ..inference.cases.keys import input_named
+from ..inference.cases.reading import read_case
 from ..inference.columns.apart import run_apart
 from ..inference.columns.arrow import input_cells
 from ..inference.columns.headers import column_advice, folded, unread_columns

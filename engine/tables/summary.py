@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inference.cases.case import read_case
+from ..inference.cases.reading import read_case
 from ..inference.columns.running import Faults
 from ..inference.consulting.relevance import Dependence, Relevance
 from ..phrases import listed, plural

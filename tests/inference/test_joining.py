@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 import hedgerow
-from hedgerow.inference.cases.case import read_case
+from hedgerow.inference.cases.reading import read_case
 from hedgerow.inference.joining.joined import Joined
 
 from . import generated

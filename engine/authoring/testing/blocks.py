@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ...errors import Diagnostic, InputError, Source, nearest, suggestion
-from ...inference.cases.case import read_case
+from ...inference.cases.reading import read_case
 from ...language.checking.expressions import Resolver
 from ...language.checking.scope import Scope
 from ...language.model import Model, Position, Symbol

@@ -5,7 +5,9 @@ from typing import Any
 
 from ...errors import InputError
 from ...inference.atoms import GroundAtom
-from ...inference.cases.case import Case, admit_constants, input_named
+from ...inference.cases.admitting import admit_constants
+from ...inference.cases.case import Case
+from ...inference.cases.keys import input_named
 from ...inference.cases.lists import is_list
 from ...inference.cases.subjects import NO_OTHERS
 from ...language.model import Model, Symbol

@@ -8,7 +8,7 @@ from ...errors import Advice, InputError, suggestion
 from ...language.model import Model
 from ...language.syntax.words import fold
 from ..atoms import GroundAtom
-from ..cases.case import find_input, input_named
+from ..cases.keys import find_input, input_named
 
 _SPACING = re.compile(r"[\s_.\-\u200b\ufeff]+")
 

@@ -12,7 +12,9 @@ from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
 from ...phrases import listed
 from ..atoms import GroundAtom
-from ..cases.case import admit_constants, input_named, listed_input, read_case
+from ..cases.admitting import admit_constants
+from ..cases.keys import input_named, listed_input
+from ..cases.reading import read_case
 from ..cases.subjects import Subjects, unrecognised
 from ..engine import Engine
 from .headers import column_advice, input_positions, unread_columns

@@ -10,8 +10,12 @@ from ...language.model import Domain, Symbol
 from ...language.syntax.words import fold
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom
-from ..cases.case import Case, admit_constants, in_one_zone, input_named, listed_input, read_case
+from ..cases.admitting import admit_constants
+from ..cases.case import Case
+from ..cases.clock import in_one_zone
+from ..cases.keys import input_named, listed_input
 from ..cases.lists import is_list, read_names
+from ..cases.reading import read_case
 from ..cases.subjects import NO_OTHERS
 from ..engine import Engine, ResultT
 from ..planning import steps as st

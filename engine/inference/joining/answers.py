@@ -9,7 +9,8 @@ from ...language.model import Domain, Model, Symbol
 from ...language.syntax.limits import MAX_INSTANCES
 from ...language.syntax.words import fold
 from ...language.types.value_type import Answer
-from ..cases.case import Case, admit_rows
+from ..cases.admitting import admit_rows
+from ..cases.case import Case
 from ..cases.subjects import Subjects
 from ..grounding.needs import is_listing
 from .relations import NotJoinable, Table, key_of, row_of

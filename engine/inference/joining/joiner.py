@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ...language.model import Domain
 from ...language.syntax.words import fold
 from ..atoms import GroundAtom
-from ..cases.case import Case, read_case
+from ..cases.case import Case
+from ..cases.reading import read_case
 from ..cases.subjects import Subjects
 from ..evaluation import Evaluation
 from ..grounding.instances import goal_atoms

@@ -1,0 +1,37 @@
+"""The times of a case: today's date, and one time zone for them all."""
+
+from ...errors import InputError
+from ...language.model import Model
+from ...language.types.date import Moment, common_offset, date_text, read_date
+from ...language.types.value_type import Answer
+from ..atoms import GroundAtom
+from .case import Case
+from .subjects import NO_OTHERS
+
+
+def with_today(model: Model, case: Case) -> Case:
+    """With the clock's answer to each `default today` that is left out. Rules themselves never read the clock."""
+    left = [x for x in model.clocked if GroundAtom(x.name) not in case.answers]
+    return case.with_answers({GroundAtom(x.name): x.read(x.default, typed=True) for x in left}) if left else case
+
+
+def in_one_zone(model: Model, case: Case) -> Case:
+    """With every time that has an offset from UTC on the clock of the latest, so that they compare as instants."""
+    if not model.has_dates:
+        return case
+    dates = {name: read_date(name) for d, name in case.subjects if d.dates and name not in (NO_OTHERS, d.unnamed)}
+    answered = {str(atom): answer for atom, answer in case.answers.items() if isinstance(answer, Moment)}
+    if (offset := common_offset(dates | answered)) is None:
+        return case
+    moved = {name: date_text(date.in_zone(offset)) for name, date in dates.items()}
+    answers: dict[GroundAtom, Answer] = {}
+    seen: set[tuple[object, ...]] = set()
+    for atom, answer in case.answers.items():
+        moment = atom.name, *(dates[word].in_zone(offset) if word in dates else word for word in atom.arguments)
+        if moment in seen:
+            raise InputError(f"`{atom}` is given twice, in two time zones", code="duplicate", input=str(atom))
+        seen.add(moment)
+        atom = atom._replace(arguments=tuple(moved.get(word, word) for word in atom.arguments))
+        answers[atom] = answer.in_zone(offset) if isinstance(answer, Moment) else answer
+    subjects = dict.fromkeys((domain, moved.get(name, name)) for domain, name in case.subjects)
+    return Case(answers, tuple(subjects), case.lists)
