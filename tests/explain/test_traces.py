@@ -106,7 +106,7 @@ def test_a_trace_holds_included_files(cli, folder):
         (lambda text: "", "damaged"),
         (lambda text: "[]", "not a Hedgerow trace"),
         (lambda text: "[" * 100_000, "nests too deeply"),
-        (lambda text: text.replace('"version": 2', '"version": 4'), "version 4 trace"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "version 4 trace"),
         (lambda text: text.replace('"steps"', '"stops"'), "steps"),
         (lambda text: text.replace('"operands": [0', '"operands": [9999'), "not there"),
     ],
