@@ -114,6 +114,10 @@ class Source:
         line = bisect_right(self._line_starts, at)
         return line, at - self._line_starts[line - 1] + 1
 
+    def start_of(self, line: int) -> int:
+        """The position at which a line begins."""
+        return self._line_starts[min(line, len(self._line_starts)) - 1]
+
     def diagnose(self, at: int, code: str, message: str, suggestion: str = "", severity: str = "error") -> Diagnostic:
         """A diagnostic that underlines the word at a position."""
         line, column = self.place(at)

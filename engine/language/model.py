@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from ..calculus.shapes import Shape
 from ..errors import InputError, Source
 from .syntax import tree as s
+from .syntax.table_text import TableText
 from .syntax.words import fold
 from .types import TYPES
 from .types.value_type import Answer, ValueType
@@ -160,6 +161,30 @@ class Clause:
 
 
 @dataclass(frozen=True, eq=False)
+class FactRows:
+    """The facts of one `fact … from`. Loading and joins read the rows; all else reads them as clauses."""
+
+    symbol: Symbol
+    rows: Mapping[tuple[tuple[str, ...], Any, float, str | None], int]
+    """Each fact's arguments, value (True for a yes/no), signed cf and reason, with its row of the table."""
+    constants: Sequence[tuple[str, ...]]
+    """Those of each argument, with those of the rows that state nothing."""
+    text: TableText
+
+    @cached_property
+    def clauses(self) -> tuple[Clause, ...]:
+        return tuple(self._clause(*fact, self.text.at(row)) for fact, row in self.rows.items())
+
+    def _clause(self, arguments: tuple[str, ...], value: Any, cf: float, because: str | None, at: int) -> Clause:
+        subject = s.Ref(self.symbol.name, tuple([s.Word(word, at=at) for word in arguments]), at=at)
+        word = s.Word(value, at=at) if self.symbol.values else None
+        formula = s.Number(value, at=at) if self.symbol.type.is_quantity else None
+        conclusions = (s.Conclusion(subject, word, formula, s.Number(abs(cf)), "not" if cf < 0 else "", at=at),)
+        written = s.Rule(None, None, conclusions, because, at=at)
+        return Clause("fact", written, self.text.source, None, conclusions, (), (), {}, True)
+
+
+@dataclass(frozen=True, eq=False)
 class DecisionList:
     """A `first match`. It is decided for each binding of its `subjects`, the variables that it concludes about."""
 
@@ -200,10 +225,12 @@ class Domain:
 class Model:
     title: str | None
     sources: tuple[Source, ...]
-    """The files, with the main one last."""
+    """The files, with the main one last. A rule file's tables of facts come just before it."""
     symbols: Mapping[str, Symbol]
     formulas: Mapping[str, Definition]
-    clauses: tuple[Clause, ...]
+    written: tuple[Clause, ...]
+    """The clauses of the rule files themselves."""
+    tables: tuple[FactRows, ...]
     lists: tuple[DecisionList, ...]
     cyclic: frozenset[tuple[Clause, str, str | None]]
     """The clauses that lead back to their own conclusion, each with that conclusion's name and value."""
@@ -224,6 +251,11 @@ class Model:
     """From `set source`."""
 
     @cached_property
+    def clauses(self) -> tuple[Clause, ...]:
+        """With one for each row of the `tables`, which takes time if there are many."""
+        return self.written + tuple(clause for table in self.tables for clause in table.clauses)
+
+    @cached_property
     def _folded(self) -> dict[str, Symbol]:
         return {fold(name): symbol for name, symbol in self.symbols.items()}
 
@@ -241,7 +273,7 @@ class Model:
     def advisers(self) -> dict[str, list[Clause]]:
         """The rules that give each piece of advice."""
         found: dict[str, list[Clause]] = {name: [] for name in self.advice}
-        for clause in self.clauses:
+        for clause in self.written:
             for name in {conclusion.subject.name for conclusion in clause.conclusions if conclusion.sentence}:
                 found[name].append(clause)
         return found

@@ -150,7 +150,7 @@ def check_claim(scope: Scope, model: Model | None, test: s.Test) -> Claim | None
         model,
         symbols={symbol.name: symbol for symbol in scope.symbols.values()},
         formulas={**model.formulas, **formulas},
-        clauses=(*model.clauses, rule),
+        written=(*model.written, rule),
         domains=domains,
         spellings=scope.spellings,
     )

@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
-from ...language.model import Clause, Model
+from ...language.model import Clause, FactRows, Model
 from ...language.syntax import tree as s
+from ...language.syntax.words import fold
 from ..atoms import Binding, GroundAtom, arguments_of, value_of
 from .needs import atom_of
 from .tabling import Row, Table, given_part
@@ -53,24 +55,31 @@ class Facts:
     """The facts of the names with arguments that nothing else concludes."""
 
     def __init__(self, model: Model) -> None:
-        self.model, self._facts = model, list[Clause]()
-        self.others = model.clauses
+        self.model, self._facts, self._rows = model, list[Clause](), list[FactRows]()
+        self.others = model.written
         """Every other clause."""
-        if model.domains:
-            ruled = {c.subject.name for clause in model.clauses if not _is_plain(clause) for c in clause.conclusions}
-            self._facts = [clause for clause in model.clauses if _is_plain(clause)]
+        if model.domains or model.tables:
+            ruled = {c.subject.name for clause in model.written if not _is_plain(clause) for c in clause.conclusions}
+            self._facts = [clause for clause in model.written if _is_plain(clause)]
             self._facts = [clause for clause in self._facts if clause.conclusions[0].subject.name not in ruled]
+            self._rows = [table for table in model.tables if table.symbol.name not in ruled]
             taken = set(self._facts)
-            self.others = tuple(clause for clause in model.clauses if clause not in taken)
+            self.others = tuple(clause for clause in model.written if clause not in taken)
+            self.others += tuple(clause for x in model.tables if x not in self._rows for clause in x.clauses)
 
     @cached_property
     def tables(self) -> dict[str, Table]:
         tables: dict[str, Table] = defaultdict(Table)
         for name, row in stated_by(self.model, self._facts):
             tables[name].rows[row] = None
+        for table in self._rows:
+            spelt = {value: (self.model.spellings[fold(value)],) for value in table.symbol.values}
+            rows = (row + spelt[value] if spelt else row for row, value, cf, _ in table.rows if cf >= 0)
+            tables[table.symbol.name].rows.update(dict.fromkeys(rows))
         return dict(tables)
 
     @cached_property
     def supports(self) -> Supports:
         unbound: Binding = {}
-        return add_supports(self.model, {}, (Instance(clause, unbound) for clause in self._facts))
+        clauses = chain(self._facts, *(table.clauses for table in self._rows))
+        return add_supports(self.model, {}, (Instance(clause, unbound) for clause in clauses))

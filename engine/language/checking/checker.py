@@ -1,16 +1,17 @@
 """From parsed files to a `Model`, or to a `RuleError` that holds every mistake in them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from types import MappingProxyType
 from typing import assert_never
 
 from ...calculus.shapes import Shape
 from ...errors import RuleError, Source
-from ..model import Clause, DecisionList, Definition, Domain, Model, Position, Symbol
+from ..model import Clause, DecisionList, Definition, Domain, FactRows, Model, Position, Symbol
 from ..syntax import tree as s
-from ..syntax.files import ParsedFile
+from ..syntax.files import ParsedFile, table_paths
 from ..syntax.limits import too_deep
 from ..syntax.words import fold
 from ..types.yes_no import YesNo
@@ -29,6 +30,7 @@ from .clauses import (
 from .cycles import find_cycles
 from .domains import DomainBuilder
 from .expressions import Resolver, TooDeep
+from .fact_tables import check_fact_table
 from .scope import Scope
 
 
@@ -83,6 +85,11 @@ def declare_names(scope: Scope, files: Sequence[ParsedFile]) -> None:
     dates.type_lets(scope, (node for file in files for node in file.statements if isinstance(node, s.Let)))
     # Concluding a yes/no declares it.
     for file in files:
+        for ref in (node.subject for node in file.statements if isinstance(node, s.FactTable)):
+            names = (x.name if isinstance(x, s.Variable) else f"x{i + 1}" for i, x in enumerate(ref.arguments))
+            symbol = Symbol(ref.name, "infer", YesNo.kind, file.source, ref.at, (tuple(map(s.Variable, names)),))
+            scope.symbols.setdefault(fold(ref.name), symbol)
+    for file in files:
         for conclusion in (conclusion for rule in _rules(file) for conclusion in rule.conclusions):
             ref, value = conclusion.subject, conclusion.value
             plain = not conclusion.formula and (
@@ -99,6 +106,7 @@ class _Body:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.clauses: list[Clause] = []
+        self.tables: list[FactRows] = []
         self.lists: list[DecisionList] = []
         self.formulas: dict[str, Definition] = {}
         self.domains = DomainBuilder()
@@ -110,7 +118,8 @@ class _Body:
         words = (word for symbol in scope.symbols.values() for word in symbol.patterns[0])
         self._has_series = any(isinstance(word, s.Variable) and word.type for word in words)
 
-    def add(self, statement: s.Statement) -> None:
+    def add(self, statement: s.Statement, tables: Mapping[str, Source]) -> None:
+        """`tables` holds those of the statement's file, by their paths as written."""
         try:
             match statement:
                 case s.Rule():
@@ -122,7 +131,7 @@ class _Body:
                 case s.Declaration():
                     self._declaration(statement)
                 case s.FactTable():
-                    pass
+                    self._table(statement, tables.get(statement.path))
                 case s.Term() | s.Hedge() | s.Setting():
                     pass  # `declare_names` has entered it
                 case s.Title() | s.Include() | s.Test() | s.Broken():
@@ -142,6 +151,18 @@ class _Body:
         self.clauses.append(clause := check_rule(scope, rule, resolver, label))
         self._note(resolver)
         return clause
+
+    def _table(self, node: s.FactTable, source: Source | None) -> None:
+        scope, resolver = self.scope, Resolver(self.scope)
+        if source is None:
+            scope.report(node.at, "include", f"the table {node.path} has not been read", "load the rules from a file")
+        elif symbol := resolver.symbol(node.subject):
+            node = replace(node, subject=resolver.subject(node.subject, symbol))
+            if table := check_fact_table(scope, node, symbol, source):
+                self.tables.append(table)
+                for index, constants in enumerate(table.constants):
+                    resolver.uses += [(s.Word(word, at=node.at), (symbol.name, index)) for word in constants]
+                self._note(resolver)
 
     def _declaration(self, node: s.Declaration) -> None:
         """A formula is the goal's one fact, and a `when` is the one rule for whether it applies."""
@@ -218,6 +239,9 @@ class _Body:
             for conclusion in clause.conclusions:
                 if (symbol := self.scope.symbols[fold(conclusion.subject.name)]).type.is_quantity:
                     concluded[symbol].append((clause, conclusion))
+        for table in (table for table in self.tables if table.symbol.type.is_quantity):
+            if table.symbol in concluded or sum(other.symbol is table.symbol for other in self.tables) > 1:
+                concluded[table.symbol] += [(clause, clause.conclusions[0]) for clause in table.clauses]
         for symbol, pairs in concluded.items():
             homes = {list_of.get(clause) for clause, _ in pairs}
             check_number_goal(self.scope, symbol, pairs, one_list=len(homes) == 1 and None not in homes)
@@ -249,14 +273,16 @@ def check(files: Sequence[ParsedFile]) -> Model:
     scope = Scope(files[-1].source)
     declare_names(scope, files)
     body = _Body(scope)
-    for file in files:
-        scope.source = file.source
+    for index, file in enumerate(files):
+        scope.source, paths = file.source, table_paths(file)
+        tables = dict(zip(paths, (x.source for x in files[max(0, index - len(paths)) : index]), strict=False))
         check_scale(scope, list(_rules(file)))
         for statement in file.statements:
-            body.add(statement)
+            body.add(statement, tables)
     body.check_number_goals()
     domains = body.check_domains()
-    cyclic = find_cycles(scope, body.clauses, body.lists, body.formulas)
+    opposed = (x.clauses for x in body.tables if any(cf < 0 for _, _, cf, _ in x.rows))
+    cyclic = find_cycles(scope, [*body.clauses, *chain.from_iterable(opposed)], body.lists, body.formulas)
     if problems := [problem for file in files for problem in file.problems] + scope.problems:
         order = {file.source.file: index for index, file in enumerate(files)}
         raise RuleError(sorted(set(problems), key=lambda p: (order[p.file], p.line, p.column, p.message)))
@@ -266,7 +292,8 @@ def check(files: Sequence[ParsedFile]) -> Model:
         sources=tuple(file.source for file in files),
         symbols=MappingProxyType({symbol.name: symbol for symbol in scope.symbols.values()}),
         formulas=body.formulas,
-        clauses=tuple(body.clauses),
+        written=tuple(body.clauses),
+        tables=tuple(body.tables),
         lists=tuple(body.lists),
         cyclic=cyclic,
         domains=domains,

@@ -114,6 +114,10 @@ class ValueType(ABC):
         """An answer as a person would type it."""
         return "unknown" if answer is None else self._known_text(answer)
 
+    def conversion(self, answer: Answer) -> str | None:
+        """If an answer was given in another unit, how it was read: `121 lb = 54.8847 kg`."""
+        return None
+
     def spread(self, answer: Answer) -> list[float]:
         """An answer as `width` inputs of a program. Unknown is NaN."""
         return [answer if isinstance(answer, float) else math.nan] * self.width

@@ -32,4 +32,4 @@ class WholeNumber(Numeric):
         number = super()._read_known(value, typed)
         if abs(number - (whole := float(round(number)))) > TOLERANCE * min(max(1.0, abs(number)), 1e6):
             raise InputError(f"{number_text(number)} is not a whole number", code="bad-answer")
-        return whole
+        return number if number == whole else whole

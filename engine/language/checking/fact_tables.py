@@ -1,0 +1,141 @@
+"""Checking `fact NAME(…) from "table.csv"`. Each distinct cell is read once, and a row becomes no object of its own."""
+
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from typing import Any, TypeVar
+
+from ...errors import InputError, RuleError, Source
+from ...phrases import plural
+from ..model import FactRows, Symbol
+from ..syntax import tree as s
+from ..syntax.limits import MAX_INSTANCES
+from ..syntax.table_text import TableText, column_key
+from ..types.spellings import TRUTHS, UNKNOWN_WORDS, parse_number, shown
+from .scope import Scope
+
+_Read = TypeVar("_Read")
+_LIKE_CF = "certainty", "certainty_factor", "confidence", "cf_%", "cf%", "cf_(%)"
+
+
+class _Columns:
+    """The rows of a table that are neither blank nor its header again."""
+
+    def __init__(self, table: TableText) -> None:
+        self.table = table
+        self.kept = [index for index, row in enumerate(table.rows) if row != table.header and "".join(row).strip()]
+        self._rows = table.rows if len(self.kept) == len(table.rows) else [table.rows[index] for index in self.kept]
+
+    def cells(self, name: str) -> list[str] | None:
+        return None if (place := self.table.place(name)) is None else [row[place] for row in self._rows]
+
+    def read(self, name: str, read: Callable[[str], _Read]) -> list[_Read] | None:
+        if (cells := self.cells(name)) is None:
+            return None
+        values = {}
+        for cell in dict.fromkeys(cells):
+            try:
+                values[cell] = read(cell.strip())
+            except InputError as error:
+                raise self.fault(cells.index(cell), f"`{name}`: {error.message}", error.advice) from None
+        return list(map(values.__getitem__, cells))
+
+    def fault(self, index: int, message: str, advice: str) -> RuleError:
+        return RuleError([self.table.fault(self.kept[index], message, advice)])
+
+
+def _constant(scope: Scope, cell: str) -> str:
+    if cell.lower() in UNKNOWN_WORDS and cell != "Na":  # which is sodium
+        raise InputError(f"{shown(cell) if cell else 'an empty cell'} is not a name", "fill it in, or remove the row")
+    if ";" in cell or "\n" in cell:
+        raise InputError(f"{shown(cell)} looks like several names", "give each a row of its own")
+    return scope.constant(cell, 0)
+
+
+def _truth(symbol: Symbol, cell: str) -> bool:
+    """Facts are closed-world, so a cell that says neither yes nor no would be taken for no."""
+    if (truth := (TRUTHS | {"1": True, "0": False}).get(cell.lower())) is None:
+        advice = f"if it is a number, declare `infer {symbol.name}(…): number`; a degree goes in a column `cf`"
+        raise InputError(f"{shown(cell) if cell else 'an empty cell'} is not yes or no", advice)
+    return truth
+
+
+def _value(symbol: Symbol, cell: str) -> float | str | None:
+    answer = symbol.type.read(cell)
+    if isinstance(answer, tuple) and symbol.type.as_default(answer) is None:
+        raise InputError(f"{shown(cell)} is not one value", "give each a row of its own, with its degree under `cf`")
+    return answer[0][0] if isinstance(answer, tuple) else answer
+
+
+def _factors(columns: _Columns) -> list[float] | None:
+    """An empty cell is 1, as a fact with no `cf` is."""
+    bare: dict[bool, str] = {}
+
+    def factor(cell: str) -> float:
+        number = parse_number(cell.removesuffix("%")) if cell else 1.0
+        is_percent = cell.endswith("%")
+        if number is None or abs(number) > 100 or (1 < abs(number) < 2 and not is_percent):
+            raise InputError(f"{shown(cell)} is out of range", "write a fraction from -1 to 1, or a percentage")
+        if cell and number and not is_percent:
+            bare.setdefault(abs(number) > 1, cell)
+        if len(bare) > 1:
+            raise InputError(f"{' and '.join(bare.values())} are on different scales", "write % after a percentage")
+        return number / 100 if is_percent or abs(number) > 1 else number
+
+    for name in columns.table.header if columns.table.place("cf") is None else ():
+        if column_key(name) in _LIKE_CF:
+            message, advice = f"the column `{name}` would not be read", "call it `cf`, or else something unlike that"
+            raise RuleError([columns.table.fault(-1, message, advice)])
+    return columns.read("cf", factor)
+
+
+def _rows(scope: Scope, node: s.FactTable, symbol: Symbol, source: Source) -> FactRows:
+    names = [word.name for word in node.subject.arguments if isinstance(word, s.Variable)]
+    is_argument = column_key(symbol.name) in map(column_key, names)
+    if is_argument and not symbol.type.is_condition:
+        message = f"the column `{symbol.name}` holds the value, so no argument can have that name"
+        raise RuleError([scope.source.diagnose(node.subject.at, "duplicate", message, "rename the variable")])
+    columns = _Columns(TableText(source, names if symbol.type.is_condition else [*names, symbol.name]))
+    if not 0 < (count := len(columns.kept)) <= MAX_INSTANCES:
+        message = f"the table has {plural(count, 'row')}, and may have from 1 to {MAX_INSTANCES:,}"
+        raise RuleError([source.diagnose(0, "limit" if count else "bad-table", message)])
+    arguments = [
+        columns.read(word.name, lambda cell: _constant(scope, cell)) or []
+        if isinstance(word, s.Variable)
+        else [word.text] * count
+        for word in node.subject.arguments
+        if isinstance(word, s.Word | s.Variable)
+    ]
+    read = _truth if symbol.type.is_condition else _value
+    values = None if is_argument else columns.read(symbol.name, lambda cell: read(symbol, cell))
+    factors, reasons = _factors(columns), columns.read("because", lambda cell: cell or node.because)
+    if factors and symbol.type.is_quantity and min(factors) < 0:
+        raise columns.fault(factors.index(min(factors)), "there is no evidence against a number", "remove the row")
+    fields: list[Any] = [values or repeat(True), factors or repeat(1.0), reasons or repeat(node.because)]
+    facts = zip(zip(*arguments, strict=True) if arguments else repeat((), count), *fields, strict=False)
+    rows = dict(zip(facts, columns.kept, strict=True))  # a row that is repeated counts once
+    if values:
+        rows = {fact: row for fact, row in rows.items() if fact[1] is not None and fact[1] is not False}
+    if symbol.type.is_quantity and not symbol.combine:
+        _refuse_rivals(symbol, rows, columns.table)
+    return FactRows(symbol, rows, [tuple(dict.fromkeys(column)) for column in arguments], columns.table)
+
+
+def _refuse_rivals(symbol: Symbol, rows: dict[Any, int], table: TableText) -> None:
+    first: dict[Sequence[str], float] = {}
+    for (arguments, value, _, _), row in rows.items():
+        if first.setdefault(arguments, value) != value:
+            message = f"an earlier row gives `{symbol.name}({', '.join(arguments)})` another value"
+            raise RuleError([table.fault(row, message, "remove one, or declare it with `combine`")])
+
+
+def check_fact_table(scope: Scope, node: s.FactTable, symbol: Symbol, source: Source) -> FactRows | None:
+    """`node.subject` has been resolved."""
+    if symbol.role not in ("goal", "infer") or symbol.has_formula:
+        message = f"`{symbol.name}` is not concluded by rules, so it has no facts"
+        scope.report(node.subject.at, "wrong-type", message, "declare it with `infer`")
+        return None
+    try:
+        return _rows(scope, node, symbol, source)
+    except RuleError as error:
+        scope.problems += error.diagnostics
+        return None
