@@ -8,6 +8,9 @@ from ..errors import InputError, suggestion
 from ..explain import progress
 from ..explain.conclusions import compare
 from ..explain.explainer import Explainer
+from ..explain.reasons.contrast import contrast
+from ..explain.reasons.gathering import overview
+from ..explain.reasons.summary import summary
 from ..explain.why_not import standing
 from ..inference.consulting.consultation import Consultation
 from ..language.model import Clause
@@ -24,12 +27,36 @@ from .state import SessionState
 PROOF_DEPTH = 2
 """How many levels of statements a proof shows before it folds."""
 _MOST_COMPLETIONS = 200
+_NOT = re.compile(r",?\s(?:and\s|but\s)?not\s+", re.IGNORECASE)
 
 
-def _why(session: SessionState, _: str) -> Iterable[Event]:
-    if session.question is None:
+def _why(session: SessionState, rest: str) -> Iterable[Event]:
+    if rest:
+        yield from _why_this(session, rest)
+    elif session.question is None:
         raise InputError("nothing is being asked", "`how` explains a conclusion", code="bad-command")
-    yield LineTree(progress.why(session.question, session.result).lines)
+    else:
+        yield LineTree(progress.why(session.question, session.result).lines)
+
+
+def _why_this(session: SessionState, rest: str) -> Iterable[Event]:
+    """`why A not B`. `why A` is `how A`, and `why x is not a` is `why not x is a`."""
+    first, *others = [rest] if session.book.model.find(rest) else _NOT.split(rest, maxsplit=1)
+    if not others:
+        return _how(session, rest)
+    if fold(first).endswith(" is"):
+        return _why_not(session, f"{first} {others[0]}")
+    return [LineTree(contrast(session.result, first, others[0]).lines)]
+
+
+def _next(session: SessionState, _: str) -> Iterable[Event]:
+    found = overview(session.result)
+    lines = [f"{alert.heading}: {alert.text}" for alert in found.alerts if alert.kind == "ask"]
+    return map(Notice, [*lines, *map(str, found.next)] or ["No missing answer could change a conclusion."])
+
+
+def _summary(session: SessionState, _: str) -> Iterable[Event]:
+    return map(Notice, summary(overview(session.result)).split("\n"))
 
 
 def _how(session: SessionState, rest: str) -> Iterable[Event]:
@@ -189,16 +216,19 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
-    "why": Command(_why, "", "", "the chain of rules from this question up to its goal"),
+    "why": Command(_why, "", "[A not B]", "why this is asked; or what puts A ahead of B", _statements),
     "how": Command(_how, "", "[STATEMENT] [all]", "the proof; `all` opens what is folded", _statements),
     "why not": Command(_why_not, "STATEMENT", "", "what blocked each rule that could conclude it", _statements),
     "what if": Command(_what_if, "INPUT = ANSWER, …", "", "conclusions before and after; nothing is changed", _inputs),
     "flip": Command(_flip, "", "[GOAL]", "the least change that alters the conclusion", lambda s: s.result.goals),
     "plot": Command(_plot, "", "[NAME]", "a number's terms, with its value marked", _plotted),
     "rule": Command(_rule, "NAME", "", "a rule's text, and how it stands", _named_rules),
+    "next": Command(_next, "", "", "what to find out next"),
+    "summary": Command(_summary, "", "", "the advice, the conclusions and their reasons, in a few sentences"),
     "facts": Command(_facts, "", "", "the answers, and what has been concluded"),
     "change": Command(_change, "INPUT", "[= ANSWER]", "answer again", _inputs),
     "undo": Command(_undo, "", "", "take back the last answer"),
+    "back": Command(_undo, "", "", ""),
     "restart": Command(_restart, "", "", "forget every answer"),
     "prove": Command(_prove, "STATEMENT", "", "ask only what bears on it, then go on", _statements),
     "reload": Command(reload, "", "", "read the rule file again, keeping the answers that fit", uses_files=True),

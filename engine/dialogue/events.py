@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, is_dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from ..errors import Diagnostic
     from ..explain.conclusions import Change, Grade
     from ..explain.lines import Line
     from ..explain.plots import Plot
+    from ..explain.reasons.overview import Alert, Conclusion, Overview
 
 Role: TypeAlias = Literal["plain", "title", "heading", "hint", "warning", "doubt", "understood", "settled", "review"]
 """A `doubt` is a lesser warning about what went just before. `understood` says how an answer was read."""
@@ -39,21 +40,28 @@ class Ask:
     """What an empty answer means otherwise. With neither, it is refused."""
 
 
-@dataclass(frozen=True)
-class Standing:
-    """How a goal stands, or one ranked value of a choice. `certainty` and `could_be` are the grade in words."""
+class Standing(NamedTuple):
+    """A certainty to draw as a bar. `certainty` and `could_be` are the grade in words."""
 
-    goal: str
-    verdict: str
-    settled: bool
-    grade: Grade | None
+    value: str
+    """One of a choice's values. It is empty for any other goal."""
+    grade: Grade
     certainty: str
     could_be: str
 
 
 @dataclass(frozen=True)
 class Conclusions:
-    rows: Sequence[Standing]
+    overview: Overview
+    standings: Mapping[str, Sequence[Standing]]
+    """By goal, what its headline does not say: a choice's ranked values, or how far a certainty could move."""
+
+
+@dataclass(frozen=True)
+class Alerts:
+    """Urgent advice that the latest answer has brought."""
+
+    alerts: Sequence[Alert]
 
 
 @dataclass(frozen=True)
@@ -106,13 +114,41 @@ class RuleFaults:
 
 
 Event: TypeAlias = (
-    Notice | Ask | Conclusions | Changes | Listing | LineTree | Terms | RuleText | Help | Fault | RuleFaults
+    Notice | Ask | Alerts | Conclusions | Changes | Listing | LineTree | Terms | RuleText | Help | Fault | RuleFaults
 )
 
 
 def as_json(event: Event) -> dict[str, Any]:
     """An event as a document for `json.dump`: its fields, and the name of its class under `event`."""
-    return {"event": type(event).__name__, **_plain(event)}
+    return {"event": type(event).__name__, **_plain(_worded(event) if isinstance(event, Conclusions) else event)}
+
+
+def _worded(event: Conclusions) -> dict[str, Any]:
+    """An overview with the wording that its properties give, so that no front end need repeat them."""
+    overview = event.overview
+
+    def worded(conclusion: Conclusion) -> dict[str, Any]:
+        goal = conclusion.result
+        return {
+            "goal": goal.goal,
+            "label": conclusion.label,
+            "statement": conclusion.statement,
+            "outcome": conclusion.outcome,
+            "settled": goal.settled,
+            "grade": conclusion.grade,
+            "rows": conclusion.rows(),
+            "findings": [{"input": x.input, "text": x.text, "effect": x.effect} for x in conclusion.findings],
+            "standings": event.standings.get(goal.goal, ()),
+        }
+
+    return {
+        "alerts": [{"kind": x.kind, "heading": x.heading, "text": x.text} for x in overview.alerts],
+        "advice": overview.advice,
+        "conclusions": [worded(conclusion) for conclusion in overview.conclusions],
+        "others": overview.others,
+        "next": [{"inputs": step.inputs, "decisive": step.decisive, "text": str(step)} for step in overview.next],
+        "notes": overview.notes,
+    }
 
 
 def _plain(value: Any) -> Any:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 from typing import assert_never
 
 from rich.cells import cell_len
@@ -14,6 +13,7 @@ from ...dialogue import events as ev
 from ...errors import printable
 from ...explain.conclusions import Grade
 from ...explain.lines import Line, one_line, rows
+from ...explain.reasons.overview import Alert
 from .console import console
 
 _STYLES = {"guide": "dim", "label": "none", "figure": "bold cyan", "reason": "none", "mark": "yellow", "note": "italic"}
@@ -28,6 +28,7 @@ _NOTICE_STYLES: dict[ev.Role, str] = {
     "review": "dim",
 }
 _BAR = 10
+_HEADING = 10
 _WIDE = 72
 _NARROWEST = 24
 _UNWRAPPED = 1000
@@ -59,9 +60,10 @@ class Screen:
                     self.say()
                     self.say(event.text, "bold")
                     self.say(f"  {_hint(event)}", "dim")
-                case ev.Conclusions(standings):
-                    body = _conclusion_rows(standings, _BAR if self.console.width >= _WIDE else _BAR // 2)
-                    self._table(("Goal", "Conclusion", "Certainty", "Could be"), body, whole="Certainty")
+                case ev.Alerts(alerts):
+                    self._alerts(alerts)
+                case ev.Conclusions():
+                    self._overview(event)
                 case ev.Changes(changes):
                     changed = [(c.goal, c.before, Text(one_line(c.after), "bold cyan")) for c in changes]
                     self._table(("Goal", "Before", "After"), changed)
@@ -86,6 +88,34 @@ class Screen:
                     self._say_lines("\n".join(map(str, diagnostics)), "red")
                 case _:
                     assert_never(event)
+
+    def _beside(self, lead: Text, text: str | Text, style: str = "") -> None:
+        """A text that is too long goes on under its own start."""
+        whole = Text(one_line(text), style) if isinstance(text, str) else text
+        for place, part in enumerate(whole.wrap(self.console, max(self.console.width - lead.cell_len, _NARROWEST))):
+            part.rstrip()
+            self.console.print(Text.assemble(" " * lead.cell_len if place else lead, part))
+
+    def _alerts(self, alerts: Iterable[Alert]) -> None:
+        for alert in alerts:
+            style = "bold red" if alert.kind == "urgent" else "bold yellow"
+            self._beside(Text(f"{alert.heading}: ", style), alert.text, style)
+
+    def _overview(self, event: ev.Conclusions) -> None:
+        overview = event.overview
+        self._alerts(overview.alerts)
+        for text in overview.advice:
+            self._beside(Text("Advice: ", "bold"), text, "bold")
+        for conclusion in overview.conclusions:
+            outcome = one_line(conclusion.outcome), "" if conclusion.result.settled else "yellow"
+            self.say(Text.assemble((one_line(conclusion.label), "bold"), ": ", outcome))
+            bars = _bars(event.standings[conclusion.result.goal], _BAR if self.console.width >= _WIDE else _BAR // 2)
+            for heading, shown in (*conclusion.rows(), *bars):
+                self._beside(Text(f"  {heading:<{_HEADING}} ", "dim"), shown)
+        for heading, text in (*overview.others, *(("Next", str(step)) for step in overview.next)):
+            self._beside(Text(f"{heading}: ", "bold"), text)
+        for heading, text in overview.notes:
+            self._beside(Text(f"{heading}: ", "dim"), text, "dim")
 
     def _say_lines(self, text: str, style: str = "") -> None:
         for line in text.split("\n"):
@@ -118,13 +148,13 @@ class Screen:
             segments.append(Segment.line())
         self.console.print(Segments(segments), crop=False)
 
-    def _table(self, headings: Sequence[str], body: Iterable[Sequence[str | Text]], whole: str = "") -> None:
-        """Empty columns are left out. The column headed `whole` is never wrapped."""
+    def _table(self, headings: Sequence[str], body: Iterable[Sequence[str | Text]]) -> None:
+        """Empty columns are left out."""
         from rich.table import Column, Table
 
         cells = [[Text(one_line(cell)) if isinstance(cell, str) else cell for cell in row] for row in body]
         used = [index for index in range(len(headings)) if any(row[index] for row in cells)]
-        columns = (Column(headings[i], overflow="fold", no_wrap=headings[i] == whole != "") for i in used)
+        columns = (Column(headings[i], overflow="fold") for i in used)
         gap = 0, 1 + (self.console.width >= _WIDE), 0, 0
         table = Table(*columns, box=None, padding=gap, pad_edge=False, header_style="dim")
         for row in cells:
@@ -160,14 +190,8 @@ def _bar(grade: Grade, figure: str, cells: int) -> Text:
     return Text.assemble(("█" * solid, colour), (rest, "dim"), f" {figure}" if figure else "")
 
 
-def _conclusion_rows(standings: Sequence[ev.Standing], cells: int) -> Iterator[tuple[str | Text, ...]]:
-    """Only the first row of a goal names it."""
-    for goal, group in groupby(standings, lambda row: row.goal):
-        for place, row in enumerate(group):
-            verdict = Text(one_line(row.verdict), "" if place else "bold" if row.settled else "yellow")
-            yield (
-                "" if place else goal,
-                verdict,
-                _bar(row.grade, row.certainty, cells) if row.grade else "",
-                row.could_be,
-            )
+def _bars(standings: Sequence[ev.Standing], cells: int) -> Iterator[tuple[str, Text]]:
+    """Only the first row has a heading."""
+    for place, (value, grade, certainty, could_be) in enumerate(standings):
+        words = ", ".join(filter(None, [f"{certainty} {one_line(value)}".rstrip(), could_be]))
+        yield "" if place else "Certainty", _bar(grade, words, cells)
