@@ -92,3 +92,14 @@ def test_the_report_has_the_version_the_help_and_each_list_as_one_answer(trace):
     report = hedgerow.replay("t.json").markdown()
     assert all(part in report for part in ("**rules version:** 2b", "A made-up leaflet", "As on the passport."))
     assert " | alpha; beta |" in report
+
+
+def test_a_goal_about_many_subjects_has_no_line_for_those_that_are_not_listed(folder):
+    facts = " ".join(f"fact clash(d{i}, e{i})" for i in range(400))
+    rules = f"input takes(?d): yes/no default no goal stop(?d) {facts} "
+    rules += "rule r: if takes(?a) and takes(?b) and clash(?a, ?b) then stop(?a)"
+    hedgerow.loads(rules).run({"takes": ["d1", "e1"]}).save("t.json")
+    replayed = hedgerow.replay("t.json")
+    assert ([goal["goal"] for goal in replayed.trace["goals"]], replayed.differences) == (["stop(d1)"], ())
+    newer = hedgerow.loads(rules + " fact clash(e1, d1)")
+    assert hedgerow.replay("t.json", newer).differences == ("`stop(e1)` is a new goal, and is 1.0",)

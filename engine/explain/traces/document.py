@@ -75,13 +75,19 @@ def _goal(evaluation: Evaluation, goal: str, step: st.AtomStep, ids: Mapping[Ste
 
 
 def _advice(evaluation: Evaluation, ids: Mapping[Step, int]) -> list[dict[str, Any]]:
-    steps = {str(atom): ids[step] for atom, step in evaluation.plan.advice.items()}
+    steps = {str(atom): ids[step] for atom, step in evaluation.plan.advice.items() if step in ids}
     return [{**asdict(given), "step": steps[given.statement]} for given in evaluation.advice()]
 
 
-def record(evaluation: Evaluation, about: About | None = None) -> Trace:
+def _is_silent(step: Step) -> bool:
+    """Whether it is a yes/no about a subject that no rule can reach, such as a drug that is not on the case's list."""
+    return isinstance(step, st.Belief) and bool(step.atom.arguments) and not step.operands
+
+
+def record(evaluation: Evaluation, about: About | None = None, every_goal: bool = False) -> Trace:
+    """Releases before version 3 listed `every_goal`, so their traces are compared with one that does."""
     plan, model = evaluation.plan, evaluation.plan.model
-    steps = list(descend(plan.roots(evaluation.values)))
+    steps = list(descend(root for root in plan.roots(evaluation.values) if every_goal or not _is_silent(root)))
     ids = {step: index for index, step in enumerate(steps)}
     files = {id(source): index for index, source in enumerate(model.sources)}
     trace = {
@@ -99,7 +105,7 @@ def record(evaluation: Evaluation, about: About | None = None) -> Trace:
         **record_case(model, evaluation.case),
         "finished": evaluation.defaults,
         **({"advice": _advice(evaluation, ids)} if model.advice else {}),
-        "goals": [_goal(evaluation, str(goal), step, ids) for goal, step in plan.goals.items()],
+        "goals": [_goal(evaluation, str(goal), step, ids) for goal, step in plan.goals.items() if step in ids],
         "steps": [_step(evaluation, step, ids, files) for step in steps],
     }
     return trace | {"checksum": checksum(trace)}
