@@ -73,6 +73,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if (seed := seed_of(self.random_state)) < 0:
             raise bad_option(f"a seed is 0 or more, not {seed}")
         heading, examples = heading or Heading(), examples.crisp()
+        labelled = (replace(feature, label=heading.wording(feature.name).label) for feature in examples.features)
+        examples = replace(examples, features=tuple(labelled))
         draft = self._learn(examples, np.random.default_rng(seed), progress)
         self.rules_ = export(draft, examples, replace(heading, command=heading.command or call_of(self, seed)), seed)
         self.classes_ = examples.originals

@@ -38,6 +38,8 @@ class Draft:
     """What the engine would make of some rows of features, as rows × classes. It spares a fit the planning."""
     remarks: Mapping[str, str] = field(default_factory=dict)
     """Comments to stand above inputs, by the name of their feature."""
+    exclusive: bool = False
+    """Whether evidence for one class counts against the others."""
 
     @cached_property
     def names(self) -> set[str]:
@@ -52,6 +54,10 @@ class Wording(NamedTuple):
     unit: str = ""
     range: tuple[float, float] | None = None
     cost: float | None = None
+    label: str = ""
+    help: str = ""
+    whole: bool | None = None
+    """Whether a number refuses fractions. If None, a grade does."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,9 @@ class Heading:
     wordings: Mapping[str, Wording] = field(default_factory=dict)
     """By folded column name."""
 
+    def wording(self, name: str) -> Wording:
+        return self.wordings.get(fold(name), Wording())
+
 
 def export(draft: Draft, examples: Examples, heading: Heading, seed: int) -> str:
     """The text of the rule file. It declares only the inputs that its rules read."""
@@ -74,9 +83,10 @@ def export(draft: Draft, examples: Examples, heading: Heading, seed: int) -> str
     inputs: list[s.Statement | str] = []
     for feature in features:
         inputs += filter(None, [draft.remarks.get(feature.name)])
-        inputs.append(declare_input(feature, heading.wordings.get(fold(feature.name), Wording())))
+        inputs.append(declare_input(feature, heading.wording(feature.name)))
         inputs += draft.terms.get(feature.name, ())
-    goal = choice_goal(examples.goal, examples.classes)
+    exclusive = [s.Option("exclusive")] if draft.exclusive else []
+    goal = choice_goal(examples.goal, examples.classes, *exclusive)
     title = s.Title(heading.title or f"{examples.goal}, learned from {len(examples.labels)} rows")
     sections: list[Sequence[s.Statement | str]] = [[*_header(draft, examples, heading, seed), title], inputs, [goal]]
     sections += draft.sections

@@ -40,6 +40,12 @@ class Feature:
     name: str
     type: ValueType
     cells: Floats = field(default_factory=lambda: np.empty(0))
+    label: str = ""
+
+    @property
+    def words(self) -> str:
+        """What a sentence calls it."""
+        return self.label or self.name.replace("_", " ")
 
     @property
     def known(self) -> Floats:

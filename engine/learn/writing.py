@@ -1,5 +1,6 @@
 """Pieces of syntax that every learner writes."""
 
+from collections import Counter
 from collections.abc import Container, Sequence
 from typing import Literal
 
@@ -12,6 +13,19 @@ def spare(name: str, taken: Container[str]) -> str:
     while fold(name) in taken:
         name += "_"
     return name
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """The names made distinct: those that repeat end in _1, _2 and so on."""
+    uses, taken, distinct = Counter(map(fold, names)), set(map(fold, names)), []
+    seen = Counter[str]()
+    for name in names:
+        if uses[folded := fold(name)] > 1:
+            seen[folded] += 1
+            name = spare(f"{name}_{seen[folded]}", taken)
+            taken.add(fold(name))
+        distinct.append(name)
+    return distinct
 
 
 def joined(operator: Literal["and", "or"], operands: Sequence[s.Expression]) -> s.Expression:

@@ -18,6 +18,7 @@ from .blurring import blurred
 from .covers import Covers, Scales
 from .drafts import list_draft, votes_draft
 from .factors import certainty_factors
+from .findings import Census
 from .ordering import LONGEST, Lists, evolve_list
 from .pool import evolve_pool
 from .premises import Candidate
@@ -128,7 +129,8 @@ class EvoCClassifier(RuleClassifier):
         breeder = Breeder(scales, telling_conditions(scales, lessons), generator)
         most = int(self.max_conditions or CONDITIONS_PER_CLASS[self.form] * (len(examples.classes) - 1))
         search = _Evolution(lessons, breeder, most, int(self.effort), generator, progress)
-        draft = search.decision_list(examples, not self.teacher) if self.form == "list" else search.votes(examples)
+        census = Census(examples, taught=bool(self.teacher))
+        draft = search.decision_list(census) if self.form == "list" else search.votes(census)
         if self.teacher:
             return replace(draft, method=f"{draft.method} to explain the answers of a neural network that learned")
         return draft
@@ -156,18 +158,18 @@ class _Evolution(NamedTuple):
     def _second_phase(self, stage: str) -> Callable[[float], None]:
         return lambda share: self.progress(stage, _POOL_SHARE + (1 - _POOL_SHARE) * share)
 
-    def decision_list(self, shown: Examples, blur: bool) -> Draft:
-        copies = max(1, _copies(self.lessons, BLURRED_ROWS)) if blur else 1
+    def decision_list(self, census: Census) -> Draft:
+        copies = 1 if census.taught else max(1, _copies(self.lessons, BLURRED_ROWS))
         covers = Covers(
             self.breeder.scales, blurred(self.lessons, copies, self.generator) if copies > 1 else self.lessons
         )
         pool = self._pool(covers, min(LONGEST, self.most), 50, 10)
         lists = Lists(covers, LIST_TOLL * max(copies, covers.rows / 1000), self.most)
-        generations = 30 * min(len(shown.classes), _MANY_CLASSES // 3) * self.effort
+        generations = 30 * min(len(self.lessons.classes), _MANY_CLASSES // 3) * self.effort
         rules = evolve_list(lists, self.breeder, pool, 80, generations, self._second_phase("evolving the list"))
-        return list_draft(rules, lists.otherwise(rules), self.breeder.scales, shown)
+        return list_draft(rules, lists.otherwise(rules), self.breeder.scales, census)
 
-    def votes(self, shown: Examples) -> Draft:
+    def votes(self, census: Census) -> Draft:
         scales = self.breeder.scales
         pool = self._pool(Covers(scales, self.lessons), MOST_CONDITIONS, 30, 6)
         lessons, weights = self.lessons, self.lessons.weights
@@ -177,11 +179,11 @@ class _Evolution(NamedTuple):
             lessons, weights = lessons.joined(made), np.concatenate([weights, made.weights * worth])
         premises = [rule.premise for rule in pool]
         electorate = Electorate(Softener(scales), lessons, weights, self.breeder, premises)
-        classes = min(len(shown.classes), _MANY_CLASSES)
+        classes = min(len(self.lessons.classes), _MANY_CLASSES)
         population, generations = 80 + 8 * classes, (12 + classes // 3) * self.effort
         report = self._second_phase("evolving the votes")
         members, weights = evolve_votes(electorate, self.most, population, generations, report)
-        return votes_draft(certainty_factors(electorate, members, weights, self.generator), electorate.softener, shown)
+        return votes_draft(certainty_factors(electorate, members, weights, self.generator), electorate.softener, census)
 
 
 def _copies(examples: Examples, most_rows: int) -> int:

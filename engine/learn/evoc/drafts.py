@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -11,13 +12,16 @@ from ...language.syntax import tree as s
 from ..export import Draft
 from ..features import Floats
 from ..intake import Examples
-from ..writing import joined
+from ..rounding import rounded
+from ..writing import joined, numbered
 from .covers import Covers, Scales, mask_of
+from .findings import Census, name_of
 from .premises import Among, Bound, Candidate, Premise
 from .soft import HEDGES, Ramp, Soft, Softener
 from .voting import Vote
 
 _ON_TOP = "check: ignore counted-twice (its cf was fitted to go on top of a wider rule's)"
+_START = "The starting point, before any finding counts."
 _BARE = "check: ignore uncovered-range (the terms mark only where the evidence lies)"
 _LADDERS = {True: ("above_low", "high", "higher", "highest"), False: ("below_high", "low", "lower", "lowest")}
 
@@ -50,21 +54,19 @@ def _crisp(premise: Premise, scales: Scales) -> s.Expression:
     return s.Connective("or" if premise.needed == 1 else "and", parts)
 
 
-def _support(examples: Examples, degrees: Floats, label: int, factor: float = 1.0) -> str:
-    """A row counts as far as it meets the premise. With a negative `factor`, the rule is right on the other classes."""
-    agrees = (examples.labels == label) == (factor > 0)
-    covered, right = float(degrees.sum()), float(degrees[agrees].sum())
-    overall = f"{agrees.mean():.0%} of all are {'not ' if factor < 0 else ''}{examples.classes[label]}"
-    precision = f", precision {right / covered:.0%} ({overall})" if covered else ""
-    return f"support {covered:.0f} of {len(degrees)} rows{precision}"
-
-
 def _conclusion(examples: Examples, label: int, factor: float) -> s.Conclusion:
     goal, value = s.Ref(examples.goal), s.Word(examples.classes[label])
     return s.Conclusion(goal, value, cf=s.Number(abs(factor)), stance="not" if factor < 0 else "")
 
 
-def list_draft(rules: Sequence[Candidate], default: int, scales: Scales, examples: Examples) -> Draft:
+def _named(rules: Sequence[s.Rule]) -> list[s.Rule]:
+    """Each after its findings."""
+    names = numbered([name_of(rule.premise) for rule in rules if rule.premise])
+    return [replace(rule, name=s.Word(name)) for rule, name in zip(rules, names, strict=True)]
+
+
+def list_draft(rules: Sequence[Candidate], default: int, scales: Scales, census: Census) -> Draft:
+    examples = census.examples
     classes, weights = len(examples.classes), examples.weights
 
     def conclusion(taken: NDArray[np.bool_], label: int) -> s.Conclusion:
@@ -77,11 +79,13 @@ def list_draft(rules: Sequence[Candidate], default: int, scales: Scales, example
     written: list[s.Rule] = []
     for premise, label in rules:
         if (taken := left & mask_of(covers[premise], len(left))).any():  # else only blurred rows speak for it
-            name, because = s.Word(str(len(written) + 1)), _support(examples, taken.astype(float), label)
-            written.append(s.Rule(name, _crisp(premise, scales), (conclusion(taken, label),), because))
+            condition = _crisp(premise, scales)
+            because = census.sentence(taken, label, census.cases_with(condition), remaining=bool(written))
+            written.append(s.Rule(None, condition, (conclusion(taken, label),), because))
             left &= ~taken
-    written.append(s.Rule(None, None, (conclusion(left, default),), _support(examples, left.astype(float), default)))
-    return Draft("EvoC, as a decision list,", [[s.FirstMatch(tuple(written), True)] if written[1:] else written])
+    because = census.sentence(left, default, "that no rule above took" if written else "")
+    last = s.Rule(None, None, (conclusion(left, default),), because)
+    return Draft("EvoC, as a decision list,", [[s.FirstMatch((*_named(written), last), True) if written else last]])
 
 
 def _term_names(premises: Sequence[Soft], softener: Softener) -> dict[Ramp, str]:
@@ -100,8 +104,36 @@ def _term_names(premises: Sequence[Soft], softener: Softener) -> dict[Ramp, str]
     return names
 
 
-def votes_draft(factors: Mapping[Vote, float], softener: Softener, examples: Examples) -> Draft:
-    """Rules in order of how much they move the scores."""
+def _cases(premise: Soft, scales: Scales, census: Census) -> tuple[NDArray[np.bool_], str]:
+    """The rows on which each part is about half true or more, and words for them with which anyone can count again."""
+    examples, conditions = census.examples, list[s.Expression]()
+    rows = np.ones(len(examples.labels), bool)
+    for part in premise:
+        feature = examples.features[part.feature]
+        if isinstance(part, Among):
+            rows &= scales.holds(part, feature.cells)
+            conditions.append(_among(part, scales))
+        else:
+            width = part.one - part.zero
+            limit = rounded(part.zero + width * 0.5 ** (1 / part.power), abs(width) / 10)
+            limit = scales.off_the_record(part.feature, limit, 1)
+            rows &= feature.cells > limit if width > 0 else feature.cells <= limit
+            conditions.append(s.Compare((s.Ref(feature.name), s.Number(limit)), (">" if width > 0 else "<=",)))
+    return rows, census.cases_with(joined("and", conditions))
+
+
+def _reason(premise: Soft, votes: Mapping[int, float], scales: Scales, census: Census) -> str:
+    """On the class that the rule most supports or, if it supports none, most opposes."""
+    label = max(votes, key=lambda label: (votes[label] > 0, abs(votes[label])))
+    rows, which = _cases(premise, scales, census)
+    lift = census.share(rows, label) - census.share(np.ones_like(rows), label)
+    contrary = rows.any() and lift * votes[label] < 0
+    return census.sentence(rows, label, which) + (" Its vote only corrects those of other rules." if contrary else "")
+
+
+def votes_draft(factors: Mapping[Vote, float], softener: Softener, census: Census) -> Draft:
+    """Rules in order of how much they move the scores. Between two classes, each vote is for one of them."""
+    examples = census.examples
     by_premise: dict[Soft, dict[int, float]] = defaultdict(dict)
     for (premise, label), factor in sorted(factors.items(), key=lambda item: -item[1]):
         by_premise[premise][label] = factor
@@ -119,17 +151,22 @@ def votes_draft(factors: Mapping[Vote, float], softener: Softener, examples: Exa
 
     degrees = {premise: softener.grade(premise, examples) for premise in by_premise}
     sway = {premise: degrees[premise].std() * sum(map(abs, votes.values())) for premise, votes in by_premise.items()}
-    facts = [s.Rule(None, None, (_conclusion(examples, label, starts[label]),)) for label in sorted(starts)]
-    sections: list[Sequence[s.Statement | str]] = [["Before any evidence:", *facts]]
-    nested = _nested(by_premise, degrees)
-    for number, premise in enumerate(sorted(sway, key=lambda premise: -round(sway[premise], 9)), 1):
+    everyone = np.ones(len(examples.labels), bool)
+    facts = [
+        s.Rule(None, None, (_conclusion(examples, label, cf),), f"{_START} {census.sentence(everyone, label)}")
+        for label, cf in sorted(starts.items())
+    ]
+    premises, rules = sorted(sway, key=lambda premise: -round(sway[premise], 9)), []
+    for premise in premises:
         parts, votes = tuple(map(condition, premise)), by_premise[premise]
         conclusions = tuple(_conclusion(examples, label, factor) for label, factor in votes.items())
-        because = _support(examples, degrees[premise], *next(iter(votes.items())))
-        rule = s.Rule(s.Word(str(number)), joined("and", parts), conclusions, because)
+        rules.append(s.Rule(None, joined("and", parts), conclusions, _reason(premise, votes, softener.scales, census)))
+    nested = _nested(by_premise, degrees)
+    sections: list[Sequence[s.Statement | str]] = [facts]
+    for premise, rule in zip(premises, _named(rules), strict=True):
         sections.append([_ON_TOP, rule] if premise in nested else [rule])
     remarks = {name: _BARE for name, ramps in terms.items() if len(ramps) > 1 and not _cover_all(ramps)}
-    return Draft("EvoC, as voting rules,", sections, terms, remarks=remarks)
+    return Draft("EvoC, as voting rules,", sections, terms, remarks=remarks, exclusive=len(examples.classes) == 2)
 
 
 def _nested(by_premise: Mapping[Soft, Mapping[int, float]], degrees: Mapping[Soft, Floats]) -> set[Soft]:

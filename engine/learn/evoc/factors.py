@@ -26,16 +26,17 @@ def certainty_factors(
     tally, fixed = electorate.tally, len(electorate.labels)
     starts = tally.base[:, 0].copy()
     starts[electorate.labels] += weights[:fixed]
-    scale = max(SCALE, np.abs(weights).max() / _HEAVIEST, np.ptp(starts) / _HEAVIEST_START * (1 + (fixed == 1)))
+    scale = max(SCALE, np.abs(weights).max() / _HEAVIEST, np.ptp(starts) / _HEAVIEST_START)
     factors = tally.certainty_factors(electorate.votes(members), weights, scale)
     starts = tally.base[:, 0] / scale
     starts[electorate.labels] += evidence_weights(factors[:fixed])
     rules = {vote: cf for vote, cf in zip(members[fixed:], factors[fixed:].round(2).tolist(), strict=True) if cf}
     if fixed == 1:
-        # Each vote counts twice, for one class and against the other, so the two weights sum to the starting one.
-        against = {Vote(premise, 0): -cf for (premise, _), cf in rules.items()}
-        start = max(0.01, certainty_factor(2 * float(np.ptp(starts))))
-        return {Vote((), int(starts.argmax())): start, **rules, **against}
+        # The goal is exclusive, so a vote against the second class is written as one for the first.
+        sided = {Vote(premise, int(cf > 0)): abs(cf) for (premise, _), cf in rules.items()}
+        # With a third place, the start cannot cancel a vote exactly, which would leave the goal with no value.
+        start = round(certainty_factor(float(np.ptp(starts))) + 0.001, 3)
+        return {Vote((), int(starts.argmax())): start, **sided}
     starts += _MARGIN - _lowest_lead(rules, starts, electorate.softener, electorate.examples, generator)
     return {
         Vote((), label): cf for label, start in enumerate(starts.tolist()) if (cf := certainty_factor(start))

@@ -59,7 +59,7 @@ class RADDClassifier(RuleClassifier):
         self.stages_, self.ending_, self.n_units_ = grower.stages, grower.ending, len(network.units)
         self.error_ = float(np.mean(network.trained.argmax(1) != labels))
         remarks = [
-            "Each unit is a product of degrees, and its cf is its output weight.",
+            "Each pattern is a unit of the network: a product of degrees, with its output weight as cf.",
             f"Growth ended because {self.ending_}.",
             f"Pruned and rounded, the rules misjudge {self.error_:.1%} of the training rows.",
         ]

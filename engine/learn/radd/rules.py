@@ -1,15 +1,18 @@
 """A network as rules: a unit is a product of fuzzy terms, and its output weight is the rule's cf.
 
-    rule unit1:
-      if (age is high_1 or (age is unknown and partly_60))
-        and (itching or partly_30)
+    rule like_psoriasis:
+      if (age is high_as_in_psoriasis or age is unknown)
+        and (itching is yes or else_30_percent)
+        and not too_little_known_for_psoriasis
       then disease is psoriasis cf 0.9
 
-Each `partly_60` is a fact of that certainty. It gives a category its degree, and an unknown input its usual one.
+    rule age_unknown: if age is unknown then too_little_known_for_psoriasis cf 0.4
+
+Certainties combine so that `not too_little_known_for_psoriasis` is the product of the unknown inputs' usual degrees.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -19,27 +22,31 @@ from ...phrases import plural
 from ..export import Draft
 from ..features import categories_of
 from ..intake import Examples
-from ..writing import joined, spare
-from .units import Bell, Factor, Grades, Units
+from ..writing import joined, numbered, spare
+from .units import Bell, Factor, Grades, Unit, Units
+
+_GAPS = "An unknown finding weakens a pattern by as much as that finding does in the average case."
+_DEGREES = "How well a value fits a pattern when it is not the typical one."
 
 
 class _Premises:
-    """Writes premises, and collects the terms, logarithms and facts that they need."""
+    """Writes premises, and collects the terms, logarithms, facts and rules that they need."""
 
     def __init__(self, examples: Examples) -> None:
         self.taken = {fold(examples.goal), *(fold(feature.name) for feature in examples.features)}
         self.terms: dict[str, list[s.Term]] = defaultdict(list)
         self.logarithms: dict[str, s.Let] = {}
-        self.percents: set[int] = set()
+        self.degrees: dict[s.Ref, int] = {}
+        """The facts that stand for a degree, with its percentage."""
+        self.gaps: dict[str, list[s.Conclusion]] = defaultdict(list)
+        """What follows when each input is unknown."""
 
-    def partly(self, percent: int) -> s.Ref:
-        self.percents.add(percent)
-        return s.Ref(spare(f"partly_{percent}", self.taken))
+    def _degree(self, word: str, percent: int) -> s.Ref:
+        fact = s.Ref(spare(f"{word}_{percent}_percent", self.taken))
+        self.degrees[fact] = percent
+        return fact
 
-    def _graded(self, condition: s.Expression, percent: int) -> s.Expression:
-        return condition if percent == 100 else joined("and", [condition, self.partly(percent)])
-
-    def _bell(self, bell: Bell, unit: int) -> list[s.Expression]:
+    def _bell(self, bell: Bell, pattern: str) -> list[s.Expression]:
         scale, subject = bell.scale, s.Ref(bell.scale.feature.name)
         if scale.shift is not None:
             if subject.name not in self.logarithms:
@@ -50,56 +57,72 @@ class _Premises:
                 self.taken.add(fold(self.logarithms[subject.name].subject.name))
             subject = self.logarithms[subject.name].subject
         third = 3 * (bell.centre - scale.low) / (scale.high - scale.low or 1.0)
-        name = s.Word(f"{'low' if third < 1 else 'high' if third > 2 else 'middling'}_{unit}")
+        name = s.Word(f"{'low' if third < 1 else 'high' if third > 2 else 'middling'}_as_in_{pattern}")
         self.terms[subject.name].append(s.Term(name, s.Word("gaussian"), (bell.centre, bell.width)))
         return [s.Is(subject, name)]
 
-    def _grades(self, grades: Grades) -> list[s.Expression]:
+    def _grades(self, grades: Grades) -> Iterator[s.Expression]:
+        """The values that fit better than the worst."""
         feature, subject = grades.feature, s.Ref(grades.feature.name)
-        *levels, floor = sorted(set(grades.percents.tolist()), reverse=True)
-        options = []
-        for level in levels:
+        for level in sorted(set(grades.percents.tolist()), reverse=True)[:-1]:
             values = [s.Word(categories_of(feature.type)[i]) for i in np.flatnonzero(grades.percents == level)]
             condition = s.Is(subject, values[0]) if len(values) == 1 else s.In(subject, tuple(values))
-            options.append(self._graded(condition, level))
-        return [*options, self.partly(floor)] if floor else options
+            yield condition if level == 100 else joined("and", [condition, self._degree("only", level)])
 
-    def condition(self, factor: Factor, unit: int) -> s.Expression:
+    def _finding(self, factor: Factor, pattern: str, gap: s.Ref) -> s.Expression:
         if isinstance(factor, Bell):
-            options, feature, floor = self._bell(factor, unit), factor.scale.feature, 0
+            options, name, floor = self._bell(factor, pattern), factor.scale.feature.name, 0
         else:
-            options, feature, floor = self._grades(factor), factor.feature, factor.percents.min()
+            options, name, floor = list(self._grades(factor)), factor.feature.name, int(factor.percents.min())
         if factor.unknown > floor:
-            options.append(self._graded(s.IsUnknown(s.Ref(feature.name)), factor.unknown))
-        return joined("or", options)
+            options.append(s.IsUnknown(s.Ref(name)))
+            if factor.unknown < 100:
+                self.gaps[name].append(s.Conclusion(gap, cf=s.Number((100 - factor.unknown) / 100)))
+        return joined("or", [*options, self._degree("else", floor)] if floor else options)
+
+    def premise(self, unit: Unit, pattern: str) -> s.Expression:
+        gap = s.Ref(spare(f"too_little_known_for_{pattern}", self.taken))
+        findings = [self._finding(factor, pattern, gap) for factor in unit.factors]
+        has_gaps = any(conclusions[-1].subject is gap for conclusions in self.gaps.values())
+        return joined("and", [*findings, s.Not(gap)] if has_gaps else findings)
 
 
 def _verdict(examples: Examples, label: int, cf: float) -> tuple[s.Conclusion]:
     return (s.Conclusion(s.Ref(examples.goal), s.Word(examples.classes[label]), cf=s.Number(cf)),)
 
 
-def _because(name: str, led: int, right: int) -> str:
+def _because(examples: Examples, label: int, led: int, right: int) -> str:
     if not led:
-        return "It adds to other units, and is the strongest for no training case."
-    cases = plural(led, "training case")
-    return f"The strongest unit for {cases}, of which {right} {'was' if right == 1 else 'were'} {name}."
+        return "This pattern adds to others, and fitted no case best."
+    verdict = f"{right or 'none'} {'were' if right > 1 else 'was'} {examples.classes[label]}"
+    shares = f"{right / led:.0%}, against {np.mean(examples.labels == label):.0%} of all"
+    return f"Of {plural(led, 'case')} that fitted this pattern best, {verdict} ({shares})."
 
 
 def draft_of(network: Units, examples: Examples, remarks: Sequence[str]) -> Draft:
     writer, rules = _Premises(examples), list[s.Rule]()
-    for number, (unit, record) in enumerate(zip(network.units, network.records, strict=True), 1):
-        premise = joined("and", [writer.condition(factor, number) for factor in unit.factors])
-        because = _because(examples.classes[unit.label], *record)
-        rules.append(s.Rule(s.Word(f"unit{number}"), premise, _verdict(examples, unit.label, unit.cf), because))
-    starts = [s.Rule(None, None, _verdict(examples, k, cf)) for k, cf in enumerate(network.priors.tolist()) if cf]
-    degrees = [s.Conclusion(writer.partly(percent), cf=s.Number(percent / 100)) for percent in sorted(writer.percents)]
+    patterns = numbered(["_".join(examples.classes[unit.label].split()) for unit in network.units])
+    for pattern, unit, record in zip(patterns, network.units, network.records, strict=True):
+        verdict, because = _verdict(examples, unit.label, unit.cf), _because(examples, unit.label, *record)
+        rules.append(s.Rule(s.Word(f"like_{pattern}"), writer.premise(unit, pattern), verdict, because))
+    starts = [
+        s.Rule(None, None, _verdict(examples, label, cf), "The starting point, for a case that fits no pattern.")
+        for label, cf in enumerate(network.priors.tolist())
+        if cf
+    ]
     logarithms: list[s.Statement] = []
     for let in writer.logarithms.values():
         logarithms += [let, *writer.terms.pop(let.subject.name)]
     product = [s.Setting(s.Word("and"), s.Word("product"))] if rules else []
-    sections: list[Sequence[s.Statement | str]] = [logarithms, product]
-    if degrees:
-        facts = (s.Rule(None, None, (degree,)) for degree in degrees)
-        sections.append(["The degree to which a value, or an unknown input, fits a unit.", *facts])
-    sections += [["What a class starts with.", *starts], remarks, *([rule] for rule in rules)]
+    gaps = [
+        s.Rule(s.Word(f"unknown_{feature.name}"), s.IsUnknown(s.Ref(feature.name)), tuple(writer.gaps[feature.name]))
+        for feature in examples.features
+        if feature.name in writer.gaps
+    ]
+    degrees = [
+        s.Rule(None, None, (s.Conclusion(fact, cf=s.Number(percent / 100)),))
+        for fact, percent in sorted(writer.degrees.items(), key=lambda item: (item[1], item[0].name))
+    ]
+    sections: list[Sequence[s.Statement | str]] = [logarithms, product, starts, remarks, *([rule] for rule in rules)]
+    sections += [[comment, *part] for comment, part in ((_GAPS, gaps), (_DEGREES, degrees)) if part]
     return Draft("RADD, a radial-basis network,", sections, writer.terms, network.certainties)

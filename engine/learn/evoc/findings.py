@@ -1,0 +1,101 @@
+"""A learned premise in words: a name for its rule, and a sentence on the training cases that meet it."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...language.syntax import tree as s
+from ...language.syntax.words import number_text
+from ...phrases import listed, plural
+from ..features import Feature
+from ..intake import Examples
+
+_MOST_NAMED, _MOST_SPELT_OUT = 2, 3
+"""Parts of a premise, in its rule's name and in its sentence."""
+
+
+def _values(condition: s.Is | s.In) -> list[str]:
+    values = (condition.value,) if isinstance(condition, s.Is) else condition.values
+    return [value.text for value in values if isinstance(value, s.Word)]
+
+
+def _name_words(premise: s.Expression) -> list[str]:
+    match premise:
+        case s.Ref(name):
+            return [name]
+        case s.Not(s.Ref(name)):
+            return ["no", name]
+        case s.Not(operand):
+            return ["not", *_name_words(operand)]
+        case s.Is(subject, negated=negated):
+            return [subject.name, "not" if negated else "", *_values(premise)]
+        case s.In(subject):
+            values = _values(premise)
+            return [subject.name, values[0], "or", values[1] if len(values) == _MOST_NAMED else "others"]
+        case s.Compare((s.Ref(name), _), (sign,)):
+            return [name, "high" if sign == ">" else "low"]
+        case s.Connective(operator, operands):
+            rest = _name_words(operands[1]) if len(operands) == _MOST_NAMED else ["others"]
+            return [*_name_words(operands[0]), operator, *rest]
+        case s.AtLeast(_, operands):
+            return [*_name_words(operands[0]), "among_others"]
+    raise AssertionError(f"no learner writes {premise}")
+
+
+def name_of(premise: s.Expression) -> str:
+    """Such as `no_spiders` or `age_low_and_ascites`."""
+    return re.sub(r"[\s\-/:.,()]+", "_", " ".join(_name_words(premise))).strip("_") or "finding"
+
+
+def _phrase(premise: s.Expression, features: Mapping[str, Feature]) -> str:
+    """What follows "cases with". The premise is crisp."""
+    match premise:
+        case s.Ref(name):
+            return features[name].words
+        case s.Not(s.Ref(name)):
+            return f"no {features[name].words}"
+        case s.Is(s.Ref(name), negated=False) | s.In(s.Ref(name)):
+            values = _values(premise)
+            return f"{features[name].words} {listed(values, len(values), 'or')}"
+        case (s.Is(s.Ref(name)) as excluded) | s.Not(s.In(s.Ref(name)) as excluded):
+            values = _values(excluded)
+            return f"{features[name].words} other than {listed(values, len(values), 'or')}"
+        case s.Compare((s.Ref(name), s.Number(limit)), (sign,)):
+            amount = f"{number_text(limit)} {features[name].type.unit or ''}".rstrip()
+            return f"{features[name].words} {'above' if sign == '>' else 'up to'} {amount}"
+        case s.AtLeast(needed, operands):
+            return f"at least {needed} of these {len(operands)} findings"
+        case s.Connective(operator, operands):
+            if len(operands) > _MOST_SPELT_OUT or any(isinstance(part, s.Connective) for part in operands):
+                return "these findings" if operator == "and" else "any of these findings"
+            return listed([_phrase(part, features) for part in operands], len(operands), operator)
+    raise AssertionError(f"no learner writes {premise}")
+
+
+class Census(NamedTuple):
+    """Counts the training cases. With a teacher, their labels are its answers."""
+
+    examples: Examples
+    taught: bool
+
+    def cases_with(self, premise: s.Expression) -> str:
+        return f"with {_phrase(premise, {feature.name: feature for feature in self.examples.features})}"
+
+    def share(self, rows: NDArray[np.bool_], label: int) -> float:
+        return float((self.examples.labels[rows] == label).mean()) if rows.any() else 0.0
+
+    def sentence(self, rows: NDArray[np.bool_], label: int, which: str = "", remaining: bool = False) -> str:
+        """Such as "Of 20 cases with ascites, 14 were die (70%, against 21% of all)."."""
+        members, name = self.examples.labels == label, self.examples.classes[label]
+        if not rows.any():
+            return f"There was no case {which}."
+        count = int((rows & members).sum())
+        cases = f"{plural(int(rows.sum()), 'remaining case' if remaining else 'case')} {which}".rstrip()
+        verdict = f"{count or 'none'} {'were' if count > 1 else 'was'} {name}"
+        if self.taught:
+            verdict = f"the network called {count or 'none'} {name}"
+        overall = "" if rows.all() else f", against {members.mean():.0%} of all"
+        return f"Of {cases}, {verdict} ({self.share(rows, label):.0%}{overall})."
