@@ -50,6 +50,14 @@ class Tally:
         residuals: Floats = (self.truth - shares) * self.weights
         return residuals
 
+    def dispersion(self, shares: Floats) -> float:
+        """The squared residuals, over what the probabilities expect of them. It is near 1 where the classes overlap.
+
+        Where they can be told apart it is less, and so is what a vote can gain by chance (Wedderburn, 1974).
+        """
+        seen, expected = ((self.truth - shares) ** 2).sum(axis=0), (shares * (1 - shares)).sum(axis=0)
+        return float(seen @ self.weights / (expected @ self.weights + 1e-9))
+
     def quadratic(self, votes: Votes, weights: Floats, shares: Floats) -> tuple[Floats, Floats]:
         """The loss's curvature in the weights, and its slope downhill."""
         degrees, labels, ridges = votes

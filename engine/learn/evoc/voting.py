@@ -2,7 +2,8 @@
 
 The members breed by mutation and by crossing with plain conditions. Their offspring compete with them, and with the
 rules of the pool, for a limited number of conditions. Fitness is the log loss, plus a toll on each rule that grows
-with the number of ways in which it could have fitted by chance.
+with the number of ways in which it could have fitted by chance. The less noisy the table proves, the lower
+the tolls.
 """
 
 import math
@@ -32,6 +33,8 @@ HEDGE = 1.0
 BESPOKE = 1.5  # a ramp that is not in the stock
 NARROW = 1.0  # times the logarithm of how many such ramps would cover the number
 CONTRARY = 1.5  # a vote that only corrects others, and on its own would point the other way
+LEAST_CAUTION = 0.1
+"""The share of the tolls that is paid even on a table with no noise."""
 ALIKE = 0.9
 """The correlation from which two conditions on one feature say the same."""
 _MANY_ROWS = 1000  # beyond these, a gain of a nat or two is chance, and the toll on a condition rises
@@ -95,6 +98,10 @@ class Electorate:
         premises, labels = zip(*members, strict=True)
         return Votes(self.degrees(premises), np.array(labels), np.array([self.price(p)[1] for p in premises]))
 
+    def caution(self, shares: Floats) -> float:
+        """The share of the tolls to pay, while the members give these probabilities."""
+        return max(LEAST_CAUTION, min(1.0, self.tally.dispersion(shares)) ** 2)
+
     def costs(self, members: Sequence[Vote], votes: Votes, most: int) -> Costs:
         first: dict[Soft, int] = {}
         premises = np.array([first.setdefault(vote.premise, index) for index, vote in enumerate(members)])
@@ -124,9 +131,9 @@ class Electorate:
         parents = [vote for vote in members if vote.premise]
         picked = [self.breeder.pick(parents) for _ in range(population // 3 if parents else 0)]
         found = [Vote(self.softener.mutated(premise, self.breeder), label) for premise, label in picked]
-        found += self._crossed(picked[: population // 8], residuals, spreads)
+        tolls, ridges = (self._stock_prices * [self.caution(shares), 1]).T[..., None]
+        found += self._crossed(picked[: population // 8], residuals, spreads, tolls)
 
-        tolls, ridges = self._stock_prices.T[..., None]
         gains = _gains(self._degrees, self._squares, residuals, spreads, ridges) - tolls
         for rows, label in zip(_best(gains, population // (2 * len(self.labels)) + 2).T, self.labels, strict=True):
             found += [Vote(self.stock[row], int(label)) for row in rows]
@@ -139,7 +146,7 @@ class Electorate:
                 found.append(Vote(premises[best // len(self.labels)], best % len(self.labels)))
         return found
 
-    def _crossed(self, parents: Sequence[Vote], residuals: _Reals, spreads: _Reals) -> list[Vote]:
+    def _crossed(self, parents: Sequence[Vote], residuals: _Reals, spreads: _Reals, tolls: Floats) -> list[Vote]:
         """Each parent with the plain conditions that best split its rows. A product stands in for `and` here."""
         parents = [vote for vote in dict.fromkeys(parents) if len(vote.premise) < MOST_CONDITIONS]
         if not parents:
@@ -147,7 +154,7 @@ class Electorate:
         plain, lanes = len(self._plain), self.labels.searchsorted([vote.label for vote in parents])
         degrees = self.degrees([vote.premise for vote in parents]).astype(np.float32)
         within = degrees * residuals[lanes], degrees**2 * spreads[lanes]
-        gains = _gains(self._degrees[:plain], self._squares[:plain], *within, RIDGE) - self._stock_prices[:plain, :1]
+        gains = _gains(self._degrees[:plain], self._squares[:plain], *within, RIDGE) - tolls[:plain]
         return [
             Vote(joined(premise + self.stock[row]), label)
             for (premise, label), rows in zip(parents, _best(gains, 2).T, strict=True)
@@ -168,26 +175,36 @@ def _best(gains: Floats, count: int) -> NDArray[np.intp]:
     return np.argsort(-gains.round(3), axis=0, kind="stable")[:count]
 
 
+class _Generation(NamedTuple):
+    members: list[Vote]
+    weights: Floats
+    loss: float
+    tolls: float
+    """In full."""
+
+
 def evolve_votes(
     electorate: Electorate, most: int, population: int, generations: int, report: Callable[[float], None]
 ) -> tuple[list[Vote], Floats]:
     """The fittest set that was seen, with its weights. It begins with each class's starting score."""
     tally, fixed = electorate.tally, len(electorate.labels)
     members = [Vote((), int(label)) for label in electorate.labels]
-    weights, least, shares = tally.fit(electorate.votes(members), np.zeros(fixed))
-    best, moves = (members, weights), min(6 + 2 * fixed, population // 5)
+    weights, loss, shares = tally.fit(electorate.votes(members), np.zeros(fixed))
+    seen, moves = [_Generation(members, weights, loss, 0.0)], min(6 + 2 * fixed, population // 5)
     for generation in range(generations):
         report(generation / generations)
         field = list(dict.fromkeys([*members, *electorate.challengers(members, shares, population)]))
         votes = electorate.votes(field)
-        costs = electorate.costs(field, votes, most)
+        costs, caution = electorate.costs(field, votes, most), electorate.caution(shares)
+        eased = costs._replace(tolls=caution * costs.tolls, contrary=caution * costs.contrary)
         weights = np.concatenate([weights, np.zeros(len(field) - len(members))])
         curvature, slope = tally.quadratic(votes, weights, shares)
-        chosen = survivors(curvature, slope + curvature @ weights, len(members), fixed, costs, moves)
+        chosen = survivors(curvature, slope + curvature @ weights, len(members), fixed, eased, moves)
         members = [vote for vote, kept in zip(field, chosen, strict=True) if kept]
         weights, loss, shares = tally.fit(votes.take(chosen), weights[chosen])
-        loss += costs.each * (len(members) - fixed) + costs.tolls[np.unique(costs.premises[chosen])].sum()
-        loss += costs.contrary * (weights * costs.leanings[chosen] < 0).sum()
-        if loss < least:
-            least, best = loss, (members, weights)
-    return best
+        tolls = costs.tolls[np.unique(costs.premises[chosen])].sum()
+        tolls += costs.contrary * (weights * costs.leanings[chosen] < 0).sum()
+        seen.append(_Generation(members, weights, loss + costs.each * (len(members) - fixed), tolls))
+    caution = electorate.caution(shares)
+    best = min(seen, key=lambda past: past.loss + caution * past.tolls)
+    return best.members, best.weights
