@@ -19,18 +19,35 @@ HEADER = [
     "Made by examples/tibial_from_tables.py.",
 ]
 INPUTS = {
-    "age": Wording("How old is the subject?", "years", (0, 120)),
-    "weight": Wording("What does the subject weigh?", "kg", (1, 400)),
+    "age": Wording(
+        "How old is the subject?", "years", (0, 120), label="age", help="Only 52 of the volunteers were over 30."
+    ),
+    "weight": Wording(
+        "What does the subject weigh?", "kg", (1, 400), label="weight", help="It matters only up to the age of 30."
+    ),
 }
+GROUPS = {
+    "cluster1": "over 30 years old",
+    "cluster2": "up to 30 years old and up to 60 kg",
+    "cluster3": "up to 30 years old and over 60 kg",
+}
+GROUP = Wording(
+    label="age and weight group",
+    help="Among the 484 healthy volunteers of Sari and Cetiner, "
+    + "; ".join(f"{cluster} is {people}" for cluster, people in GROUPS.items())
+    + ".",
+)
 ROTATIONS = {
-    "rter": "right tibial external",
-    "rtir": "right tibial internal",
-    "lter": "left tibial external",
-    "ltir": "left tibial internal",
+    "rter": ("right", "external", "outwards"),
+    "rtir": ("right", "internal", "inwards"),
+    "lter": ("left", "external", "outwards"),
+    "ltir": ("left", "internal", "inwards"),
 }
 MORE = """
-input height: number 0.3..2.6 unit "m" ask "How tall is the subject?" cost 2 optional
-goal outside_study_groups
+input height: number 0.3..2.6 unit "m" label "height" cost 2 ask "How tall is the subject?"
+  help "It is used only to tell whether the subject is like those in the studies." optional
+goal outside_study_groups label "unlike the studies' groups"
+  help "The studies describe no young group that is light and tall, or heavy and short."
 
 rule light_and_tall: if cluster is cluster2 and height > 1.7 then outside_study_groups
   because "The study describes its young, light group as at most 1.70 m tall; its shares may not apply."
@@ -61,17 +78,20 @@ def table(name: str) -> list[dict[str, str]]:
 def region(row: dict[str, str]) -> Region:
     limits = {name: (row[f"{name}_above"], row[f"{name}_up_to"]) for name in INPUTS}
     bounds = {name: (float(low or "-inf"), float(high or "inf")) for name, (low, high) in limits.items() if low or high}
-    return Region(row["rule"], row["cluster"], bounds)
+    return Region(row["rule"], row["cluster"], bounds, f"The studies' {row['cluster']} is {GROUPS[row['cluster']]}.")
 
 
 def outcome(rotation: str, clusters: list[str]) -> Outcome:
     rows = [row for row in table("tibial_counts.csv") if row["rotation"] == rotation]
+    side, kind, way = ROTATIONS[rotation]
+    label = f"{side} tibial {kind} rotation"
+    meaning = f"How far the {side} shin turns {way} at the knee. The studies call it {rotation.upper()}."
     return Outcome(
         rotation,
         values=[row["type"] for row in rows],
         counts={cluster: [int(row[cluster]) for row in rows] for cluster in clusters},
         cuts=(20, 65),
-        wording=Wording(f"What is the {ROTATIONS[rotation]} rotation, if measured?", "degrees", (0, 180), cost=5),
+        wording=Wording(f"What is the {label}, if measured?", "degrees", (0, 180), cost=5, label=label, help=meaning),
         flag="pathological",
         flagged=("type1", "type3"),
         margin=5,
@@ -82,7 +102,9 @@ def tibial_rules() -> str:
     regions = [region(row) for row in table("tibial_clusters.csv")]
     clusters = [region.cluster for region in regions]
     outcomes = [outcome(rotation, clusters) for rotation in ROTATIONS]
-    return export_clusters(INPUTS, clusters, regions, outcomes, title=TITLE, header=HEADER, more=MORE)
+    return export_clusters(
+        INPUTS, clusters, regions, outcomes, goal_wording=GROUP, title=TITLE, header=HEADER, more=MORE
+    )
 
 
 if __name__ == "__main__":

@@ -13,15 +13,18 @@ from ..errors import printable
 from ..language.syntax import tree as s
 from ..language.syntax.formatter import WIDTH, format_file
 from ..language.syntax.words import fold
+from ..language.types.whole_number import WholeNumber
 from ..rulebase import loads
 from .features import Feature, Floats, categories_of
 from .intake import Examples
+from .kinds import is_grade
 from .privacy import HANDFUL, disguised, headcount, once_each
 from .scores import class_certainties
 from .writing import choice_goal
 
 Sections: TypeAlias = Sequence[Sequence[s.Statement | str]]
 _MOST_TESTS = 6
+_TIE = "check: ignore not-exhaustive (only an exact tie leaves it with no value)"
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Draft:
 
 
 class Wording(NamedTuple):
-    """How an input is put to a person."""
+    """How an input or a goal is put to a person."""
 
     ask: str = ""
     unit: str = ""
@@ -79,16 +82,17 @@ class Heading:
 
 def export(draft: Draft, examples: Examples, heading: Heading, seed: int) -> str:
     """The text of the rule file. It declares only the inputs that its rules read."""
-    features = [feature for feature in examples.features if feature.name in draft.names]
+    features = [_typed(f, heading.wording(f.name)) for f in examples.features if f.name in draft.names]
     inputs: list[s.Statement | str] = []
     for feature in features:
         inputs += filter(None, [draft.remarks.get(feature.name)])
         inputs.append(declare_input(feature, heading.wording(feature.name)))
         inputs += draft.terms.get(feature.name, ())
     exclusive = [s.Option("exclusive")] if draft.exclusive else []
-    goal = choice_goal(examples.goal, examples.classes, *exclusive)
+    goal = choice_goal(examples.goal, examples.classes, *exclusive, *naming_options(heading.wording(examples.goal)))
     title = s.Title(heading.title or f"{examples.goal}, learned from {len(examples.labels)} rows")
-    sections: list[Sequence[s.Statement | str]] = [[*_header(draft, examples, heading, seed), title], inputs, [goal]]
+    sections: list[Sequence[s.Statement | str]] = [[*_header(draft, examples, heading, seed), title], inputs]
+    sections.append([_TIE, goal] if draft.exclusive else [goal])
     sections += draft.sections
     tests = _typical_cases(draft, examples, features, sections)
     return format_file([*sections, *([test] for test in tests)])
@@ -111,12 +115,23 @@ def _header(draft: Draft, examples: Examples, heading: Heading, seed: int) -> li
     return list(map(printable, lines))
 
 
+def _typed(feature: Feature, wording: Wording) -> Feature:
+    whole = is_grade(feature) if wording.whole is None else wording.whole and feature.type.is_quantity
+    return replace(feature, type=WholeNumber(unit=feature.type.unit)) if whole else feature
+
+
+def naming_options(wording: Wording) -> list[s.Option]:
+    """The part of a wording that suits a goal too."""
+    return [s.Option(name, text) for name, text in (("label", wording.label), ("help", wording.help)) if text]
+
+
 def declare_input(feature: Feature, wording: Wording) -> s.Declaration:
     """A number has a range only if the user gives one, so that no value is refused for lying beyond the data."""
     bounds = wording.range if feature.type.is_quantity else None
     cost = None if wording.cost is None else s.Number(wording.cost)
-    given = ("unit", wording.unit or feature.type.unit), ("ask", wording.ask), ("cost", cost)
-    options = [s.Option(name, value) for name, value in given if value]
+    given = {"unit": wording.unit or feature.type.unit, "label": wording.label, "cost": cost}
+    given |= {"ask": wording.ask, "help": wording.help}
+    options = [s.Option(name, value) for name, value in given.items() if value]
     if feature.type.open:
         options.insert(0, s.Option("open"))
     type_ = s.Type(feature.type.kind, tuple(map(s.Word, feature.type.values)), bounds)
@@ -131,6 +146,8 @@ def _typical(feature: Feature, rows: NDArray[np.intp], people: Floats) -> float:
     if not feature.type.is_quantity:
         return float(np.bincount(known.astype(np.intp)).argmax())
     low, middle, high = np.sort(known)[[(len(known) - 1) * quarter // 4 for quarter in (1, 2, 3)]].tolist()
+    if feature.type.is_whole:  # there is no value between two grades to hide in
+        return float(middle) if headcount(people[feature.cells == middle]) > HANDFUL else np.nan
     return disguised(middle, once_each(feature.cells, people), (high - low or float(feature.known.std())) / 8)
 
 

@@ -24,6 +24,7 @@ from .features import LARGEST, Feature, Misfits, cell_text
 
 _FEW = 20
 """A column with no more different cells than this may well hold categories."""
+_ROWS_PER_GRADE = 10
 _WHOLE = re.compile(r"(-?\d+)([.,]0+)?")
 _FRACTION = re.compile(r"(-?\d+)[.,](\d*[1-9])0*")
 _PADDED = re.compile(r"0\d{4,}")
@@ -124,6 +125,14 @@ def is_zero_or_one(cells: NDArray[Any]) -> bool:
     if cells.dtype.kind == "f":
         return bool(np.unique(cells[~np.isnan(cells)]).tolist() == [0, 1])
     return {str(cell).lower() for cell in cells.tolist() if cell is not None} - UNKNOWN_WORDS == {"0", "1"}
+
+
+def is_grade(feature: Feature) -> bool:
+    """Whether a column is a score or a small count: three or more of the numbers 0 to 10, often repeated, and no unit."""
+    if not feature.type.is_quantity or feature.type.unit:
+        return False
+    levels = np.unique(feature.known)
+    return bool(3 <= len(levels) <= len(feature.known) / _ROWS_PER_GRADE and np.isin(levels, range(11)).all())
 
 
 def _says_yes_or_no(texts: Collection[str], nominal: bool) -> bool:

@@ -28,6 +28,11 @@ def numbered(names: Sequence[str]) -> list[str]:
     return distinct
 
 
+def percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+
+
 def joined(operator: Literal["and", "or"], operands: Sequence[s.Expression]) -> s.Expression:
     return operands[0] if len(operands) == 1 else s.Connective(operator, tuple(operands))
 

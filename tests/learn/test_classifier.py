@@ -59,7 +59,7 @@ def test_the_file_is_small_and_readable(form, table):
     rules = text[text.index("\ngoal") : text.index("\ntest")]
     assert all(re.search(rf"\b{name}\b", rules) for name in book.inputs)
     assert all(0 < float(cf) < 1 for cf in re.findall(r"cf ([\d.]+)", rules))
-    assert len(re.findall(r'because "support \d+ of 569 rows, precision \d+%', rules)) >= size_of(book).rules > 0
+    assert len(re.findall(r'because "Of \d+ (?:remaining )?cases? with ', rules)) >= size_of(book).rules > 0
     numbers = re.findall(r"\d+\.\d+", text[text.index("\ninput") : text.index("\ntest")])
     assert max(len(number.replace(".", "").strip("0")) for number in numbers) <= 4
     assert re.search(r"# data: sha256 \w{64}\n# seed: 0\n# command: EvoCClassifier\(", text)
@@ -69,8 +69,8 @@ def test_the_file_is_small_and_readable(form, table):
 def test_because_counts_the_training_rows():
     X = pd.DataFrame({"x": [1] * 30 + [5] * 20})
     text = fit("list", X, ["a"] * 27 + ["b"] * 23).rules_
-    assert "support 30 of 50 rows, precision 90% (54% of all are a)" in text
-    assert "support 20 of 50 rows, precision 100% (46% of all are b)" in text
+    assert re.search(r"Of 30 cases [^,]+, 27 were a \(90%, against 54% of all\)", text)
+    assert re.search(r"Of 20 cases [^,]+, 20 were b \(100%, against 46% of all\)", text)
 
 
 @pytest.mark.parametrize("most", [1, 3])

@@ -89,7 +89,7 @@ def test_a_table_saved_the_european_way_gives_the_same_rules(cli, data, tmp_path
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_rulebase_asks_questions_and_fits_its_data(cli, data, name):
     book = hedgerow.load(name)
-    assert all(symbol.ask for symbol in book.inputs.values())
+    assert all(symbol.ask and symbol.label and symbol.help for symbol in book.inputs.values())
     assert "histology" not in book.inputs
     table = data / f"{name.removesuffix('-list')}.csv"
     assert hashlib.sha256(table.read_bytes()).hexdigest() in book.text

@@ -111,8 +111,9 @@ def test_no_unit_is_one_persons_record(seed, rows, spread):
     rules = RADDClassifier(spread, error_goal=0, max_units=12, random_state=seed).fit(table, labels).rules_
     assert "then label is lone" not in rules
     # Each unit is given a goal of its own, to read its degree on every row.
-    units = re.findall(r"^rule (unit\d+):", rules, re.M)
-    probed = re.sub(r"(rule (unit\d+):.*?then) label is \w+ cf [\d.]+", r"\1 fits_\2", rules, flags=re.S)
+    units = re.findall(r"^rule (like_\w+):", rules, re.M)
+    assert len(units) == len(re.findall("then label is", rules))
+    probed = re.sub(r"(rule (like_\w+):.*?then) label is \w+ cf [\d.]+", r"\1 fits_\2", rules, flags=re.S)
     book = hedgerow.loads(probed + "".join(f"goal fits_{unit}\n" for unit in units))
     degrees = book.run_table(table)
     for unit in units:

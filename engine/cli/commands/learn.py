@@ -31,7 +31,7 @@ def main(arguments: argparse.Namespace) -> int:
     add("--out", metavar="FILE", help="where to write it (default: standard output)")
     add("--title", default="", metavar="TEXT", help="its title")
     add("--note", action="append", default=[], metavar="TEXT", help="a comment for its header; may be repeated")
-    add("--describe", metavar="TABLE", help="how to ask: columns name, ask, unit, low, high, cost")
+    add("--describe", metavar="TABLE", help="wording: columns name, label, ask, help, unit, low, high, whole, cost")
     learner.configure(parser)
     status: int = learner.main(parser.parse_args(arguments.words, argparse.Namespace(learner=name, parser=parser)))
     return status

@@ -165,21 +165,26 @@ def showing_progress() -> Iterator[Progress]:
 def _read_wordings(path: str) -> dict[str, Wording]:
     import numpy as np
 
+    from ...language.types.spellings import TRUTHS
     from ...learn.export import Wording
     from ...learn.features import cell_text
     from ...tables.reading import read_columns
 
-    columns = {fold(name): cells for name, cells in read_columns(path, ["name", "ask", "unit"]).items()}
+    texts = ["name", "ask", "unit", "label", "help", "whole"]
+    columns = {fold(name): cells for name, cells in read_columns(path, texts).items()}
     blank = np.full(len(columns[column_named("name", list(columns), path)]), None)
     wordings = {}
-    for row in zip(*(columns.get(key, blank) for key in ("name", "ask", "unit", "low", "high", "cost")), strict=True):
-        name, ask, unit, low, high, cost = (cell_text(cell) or "" for cell in row)
-        if (low or high) and not (isinstance(row[3], float) and isinstance(row[4], float) and row[3] < row[4]):
+    for row in zip(*(columns.get(key, blank) for key in ("low", "high", "cost", *texts)), strict=True):
+        low, high, cost, name, ask, unit, label, help_, whole = (cell_text(cell) or "" for cell in row)
+        if (low or high) and not (isinstance(row[0], float) and isinstance(row[1], float) and row[0] < row[1]):
             raise bad_table(f"{path}: the range of `{name}` needs two numbers, with `low` below `high`")
-        if cost and not (isinstance(row[5], float) and 0 < row[5] < np.inf):
+        if cost and not (isinstance(row[2], float) and 0 < row[2] < np.inf):
             raise bad_table(f"{path}: the cost of `{name}` must be a number above 0")
+        if whole and whole.lower() not in TRUTHS:
+            raise bad_table(f"{path}: `whole` must be yes, no or empty for `{name}`")
         bounds = (float(low), float(high)) if low else None
-        wordings[fold(name)] = Wording(ask, unit, bounds, float(cost) if cost else None)
+        price, is_whole = float(cost) if cost else None, TRUTHS.get(whole.lower())
+        wordings[fold(name)] = Wording(ask, unit, bounds, price, label, help_, is_whole)
     return wordings
 
 
@@ -223,9 +228,12 @@ def heading_of(arguments: argparse.Namespace, examples: Examples) -> Heading:
             digest = hashlib.file_digest(stream, "sha256").hexdigest()
     wordings = _wordings(arguments)
     for feature in examples.features:
-        bounds = wordings[fold(feature.name)].range if fold(feature.name) in wordings else None
-        if bounds and feature.type.is_quantity and (feature.known != feature.known.clip(*bounds)).any():
+        if not (feature.type.is_quantity and (wording := wordings.get(fold(feature.name)))):
+            continue
+        if wording.range and (feature.known != feature.known.clip(*wording.range)).any():
             raise bad_table(f"{arguments.describe}: `{feature.name}` has values outside the range given for it")
+        if wording.whole and (feature.known % 1).any():
+            raise bad_table(f"{arguments.describe}: `{feature.name}` is said to be whole, but has fractions")
     data = f"{os.path.basename(arguments.data)}, sha256 {digest}"
     call = ["hedgerow", "learn", arguments.learner, os.path.basename(arguments.data)]
     return Heading(

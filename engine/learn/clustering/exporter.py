@@ -13,7 +13,7 @@ from ...language.syntax.formatter import format_file
 from ...language.syntax.words import fold, number_text
 from ...language.types.number import Numeric
 from ...phrases import listed
-from ..export import Wording, declare_input
+from ..export import Wording, declare_input, naming_options
 from ..features import Feature
 from ..rounding import significant
 from ..writing import choice_goal, joined
@@ -22,6 +22,8 @@ Interval = tuple[float, float]
 """Above the first number, and up to and including the second. Either may be infinite."""
 
 _BARE = "check: ignore uncovered-range (the terms mark only the limits)"
+_SHARE = "A certainty is the share of a group, and not a finding."
+_MEASURED_OR_SHARE = "A measurement decides it. Without one, a certainty is the share of a group, and not a finding."
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Region:
     name: str
     cluster: str
     bounds: Mapping[str, Interval]
+    because: str | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,9 @@ class Outcome:
     @property
     def goal(self) -> str:
         return f"{self.name}_type" if self.cuts else self.name
+
+    def rule_name(self, ending: str) -> s.Word:
+        return s.Word("_".join([*(self.wording.label.split() or [self.name]), ending]))
 
 
 def _within(name: str, interval: Interval) -> s.Compare:
@@ -97,7 +103,7 @@ def _region_rule(region: Region, goal: str, softness: Mapping[str, float]) -> s.
     conclusions = (s.Conclusion(s.Ref(goal), s.Word(region.cluster)),)
     if not conditions:
         return s.Rule(None, None, conclusions)
-    return s.Rule(s.Word(region.name), joined("and", conditions), conclusions)
+    return s.Rule(s.Word(region.name), joined("and", conditions), conclusions, region.because)
 
 
 def _declared(name: str, wording: Wording, *options: s.Option) -> s.Declaration:
@@ -118,9 +124,24 @@ def _outcome_input(outcome: Outcome) -> list[s.Statement | str]:
 
 
 def _outcome_goals(outcome: Outcome) -> Iterator[s.Declaration]:
-    yield choice_goal(outcome.goal, outcome.values)
-    for suffix in filter(None, (outcome.flag, "borderline" if _near_terms(outcome) else "")):
-        yield s.Declaration("goal", s.Ref(f"{outcome.name}_{suffix}"))
+    """If the outcome has a label, its goals get labels that are true of a population risk and of a measurement."""
+    what, unit = outcome.wording.label, f" {outcome.wording.unit}".rstrip()
+    source = _MEASURED_OR_SHARE if outcome.cuts else _SHARE
+
+    def options(label: str, meaning: str) -> tuple[s.Option, ...]:
+        return tuple(naming_options(Wording(label=label, help=meaning.strip()))) if what else ()
+
+    bands = zip(outcome.values, pairwise((-math.inf, *outcome.cuts, math.inf)), strict=True) if outcome.cuts else ()
+    key = "; ".join(f"{value} is {_band_text(band, unit)}" for value, band in bands)
+    likeliest = f"likeliest type of {what}" if outcome.cuts else f"likeliest {what}"
+    yield choice_goal(outcome.goal, outcome.values, *options(likeliest, f"{source} Here {key}." if key else source))
+    if outcome.flag:
+        flagged = f"{listed(outcome.flagged, len(outcome.flagged), 'or')} counts as {outcome.flag}"
+        naming = options(f"risk of {outcome.flag} {what}", f"{source} Here {flagged}.")
+        yield s.Declaration("goal", s.Ref(f"{outcome.name}_{outcome.flag}"), None, naming)
+    if _near_terms(outcome):
+        meaning = f"The measurement is within {number_text(outcome.margin)}{unit} of a limit between two types."
+        yield s.Declaration("goal", s.Ref(f"{outcome.name}_borderline"), None, options(f"borderline {what}", meaning))
 
 
 def _band_text(interval: Interval, unit: str) -> str:
@@ -142,13 +163,13 @@ def _measured_rules(outcome: Outcome) -> Iterator[s.Rule]:
         conclusions += [s.Conclusion(s.Ref(f"{name}_{outcome.flag}"))] if flagged else []
         verdict = f", which is {outcome.flag if flagged else 'normal'}" if outcome.flag else ""
         because = f"Measured: {_band_text(band, unit)} is {value.replace('type', 'type ')}{verdict}."
-        yield s.Rule(s.Word(f"{name}_{label}"), _within(name, band), tuple(conclusions), because)
+        yield s.Rule(outcome.rule_name(label), _within(name, band), tuple(conclusions), because)
     if near := [s.Is(s.Ref(name), term.name, (s.Word("somewhat"),)) for term in _near_terms(outcome)]:
         premise = joined("or", near)
         because = (
             f"Within {number_text(outcome.margin)}{unit} of a limit, a second measurement could give another type."
         )
-        yield s.Rule(s.Word(f"{name}_near_limit"), premise, (s.Conclusion(s.Ref(f"{name}_borderline")),), because)
+        yield s.Rule(outcome.rule_name("near_limit"), premise, (s.Conclusion(s.Ref(f"{name}_borderline")),), because)
 
 
 def _share_rule(outcome: Outcome, cluster: str, goal: str) -> s.Rule:
@@ -165,7 +186,7 @@ def _share_rule(outcome: Outcome, cluster: str, goal: str) -> s.Rule:
     because = f"A population risk, not a finding: of {total} subjects in {cluster}, {listed(seen, len(seen))}."
     unmeasured = [s.IsUnknown(s.Ref(outcome.name))] if outcome.cuts else []
     premise = joined("and", [*unmeasured, s.Is(s.Ref(goal), s.Word(cluster))])
-    return s.Rule(s.Word(f"{outcome.name}_{cluster}"), premise, conclusions, because)
+    return s.Rule(outcome.rule_name(cluster), premise, conclusions, because)
 
 
 def _outcome_rules(outcome: Outcome, goal: str) -> list[s.Rule]:
@@ -190,6 +211,7 @@ def export_clusters(
     *,
     softness: Mapping[str, float] | None = None,
     goal: str = "cluster",
+    goal_wording: Wording | None = None,
     title: str = "",
     header: Sequence[str] = (),
     more: str | Sequence[s.Statement] = (),
@@ -206,7 +228,9 @@ def export_clusters(
         declared += [_declared(name, wording), *sorted(terms, key=lambda term: (sum(term.parameters), term.name.text))]
     # Two boxes of one cluster may both hold a case in part. They are alternatives, and do not add up.
     combining = [s.Option("combine", s.Word("max"))] if softness else []
-    goals: list[s.Statement | str] = [choice_goal(goal, clusters, *combining)]
+    goals: list[s.Statement | str] = [
+        choice_goal(goal, clusters, *combining, *naming_options(goal_wording or Wording()))
+    ]
     rules, tests = list[s.Statement](), list[list[s.Statement]]()
     for statement in _statements(more):
         if isinstance(statement, s.Declaration):

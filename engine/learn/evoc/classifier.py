@@ -38,7 +38,7 @@ PRIOR_WORTH = 120
 _PRIOR_ROWS = 2000
 LIST_TOLL = 0.2
 """In rows, for each condition."""
-_DOUBT = {"votes": 5.0, "list": 8.0}  # rows got right by luck, shared among the classes
+_DOUBT = {"votes": 10.0, "list": 8.0}  # rows got right by luck, shared among the classes
 _MANY_CLASSES = 24  # effort grows with the number of classes up to here, and a list's to a third of it
 _BLURRED_CELLS = 5_000_000
 _POOL_SHARE = 0.2  # of the time

@@ -12,9 +12,10 @@ from ...language.syntax.words import number_text
 from ...phrases import listed, plural
 from ..features import Feature
 from ..intake import Examples
+from ..writing import percent
 
-_MOST_NAMED, _MOST_SPELT_OUT = 2, 3
-"""Parts of a premise, in its rule's name and in its sentence."""
+_MOST_NAMED = 2
+"""Parts of a premise, or values of a category, in a rule's name."""
 
 
 def _values(condition: s.Is | s.In) -> list[str]:
@@ -52,6 +53,10 @@ def name_of(premise: s.Expression) -> str:
 
 def _phrase(premise: s.Expression, features: Mapping[str, Feature]) -> str:
     """What follows "cases with". The premise is crisp."""
+
+    def within(part: s.Expression) -> str:
+        return f"({_phrase(part, features)})" if isinstance(part, s.Connective) else _phrase(part, features)
+
     match premise:
         case s.Ref(name):
             return features[name].words
@@ -67,11 +72,9 @@ def _phrase(premise: s.Expression, features: Mapping[str, Feature]) -> str:
             amount = f"{number_text(limit)} {features[name].type.unit or ''}".rstrip()
             return f"{features[name].words} {'above' if sign == '>' else 'up to'} {amount}"
         case s.AtLeast(needed, operands):
-            return f"at least {needed} of these {len(operands)} findings"
+            return f"at least {needed} of {len(operands)} findings ({'; '.join(map(within, operands))})"
         case s.Connective(operator, operands):
-            if len(operands) > _MOST_SPELT_OUT or any(isinstance(part, s.Connective) for part in operands):
-                return "these findings" if operator == "and" else "any of these findings"
-            return listed([_phrase(part, features) for part in operands], len(operands), operator)
+            return listed(list(map(within, operands)), len(operands), operator)
     raise AssertionError(f"no learner writes {premise}")
 
 
@@ -97,5 +100,5 @@ class Census(NamedTuple):
         verdict = f"{count or 'none'} {'were' if count > 1 else 'was'} {name}"
         if self.taught:
             verdict = f"the network called {count or 'none'} {name}"
-        overall = "" if rows.all() else f", against {members.mean():.0%} of all"
-        return f"Of {cases}, {verdict} ({self.share(rows, label):.0%}{overall})."
+        overall = "" if rows.all() else f", against {percent(members.mean())} of all"
+        return f"Of {cases}, {verdict} ({percent(self.share(rows, label))}{overall})."

@@ -22,7 +22,7 @@ from .soft import MOST_CONDITIONS, Soft, Softener, joined
 from .tally import Tally, Votes
 from .variation import Breeder
 
-RIDGE, BIAS_RIDGE, WIDE = 0.8, 0.5, 5.0
+RIDGE, BIAS_RIDGE, WIDE = 0.8, 0.5, 3.0
 """On a weight and on a starting score, and how much a ramp's width eases the first."""
 # Tolls, in nats.
 CONDITION = 0.05

@@ -22,7 +22,7 @@ from ...phrases import plural
 from ..export import Draft
 from ..features import categories_of
 from ..intake import Examples
-from ..writing import joined, numbered, spare
+from ..writing import joined, numbered, percent, spare
 from .units import Bell, Factor, Grades, Unit, Units
 
 _GAPS = "An unknown finding weakens a pattern by as much as that finding does in the average case."
@@ -41,9 +41,9 @@ class _Premises:
         self.gaps: dict[str, list[s.Conclusion]] = defaultdict(list)
         """What follows when each input is unknown."""
 
-    def _degree(self, word: str, percent: int) -> s.Ref:
-        fact = s.Ref(spare(f"{word}_{percent}_percent", self.taken))
-        self.degrees[fact] = percent
+    def _degree(self, word: str, level: int) -> s.Ref:
+        fact = s.Ref(spare(f"{word}_{level}_percent", self.taken))
+        self.degrees[fact] = level
         return fact
 
     def _bell(self, bell: Bell, pattern: str) -> list[s.Expression]:
@@ -95,7 +95,7 @@ def _because(examples: Examples, label: int, led: int, right: int) -> str:
     if not led:
         return "This pattern adds to others, and fitted no case best."
     verdict = f"{right or 'none'} {'were' if right > 1 else 'was'} {examples.classes[label]}"
-    shares = f"{right / led:.0%}, against {np.mean(examples.labels == label):.0%} of all"
+    shares = f"{percent(right / led)}, against {percent(np.mean(examples.labels == label))} of all"
     return f"Of {plural(led, 'case')} that fitted this pattern best, {verdict} ({shares})."
 
 
@@ -120,8 +120,8 @@ def draft_of(network: Units, examples: Examples, remarks: Sequence[str]) -> Draf
         if feature.name in writer.gaps
     ]
     degrees = [
-        s.Rule(None, None, (s.Conclusion(fact, cf=s.Number(percent / 100)),))
-        for fact, percent in sorted(writer.degrees.items(), key=lambda item: (item[1], item[0].name))
+        s.Rule(None, None, (s.Conclusion(fact, cf=s.Number(level / 100)),))
+        for fact, level in sorted(writer.degrees.items(), key=lambda item: (item[1], item[0].name))
     ]
     sections: list[Sequence[s.Statement | str]] = [logarithms, product, starts, remarks, *([rule] for rule in rules)]
     sections += [[comment, *part] for comment, part in ((_GAPS, gaps), (_DEGREES, degrees)) if part]

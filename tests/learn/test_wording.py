@@ -1,0 +1,112 @@
+"""What a reader meets in a learned file: names, reasons, labels and grades."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hedgerow
+from hedgerow.learn import EvoCClassifier, RADDClassifier
+
+SIGNS = {"rash": ["yes"] * 20 + ["no"] * 40, "state": ["ill"] * 16 + ["well"] * 41 + ["ill"] * 3}
+
+
+@pytest.fixture
+def describe(tmp_path):
+    def write(text):
+        (path := tmp_path / "words.csv").write_text(text)
+        return "--describe", path
+
+    return write
+
+
+def test_a_rule_is_named_after_its_finding_and_counts_its_cases(learn, describe):
+    text = learn(SIGNS, *describe("name,label\nrash,red rash\n")).text
+    reasons = {
+        "rash": "Of 20 cases with red rash, 16 were ill (80%, against 32% of all).",
+        "no_rash": "Of 40 cases with no red rash, 37 were well (92%, against 68% of all).",
+    }
+    [(name, reason)] = re.findall(r'rule (\w+):.*?because "(.*?)"', text, re.S)
+    assert reason == reasons[name]
+    assert "The starting point, before any finding counts. Of 60 cases, " in text
+
+
+def test_anyone_can_repeat_the_count_of_a_graded_finding(table):
+    X, y = table("wdbc")
+    text = EvoCClassifier(random_state=0).fit(X, y).rules_
+    counts = re.findall(r"Of (\d+) cases with ([a-z ]+) (above|up to) ([\d.]+), (\d+) were (\w+)", text)
+    assert len(counts) > 5
+    for cases, words, side, limit, right, label in counts:
+        rows = (X[words.replace(" ", "_")] > float(limit)) == (side == "above")
+        assert (rows.sum(), (y[rows] == label).sum()) == (int(cases), int(right))
+
+
+def test_a_vote_between_two_classes_is_said_once(learn):
+    learned = learn(SIGNS)
+    assert "not state" not in learned.text
+    for answer in ("yes", "no", None):
+        result = learned.book.run({"rash": answer})
+        assert result.certainty("state is ill") == -result.certainty("state is well") != 0
+
+
+def test_a_teacher_is_said_to_be_one():
+    text = EvoCClassifier(teacher="mlp", random_state=0).fit({"rash": SIGNS["rash"]}, SIGNS["state"]).rules_
+    assert "the network called" in text
+    assert " were " not in text
+
+
+@pytest.mark.parametrize("learner", [EvoCClassifier(), EvoCClassifier("list"), RADDClassifier()])
+def test_awkward_names_make_sound_rules(learner):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(300, 4)), columns=["a b", "a_b", "if", '2 "x"'])
+    X["end"] = rng.choice(["yes", "no"], 300)
+    y = np.where(X["end"] == "yes", "<= 5", np.where(X.iloc[:, :4].sum(axis=1) > 0, "<=_5", 'say "no"'))
+    book = hedgerow.loads(learner.set_params(random_state=0).fit(X, y).rules_)
+    assert (book.run_table(X.rename(columns=str))["label"] == y).mean() > 0.8
+
+
+def test_a_pattern_holds_findings_and_an_unknown_one_takes_its_usual_degree(table):
+    X, y = table("dermatology")
+    X = X.mask(np.random.default_rng(0).random(X.shape) < 0.2)
+    network = RADDClassifier(random_state=0).fit(X, y)
+    assert re.search(r"\(clubbing is \w+_as_in_psoriasis\w* or clubbing is unknown\)", network.rules_)
+    assert (network.rulebase_.run_table(X)[y.name] != y).mean() == network.error_
+
+
+@pytest.mark.parametrize("learner", ["evoc", "radd"])
+@pytest.mark.parametrize(
+    ("cells", "said", "declared"),
+    [
+        ([0, 1, 2, 3], "", "whole number"),
+        ([0, 1, 2, 3], "no", "number"),
+        ([0, 1, 2.5, 3], "", "number"),
+        ([20, 30, 40, 50], "", "number"),
+        ([20, 30, 40, 50], "yes", "whole number"),
+        (["0 mg", "1 mg", "2 mg", "3 mg"], "", 'number unit "mg"'),
+    ],
+)
+def test_grades_are_whole_numbers(learn, describe, learner, cells, said, declared):
+    columns = {"grade": cells * 15, "state": ["well", "well", "ill", "ill"] * 15}
+    learned = learn(columns, *describe(f"name,whole\ngrade,{said}\n"), learner=learner)
+    assert f"input grade: {declared}\n" in learned.text
+    assert "\ntest" in learned.text
+
+
+@pytest.mark.parametrize(("said", "message"), [("yes", "has fractions"), ("maybe", "must be yes, no or empty")])
+def test_a_wrong_word_on_wholeness_is_refused(learn, describe, said, message):
+    columns = {"dose": [0.5, 1, 2, 3] * 15, "state": ["well", "well", "ill", "ill"] * 15}
+    assert message in learn(columns, *describe(f"name,whole\ndose,{said}\n")).err
+
+
+def test_the_goal_takes_a_label_and_help(learn, describe):
+    goal = learn(SIGNS, *describe('name,label,help\nState,"state, at ""day 3""",From the notes.\n')).book.goals["state"]
+    assert (goal.label, goal.help) == ('state, at "day 3"', "From the notes.")
+
+
+@pytest.mark.parametrize("name", ["hepatitis", "wbcd", "wdbc-list", "dermatology", "tibial"])
+def test_a_shipped_rulebase_explains_every_name(cli, name):
+    book = hedgerow.load(name)
+    assert all(symbol.label and symbol.help for symbol in (*book.inputs.values(), *book.goals.values()))
+    assert json.loads(cli("check", name, "--json").out) == []
