@@ -128,7 +128,7 @@ def is_zero_or_one(cells: NDArray[Any]) -> bool:
 
 
 def is_grade(feature: Feature) -> bool:
-    """Whether a column is a score or a small count: three or more of the numbers 0 to 10, often repeated, and no unit."""
+    """Whether it is a score or a small count: three or more of the numbers 0 to 10, often repeated, with no unit."""
     if not feature.type.is_quantity or feature.type.unit:
         return False
     levels = np.unique(feature.known)

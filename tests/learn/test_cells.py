@@ -43,7 +43,10 @@ def test_words_for_unknown_are_missing(learn, blank):
 
     columns = {"grade": gappy(LEVELS // 20, 3), "side": gappy(np.where(LEVELS < 40, "left", "right"), 4)}
     learned = learn(columns | {"state": gappy(STATES, 40)})
-    assert (learned.book.inputs["grade"].kind, learned.book.inputs["side"].values) == ("number", ("left", "right"))
+    assert (learned.book.inputs["grade"].type.is_quantity, learned.book.inputs["side"].values) == (
+        True,
+        ("left", "right"),
+    )
     assert (learned.figures["rows"], learned.figures["faulty"]) == (78, 0)
     assert (f'`side`: cells spelt "{blank}" count as missing' in learned.err) == (blank == "NA")
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import hedgerow
 from hedgerow.learn.evoc.covers import Covers, Scales, bits_of
 from hedgerow.learn.evoc.drafts import list_draft
+from hedgerow.learn.evoc.findings import Census
 from hedgerow.learn.evoc.premises import Candidate
 from hedgerow.learn.evoc.seeds import telling_conditions
 from hedgerow.learn.evoc.selection import Costs, survivors
@@ -44,7 +45,8 @@ def test_a_bred_premise_covers_the_rows_that_the_engine_fires_it_on(seed):
     premise = breeder.premise(1)
     for _ in range(6):
         premise = breeder.mutated(breeder.crossed(premise, breeder.premise(1)), 1)
-    book = hedgerow.loads(export(list_draft([Candidate(premise, 1)], 0, scales, examples), examples, Heading(), 0))
+    draft = list_draft([Candidate(premise, 1)], 0, scales, Census(examples, taught=False))
+    book = hedgerow.loads(export(draft, examples, Heading(), 0))
     assert bits_of(class_certainties(book, examples.features, 60)[:, 1] > 0) == Covers(scales, examples)[premise]
 
 
