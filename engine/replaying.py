@@ -82,7 +82,7 @@ def _with_own_rules(trace: Trace) -> Replay:
         fault = f"its rules do not load: {first.file}:{first.line}: {first.message}"
         return Replay(trace, None, None, (fault,), edited=not is_another, release=release)
     result, found = _rerun(own, trace, own)
-    fresh = record(result, every_goal=trace["version"] < 3)
+    fresh = record(result, prunes=trace["version"] >= 3)
     if not is_another:
         found += edits(trace, fresh)
         return Replay(trace, result, own, tuple(found), edited=bool(found))
@@ -100,7 +100,7 @@ def replay(path: str | os.PathLike[str], rules: Rulebase | None = None) -> Repla
         return own
     earlier = {fold(conclusion.goal): conclusion.verdict for conclusion in own.result.conclusions()}
     result, faults = _rerun(rules, trace, own.rules)
-    step, goals = differences(trace, record(result, every_goal=True))
+    step, goals = differences(trace, record(result, prunes=False))
     goals = goals or [  # the same figure can come to mean something else: another unit, or a veto
         f"`{new.goal}` was {was}, and is now {new.verdict}"
         for new in ([] if own.differences else result.conclusions())

@@ -101,5 +101,6 @@ def test_a_goal_about_many_subjects_has_no_line_for_those_that_are_not_listed(fo
     hedgerow.loads(rules).run({"takes": ["d1", "e1"]}).save("t.json")
     replayed = hedgerow.replay("t.json")
     assert ([goal["goal"] for goal in replayed.trace["goals"]], replayed.differences) == (["stop(d1)"], ())
+    assert "d7" not in json.dumps(replayed.trace["steps"])
     newer = hedgerow.loads(rules + " fact clash(e1, d1)")
     assert hedgerow.replay("t.json", newer).differences == ("`stop(e1)` is a new goal, and is 1.0",)

@@ -40,7 +40,7 @@ class Stretch(NamedTuple):
     def text(self, scale: Scale) -> str:
         low, high = (end.answer if end else bound for end, bound in zip(self[1:3], scale.bounds, strict=True))
         ends = [(end, way) for end, way in ((self.low, 1), (self.high, -1)) if end]
-        if low == high and all(end.is_included for end, _ in ends):
+        if low == high and all(end.is_included for end, _ in ends) and (scale.is_discrete or len(ends) > 1):
             return f"= {scale.text(low)}"
         return " and ".join(scale.limit_text(end.limit, way, end.is_included) for end, way in ends) or "of any value"
 

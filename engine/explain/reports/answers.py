@@ -16,7 +16,8 @@ def _texts(evaluation: Evaluation) -> dict[GroundAtom, str]:
     texts: dict[GroundAtom, str] = {}
     items: dict[str, list[str]] = defaultdict(list)
     for atom, answer in own_answers(case).items():
-        text = (symbol := symbols[atom.name]).type.text(answer)
+        symbol = symbols[atom.name]
+        text = symbol.type.conversion(answer) or symbol.type.text(answer)
         if symbol in case.lists:
             texts[GroundAtom(atom.name)] = ""
             items[atom.name].append(atom.arguments[0] if answer == 1 else f"{atom.arguments[0]} ({text})")

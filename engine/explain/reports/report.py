@@ -77,12 +77,13 @@ def _plots(explainer: Explainer, steps: Sequence[Step]) -> Iterator[Block]:
 
 
 def _flips(evaluation: Evaluation, summary: Overview) -> Iterator[Block]:
-    """The goals of the summary come first. One that does not apply is left out."""
+    """The goals of the summary come first. Of the others, those about a subject or that do not apply are left out."""
     from ..flips.newcomers import Newcomers
     from ..flips.search import flip, flippable
 
     shown, able = {found.result.goal for found in summary.conclusions}, flippable(evaluation)
-    goals = sorted((x for x in able if evaluation.applies(x) is not False), key=lambda goal: goal not in shown)
+    plain = (x for x in able if x not in shown and not evaluation.atom(x).arguments)
+    goals = [x for x in (*filter(shown.__contains__, able), *plain) if evaluation.applies(x) is not False]
     newcomers = Newcomers(evaluation)
     for goal in goals[:_MOST_FLIPPED]:
         yield from flip(evaluation, goal, newcomers).lines

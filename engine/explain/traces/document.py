@@ -13,7 +13,7 @@ from typing import Any
 from ...errors import HedgerowError, Source
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
-from ...inference.planning.steps import Step, descend
+from ...inference.planning.steps import Step
 from ...saving import CannotWrite, save_text
 from ...version import VERSION
 from ..labels import concluded, label, position
@@ -21,6 +21,7 @@ from .about import About, stamped
 from .cases import Trace as Trace
 from .cases import record_case as record_case
 from .cases import restore_case as restore_case
+from .pruning import kept_steps
 
 FORMAT = "hedgerow-trace"
 FORMAT_VERSION = 3
@@ -50,7 +51,9 @@ def _number(value: float) -> float | None:
     return value + 0.0 if value == value else None
 
 
-def _step(evaluation: Evaluation, step: Step, ids: Mapping[Step, int], files: Mapping[int, int]) -> dict[str, Any]:
+def _step(
+    evaluation: Evaluation, step: Step, operands: Iterable[Step], ids: Mapping[Step, int], files: Mapping[int, int]
+) -> dict[str, Any]:
     source, at = position(model := evaluation.plan.model, step)
     value, low, high = (_number(evaluation.values[slot]) for slot in step.lanes[:3])
     line, column = source.place(at)
@@ -63,8 +66,8 @@ def _step(evaluation: Evaluation, step: Step, ids: Mapping[Step, int], files: Ma
         entry["binding"] = dict(step.context.binding)
     if isinstance(step, st.Input | st.Let) and (declared := model.symbols[step.atom.name].type).is_date:
         entry["date"] = None if value is None else declared.text(value)
-    operands = [ids[operand] for operand in step.operands]
-    return entry | {"operands": operands, "file": files[id(source)], "line": line, "column": column}
+    entry["operands"] = [ids[operand] for operand in operands]
+    return entry | {"file": files[id(source)], "line": line, "column": column}
 
 
 def _goal(evaluation: Evaluation, goal: str, step: st.AtomStep, ids: Mapping[Step, int]) -> dict[str, Any]:
@@ -79,15 +82,10 @@ def _advice(evaluation: Evaluation, ids: Mapping[Step, int]) -> list[dict[str, A
     return [{**asdict(given), "step": steps[given.statement]} for given in evaluation.advice()]
 
 
-def _is_silent(step: Step) -> bool:
-    """Whether it is a yes/no about a subject that no rule can reach, such as a drug that is not on the case's list."""
-    return isinstance(step, st.Belief) and bool(step.atom.arguments) and not step.operands
-
-
-def record(evaluation: Evaluation, about: About | None = None, every_goal: bool = False) -> Trace:
-    """Releases before version 3 listed `every_goal`, so their traces are compared with one that does."""
+def record(evaluation: Evaluation, about: About | None = None, prunes: bool = True) -> Trace:
+    """Before version 3 no step was pruned, so those traces are compared with one that has them all."""
     plan, model = evaluation.plan, evaluation.plan.model
-    steps = list(descend(root for root in plan.roots(evaluation.values) if every_goal or not _is_silent(root)))
+    steps = kept_steps(evaluation, prunes)
     ids = {step: index for index, step in enumerate(steps)}
     files = {id(source): index for index, source in enumerate(model.sources)}
     trace = {
@@ -106,7 +104,7 @@ def record(evaluation: Evaluation, about: About | None = None, every_goal: bool 
         "finished": evaluation.defaults,
         **({"advice": _advice(evaluation, ids)} if model.advice else {}),
         "goals": [_goal(evaluation, str(goal), step, ids) for goal, step in plan.goals.items() if step in ids],
-        "steps": [_step(evaluation, step, ids, files) for step in steps],
+        "steps": [_step(evaluation, step, operands, ids, files) for step, operands in steps.items()],
     }
     return trace | {"checksum": checksum(trace)}
 

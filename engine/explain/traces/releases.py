@@ -44,7 +44,7 @@ def sections(stored: Trace, result: Evaluation | None) -> tuple[Section, Section
     """What goes before this release's own account of the case, and what goes after it."""
     fresh, units, worded = None, {}, {}
     if result:
-        fresh = record(result, every_goal=stored["version"] < 3)
+        fresh = record(result, prunes=stored["version"] >= 3)
         units = {fold(str(goal)): result.plan.model.symbols[goal.name].unit for goal in result.plan.goals}
         worded = {
             str(atom): result.plan.model.symbols[atom.name].type.text(x) for atom, x in result.case.answers.items()
