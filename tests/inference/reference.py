@@ -184,7 +184,7 @@ class Reference:
             for binding, degree in self.matched(clause) if conclusion.subject.name in names else ():
                 value = conclusion.value and self.word(conclusion.value, binding)
                 held = rules.get((conclusion.subject.name, self.words(conclusion.subject, binding), value), {})
-                key = clause, tuple((name, binding[name]) for name in variables(conclusion.formula))
+                key = clause, tuple((name, binding[name]) for name in variables(conclusion.formula) if name in binding)
                 held[key] = lanes(max, held.get(key, FALSE), tuple(x * conclusion.cf.value for x in degree))
         before = dict(self.found)
         for key, held in rules.items():
