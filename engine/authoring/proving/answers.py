@@ -1,6 +1,7 @@
 """A plan whose inputs each lie within bounds, and the case that some numbers for them stand for."""
 
 import math
+import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -131,6 +132,29 @@ class BoundedPlanner(Planner):
         """That the dates which stand in are different, and in the order of their names."""
         slots = [self._dates[name] for name in sorted(self._dates)]
         return {self.program.emit("lt", *pair): YES for pair in pairwise(slots)}
+
+    def at_random(self, chance: random.Random) -> dict[int, float]:
+        """A number for each input: often an end of its range, and else a round one."""
+
+        def pick(bounds: Bounds) -> float:
+            reach = 10 ** chance.uniform(0, 4)
+            low, high = (
+                (bounds.low if bounds.low > -LARGEST else -reach),
+                (bounds.high if bounds.high < LARGEST else reach),
+            )
+            number = chance.choice((low, high)) if chance.random() < 0.3 else chance.uniform(low, high)
+            return min(max(round(number, 0) if bounds.whole else float(f"{number:.2g}"), bounds.low), bounds.high)
+
+        def index(slot: Slot) -> int:
+            return int(self.program.instructions[self.program.needed([slot])[0]][1])
+
+        numbers = {place: pick(bounds) for place, bounds in self.inputs.items()}
+        for atom, asked in self._asked.items():
+            if self.model.symbols[atom.name].values:
+                chosen = chance.choice(asked.slots)
+                numbers |= {index(slot): float(slot == chosen) for slot in asked.slots}
+        places = [index(self._dates[name]) for name in sorted(self._dates)]
+        return numbers | dict(zip(places, sorted(numbers[place] for place in places), strict=True))
 
     def names(self, values: Sequence[float]) -> dict[str, str]:
         """The date that each stand-in has come to be."""

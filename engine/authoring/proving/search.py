@@ -5,13 +5,14 @@ import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
 
 from ...calculus.program.instructions import Slot
-from ..checks.boxes import Budget
+from ..checks.boxes import Budget, OutOfBudget
 from ..spans import after, before, roundest
-from .bounds import INF, NO_VALUE, NUMBER, Bounds, meet
+from .bounds import FLAG, INF, NO_VALUE, NUMBER, Bounds, meet
 from .linear import is_inconsistent
 from .systems import System
 
@@ -60,30 +61,40 @@ def _alternatives(system: System, slot: Slot) -> _Split | None:
     return None
 
 
-def _split(system: System, halvings: int) -> _Split | None:
+def _loose(system: System, roots: Sequence[Slot]) -> Counter[Slot]:
+    """The slots that some depend on and that can still vary, each with how many read it."""
+    needed = system.needed(roots)
+    uses = Counter(source for slot in needed for source in system.operands(slot))
+    return Counter({slot: uses[slot] for slot in needed if not system.bounds[slot].is_single})
+
+
+def _cases(system: System, roots: Sequence[Slot]) -> _Split | None:
     """The kinds of split that settle most come first, and among those, the slot that most others read."""
-    for slot in sorted(system.unmet):
+    loose, bounds = [slot for slot, _ in _loose(system, roots).most_common()], system.bounds
+    for slot in sorted(system.unmet.intersection(loose).union(roots)):
         if split := _alternatives(system, slot):
             return split
-    needed, bounds = system.needed(system.unmet), system.bounds
-    uses = Counter(source for slot in needed for source in system.operands(slot))
-    loose = sorted((slot for slot in needed if not bounds[slot].is_single), key=lambda slot: -uses[slot])
     for slot in loose:
-        if system.instructions[slot][0] in ("le", "missing", "input") and bounds[slot] == (0, 1, False, True):
+        if system.instructions[slot][0] in ("le", "missing", "input") and bounds[slot] == FLAG:
             return _Split(slot, _either_side(0.0))
     for slot in loose:
         if bounds[slot].none:
             return _Split(slot, [NUMBER, NO_VALUE])
-    for slot in loose:
-        if system.instructions[slot][0] in _GRADES and bounds[slot].low == 0:
-            return _Split(slot, _either_side(0.0))
-    inputs = [slot for slot in loose if system.instructions[slot][0] == "input"]
-    shared = [slot for slot in loose if uses[slot] > 1]
-    candidates = shared if shared and halvings % 4 < 3 else inputs
-    if not candidates:
+    grades = (slot for slot in loose if system.instructions[slot][0] in _GRADES and bounds[slot].low == 0)
+    return next((_Split(slot, _either_side(0.0)) for slot in grades), None)
+
+
+def _halving(system: System, halvings: int) -> _Split | None:
+    """Bounds are wider than need be only through a slot that is read twice, so those take most of the turns."""
+    loose = _loose(system, sorted(system.unmet)).most_common()
+    shared = [slot for slot, uses in loose if uses > 1]
+    if shared and halvings % 4 < 3:
+        slot = shared[(halvings - halvings // 4) % len(shared)]
+    elif inputs := [slot for slot, _ in loose if system.instructions[slot][0] == "input"]:
+        slot = inputs[(halvings // 4 if shared else halvings) % len(inputs)]
+    else:
         return None
-    slot = candidates[(halvings - halvings // 4 if candidates is shared else halvings // 4) % len(candidates)]
-    return _Split(slot, _either_side(_middle(bounds[slot])), is_halving=True)
+    return _Split(slot, _either_side(_middle(system.bounds[slot])), is_halving=True)
 
 
 def likely(bounds: Bounds) -> float:
@@ -100,20 +111,20 @@ def likely(bounds: Bounds) -> float:
 class Search:
     """It gives leads, each with a number for every input. If it ends without giving any, there is no solution."""
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(self, budget: Budget, backwards: bool = False) -> None:
+        """`backwards`, it settles the last requirement before it looks at the others. Either way can be far quicker."""
+        self.budget, self.backwards = budget, backwards
         self._random = random.Random(0)
 
-    def leads(self, system: System | None, with_misses: bool = True) -> Iterator[Mapping[int, float]]:
-        """Parts that have been halved least come first, so that no sliver takes the whole budget.
-
-        `with_misses`, a guess that fails gives a lead too, picked by chance from the part that is being searched.
-        """
+    def leads(self, system: System | None) -> Iterator[Mapping[int, float]]:
+        """Parts that have been halved least come first, so that no sliver takes the whole budget."""
         order, halved = count(), count()
         pending = [(0, 0, system)] if system else []
         while pending:
             halvings, _, system = heapq.heappop(pending)
-            if (split := _split(system, halvings)) is None:
+            unmet = sorted(system.unmet)
+            split = _cases(system, unmet[-1:]) if self.backwards else None
+            if (split := split or _cases(system, unmet) or _halving(system, halvings)) is None:
                 yield {index: likely(bounds) for index, bounds in system.inputs.items()}
                 continue
             if split.is_halving and halvings in _HALVINGS_FOR_ALGEBRA and is_inconsistent(system, self.budget):
@@ -121,17 +132,11 @@ class Search:
             is_due = split.is_halving and ((turn := next(halved)) < 3 or turn % _HALVINGS_FOR_A_GUESS == 0)
             if is_due and (guess := self._guess(system, at_random=turn > 0)):
                 yield guess
-            elif is_due and with_misses:
-                yield {index: likely(self._random.choice(self._halves(x))) for index, x in system.inputs.items()}
             for part in reversed(split.parts):
                 if meet(system.bounds[split.slot], part).is_empty:
                     continue
                 if smaller := system.requiring([(split.slot, part)], self.budget):
                     heapq.heappush(pending, (halvings + split.is_halving, -next(order), smaller))
-
-    def may_be_solved(self, system: System | None) -> bool:
-        """False is a proof that it cannot."""
-        return next(self.leads(system, with_misses=False), None) is not None
 
     def _guess(self, system: System, at_random: bool) -> Mapping[int, float] | None:
         """Answer one input at a time. Each answer narrows the rest, so the last is often as good as solved for."""
@@ -161,7 +166,12 @@ class Search:
         return None
 
     def _halves(self, bounds: Bounds) -> list[Bounds]:
-        if bounds.is_single:
-            return [bounds]
         halves = [half for side in _either_side(_middle(bounds)) if not (half := meet(bounds, side)).is_empty]
         return self._random.sample(halves, len(halves))
+
+
+def may_be_solved(system: System | None, budget: Budget) -> bool:
+    """False is a proof that it cannot be."""
+    with suppress(OutOfBudget), budget.share(3) as half:
+        return next(Search(half).leads(system), None) is not None
+    return next(Search(budget, backwards=True).leads(system), None) is not None

@@ -1,6 +1,6 @@
 """A claim as programs: for each binding of its variables, whether the condition holds and an expectation fails."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -114,6 +114,11 @@ class Trial:
         else:
             met = degrees.above_zero(program, figure)
         return program.emit("sub", ONE, met) if node.negated else met
+
+    @cached_property
+    def run(self) -> Callable[[Mapping[int, float]], Sequence[float]]:
+        """From the inputs to every slot. The questions must have been made."""
+        return self.program.interpreter()
 
     def questions(self, is_breach: bool) -> Iterator["Question"]:
         """For each binding, whether the condition can hold; or whether each expectation can fail where it does."""

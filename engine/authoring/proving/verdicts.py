@@ -3,8 +3,9 @@
 A proof is over a plan that can do all that any case can. A case is believed only once it has failed as a test.
 """
 
+import random
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,7 +27,7 @@ from ..testing.expectations import case_of, judge
 from ..testing.recording import empty_lists, givens
 from ..testing.sentences import sentence_of
 from .answers import EVERY, FINE, PLAIN, Grain
-from .search import Search
+from .search import Search, may_be_solved
 from .trials import HOLDS, Question, Trial
 
 _STEPS_FOR_ANY = 300_000
@@ -34,7 +35,9 @@ _STEPS_FOR_ANY = 300_000
 _STEPS_FOR_A_RULE = 30
 _FIRST_TRY = 10
 """A proof is first given so small a part of its steps, since a case that breaks the claim would make it futile."""
-_LIST_LENGTHS = 0, 1, 2, 3, 6, 12
+_LIST_LENGTHS = 0, 1, 2, 3, 6, 12, 60
+_FEWEST_BY_CHANCE = 10
+_INSTRUCTIONS_FOR_A_STEP = 10
 _MOST_DROPPED = 40
 
 
@@ -91,16 +94,16 @@ class _Prover:
 
     def is_impossible(self, is_breach: bool, steps: int) -> bool | None:
         """Whether no case at all breaks the claim, or meets its condition. None if the steps ran out."""
-        search, choices = Search(budget := Budget(steps)), dict[str, None]()
+        budget, choices = Budget(steps), dict[str, None]()
         try:
             for question in self._questions_for_all(is_breach, budget):
                 if (system := question.system(budget=budget)) is None:
                     continue
                 shares = question.trial.planner.one_value_each(question.inputs)
-                if search.may_be_solved(question.system(shares, budget=budget) if shares else system):
+                if may_be_solved(question.system(shares, budget=budget) if shares else system, budget):
                     return False
                 with suppress(OutOfBudget), budget.share(3) as spare:
-                    if not shares or not Search(spare).may_be_solved(system):
+                    if not shares or not may_be_solved(system, spare):
                         continue
                 choices |= {atom.name: None for atom in question.inputs if self.model.symbols[atom.name].values}
         except OutOfBudget:
@@ -126,29 +129,48 @@ class _Prover:
         budget, settings = Budget(steps), self._settings()
         for done, (subjects, grain) in enumerate(settings):
             with suppress(OutOfBudget, RuleError), budget.share(len(settings) - done) as share:
-                questions = list(Trial(self.claim, self._facts, subjects, grain, share).questions(is_breach))
-                for asked, question in enumerate(questions):
-                    with suppress(OutOfBudget), share.share(len(questions) - asked, steps // 50) as part:
-                        if case := next(self._examples(question, is_breach, part), None):
+                trial = Trial(self.claim, self._facts, subjects, grain, share)
+                questions = list(trial.questions(is_breach))
+                for lead, asked in self._leads(trial, questions, share):
+                    self.tried += is_breach
+                    values = trial.run(lead)
+                    for question in (question for question in asked if question.is_met(values)):
+                        share.spend(len(values))
+                        if case := self._as_test(question, values, is_breach):
                             return case
         return None
 
-    def _examples(self, question: Question, is_breach: bool, budget: Budget) -> Iterator[s.Test]:
-        trial, planner = question.trial, question.trial.planner
-        if question.system(budget=budget) is None:
-            return
-        system = question.system(planner.one_value_each(question.inputs), planner.dates_in_order(), budget=budget)
-        interpret = trial.program.interpreter()
-        for lead in Search(budget).leads(system):
-            budget.spend(len(trial.program.instructions) // 5)
-            self.tried += is_breach
-            if question.is_met(values := interpret(lead)):
-                budget.spend(len(trial.program.instructions))
-                names = planner.names(values)
-                binding = {variable: names.get(word, word) for variable, word in question.binding.items()}
-                answers = self._with_subjects(trial, names, planner.answers(question.inputs, values))
-                if (found := self._run(answers, trial.head(binding), binding)) and (found[1] or not is_breach):
-                    yield self._shortest(answers, trial.head(binding), binding) if is_breach else found[0]
+    def _leads(
+        self, trial: Trial, questions: Sequence[Question], budget: Budget
+    ) -> Iterator[tuple[Mapping[int, float], Sequence[Question]]]:
+        """The inputs that a search finds for each question, and then some by chance: many, if it left any open."""
+        planner, unsettled = trial.planner, []
+        cost = 1 + len(trial.program.instructions) // _INSTRUCTIONS_FOR_A_STEP
+        for done, question in enumerate(questions):
+            try:
+                with budget.share(len(questions) - done + 1, budget.left // 4) as part:
+                    if question.system(budget=part) is None:
+                        continue
+                    system = question.system(
+                        planner.one_value_each(question.inputs), planner.dates_in_order(), budget=part
+                    )
+                    for lead in Search(part).leads(system):
+                        part.spend(cost)
+                        yield lead, [question]
+            except OutOfBudget:
+                unsettled.append(question)
+        chance = random.Random(0)
+        for _ in count() if unsettled else range(_FEWEST_BY_CHANCE):
+            budget.spend(cost + len(planner.inputs))
+            yield planner.at_random(chance), unsettled or questions
+
+    def _as_test(self, question: Question, values: Sequence[float], is_breach: bool) -> s.Test | None:
+        trial, names = question.trial, question.trial.planner.names(values)
+        binding = {variable: names.get(word, word) for variable, word in question.binding.items()}
+        answers = self._with_subjects(trial, names, trial.planner.answers(question.inputs, values))
+        if (found := self._run(answers, trial.head(binding), binding)) is None or (is_breach and not found[1]):
+            return None
+        return self._shortest(answers, trial.head(binding), binding) if is_breach else found[0]
 
     def _with_subjects(
         self, trial: Trial, names: Mapping[str, str], answers: Mapping[GroundAtom, Answer]
