@@ -37,7 +37,11 @@ class Grain(NamedTuple):
 
 
 _LIFETIME, _THESE_YEARS = ((read_date(start), read_date("2030-01-01")) for start in ("1920-01-01", "2025-01-01"))
-PLAIN, FINE, EVERY = Grain(False, 86400, _LIFETIME, _THESE_YEARS), Grain(True, 60), Grain(True)
+PLAIN, FINE = Grain(False, 86400, _LIFETIME, _THESE_YEARS), Grain(True, 3600, _LIFETIME, _THESE_YEARS)
+_FEW_DAYS = read_date("2025-03-01"), read_date("2025-03-11")
+NEAR = Grain(False, 3600, _FEW_DAYS, _FEW_DAYS)
+"""The dates of a series mostly matter to each other only when they are close."""
+FINEST, EVERY = Grain(True, 1), Grain(True)
 
 
 @dataclass

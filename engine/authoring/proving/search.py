@@ -17,7 +17,7 @@ from .linear import is_inconsistent
 from .systems import System
 
 _MOST_GUESSES = 40
-_HALVINGS_FOR_A_GUESS = 16
+_SHARE_FOR_GUESSES = 0.4
 _HALVINGS_FOR_ALGEBRA = 0, 4
 _GRADES = "cut", "trapezoid", "rise", "fall"
 
@@ -118,7 +118,7 @@ class Search:
 
     def leads(self, system: System | None) -> Iterator[Mapping[int, float]]:
         """Parts that have been halved least come first, so that no sliver takes the whole budget."""
-        order, halved = count(), count()
+        order, start, guessed = count(), self.budget.left, 0
         pending = [(0, 0, system)] if system else []
         while pending:
             halvings, _, system = heapq.heappop(pending)
@@ -129,9 +129,11 @@ class Search:
                 continue
             if split.is_halving and halvings in _HALVINGS_FOR_ALGEBRA and is_inconsistent(system, self.budget):
                 continue
-            is_due = split.is_halving and ((turn := next(halved)) < 3 or turn % _HALVINGS_FOR_A_GUESS == 0)
-            if is_due and (guess := self._guess(system, at_random=turn > 0)):
-                yield guess
+            if guessed <= _SHARE_FOR_GUESSES * (start - (left := self.budget.left)):
+                guess = self._guess(system, at_random=guessed > 0)
+                guessed += left - self.budget.left
+                if guess:
+                    yield guess
             for part in reversed(split.parts):
                 if meet(system.bounds[split.slot], part).is_empty:
                     continue

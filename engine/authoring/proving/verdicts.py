@@ -26,7 +26,7 @@ from ..testing.claims import Claim, growing_domains
 from ..testing.expectations import case_of, judge
 from ..testing.recording import empty_lists, givens
 from ..testing.sentences import sentence_of
-from .answers import EVERY, FINE, PLAIN, Grain
+from .answers import EVERY, FINE, FINEST, NEAR, PLAIN, Grain
 from .search import Search, may_be_solved
 from .trials import HOLDS, Question, Trial
 
@@ -36,6 +36,7 @@ _STEPS_FOR_A_RULE = 30
 _FIRST_TRY = 10
 """A proof is first given so small a part of its steps, since a case that breaks the claim would make it futile."""
 _LIST_LENGTHS = 0, 1, 2, 3, 6, 12, 60
+_LONG_LISTS = 3
 _FEWEST_BY_CHANCE = 10
 _INSTRUCTIONS_FOR_A_STEP = 10
 _MOST_DROPPED = 40
@@ -113,7 +114,7 @@ class _Prover:
         self.choices |= choices
         return True
 
-    def _settings(self) -> list[tuple[Subjects, Grain]]:
+    def _settings(self) -> list[tuple[Grain, Subjects]]:
         """The simplest cases come first: plain answers and short lists."""
         named = {name for _, name in self.claim.subjects}
         compared = tuple((d, x) for d in self._growing for x in d.compared if x not in named and x not in d.members)
@@ -122,12 +123,15 @@ class _Prover:
             for length in _LIST_LENGTHS
         ]
         lists[2:2] = [compared, compared + lists[1]] if compared else []
-        return [(subjects, grain) for grain in (PLAIN, FINE) for subjects in dict.fromkeys(lists)]
+        grains = [NEAR, PLAIN] if any(domain.dates for domain in self._growing) else [PLAIN]
+        grains += [FINE, FINEST] if self.model.has_dates else [FINE]
+        short, long = dict.fromkeys(lists[:-_LONG_LISTS]), dict.fromkeys(lists[-_LONG_LISTS:])
+        return [*product(grains, short), *((grains[0], subjects) for subjects in long if subjects not in short)]
 
     def example(self, is_breach: bool, steps: int) -> s.Test | None:
         """A case that breaks the claim, or one that meets its condition."""
         budget, settings = Budget(steps), self._settings()
-        for done, (subjects, grain) in enumerate(settings):
+        for done, (grain, subjects) in enumerate(settings):
             with suppress(OutOfBudget, RuleError), budget.share(len(settings) - done) as share:
                 trial = Trial(self.claim, self._facts, subjects, grain, share)
                 questions = list(trial.questions(is_breach))
