@@ -28,7 +28,7 @@ TABLES = {
         [],
     ),
 }
-# Tables and programs are written for a shipped rulebase's inputs, so wdbc takes on no others, and has room for all.
+# Tables and programs are written for a shipped rulebase's inputs, so wdbc takes on no others.
 WDBC_UNUSED = (
     "mean_radius",
     "mean_perimeter",
@@ -50,7 +50,7 @@ def learn(name: str, form: str, folder: Path) -> int:
     title, credit, options = TABLES[name]
     suffix, kind = ("-list", " (decision list)") if form == "list" else ("", "")
     if (name, form) == ("wdbc", "votes"):
-        options = ["--ignore", ",".join(WDBC_UNUSED), "--max-conditions", "30"]
+        options = ["--ignore", ",".join(WDBC_UNUSED)]
     table = [str(DATA / f"{name}.csv"), "--target", "class", *options, "--form", form]
     wording = ["--describe", str(DATA / f"{name}_questions.csv"), "--title", title + kind]
     notes = ["--note", credit, "--note", CAUTION]

@@ -30,7 +30,13 @@ def numbered(names: Sequence[str]) -> list[str]:
 
 def percent(share: float) -> str:
     """Only none is 0%, and only all is 100%."""
-    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
+    if 0 < share < 0.01:
+        return "under 1%"
+    return "over 99%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def counted(count: int) -> str:
+    return f"{count:,}" if count else "none"
 
 
 def joined(operator: Literal["and", "or"], operands: Sequence[s.Expression]) -> s.Expression:

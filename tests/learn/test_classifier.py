@@ -114,7 +114,7 @@ def test_a_sample_of_a_large_table_keeps_a_rare_class(form):
     x = np.random.default_rng(0).random(70_000)
     learner = fit(form, {"x": x}, np.where(x > 0.999, "rare", np.where(x > 0.5, "high", "low")))
     assert learner.predict({"x": np.array([0.2, 0.8, 0.9999])}).tolist() == ["low", "high", "rare"]
-    assert max(map(int, re.findall(r"Of (\d+)", learner.rules_))) > 30_000  # counted on every row
+    assert re.search(r"Of 3[45],\d\d\d cases", learner.rules_)  # counted on every row
 
 
 def test_identifiers_and_constants_are_left_out(form, table):

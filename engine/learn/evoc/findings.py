@@ -12,7 +12,7 @@ from ...language.syntax.words import number_text
 from ...phrases import listed, plural
 from ..features import Feature
 from ..intake import Examples
-from ..writing import percent
+from ..writing import counted, percent
 
 _MOST_NAMED = 2
 """Parts of a premise, or values of a category, in a rule's name."""
@@ -97,8 +97,8 @@ class Census(NamedTuple):
             return f"There was no case {which}."
         count = int((rows & members).sum())
         cases = f"{plural(int(rows.sum()), 'remaining case' if remaining else 'case')} {which}".rstrip()
-        verdict = f"{count or 'none'} {'were' if count > 1 else 'was'} {name}"
+        verdict = f"{counted(count)} {'were' if count > 1 else 'was'} {name}"
         if self.taught:
-            verdict = f"the network called {count or 'none'} {name}"
+            verdict = f"the network called {counted(count)} {name}"
         overall = "" if rows.all() else f", against {percent(members.mean())} of all"
         return f"Of {cases}, {verdict} ({percent(self.share(rows, label))}{overall})."

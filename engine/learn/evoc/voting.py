@@ -2,8 +2,8 @@
 
 The members breed by mutation and by crossing with plain conditions. Their offspring compete with them, and with the
 rules of the pool, for a limited number of conditions. Fitness is the log loss, plus a toll on each rule that grows
-with the number of ways in which it could have fitted by chance. The less noisy the table proves, the lower
-the tolls.
+with the number of ways in which it could have fitted by chance. With three classes or more, the less noisy the table
+proves, the lower the tolls.
 """
 
 import math
@@ -99,7 +99,12 @@ class Electorate:
         return Votes(self.degrees(premises), np.array(labels), np.array([self.price(p)[1] for p in premises]))
 
     def caution(self, shares: Floats) -> float:
-        """The share of the tolls to pay, while the members give these probabilities."""
+        """The share of the tolls to pay, while the members give these probabilities.
+
+        Two classes need few conditions, and lower tolls would only make their rules odder.
+        """
+        if self.tally.classes == 2:
+            return 1.0
         return max(LEAST_CAUTION, min(1.0, self.tally.dispersion(shares)) ** 2)
 
     def costs(self, members: Sequence[Vote], votes: Votes, most: int) -> Costs:

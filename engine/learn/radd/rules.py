@@ -22,7 +22,7 @@ from ...phrases import plural
 from ..export import Draft
 from ..features import categories_of
 from ..intake import Examples
-from ..writing import joined, numbered, percent, spare
+from ..writing import counted, joined, numbered, percent, spare
 from .units import Bell, Factor, Grades, Unit, Units
 
 _GAPS = "An unknown finding weakens a pattern by as much as that finding does in the average case."
@@ -94,7 +94,7 @@ def _verdict(examples: Examples, label: int, cf: float) -> tuple[s.Conclusion]:
 def _because(examples: Examples, label: int, led: int, right: int) -> str:
     if not led:
         return "This pattern adds to others, and fitted no case best."
-    verdict = f"{right or 'none'} {'were' if right > 1 else 'was'} {examples.classes[label]}"
+    verdict = f"{counted(right)} {'were' if right > 1 else 'was'} {examples.classes[label]}"
     shares = f"{percent(right / led)}, against {percent(np.mean(examples.labels == label))} of all"
     return f"Of {plural(led, 'case')} that fitted this pattern best, {verdict} ({shares})."
 
