@@ -10,7 +10,7 @@ import numpy as np
 
 from ...language.model import Symbol
 from ...language.types.date import Moment
-from ..figures import ending, number
+from ..figures import ending
 
 _DAY = 86400.0
 _LIFETIME = 150 * 365 * _DAY
@@ -66,7 +66,8 @@ class Scale:
         if self.is_discrete:
             return 2 if self.symbol.type.is_condition else 0
         size = min(self.width, 10 * abs(self.answer)) if self.answer else self.width
-        written = max(map(_decimals, [self.answer or 0.0, *self.stated]))
+        typed = 0.0 if self.symbol.type.conversion(self.answer) else self.answer or 0.0
+        written = max(map(_decimals, [typed, *self.stated]))
         return max(written, math.ceil(round(2 - math.log10(size), 9)))
 
     def snapped(self, value: float) -> float:
@@ -106,8 +107,7 @@ class Scale:
                     yield answer + 0.0
 
     def text(self, value: float) -> str:
-        declared = self.symbol.type
-        return number(value, declared.unit, 12) if declared.is_quantity and declared.bounds else declared.text(value)
+        return self.symbol.type.text(value)
 
     def limit_text(self, value: float, way: int, is_included: bool) -> str:
         """The words for the answers that lie upwards (`way` 1) or downwards (−1) of a limit."""

@@ -190,7 +190,8 @@ class _Search:
     def _phrase(self, atom: GroundAtom, new: Answer, stretch: Stretch | None) -> str:
         declared = self.symbols[atom.name].type
         change = stretch.text(self.scales[atom]) if stretch else f"= {declared.text(new)}"
-        return f"{title(self.plan.model, atom)} {change} (now {declared.text(self.answers[atom])})"
+        present = declared.conversion(self.answers[atom]) or declared.text(self.answers[atom])
+        return f"{title(self.plan.model, atom)} {change} (now {present})"
 
 
 def _with(trial: Trial, place: int, answer: Answer) -> Trial:
