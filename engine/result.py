@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from .errors import Source
@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from .explain.conclusions import GoalResult, WhatIf
     from .explain.flips.search import Flips
     from .explain.lines import Explanation
+    from .explain.reasons.answers import Finding
+    from .explain.reasons.missing import Missing
+    from .explain.reasons.overview import Overview
+    from .explain.traces.about import About
     from .explain.why_not import WhyNot
 
 
@@ -27,10 +31,17 @@ class Result(Evaluation):
     __slots__ = ()
 
     def __repr__(self) -> str:
-        lines = [f"{conclusion.goal}: {conclusion}" for conclusion in self.conclusions()]
+        from .explain.explainer import Explainer
+        from .explain.lines import one_line
+        from .explain.reasons.alerts import alerts
+
+        results, advice = self.conclusions(), self.advice()
+        lines = [f"{alert.heading}: {alert.text}" for alert in alerts(Explainer(self), results, advice)]
+        lines += [f"Advice: {given}" for given in advice if not given.urgent]
+        lines += [f"{result.goal}: {result}" for result in results]
         if self.unrecognised:
             lines.append(f"not named in the rules: {', '.join(self.unrecognised)}")
-        return "\n".join(lines)
+        return "\n".join(map(one_line, lines))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A result is pickled as its rules' text and its answers."""
@@ -39,28 +50,58 @@ class Result(Evaluation):
         return _unpickle, (self.engine.model.texts, record_case(self.engine.model, self.case), self.defaults)
 
     def conclusions(self) -> list[GoalResult]:
-        """Each goal with its value, its range, and the unknown inputs that could change it."""
+        """Each goal that may apply, with its value, its range, and the unknown inputs that could change it."""
         from .explain.conclusions import conclusions
         from .explain.explainer import Explainer
 
         return conclusions(Explainer(self))
 
-    def as_json(self, sensitivity: float = 0) -> dict[str, Any]:
-        """The conclusions as a document for `json.dump`. The `sensitivity` narrows each choice's `ranked` values."""
-        goals = {conclusion.goal: conclusion.as_json() for conclusion in self.conclusions()}
-        for name, goal in goals.items():
-            if "values" in goal:
-                goal["ranked"] = [value for value, _ in self.ranked(name, sensitivity)]
-        return {"goals": goals, "unrecognised": self.unrecognised}
+    def as_json(self, sensitivity: float = 0, findings: bool = False) -> dict[str, Any]:
+        """The advice and conclusions, for `json.dump`. The `sensitivity` narrows each choice's `ranked` values.
+
+        With `findings`, it also has each goal's findings and what to find out next, which take many runs of the case.
+        """
+        return _document()(self, sensitivity, findings)
+
+    def overview(self) -> Overview:
+        """What every view shows before the proof: alerts, advice, conclusions with their reasons, and what is next."""
+        from .explain.reasons.gathering import overview
+
+        return overview(self)
+
+    def summary(self) -> str:
+        """The overview as a few plain sentences."""
+        from .explain.reasons.summary import summary
+
+        return summary(self.overview())
+
+    def findings(self, statement: str, against: str | None = None) -> list[Finding]:
+        """The answers that made a statement's certainty, or its lead over another, with the largest effect first."""
+        from .explain.reasons.findings import findings
+
+        return findings(self, statement, against)
+
+    def missing(self, goal: str) -> list[Missing]:
+        """The unknown inputs that could move a goal: the decisive ones first, then by swing for their cost."""
+        from .explain.reasons.missing import missing
+
+        return missing(self, goal)
+
+    def why(self, statement: str, rather_than: str) -> Explanation:
+        """Why one statement, or one value of a choice, and not another."""
+        from .explain.reasons.contrast import contrast
+
+        return contrast(self, statement, rather_than)
 
     def how(self, statement: str | None = None, depth: int | None = None) -> Explanation:
-        """The proof tree of a statement, or of every goal. With `depth`, deeper statements are folded."""
+        """The proof tree of a statement, or of all advice and goals. With `depth`, deeper statements are folded."""
         from .explain.explainer import Explainer
         from .explain.lines import Explanation
         from .explain.proof import Proof
 
         holder, step = (self, None) if statement is None else self.locate(statement)
-        return Explanation(Proof(Explainer(holder), depth).trees([step] if step else self.plan.goals.values()))
+        explainer = Explainer(holder)
+        return Explanation(Proof(explainer, depth).trees([step] if step else explainer.reported()))
 
     def why_not(self, statement: str) -> WhyNot:
         """Each rule that could have concluded a statement, with what blocked it and by how much."""
@@ -72,11 +113,10 @@ class Result(Evaluation):
 
     def what_if(self, answers: Mapping[str, Any] | None = None, /, **more: Any) -> WhatIf:
         """The conclusions before and after changing some answers. This result stays as it is."""
-        from .explain.conclusions import compare
+        from .explain.what_if import compare
 
         case = read_case(self.engine.model, {**(answers or {}), **more}, self.case)
-        other = self.engine.evaluate(case, self.defaults)
-        return compare(self.conclusions(), other.conclusions(), other)
+        return compare(self, self.engine.evaluate(case, self.defaults))
 
     def flip(self, goal: str | None = None) -> Flips:
         """The smallest changes of one answer, else two, that change a goal's leading conclusion."""
@@ -92,33 +132,41 @@ class Result(Evaluation):
         holder, step = self.locate(name)
         return plot_text(plot(Explainer(holder), step), width)
 
-    def save(self, path: str | os.PathLike[str], never_over: Iterable[str] = ()) -> None:
+    def save(self, path: str | os.PathLike[str], never_over: Iterable[str] = (), about: About | None = None) -> None:
         """Write the trace to a file, atomically, and never over a rule file."""
-        from .explain.traces.document import refuse_rule_file, trace_text
-        from .saving import save_text
+        from .explain.traces.document import save_trace
 
-        refuse_rule_file(path, self.engine.model.sources)
-        save_text(path, trace_text(self.trace()), [*never_over, *(source.file for source in self.engine.model.sources)])
+        save_trace(self, path, never_over, about)
 
-    def trace(self) -> dict[str, Any]:
-        """The rules, the answers and every step, as a document for `json.dump`."""
+    def trace(self, about: About | None = None) -> dict[str, Any]:
+        """The rules, the answers and every step, for `json.dump`. `about` names a patient, clinician or site."""
         from .explain.traces.document import record
 
-        return record(self)
+        return record(self, about)
 
-    def html(self) -> str:
+    def html(self, about: About | None = None) -> str:
         """A report for a reviewer, as one self-contained page."""
         from .explain.reports.html import page
         from .explain.reports.report import report
+        from .explain.traces.about import stamped
 
-        return page(report(self))
+        return page(report(self, stamped(about)))
 
-    def markdown(self) -> str:
+    def markdown(self, about: About | None = None) -> str:
         """The same report, as Markdown."""
         from .explain.reports.markdown import document
         from .explain.reports.report import report
+        from .explain.traces.about import stamped
 
-        return document(report(self))
+        return document(report(self, stamped(about)))
+
+
+@cache
+def _document() -> Callable[[Evaluation, float, bool], dict[str, Any]]:
+    """An import statement in `as_json` would cost a service more than running a small case does."""
+    from .explain.reasons.document import document
+
+    return document
 
 
 @lru_cache(4)

@@ -3,20 +3,24 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import pairwise, permutations
 from typing import assert_never
 
-from ..calculus.program.primitives import least_equal
+from ..calculus.program.primitives import TOLERANCE, least_equal
 from ..calculus.quantities import Quantity
 from ..calculus.shapes import STRAIGHT, Shape, corners
+from ..inference.atoms import GroundAtom
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step, descend
 from ..language.syntax import tree as s
+from ..language.types.date import date_text
 from ..phrases import listed
-from .figures import apart, counted, degree, graded, number
-from .labels import concluded, label, listed_rules, rule_name
+from .figures import apart, counted, degree, graded, is_money, number
+from .labels import concluded, label, listed_rules, rule_name, shortened
 from .lines import Line
 from .readings import Readings, Verdict
+from .reasons.answers import Answers
 
 _SIGNS = {"-": "−", "*": "×"}
 _PEAKS = {"centroid": "the centroid", "mom": "the middle of the peak", "som": "the start of the peak"}
@@ -25,23 +29,60 @@ _MOST_TERMS = 6
 
 
 class Explainer(Readings):
+    @cached_property
+    def answers(self) -> Answers:
+        return Answers(self.evaluation)
+
+    def name(self, step: Step) -> str:
+        """As `label`, but with a declaration's label too, and with what checking made up put in words."""
+        if not isinstance(step, st.AtomStep):
+            return label(step)
+        symbol = self.symbol(step)
+        if step.atom.name in self.model.advice:
+            return self.advised(step.atom)
+        if isinstance(step, st.Let) and symbol.is_implied:
+            return label(step.operands[0])
+        is_labelled = symbol.label and step.atom.value is None and symbol.label.casefold() != symbol.name.casefold()
+        return f"{step.atom} ({symbol.label})" if is_labelled else label(step)
+
+    def advised(self, atom: GroundAtom) -> str:
+        given = self.evaluation.recommendation(atom)
+        return f"{'urgent advice' if given.urgent else 'advice'} “{given.text}”"
+
+    def concluded(self, rule: st.RuleStep) -> str:
+        if rule.atom.name not in self.model.advice:
+            return concluded(rule)
+        return f"{rule.firing.conclusion.stance} {self.advised(rule.atom)}".lstrip()
+
+    def own_rule(self, step: Step) -> st.Firing | None:
+        """The one rule that a declaration's `= FORMULA` or `when` stands for."""
+        if not isinstance(step, st.Belief | st.NumberGoal) or len(step.operands) != 1:
+            return None
+        symbol = self.symbol(step)
+        is_own = symbol.has_formula or (symbol.is_implied and symbol.role == "infer")
+        return step.operands[0] if is_own and isinstance(step.operands[0], st.Firing) else None
+
     def figure(self, step: Step) -> str:
         value, low, high = (self.values[slot] for slot in step.lanes[:3])
+        if isinstance(step, st.Choice | st.NumberGoal) and self.applies(step) is False:
+            return Verdict.NOT_APPLICABLE
         if isinstance(step, st.Choice):
             return self.leader(step) or (Verdict.NO_VALUE if self.is_closed(step) else Verdict.UNDETERMINED)
         if not isinstance(step.lanes, Quantity):
             return degree(value, whole=True) if isinstance(step, st.Input) and low == high else graded(value, low, high)
         unit = self.symbol(step).unit if isinstance(step, st.About) else None
         if value == value:
-            return self._amount(step, unit=unit) + ("" if self.is_closed(step) else " (provisional)")
+            return self.amount(step, unit=unit) + ("" if self.is_closed(step) else " (provisional)")
         if low == low and not isinstance(step, st.Input):
-            return f"between {number(low)} and {number(high, unit)}"
+            if self.is_date(step):
+                return f"{date_text(low)} to {date_text(high)}"
+            return f"{number(low, unit if is_money(unit) else None)} to {number(high, unit)}"
         return (
             Verdict.UNDETERMINED if isinstance(step, st.NumberGoal) and not self.is_closed(step) else Verdict.NO_VALUE
         )
 
     def line(self, step: Step) -> Line:
-        line = Line(label(step), self.figure(step))
+        line = Line(self.name(step), self.figure(step))
         match step:
             case st.Input() if math.isnan(self.value(step)) or not self.is_closed(step):
                 line.figure = "not asked" if self.is_unasked(step) else "unknown"
@@ -50,7 +91,7 @@ class Explainer(Readings):
             case st.Membership():
                 line.reason = self._term(step)
             case st.And() | st.Or() | st.In() | st.AtLeast() | st.Xor() | st.Earlier():
-                line.label, line.reason = self._join(step)
+                line.label, line.reason = shortened(step), self._join(step)
             case st.Hedge():
                 power, base = self.model.hedges[step.name], degree(self.value(step.operands[0]))
                 arithmetic = {2: f"{base}²", 3: f"{base}³", 0.5: f"√{base}"}.get(power, f"{base}^{number(power)}")
@@ -77,9 +118,18 @@ class Explainer(Readings):
                 line.reason = f", since a premise reads {degree(self.value(step.operands[0]))} as 0"
             case st.Formula():
                 line.reason = f" = {self._arithmetic(step)}"
+            case st.Let() if isinstance(step.operands[0], st.Aggregation):
+                line.reason = self._aggregated(step.operands[0])
             case st.Let():
-                line.reason = f" = {label(body := step.operands[0])}"
-                line.reason += f" = {self._arithmetic(body)}" if isinstance(body, st.Formula) else ""
+                line.reason = self._equation(step.operands[0])
+            case st.Aggregation():
+                line.reason = self._aggregated(step)
+            case st.Member():
+                line.label = f"for {self.member_name(step)}"
+                if step.formula and self.high(step) > 0:
+                    line.figure, line.reason = self.figure(step.formula), self._equation(step.formula)
+                    if self.value(step) < 1:
+                        line.reason += f", to the degree {self.figure(step)}"
             case st.Firing():
                 line.label, because = rule_name(step), step.clause.written.because
                 line.reason = self.strength(step)
@@ -87,6 +137,10 @@ class Explainer(Readings):
                 line.note = f"“{because}”" if because else ""
             case st.Bindings():
                 line.reason = f", the strongest of {counted(len(step.operands), 'binding')}"
+            case st.Belief() if (own := self.own_rule(step)) and own.premise:
+                line.reason = f", since it applies when {label(own.premise)}"
+            case st.Belief() | st.Choice() | st.NumberGoal() if self.applies(step) is False:
+                line.figure, line.reason = Verdict.NOT_APPLICABLE, ""
             case st.Belief():
                 line.reason = "".join(self.grounds(step))
             case st.Choice() if self.leader(step):
@@ -97,7 +151,7 @@ class Explainer(Readings):
                 line.reason = f": {self.why_no_leader(step)}"
             case st.NumberGoal():
                 line.reason = self._number(step)
-            case st.Same() | st.Constant() | st.Count() | st.Aggregation() | st.Member():
+            case st.Same() | st.Constant() | st.Count():
                 pass
             case _:
                 assert_never(step)
@@ -112,32 +166,76 @@ class Explainer(Readings):
             return f": {quantity.atom} has no value"
         parameters = [number(parameter, whole=True) for parameter in shape.parameters[:8]]
         written = f"{shape.kind}({', '.join(parameters)}{', …' if len(shape.parameters) > 8 else ''})"
-        amount = self._amount(quantity, unit=self.symbol(step).unit)
+        amount = self.amount(quantity, unit=self.symbol(step).unit)
         return f"{_edge(shape, x, self.value(step))}, at {amount} on {written}"
 
-    def _join(self, step: st.And | st.Or | st.In | st.AtLeast | st.Xor | st.Earlier) -> tuple[str, str]:
-        """What stands above the operands, and the arithmetic."""
+    def _join(self, step: st.And | st.Or | st.In | st.AtLeast | st.Xor | st.Earlier) -> str:
+        """How the operands come to the figure."""
         match step:
             case st.And() if self.model.conjunction == "product":
                 figures = [degree(self.value(operand)) for operand in step.operands[: _MOST_TERMS + 1]]
-                return "all of these, multiplied:", f" = {' × '.join(figures)}" if len(figures) <= _MOST_TERMS else ""
+                return f" = {' × '.join(figures)}" if len(figures) <= _MOST_TERMS else ": these are multiplied"
             case st.And():
-                return "all of these, so the weakest counts:", ""
+                return ": the weakest of these counts"
             case st.Or() if self.model.disjunction == "probsum":
-                return "any of these, added up:", f" = {_added([self.value(operand) for operand in step.operands])}"
+                return f" = {_added([self.value(operand) for operand in step.operands])}"
             case st.Or() | st.In():
-                return "any of these, so the strongest counts:", ""
+                return ": the strongest of these counts"
             case st.Xor():
-                return "one of these and not the other:", self._exclusive(step) if len(step.operands) == 2 else ""
+                return self._exclusive(step) if len(step.operands) == 2 else ": an odd number of these must hold"
             case st.AtLeast():
-                return (
-                    f"at least {(count := int(step.node.count))} of these, so number {count} from the top counts:",
-                    "",
-                )
+                met = sum(map(self.fires, step.operands))
+                text = f": {met} of the {len(step.operands)} {'is' if met == 1 else 'are'} met"
+                is_partial = 0 < self.value(step) < 1
+                return f"{text}, and the weakest of the best {int(step.node.count)} counts" if is_partial else text
             case st.Earlier():
-                return "no earlier rule matches:", ""
+                return ""
             case _:
                 assert_never(step)
+
+    def _equation(self, formula: Step) -> str:
+        """A formula as written, and with its figures."""
+        if isinstance(formula, st.Formula):
+            return f" = {label(formula)} = {self._arithmetic(formula)}"
+        return f" = {self.name(formula) if isinstance(formula, st.Let) else label(formula)}"
+
+    def member_name(self, member: st.Member) -> str:
+        """What the aggregate's own variables stand for."""
+        own = self.model.formulas[member.node.ref.name].variables if member.node.ref else ()
+        return ", ".join(member.context.binding[name] for name in own)
+
+    def _aggregated(self, step: st.Aggregation) -> str:
+        function, members = step.node.function, [member for member in step.operands if self.fires(member)]
+        undecided = [self.member_name(x) for x in step.operands if not self.is_closed(x)]
+        if undecided and not self.is_closed(step):
+            return f": not enough is known of {listed(undecided)}"
+        if not members:
+            return ": nothing meets its condition" if step.node.condition else ": there are none"
+        if function == "count":
+            names = [self.member_name(x) + ("" if self.value(x) == 1 else f" ({self.figure(x)})") for x in members]
+            return f", counting {listed(names, 2 * _MOST_TERMS)}"
+        if math.isnan(self.value(step)):
+            return ": one of its parts has no value"
+        terms = [self.amount(x.formula) for x in members[:_MOST_TERMS] if x.formula]
+        if function == "sum":
+            pairs = zip(terms, members, strict=False)
+            terms = [term if self.value(x) == 1 else f"{term} × {degree(self.value(x))}" for term, x in pairs]
+        total = " + ".join([*terms, "…"] if len(members) > _MOST_TERMS else terms)
+        if function in ("sum", "mean"):
+            return f" = {total}" if function == "sum" else f" = ({total}) / {len(members)}"
+        word = {"min": "least", "max": "greatest"}.get(function, function)
+        standing = f"the {word} of {len(members):,}" if len(members) > 1 else "the only one"
+        return f", that of {self.member_name(self.counted(step)[-1])}, {standing}"
+
+    def is_date(self, step: Step) -> bool:
+        if isinstance(step, st.About):
+            return self.symbol(step).type.is_date
+        if isinstance(step, st.Aggregation):
+            return any(member.formula and self.is_date(member.formula) for member in step.operands)
+        if isinstance(step, st.Formula):
+            is_pick = isinstance(step.node, s.Call) and step.node.function in ("min", "max")
+            return is_pick and self.is_date(step.operands[0])
+        return isinstance(step, st.Constant) and isinstance(step.node, s.Date | s.Variable)
 
     def _exclusive(self, step: st.Xor) -> str:
         both = "{} × (1 − {})" if self.model.conjunction == "product" else "min({}, 1 − {})"
@@ -168,7 +266,7 @@ class Explainer(Readings):
 
     def _compared(self, step: st.Comparison | st.Chain, sides: Sequence[Step]) -> str:
         digits = max(apart(self.value(a), self.value(b)) for a, b in pairwise(sides))
-        shown = [self._amount(side, digits) for side in sides]
+        shown = [self.amount(side, digits) for side in sides]
         text = shown[0] + "".join(
             f" {operator} {side}" for operator, side in zip(step.node.operators, shown[1:], strict=True)
         )
@@ -176,10 +274,13 @@ class Explainer(Readings):
             return f": {text} cannot be decided"
         return f": {text} {'holds' if self.value(step) else 'fails'}"
 
-    def _amount(self, step: Step, digits: int = 6, unit: str | None = None) -> str:
+    def amount(self, step: Step, digits: int = 6, unit: str | None = None) -> str:
         """Only what was worked out, and not rounded by a rule, is cut short."""
         if math.isnan(value := self.value(step)):
             return self._absent(step)
+        if self.is_date(step):
+            answer = self.evaluation.case.answers.get(step.atom) if isinstance(step, st.Input) else None
+            return date_text(answer if isinstance(answer, float) else value)
         if isinstance(step, st.About) and not (declared := self.symbol(step).type).bounds:
             return declared.text(value)
         return number(value, unit, digits, whole=self._is_whole(step))
@@ -193,9 +294,11 @@ class Explainer(Readings):
                 return True
             if isinstance(step, st.NumberGoal) and not self.values[step.aggregate.strongest]:
                 return True  # its default
-            parts = (
-                [rule.firing.formula for rule in step.operands] if isinstance(step, st.NumberGoal) else step.operands
-            )
+            parts: Sequence[Step | None] = step.operands
+            if isinstance(step, st.NumberGoal):
+                parts = [rule.firing.formula for rule in step.operands]
+            elif isinstance(step, st.Aggregation):
+                parts = [member.formula for member in step.operands]
             value = abs(self.value(step))
             if (source := next((part for part in parts if part and abs(self.value(part)) == value), None)) is None:
                 return False
@@ -204,12 +307,12 @@ class Explainer(Readings):
 
     def _absent(self, step: Step) -> str:
         low, high = self.values[step.lanes[1]], self.high(step)
-        return f"({number(low)} to {number(high)})" if low == low else "unknown"
+        return f"({number(low)} to {number(high)})" if low == low and not self.is_date(step) else "unknown"
 
     def _substituted(self, step: Step, nested: bool = False) -> str:
         """A formula with a figure in the place of each name and condition."""
         if not isinstance(step, st.Formula):
-            text = self._amount(step)
+            text = self.amount(step)
             return f"({text})" if nested and text[0] == "−" else text
         node = step.node
         parts = [self._substituted(operand, not isinstance(node, s.Call)) for operand in step.operands]
@@ -253,13 +356,22 @@ class Explainer(Readings):
                 text += "; rules on a cycle do not add up"
         if (veto := self.veto(step)) is None:
             return joint, text
-        action = f"{label(veto)} {'vetoes' if self.is_closed(veto) else 'may veto'} it"
-        cap = f"1 − {degree(self.high(veto))}"
-        if self.value(step) < least_equal(net):
-            return ": ", f"{action}, capping {degree(net)} at {cap}"
-        return ": ", f"{action}, so it cannot rise above {cap}" + (
-            f"; it is {degree(net)}{joint}{text}" if count else ""
-        )
+        cap, is_capped = f"1 − {degree(self.high(veto))}", self.value(step) < least_equal(net)
+        action = f"caps {degree(net)} at {cap}" if is_capped else f"keeps it from rising above {cap}"
+        rest = f"; it is {degree(net)}{joint}{text}" if count and not is_capped else ""
+        return ", ", f"{self.ruling(step, veto).removesuffix('.')} ({label(veto)} {action}{rest})"
+
+    def ruling(self, step: st.Belief, veto: st.RuleStep) -> str:
+        """`ruled out: `, and the reason of each veto that fires: its `because`, or else the answers behind it."""
+        if not self.fires(veto):
+            return f"held back until it is known whether {label(veto)} rules it out"
+        reasons = []
+        for rule in filter(self.fires, self.readout.vetoes(step)):
+            because = rule.firing.clause.written.because
+            reasons.append(because or listed([x.text for x in self.answers.behind(self, [rule])]) or label(rule))
+        reasons = list(dict.fromkeys(reasons))
+        text = "; ".join([*(reason.removesuffix(".") for reason in reasons[:-1]), reasons[-1]])
+        return f"{'ruled out' if self.value(veto) >= 1 - TOLERANCE else 'partly ruled out'}: {text}"
 
     def _evidence(self, step: st.Belief, favour: list[st.RuleStep], against: list[st.RuleStep]) -> tuple[str, str]:
         rules, side = favour + against, " against" if against else ""
@@ -283,6 +395,11 @@ class Explainer(Readings):
     def _number(self, step: st.NumberGoal) -> str:
         symbol, aggregate = self.symbol(step), step.aggregate
         rules = list(filter(self.fires, step.operands))
+        own = self.own_rule(step)
+        if own and own.formula and rules:
+            is_refused = self.is_closed(own.formula) and math.isnan(self.value(step))
+            if not is_refused:
+                return self._equation(own.formula)
         if self.value(step) != self.value(step):
             return f": {self.why_none(step)}"
         if not rules:
@@ -298,7 +415,7 @@ class Explainer(Readings):
             return f", from {label(self.strongest(rules))}, {standing}"
         formulas = (rule.firing.formula for rule in rules[:_MOST_TERMS])
         numbers = [
-            self._substituted(f, True) if not isinstance(f, st.Formula) else self._amount(f) for f in formulas if f
+            self._substituted(f, True) if not isinstance(f, st.Formula) else self.amount(f) for f in formulas if f
         ]
         strengths = [degree(self.value(rule)) for rule in rules[:_MOST_TERMS]]
         more = " + …" if len(rules) > _MOST_TERMS else ""
@@ -306,7 +423,7 @@ class Explainer(Readings):
         if symbol.combine == "sum":
             return f" = {products}"
         if len(rules) == 1:
-            return f", from {label(rules[0])}"
+            return ", as stated" if rules[0].firing.clause.is_fact else f", from {label(rules[0])}"
         if symbol.combine in ("min", "max"):
             return f" = {symbol.combine}({', '.join(numbers)}{', …' if more else ''})"
         return f" = ({products}) / ({' + '.join(strengths)}{more})"
@@ -314,16 +431,19 @@ class Explainer(Readings):
     def why_none(self, step: st.NumberGoal) -> str:
         """Why a number goal has no value."""
         symbol, rules = self.symbol(step), list(filter(self.fires, step.operands))
+        if self.applies(step) is None:
+            return "it is not known whether it applies"
         if not (symbol.provisional or all(map(self.is_closed, step.operands))):
-            return "the strengths of its rules are not all known"
+            return "it is not known which of its rules hold"
         if not rules:
-            return "no rule fires"
+            return "no rule gives one for this case"
         for rule in rules if symbol.combine else [self.strongest(rules)]:
             formula = rule.firing.formula
             if formula and not self.is_closed(formula) and (math.isnan(self.value(formula)) or not symbol.provisional):
-                arithmetic = f": {self._arithmetic(formula)}" if isinstance(formula, st.Formula) else ""
-                return f"the formula of {label(rule)} has no value{arithmetic}"
+                return self._why_open(formula)
         unchecked = self.values[step.aggregate.value]
+        if unchecked == unchecked and symbol.type.is_whole and not unchecked.is_integer():
+            return f"{number(unchecked)} is not a whole number"
         if unchecked == unchecked and symbol.range:
             low, high = (number(end, whole=True) for end in symbol.range)
             digits = max(apart(unchecked, end) for end in symbol.range)
@@ -331,6 +451,16 @@ class Explainer(Readings):
         return (
             "its terms have no area within its range" if step.aggregate.levels else "the result is not a finite number"
         )
+
+    def _why_open(self, formula: Step) -> str:
+        """What a formula lacks, or else its arithmetic."""
+        leaves = (part for part in descend([formula], _inside_formula) if not isinstance(part, st.Formula))
+        lacking = [part for part in leaves if math.isnan(self.value(part))]
+        if not lacking and isinstance(formula, st.Formula):
+            return f"{label(formula)} comes to {self._arithmetic(formula)}"
+        if len(lacking) == 1 and isinstance(lacking[0], st.Let) and isinstance(lacking[0].operands[0], st.Aggregation):
+            return f"{self.name(lacking[0])} cannot be worked out, as{self._aggregated(lacking[0].operands[0])[1:]}"
+        return f"it needs a value for {listed(list(dict.fromkeys(map(self.name, lacking))))}"
 
 
 def _inside_formula(step: Step) -> Sequence[Step]:

@@ -1,6 +1,8 @@
 """How numbers and lists are written in explanations."""
 
 import math
+import unicodedata
+from collections.abc import Callable
 from decimal import Decimal
 
 from ..calculus.degrees import is_point
@@ -24,6 +26,22 @@ def degree(value: float, whole: bool = False) -> str:
     return f"−{text}" if value < 0 else text
 
 
+def two_digits(certainty: float) -> str:
+    """One that is not quite 0 or 1 never passes for it."""
+    size, sign = abs(certainty), "−" if certainty < 0 else ""
+    if 0 < size < 0.005:
+        return "just below 0" if sign else "under 0.01"
+    if 0.995 <= size < 1 - TOLERANCE:
+        return "below −0.99" if sign else "over 0.99"
+    return f"{sign}{size:.2f}"
+
+
+def signed(effect: float) -> str:
+    """Three digits only where two would be 0."""
+    size = abs(effect)
+    return f"{'−' if effect < 0 else '+'}{size:.{'2f' if size >= 0.005 else '1g'}}"
+
+
 def ending(value: float) -> float | None:
     """A number without its rounding error, if it ends within twelve digits, as what is typed or rounded does."""
     short = float(f"{value:.12g}")
@@ -43,7 +61,19 @@ def number(value: float, unit: str | None = None, digits: int = 6, whole: bool =
     if value == 0 or 1e-9 <= abs(value) < 1e18:
         text = f"{Decimal(text).normalize() + 0:f}"
     text = f"−{text[1:]}" if value < 0 else text
-    return f"{text} {unit}" if unit else text
+    return with_unit(text, unit)
+
+
+def is_money(unit: str | None) -> bool:
+    return unit is not None and len(unit) == 1 and unicodedata.category(unit) == "Sc"
+
+
+def with_unit(figure: str, unit: str | None) -> str:
+    """`5 mg`; but money is `£12.50`."""
+    if not is_money(unit):
+        return f"{figure} {unit}" if unit else figure
+    sign, size = ("−", figure[1:]) if figure.startswith("−") else ("", figure)
+    return f"{sign}{unit}{size}{'0' if size[-2:-1] == '.' else ''}"
 
 
 def apart(a: float, b: float) -> int:
@@ -51,15 +81,15 @@ def apart(a: float, b: float) -> int:
     return next((digits for digits in range(6, 14) if f"{a:.{digits}g}" != f"{b:.{digits}g}"), 6)
 
 
-def span(low: float, high: float) -> str:
-    return f"{degree(low)} to {degree(high)}"
+def span(low: float, high: float, figure: Callable[[float], str] = degree) -> str:
+    return f"{figure(low)} to {figure(high)}"
 
 
-def graded(value: float, low: float, high: float) -> str:
+def graded(value: float, low: float, high: float, figure: Callable[[float], str] = degree) -> str:
     """A certainty with its range. An open 0 is not a "no"."""
     if is_point(low, high):
-        return degree(value)
-    return f"{degree(value) if value else 'undetermined'} (could be {span(low, high)})"
+        return figure(value)
+    return f"{figure(value) if value else 'undetermined'} (could be {span(low, high, figure)})"
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,6 +11,8 @@ from ..language.syntax import tree as s
 from ..language.syntax.formatter import format_expression
 from ..phrases import listed
 
+_LONGEST_CONDITION = 80
+
 
 def label(step: Step) -> str:
     """The statement or condition that a step decides, or the rule that it applies."""
@@ -27,6 +29,19 @@ def label(step: Step) -> str:
             return format_expression(step.node, step.context.binding)
         case _:
             assert_never(step)
+
+
+def shortened(step: st.And | st.Or | st.In | st.AtLeast | st.Xor | st.Earlier) -> str:
+    """A condition as it is written or, if that is long, the names that it reads."""
+    if isinstance(step, st.Earlier):
+        return "no earlier rule matches"
+    if len(text := label(step)) <= _LONGEST_CONDITION:
+        return text
+    names = listed(list(dict.fromkeys(node.name for node in s.walk(step.node) if isinstance(node, s.Ref))), 3)
+    if isinstance(step, st.AtLeast):
+        return f"at least {int(step.node.count)} of {len(step.operands):,} conditions on {names}"
+    word = "all" if isinstance(step, st.And) else "one" if isinstance(step, st.Xor) else "any"
+    return f"{word} of {len(step.operands):,} conditions on {names}"
 
 
 def _constants(rule: st.RuleStep) -> str:

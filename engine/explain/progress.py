@@ -11,9 +11,11 @@ from ..inference.consulting.relevance import Relevance
 from ..inference.evaluation import Evaluation
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step, descend
+from ..language.model import Model
 from ..language.syntax.formatter import format_conclusion, format_expression
 from .explainer import Explainer
-from .labels import concluded, label, listed_rules
+from .firings import fired_lines
+from .labels import label, listed_rules
 from .lines import Explanation, Line
 from .proof import Derived, Proof
 from .why_not import Holders, blocker
@@ -29,7 +31,7 @@ def _finished(before: Evaluation, after: Evaluation) -> tuple[list[Step], set[St
 
     A step that rests on `x is unknown` waits until x has been asked, like any other that x could move.
     """
-    model, goals = after.plan.model, list(after.plan.goals.values())
+    model, goals = after.plan.model, after.plan.roots()
     then, now = Relevance(model, before.values), Relevance(model, after.values)
     earlier = then.unknowns(goals)
     unasked = then.unasked(before.case.answers)
@@ -43,7 +45,7 @@ def _finished(before: Evaluation, after: Evaluation) -> tuple[list[Step], set[St
 def _announceable(explainer: Explainer) -> Iterator[Step]:
     """Every step but those that rest on `x is unknown` while x is yet to be asked."""
     early: set[Step] = set()
-    for step in descend(explainer.evaluation.plan.goals.values()):
+    for step in descend(explainer.evaluation.plan.roots()):
         unasked = isinstance(step, st.IsUnknown) and explainer.is_unasked(step.operands[0])
         if unasked or not (early.isdisjoint(step.operands) or explainer.is_closed(step)):
             early.add(step)
@@ -56,20 +58,27 @@ def established(progress: Evaluation) -> list[Line]:
     explainer = Explainer(progress)
 
     def is_known(step: Step) -> bool:
+        if isinstance(step, st.About) and explainer.symbol(step).is_implied and explainer.symbol(step).role != "advice":
+            return False
         if isinstance(step, st.NumberGoal | st.Let):
             return not math.isnan(explainer.value(step))
         return isinstance(step, st.Belief) and explainer.value(step) != 0
 
-    return [Line(label(step), explainer.figure(step)) for step in _announceable(explainer) if is_known(step)]
+    return [Line(explainer.name(step), explainer.figure(step)) for step in _announceable(explainer) if is_known(step)]
 
 
-def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
-    """What the latest answer decided, from the memberships up to the conclusions."""
+def steps_that_followed(before: Evaluation, after: Evaluation, full: bool = False) -> Explanation:
+    """A line for each rule that the latest answer fired. In `full`, all that it decided, with the arithmetic."""
     if before.plan is not after.plan:  # the answer brought constants, or the plan was made again
         before = after.engine.evaluate(Case(before.case.answers, after.case.subjects), defaults=False)
     explainer = Explainer(after)
-    proof = Proof(explainer, depth=0)
     done, unused = _finished(before, after)
+    return Explanation(_in_full(explainer, done, unused) if full else fired_lines(explainer, done))
+
+
+def _in_full(explainer: Explainer, done: Sequence[Step], unused: set[Step]) -> list[Line]:
+    """From the memberships up to the conclusions, and then the rules that are out of play."""
+    proof = Proof(explainer, depth=0)
     blocks: dict[object, Line] = {}
     idle: list[st.Firing] = []
 
@@ -77,6 +86,8 @@ def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
         return proof.line(step, level=1, indent=1)
 
     for step in done:
+        if isinstance(step, st.Firing) and explainer.own_rule(explainer.evaluation.plan.steps[step.atom]):
+            continue
         if isinstance(step, st.Firing) and explainer.fires(step):
             key = step.clause, step.premise
             line = explainer.line(step)
@@ -85,7 +96,7 @@ def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
                 blocks[key] = Line(line.label, note=line.note, children=grounds)
             formulas = [draw(f)] if (f := step.formula) and isinstance(f, st.Formula) else []
             reason = explainer.strength(step)
-            blocks[key].children.append(Line(f"so {concluded(step)}", line.figure, reason, children=formulas))
+            blocks[key].children.append(Line(f"so {explainer.concluded(step)}", line.figure, reason, children=formulas))
         elif isinstance(step, st.Firing):
             idle.append(step)
         elif isinstance(step, Derived):
@@ -105,7 +116,7 @@ def steps_that_followed(before: Evaluation, after: Evaluation) -> Explanation:
         kept = set(sorted(blocks, key=lambda key: isinstance(key, str))[:_MOST_BLOCKS])
         rest = Line("", reason=f"and {len(lines) - _MOST_BLOCKS:,} more steps; `how` shows them")
         lines = [*(line for key, line in blocks.items() if key in kept), rest]
-    return Explanation([*lines, *_idle_lines(explainer, idle)])
+    return [*lines, *_idle_lines(explainer, idle)]
 
 
 def _idle_lines(explainer: Explainer, rules: Sequence[st.Firing]) -> Iterator[Line]:
@@ -144,20 +155,32 @@ def why(question: Question, progress: Evaluation) -> Explanation:
             f"The rules are about each {noun} by name." if question.asks_names else "You asked to change this answer."
         )
         return Explanation([Line("", reason=reason)])
-    lines = _links(question.path)
+    lines = _links(progress.plan.model, question.path)
     if len(lines) > _MOST_LINKS:
         lines[_MOST_LINKS - 3 : -2] = [Line("", reason=f"… through {len(lines) - _MOST_LINKS + 1:,} more rules …")]
     top = question.path[0]
     is_goal = isinstance(top, st.About) and top.atom in progress.plan.goals
     last = Line(label(top), reason=" is a goal." if is_goal else " is what you asked to prove.")
+    if isinstance(top, st.About) and top.atom in progress.plan.advice:
+        last = Line("", reason="That is advice which may have to be given.")
+    elif top in progress.plan.applies.values():
+        last = Line("", reason="That says whether a goal applies.")
+    elif not is_goal and any(top in steps for steps in progress.plan.named.values()):
+        last = Line(label(top), reason=" is shown in some advice.")
     return Explanation([Line(question.name, reason=" is needed by:"), *lines, last])
 
 
-def _links(path: Sequence[Step]) -> list[Line]:
-    lines = []
+def _links(model: Model, path: Sequence[Step]) -> list[Line]:
+    lines, conditions = [], {symbol.when for symbol in model.symbols.values()}
     for place, step in reversed(list(enumerate(path))):
-        if isinstance(step, st.Let):
+        if isinstance(step, st.Let) and not model.symbols[step.atom.name].is_implied:
             lines.append(Line(f"let {step.atom}", reason=f" = {label(step.operands[0])}"))
+        elif isinstance(step, st.NumberGoal) and step.operands and model.symbols[step.atom.name].has_formula:
+            lines += [Line(str(step.atom), reason=f" = {label(x)}") for x in [step.operands[0].firing.formula] if x]
+        elif isinstance(step, st.Firing) and model.symbols[step.atom.name].has_formula:
+            continue
+        elif isinstance(step, st.Firing) and step.premise and step.atom.name in conditions:
+            lines.append(Line(str(step.atom), reason=f" when {label(step.premise)}"))
         elif isinstance(step, st.Firing | st.Unmatched):
             clause, binding = step.clause, step.context.binding if isinstance(step, st.Firing) else {}
             premise = f"if {format_expression(clause.premise, binding)} then " if clause.premise else ""

@@ -68,6 +68,12 @@ class Proof:
         return isinstance(step, st.Input | st.Constant)
 
     def _below(self, step: Step) -> Sequence[Step]:
+        explainer = self.explainer
+        if isinstance(step, st.Belief | st.Choice | st.NumberGoal) and explainer.applies(step) is False:
+            return list(filter(None, [explainer.when(step)]))
+        if own := explainer.own_rule(step):
+            figures = self._flattened(self._worked_out(filter(None, [own.formula])))
+            return list(dict.fromkeys([*filter(None, [own.premise]), *figures]))
         match step:
             case st.Belief():
                 return (
@@ -79,6 +85,12 @@ class Proof:
                 return list(dict.fromkeys(self._worked_out(step.operands)))
             case st.Chain():
                 return list(dict.fromkeys(self._worked_out(side for link in step.operands for side in link.operands)))
+            case st.Let() if isinstance(step.operands[0], st.Aggregation):
+                return step.operands[0].operands
+            case st.Member():
+                figures = self._flattened(self._worked_out(filter(None, [step.formula])))
+                is_plain = step.condition is None or (self._is_bare(step.condition) and explainer.value(step) == 1)
+                return list(dict.fromkeys([*filter(None, [None if is_plain else step.condition]), *figures]))
             case st.Formula() | st.Let():
                 return list(dict.fromkeys(self._flattened(self._worked_out(step.operands))))
             case st.Firing():
@@ -92,7 +104,7 @@ class Proof:
                 return [gate, *reversed(chain)]
             case st.And() | st.Or() | st.Xor() | st.In() | st.AtLeast() | st.Count() | st.Positive():
                 return step.operands
-            case st.Choice() | st.NumberGoal() | st.Bindings() | st.Unmatched() | st.Aggregation() | st.Member():
+            case st.Choice() | st.NumberGoal() | st.Bindings() | st.Unmatched() | st.Aggregation():
                 return step.operands
             case st.IsUnknown() | st.Input() | st.Constant() | st.Same() | st.Unnamed():
                 return ()
@@ -109,8 +121,11 @@ class Proof:
 
     def _children(self, step: Step, below: Sequence[Step], level: int, indent: int) -> list[Line]:
         explainer = self.explainer
-        marks, idle = explainer.deciders(step, below), []
-        if isinstance(step, st.Belief | st.NumberGoal | st.Bindings | st.Choice):
+        marks, idle = explainer.deciders(step, below), list[Step]()
+        if isinstance(below[0], st.Member):
+            idle = [member for member in below if not explainer.high(member)]
+            below = [member for member in below if explainer.high(member)]
+        elif isinstance(step, st.Belief | st.NumberGoal | st.Bindings | st.Choice) and below[0] in step.operands:
             is_idle = {part: explainer.is_closed(part) and not explainer.value(part) for part in below}
             if isinstance(step, st.Choice):
                 is_idle = {part: off and not any(map(explainer.fires, part.operands)) for part, off in is_idle.items()}
@@ -128,7 +143,9 @@ class Proof:
             line.mark = marks.get(part, "")
         if hidden:
             lines.append(Line("", reason=f"and {hidden:,} more [+ how … all]"))
-        if idle and isinstance(step, st.Bindings):
+        if members := [explainer.member_name(part) for part in idle if isinstance(part, st.Member)]:
+            lines.append(Line("", reason=f"left out: {listed(members)}"))
+        elif idle and isinstance(step, st.Bindings):
             lines.append(Line("", reason=f"did not fire: {counted(len(idle), 'binding')}"))
         elif idle and isinstance(step, st.Choice):
             values = [part.atom.value for part in idle if isinstance(part, st.About)]

@@ -4,13 +4,15 @@ import math
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..calculus.program.primitives import TOLERANCE, least_equal, scalar_function
+from ..inference.atoms import GroundAtom
 from ..inference.evaluation import Evaluation
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step
 from ..language.model import Symbol
+from .readout import readout_of
 from .well_founded import well_founded_order
 
 AnyStep = TypeVar("AnyStep", bound=Step)
@@ -28,14 +30,17 @@ class Verdict(StrEnum):
     NOT_SUPPORTED = "not supported"
     UNDETERMINED = "undetermined"
     NO_VALUE = "no value"
+    NOT_APPLICABLE = "does not apply"
 
     def __repr__(self) -> str:
         return repr(self.value)
 
 
 class Readings:
-    def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation, self.model, self.values = evaluation, evaluation.plan.model, evaluation.values
+    def __init__(self, evaluation: Evaluation, values: Sequence[Any] | None = None) -> None:
+        self.evaluation, self.model = evaluation, evaluation.plan.model
+        self.values = evaluation.values if values is None else values
+        self.readout = readout_of(evaluation.plan)
 
     def value(self, step: Step) -> float:
         return float(self.values[step.lanes[0]])
@@ -79,6 +84,39 @@ class Readings:
         value = self.values[goal.aggregate.value]
         return [r for r in goal.operands if (f := r.firing.formula) and abs(self.value(f) - value) <= TOLERANCE]
 
+    def setting(self, goal: st.NumberGoal) -> list[st.RuleStep]:
+        """The rules that fire and give a number its value."""
+        rules = list(filter(self.fires, self.behind(goal)))
+        is_blend = self.symbol(goal).combine or goal.aggregate.levels
+        return rules if is_blend or not rules else [self.strongest(rules)]
+
+    def counted(self, step: st.Aggregation) -> list[st.Member]:
+        """The members that give an aggregate its value: for `min`, `max` and `latest`, the one that is picked."""
+        members = [member for member in step.operands if self.fires(member)]
+        if step.node.function in ("min", "max", "latest"):
+            picked = [x for x in members if x.formula and self.value(x.formula) == self.value(step)]
+            return picked[-1:] or members
+        return members
+
+    def when(self, step: st.AtomStep) -> Step | None:
+        """The step that says whether a goal applies."""
+        name = self.symbol(step).when
+        return self.evaluation.plan.steps.get(GroundAtom(name, step.atom.arguments)) if name else None
+
+    def applies(self, step: st.AtomStep) -> bool | None:
+        """Whether a goal's `when` holds, or None while that is undetermined."""
+        if (when := self.when(step)) is None or self.values[when.degree.low] > 0:
+            return True
+        return None if self.high(when) > 0 else False
+
+    def reported(self) -> list[st.AtomStep]:
+        """The advice that is given, urgent first, and then the goals, less those that do not apply."""
+        plan = self.evaluation.plan
+        advice = sorted(
+            filter(self.fires, plan.advice.values()), key=lambda x: not self.model.advice[x.atom.name].urgent
+        )
+        return [*advice, *(step for step in plan.goals.values() if self.applies(step) is not False)]
+
     def rivals(self, goal: st.NumberGoal) -> list[st.RuleStep]:
         """The rules that are as strong as the one that gave a number its value, and would give another."""
         if self.symbol(goal).combine or goal.aggregate.levels:
@@ -116,14 +154,13 @@ class Readings:
 
     def veto(self, step: Step) -> st.RuleStep | None:
         """The veto that holds a conclusion down, that keeps it from rising, or that rules it out altogether."""
-        if not isinstance(step, st.Belief):
+        if not (isinstance(step, st.Belief) and (vetoes := self.readout.vetoes(step))):
             return None
-        vetoes = [rule for rule in step.operands if rule.firing.conclusion.stance == "never"]
         net = step.evidence.net
         if self.value(step) < least_equal(self.values[net.value]):
-            return max(vetoes, key=self.high)
-        strongest = max(vetoes, key=self.value, default=None)
-        is_total = strongest is not None and self.value(strongest) >= 1 - TOLERANCE
+            return max(vetoes, key=lambda rule: (self.high(rule), self.value(rule)))
+        strongest = max(vetoes, key=self.value)
+        is_total = self.value(strongest) >= 1 - TOLERANCE
         return strongest if is_total or self.high(step) < self.values[net.high] - TOLERANCE else None
 
     def verdict(self, step: st.Belief) -> Verdict:

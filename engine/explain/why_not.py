@@ -18,6 +18,7 @@ from .explainer import Explainer
 from .figures import counted, degree, number
 from .labels import concluded, label, rule_name
 from .lines import Explanation, Line
+from .proof import Proof
 
 Cause: TypeAlias = Literal["false", "unknown", "below the threshold", "held back by an earlier rule", "vetoed", "fired"]
 _MOST_CONDITIONS = 4
@@ -32,7 +33,12 @@ class Blocker(NamedTuple):
     detail: str = ""
 
     def line(self) -> Line:
-        return Line(self.rule, self.cause, self.detail, children=list(self.conditions))
+        return Line(
+            self.rule,
+            "rules it out" if self.cause == "vetoed" else self.cause,
+            self.detail,
+            children=list(self.conditions),
+        )
 
 
 @dataclass(repr=False)
@@ -70,11 +76,10 @@ def _condition_lines(explainer: Explainer, steps: Sequence[Step]) -> tuple[Line,
     for step in steps[: _MOST_CONDITIONS + (len(steps) == _MOST_CONDITIONS + 1)]:
         lines.append(line := explainer.line(step))
         line.reason += _shortfall(explainer, step)
-        if isinstance(step, st.AtLeast):
-            line.label = f"at least {int(step.node.count)} of these:"
-            line.reason = f", with {sum(explainer.value(part) > 0 for part in step.operands)} met"
         if isinstance(step, st.Xor | st.AtLeast):
             line.children = list(_condition_lines(explainer, step.operands))
+        elif (own := explainer.own_rule(step)) and own.premise:
+            line.children = list(_condition_lines(explainer, _culprits(explainer, own.premise)))
         elif isinstance(step, st.Not) and not isinstance(step.operands[0], st.Input):
             line.children = list(_condition_lines(explainer, _deciding(explainer, step.operands[0])))
     if len(steps) > len(lines):
@@ -89,7 +94,11 @@ def _shortfall(explainer: Explainer, step: Step) -> str:
     x = explainer.value(step.operands[0])
     if isinstance(step, st.Comparison):
         gap = abs(x - explainer.value(step.operands[1]))
-        return "" if gap != gap else f", by {number(gap)}" if gap > TOLERANCE else ": the two are equal"
+        if gap != gap:
+            return ""
+        if gap > TOLERANCE and explainer.is_date(step.operands[0]):
+            return f", by {number(gap / 86_400, digits=3)} {'day' if gap == 86_400 else 'days'}"
+        return f", by {number(gap)}" if gap > TOLERANCE else ": the two are equal"
     if (shape := step.shape).kind == "points" or has_tails(shape):
         return ""
     edge = min(corners(shape), key=lambda corner: abs(corner - x))
@@ -166,7 +175,7 @@ def _veto(explainer: Explainer, rule: st.RuleStep, bites: bool) -> Blocker:
     conditions = _condition_lines(explainer, [part for premise in premises for part in _deciding(explainer, premise)])
     cap = f"caps {rule.atom} at 1 − {degree(explainer.high(rule))}"
     if not explainer.fires(rule):
-        return Blocker(label(rule), "unknown", conditions, f": it may veto, and until that is known it {cap}")
+        return Blocker(label(rule), "unknown", conditions, f": it could rule it out, and until that is known it {cap}")
     if not bites:
         return Blocker(label(rule), "fired", conditions, f": it {cap}, which takes nothing away")
     return Blocker(
@@ -222,6 +231,12 @@ def why_not(explainer: Explainer, step: st.AtomStep) -> WhyNot:
     atom, symbol = step.atom, explainer.symbol(step)
     if symbol.role in ("input", "let"):
         raise InputError(f"no rule concludes `{atom}`: {explainer.line(step)}", code="wrong-type")
+    if (when := explainer.when(step)) and explainer.applies(step) is False:
+        heading = explainer.line(step)
+        heading.children = list(_condition_lines(explainer, [when]))
+        return WhyNot([heading], (Blocker(f"the `when` of {atom.subject}", "false", tuple(heading.children)),))
+    if explainer.own_rule(step):
+        return WhyNot(Proof(explainer, depth=1).trees([step]), ())
     parts = step.operands if isinstance(step, st.Choice | st.Membership) else [step]
     conclusions = [part for part in parts if isinstance(part, st.Belief | st.NumberGoal)]
     rules = [rule for conclusion in conclusions for rule in conclusion.operands]
@@ -260,12 +275,12 @@ def why_not(explainer: Explainer, step: st.AtomStep) -> WhyNot:
 
 def standing(explainer: Explainer, clause: Clause) -> list[Line]:
     """How one rule stands in a case: for each of its instances, its strength or what blocked it."""
-    steps = descend(explainer.evaluation.plan.goals.values())
+    steps = descend(explainer.evaluation.plan.roots())
     lines: dict[str, Line] = {}
     holders = Holders(explainer)
     for rule in (step for step in steps if isinstance(step, st.Firing) and step.clause is clause):
         line = blocker(explainer, rule, holders).line()
-        line.mark = f"for {concluded(rule)}" if explainer.fires(rule) else ""
+        line.mark = f"for {explainer.concluded(rule)}" if explainer.fires(rule) else ""
         lines.setdefault(str(line), line)
         if len(lines) == _MOST_INSTANCES:
             return [*lines.values(), Line("", reason="and perhaps more; `how` shows them")]

@@ -6,7 +6,7 @@ import json
 from ...dialogue.assignments import as_case
 from ...rulebase import load
 from ..main import WrongCall
-from ..options import given
+from ..options import about, given
 from ..options.table_options import first_used, refuse_strays
 from . import run_table
 
@@ -16,14 +16,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("rules", metavar="RULES", help="a rule file, or the name of a shipped rulebase")
     given.configure(parser)
     add("--json", action="store_true", help="print the conclusions as JSON")
-    add("--explain", action="store_true", help="show every step")
+    add("--explain", action="store_true", help="show every step; with --json, the findings too")
     add("--trace", metavar="FILE", help="save the rules, answers and steps, for `explain` and `replay`")
     add("--explain-row", metavar="N", type=int, help="explain data row N of --table, counting from 1")
+    about.configure(parser, "the trace")
     run_table.configure(parser)
 
 
 def _refuse_mixed_options(arguments: argparse.Namespace) -> None:
     refuse_strays(arguments, "--explain-row", "--out", "--ranges")
+    if arguments.about and arguments.trace is None:
+        raise WrongCall("--about is for a trace; add --trace FILE")
     if arguments.explain_row is not None:
         if arguments.explain_row < 1:
             raise WrongCall("--explain-row counts data rows from 1")
@@ -42,9 +45,9 @@ def main(arguments: argparse.Namespace) -> int:
     row = arguments.explain_row
     result = book.run(arguments.given if row is None else run_table.row_case(book, arguments, row))
     if arguments.trace is not None:
-        result.save(arguments.trace, never_over=filter(None, [arguments.table]))
+        result.save(arguments.trace, filter(None, [arguments.table]), about.read(arguments))
     if arguments.json:
-        document = result.as_json(arguments.sensitivity or 0)
+        document = result.as_json(arguments.sensitivity or 0, findings=arguments.explain)
         if arguments.explain:
             document["explanation"] = str(result.how()).split("\n")
         print(json.dumps(document, indent=2))

@@ -1,82 +1,17 @@
 """The answers behind a conclusion, and how much of its certainty each accounts for."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
 
 from ...errors import InputError
 from ...inference.atoms import GroundAtom
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
-from ...inference.planning.steps import Step, descend
+from ...inference.planning.steps import Step
 from ..readings import Readings
+from .answers import Answers, Finding
 from .shapley import game_of, shapley_values
-from .wording import signed, stated, title
 
-
-class Finding(NamedTuple):
-    input: str
-    """As a case names it."""
-    answer: str
-    """As a person would type it."""
-    effect: float
-    text: str
-    """The input's label with its answer: `ascites`, `fever: no`, `bilirubin 3.1 mg/dL`."""
-
-    def __str__(self) -> str:
-        return f"{self.text} {signed(self.effect)}" if self.effect else self.text
-
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict()
-
-
-class Answers:
-    """The known answers of a case, as findings. A default is no answer, and all that a list leaves out is one."""
-
-    def __init__(self, evaluation: Evaluation) -> None:
-        model, case = evaluation.engine.model, evaluation.case
-        self.findings: list[Finding] = []
-        """In the order given, each with no effect."""
-        self.places: dict[GroundAtom, int] = {}
-        """Which finding answers for each input."""
-        rests: dict[str, int] = {}
-        listing = {atom.name for atom, answer in case.answers.items() if answer}
-        for atom, answer in case.answers.items():
-            symbol = model.symbols[atom.name]
-            if answer is None:
-                continue
-            if answer or symbol not in case.lists:
-                self.places[atom] = len(self.findings)
-                self.findings.append(Finding(str(atom), symbol.type.text(answer), 0.0, stated(model, atom, answer)))
-                continue
-            if atom.name not in rests:
-                rests[atom.name], rest = len(self.findings), "no others" if atom.name in listing else "none"
-                self.findings.append(Finding(atom.name, rest, 0.0, f"{title(model, GroundAtom(atom.name))}: {rest}"))
-            self.places[atom] = rests[atom.name]
-
-    def behind(self, readings: Readings, steps: Iterable[Step]) -> list[Finding]:
-        """Those that decide some steps as they stand, in the order given."""
-        below = descend(steps, lambda step: _deciding(readings, step))
-        places = {self.places.get(step.atom.subject) for step in below if isinstance(step, st.Input)}
-        return [self.findings[place] for place in sorted(place for place in places if place is not None)]
-
-
-def _deciding(readings: Readings, step: Step) -> Sequence[Step]:
-    """The operands that make a step what it is: those that hold, where one is enough, or those that fail."""
-    operands = step.operands
-    if isinstance(step, st.NumberGoal):
-        return setting_rules(readings, step) or operands
-    if isinstance(step, st.Or | st.In | st.Bindings | st.AtLeast | st.Belief) and readings.value(step):
-        return [operand for operand in operands if readings.value(operand) > 0]
-    if isinstance(step, st.And | st.Chain | st.AtLeast | st.Earlier | st.Firing) and readings.high(step) == 0:
-        return [operand for operand in operands if readings.high(operand) == 0] or operands
-    return operands
-
-
-def setting_rules(readings: Readings, goal: st.NumberGoal) -> list[st.RuleStep]:
-    """The rules that give a number its value."""
-    rules = list(filter(readings.fires, readings.behind(goal)))
-    is_blend = readings.symbol(goal).combine or goal.aggregate.levels
-    return rules if is_blend or not rules else [readings.strongest(rules)]
+__all__ = ["Answers", "Finding", "effects", "findings", "with_unknowns"]
 
 
 def _leading(evaluation: Evaluation, statement: str) -> GroundAtom:

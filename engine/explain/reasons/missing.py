@@ -1,31 +1,41 @@
 """What to find out next: each unknown input is given its possible answers in turn, with the rest left as they are."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import pairwise
+from functools import reduce
+from itertools import pairwise, product
+from operator import or_
 from typing import Any, NamedTuple
 
 from ...calculus.program.instructions import INPUTS, ZERO, Slot
 from ...calculus.program.primitives import TOLERANCE
 from ...calculus.shapes import corners
-from ...errors import InputError
+from ...errors import InputError, RuleError
 from ...inference.atoms import GroundAtom
+from ...inference.cases.case import read_case
 from ...inference.consulting.relevance import Relevance
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...inference.planning.steps import Step
 from ...language.model import Symbol
+from ...language.types.date import Moment, date_text
 from ...language.types.value_type import Answer
 from .columns import run_columns
 from .findings import with_unknowns
+from .questions import as_asked
 from .wording import title
 
 _GRID = 8
 _MOST_LIMITS = 40
+_MOST_ITEMS = 200
+"""The items of a longer list that is unknown are not tried one by one."""
+_DAY = 86_400
 _MOST_CELLS = 1_000_000
 _ANYWHERE = sorted({0.0, *(sign * 10.0**power for sign in (-1, 1) for power in range(-2, 10))})
+_CENTURIES = [_DAY * 7305.0 * step for step in range(-5, 8)]
+"""Every twenty years from 1870 to 2110."""
 _Trial = tuple[GroundAtom, Answer]
 
 
@@ -73,6 +83,8 @@ class _Trials:
 
 
 def _grid(symbol: Symbol, pieces: int = _GRID) -> list[float]:
+    if symbol.type.is_date:
+        return _CENTURIES
     if symbol.type.range is None:
         return _ANYWHERE
     low, high = symbol.type.range
@@ -122,10 +134,33 @@ def _candidates(symbol: Symbol, limits: set[float]) -> Iterator[Answer]:
         return
     marks = sorted(filter(math.isfinite, limits))
     marks = marks[:: 1 + len(marks) // _MOST_LIMITS]
-    near = [mark + side * 1e-6 * max(1.0, abs(mark)) for mark in marks for side in (-1, 0, 1)]
-    for number in sorted({*_grid(symbol), *near, *((a + b) / 2 for a, b in pairwise(marks))}):
+    unit = _DAY if symbol.type.is_date else 1 if symbol.type.is_whole else None
+    near = [mark + side * (unit or 1e-6 * max(1.0, abs(mark))) for mark in marks for side in (-1, 0, 1)]
+    numbers = {*_grid(symbol), *near, *((a + b) / 2 for a, b in pairwise(marks))}
+    for number in sorted({float(round(x / unit) * unit) for x in numbers} if unit else numbers):
         with suppress(InputError):
-            yield symbol.read(number)
+            yield number if symbol.type.is_date else symbol.read(number)
+
+
+def _with_list(evaluation: Evaluation, question: GroundAtom) -> list[Evaluation]:
+    """The case with a list or series given whole: as empty, as every known name, or as a value that rises or falls."""
+    model, case = evaluation.engine.model, evaluation.case
+    if (symbol := model.symbols.get(question.name)) is None:
+        return []
+    domain, answers = model.domains[symbol.name, 0], list[Any]([[]])
+    if symbol.can_be_listed and 0 < len(domain.constants) <= _MOST_ITEMS:
+        answers.append(list(domain.constants))
+    elif domain.dates and symbol.arity == 1 and symbol.type.is_quantity:
+        last = max((x for x in case.answers.values() if isinstance(x, Moment)), default=0.0)
+        days, grid = [date_text(last - _DAY), date_text(last - 0.0)], _grid(symbol)
+        answers += [dict(zip(days, ends, strict=True)) for ends in product((grid[0], grid[-1]), repeat=2)]
+    others = []
+    for answer in answers:
+        with suppress(InputError, RuleError):
+            others.append(
+                evaluation.engine.evaluate(read_case(model, {symbol.name: answer}, case), evaluation.defaults)
+            )
+    return others
 
 
 def _watched(step: st.AtomStep) -> tuple[list[Slot], list[Slot]]:
@@ -159,8 +194,12 @@ def missing_for(evaluation: Evaluation, steps: Sequence[st.AtomStep]) -> list[li
     relevance = Relevance(model, values)
     unknowns = relevance.unknowns(steps)
     order = {name: place for place, name in enumerate(model.symbols)}
-    needs = [sorted(relevance.named(unknowns[step]), key=lambda x: order.get(x.name, len(order))) for step in steps]
-    atoms = [atom for atom in dict.fromkeys(atom for each in needs for atom in each) if atom in plan.offsets]
+    asked = {atom: as_asked(evaluation, atom) for atom in relevance.named(reduce(or_, unknowns.values(), 0))}
+    sizes = Counter(asked.values())
+    unnamed = plan.grounding.unnamed.keys()
+    atoms = [
+        x for x in asked if x in plan.offsets and sizes[asked[x]] <= _MOST_ITEMS and unnamed.isdisjoint(x.arguments)
+    ]
     runner = _Trials(evaluation, atoms)
     limits = _limits(evaluation, runner, relevance, unknowns)
     trials: list[_Trial] = []
@@ -172,17 +211,30 @@ def missing_for(evaluation: Evaluation, steps: Sequence[st.AtomStep]) -> list[li
     slots = list({slot: None for step in steps for group in _watched(step) for slot in group})
     rows = dict(zip(slots, runner.run(trials, slots), strict=True))
 
-    def judged(step: st.AtomStep, atom: GroundAtom) -> Missing:
-        (deciding, moving), span = _watched(step), spans[atom]
-        now = _leading(step, [values[slot] for slot in deciding])
-        outcomes = set(zip(*(rows[slot][span] for slot in deciding), strict=True))
-        decisive = any(_leading(step, figures) != now for figures in outcomes)
-        swing = max(_spread([values[slot], *rows[slot][span]]) for slot in moving)
-        cost = model.symbols[atom.name].cost if atom.name in model.symbols else 1.0
-        return Missing(str(atom), decisive, swing, title(model, atom), cost)
+    wholes = {question: _with_list(evaluation, question) for atom, question in asked.items() if question != atom}
 
-    pairs = zip(steps, needs, strict=True)
-    return [sorted((judged(step, atom) for atom in each), key=lambda found: found.rank) for step, each in pairs]
+    def judged(step: st.AtomStep, question: GroundAtom, items: list[GroundAtom]) -> Missing:
+        deciding, moving = _watched(step)
+        slots = [*deciding, *moving]
+        outcomes = {figures for atom in items for figures in zip(*(rows[x][spans[atom]] for x in slots), strict=True)}
+        for other in wholes.get(question, ()):
+            if same := other.plan.steps.get(step.atom):
+                outcomes.add(tuple(other.values[slot] for group in _watched(same) for slot in group))
+        now = _leading(step, [values[slot] for slot in deciding])
+        decisive = any(_leading(step, figures[: len(deciding)]) != now for figures in outcomes)
+        columns = list(zip([values[slot] for slot in slots], *outcomes, strict=True))
+        cost = model.symbols[question.name].cost if question.name in model.symbols else 1.0
+        return Missing(
+            str(question), decisive, max(map(_spread, columns[len(deciding) :])), title(model, question), cost
+        )
+
+    def needs(step: st.AtomStep) -> list[Missing]:
+        items: dict[GroundAtom, list[GroundAtom]] = defaultdict(list)
+        for atom in sorted(relevance.named(unknowns[step]), key=lambda x: order.get(asked[x].name, -1)):
+            items[asked[atom]].append(atom)
+        return sorted((judged(step, *pair) for pair in items.items()), key=lambda found: found.rank)
+
+    return [needs(step) for step in steps]
 
 
 def missing(evaluation: Evaluation, goal: str) -> list[Missing]:

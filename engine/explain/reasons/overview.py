@@ -6,43 +6,32 @@ An overview holds data and wording, and never a colour or a layout.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from ...phrases import listed
-from ..conclusions import GoalResult, Grade
+from ..conclusions import GoalResult, Grade, Side
 from ..lines import one_line
 from ..readings import Verdict
-from .findings import Finding
+from .alerts import Alert
+from .answers import Finding
 from .wording import two_digits
+
+__all__ = ["Alert", "Conclusion", "Finding", "Next", "Overview", "Reason", "Rival", "Row", "joined"]
 
 _MOST_FINDINGS = 5
 _MOST_NAMED = 12
 _MOST_VOTES = 4
 
 
-class Alert(NamedTuple):
-    """What comes first: urgent advice, a question that could bring some, or a needed value that no rule gives."""
-
-    kind: Literal["urgent", "ask", "no value"]
-    text: str
-
-    @property
-    def heading(self) -> str:
-        return {"urgent": "Urgent", "ask": "Still to ask", "no value": "No value"}[self.kind]
-
-
 class Reason(NamedTuple):
     """A rule that fired."""
 
     rule: str
-    side: Literal["for", "against", "veto"]
+    side: Side
     strength: float
     because: str
     answers: tuple[str, ...]
     """The findings that it rests on, in words."""
-
-    def __str__(self) -> str:
-        return f"{self.because or self.rule}{f' ({listed(self.answers)})' if self.answers else ''}"
 
 
 class Rival(NamedTuple):

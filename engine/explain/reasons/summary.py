@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ...phrases import listed
 from ..lines import one_line
-from .gathering import sentence
 from .overview import Conclusion, Overview
+from .wording import sentence
 
 _MOST_EXPLAINED = 4
 _MOST_FINDINGS = 3

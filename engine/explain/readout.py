@@ -1,0 +1,64 @@
+"""What makes stating the conclusions of many cases cheap: it is kept for each plan, for as long as that lives."""
+
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from ..calculus.program.instructions import ZERO
+from ..calculus.program.payback import Payback
+from ..calculus.program.primitives import Routine
+from ..calculus.program.scalar import Accepted, NativeCase, compile_case
+from ..inference.evaluation import Evaluation
+from ..inference.planning import steps as st
+from ..inference.planning.plan import Plan
+from ..inference.planning.steps import Step
+
+
+class Readout:
+    def __init__(self, plan: Plan) -> None:
+        self._program, self._width = plan.program, len(plan.blank)
+        self._payback: Payback | None = None
+        self._native: NativeCase | None = None
+        self._vetoes: dict[Step, list[st.RuleStep]] = {}
+        self._worded: dict[Step, list[st.RuleStep]] = {}
+
+    def vetoes(self, step: st.Belief) -> list[st.RuleStep]:
+        if step not in self._vetoes:
+            self._vetoes[step] = [rule for rule in step.operands if rule.firing.conclusion.stance == "never"]
+        return self._vetoes[step]
+
+    def worded(self, step: st.Belief | st.NumberGoal) -> list[st.RuleStep]:
+        """Its rules that have a `because`."""
+        if step not in self._worded:
+            self._worded[step] = [rule for rule in step.operands if rule.firing.clause.written.because]
+        return self._worded[step]
+
+    def values(self, evaluation: Evaluation) -> Sequence[Any]:
+        """Every slot that holds a number: by machine code, once enough cases have come to repay compiling it."""
+        if self._native is None:
+            self._compile_if_due()
+            return evaluation.values
+        frame = self._native.run(tuple(map(float, evaluation.inputs[: self._width])))
+        return memoryview(frame).cast("d")[self._width :]
+
+    def _compile_if_due(self) -> None:
+        program = self._program
+        self._payback = self._payback or Payback(program, range(len(program.instructions)))
+        if self._payback.is_due():
+            slots = [
+                slot if self._is_number(slot, instruction[0]) else ZERO
+                for slot, instruction in enumerate(program.instructions)
+            ]
+            self._native = compile_case(program, slots, [Accepted()] * self._width, self._payback)
+
+    def _is_number(self, slot: int, operation: str | Routine) -> bool:
+        if isinstance(operation, Routine):
+            return not operation.several
+        return operation != "placeholder" and isinstance(self._program.constants.get(slot, 0.0), float)
+
+
+_READOUTS: WeakKeyDictionary[Plan, Readout] = WeakKeyDictionary()
+
+
+def readout_of(plan: Plan) -> Readout:
+    return _READOUTS.get(plan) or _READOUTS.setdefault(plan, Readout(plan))
