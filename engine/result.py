@@ -45,7 +45,7 @@ class Result(Evaluation):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A result is pickled as its rules' text and its answers."""
-        from .explain.traces.document import record_case
+        from .explain.traces.cases import record_case
 
         return _unpickle, (self.engine.model.texts, record_case(self.engine.model, self.case), self.defaults)
 
@@ -176,7 +176,7 @@ def engine_of(texts: tuple[tuple[str, str], ...]) -> Engine[Result]:
 
 
 def _unpickle(texts: tuple[tuple[str, str], ...], recorded: dict[str, Any], defaults: bool) -> Result:
-    from .explain.traces.document import restore_case
+    from .explain.traces.cases import restore_case
 
     engine = engine_of(texts)
     case = restore_case(engine.model, recorded, engine.model)[0]

@@ -16,7 +16,7 @@ from ..inference.planning.steps import Step, descend
 from ..language.syntax import tree as s
 from ..language.types.date import date_text
 from ..phrases import listed
-from .figures import apart, counted, degree, graded, is_money, number
+from .figures import apart, counted, degree, graded, number
 from .labels import concluded, label, listed_rules, rule_name, shortened
 from .lines import Line
 from .readings import Readings, Verdict
@@ -44,6 +44,12 @@ class Explainer(Readings):
             return label(step.operands[0])
         is_labelled = symbol.label and step.atom.value is None and symbol.label.casefold() != symbol.name.casefold()
         return f"{step.atom} ({symbol.label})" if is_labelled else label(step)
+
+    def conversion(self, step: Step) -> str | None:
+        """For an answer that was given in another unit: `121 lb = 54.8847 kg`."""
+        if not isinstance(step, st.Input):
+            return None
+        return self.symbol(step).type.conversion(self.evaluation.case.answers.get(step.atom))
 
     def advised(self, atom: GroundAtom) -> str:
         given = self.evaluation.recommendation(atom)
@@ -76,7 +82,8 @@ class Explainer(Readings):
         if low == low and not isinstance(step, st.Input):
             if self.is_date(step):
                 return f"{date_text(low)} to {date_text(high)}"
-            return f"{number(low, unit if is_money(unit) else None)} to {number(high, unit)}"
+            first, last = number(low, unit), number(high, unit)
+            return f"{first.removesuffix(f' {unit}')} to {last}"
         return (
             Verdict.UNDETERMINED if isinstance(step, st.NumberGoal) and not self.is_closed(step) else Verdict.NO_VALUE
         )
@@ -86,6 +93,8 @@ class Explainer(Readings):
         match step:
             case st.Input() if math.isnan(self.value(step)) or not self.is_closed(step):
                 line.figure = "not asked" if self.is_unasked(step) else "unknown"
+            case st.Input() if conversion := self.conversion(step):
+                line.reason = f", as answered: {conversion}"
             case st.Input():
                 line.reason = ", as answered" if step.atom.subject in self.evaluation.case.answers else ", by default"
             case st.Membership():

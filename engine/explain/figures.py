@@ -1,12 +1,12 @@
 """How numbers and lists are written in explanations."""
 
 import math
-import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
 
 from ..calculus.degrees import is_point
 from ..calculus.program.primitives import TOLERANCE
+from ..language.types.units import with_unit
 from ..phrases import plural
 
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -62,18 +62,6 @@ def number(value: float, unit: str | None = None, digits: int = 6, whole: bool =
         text = f"{Decimal(text).normalize() + 0:f}"
     text = f"−{text[1:]}" if value < 0 else text
     return with_unit(text, unit)
-
-
-def is_money(unit: str | None) -> bool:
-    return unit is not None and len(unit) == 1 and unicodedata.category(unit) == "Sc"
-
-
-def with_unit(figure: str, unit: str | None) -> str:
-    """`5 mg`; but money is `£12.50`."""
-    if not is_money(unit):
-        return f"{figure} {unit}" if unit else figure
-    sign, size = ("−", figure[1:]) if figure.startswith("−") else ("", figure)
-    return f"{sign}{unit}{size}{'0' if size[-2:-1] == '.' else ''}"
 
 
 def apart(a: float, b: float) -> int:

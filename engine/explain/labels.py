@@ -64,6 +64,8 @@ def listed_rules(rules: Sequence[st.RuleStep], most: int = 6) -> str:
 def concluded(rule: st.RuleStep) -> str:
     """What a rule's step concludes: `ward is acute`, `not sepsis`, `tip is low` or `dose = 2 * weight`."""
     conclusion = rule.firing.conclusion
+    if (sentence := conclusion.sentence) is not None:
+        return f"advise {'urgent ' if sentence.urgent else ''}“{sentence.text}”"
     if rule.firing.formula:
         return f"{rule.atom} = {label(rule.firing.formula)}"
     if isinstance(conclusion.value, s.Word) and rule.atom.value is None:

@@ -65,7 +65,7 @@ class Proof:
         """Whether a step is an answer, a number or a lone fact, whose figure says all."""
         if isinstance(step, st.Belief):
             return len(step.operands) == 1 and step.operands[0].firing.clause.is_fact and not step.operands[0].operands
-        return isinstance(step, st.Input | st.Constant)
+        return isinstance(step, st.Input | st.Constant) and not self.explainer.conversion(step)
 
     def _below(self, step: Step) -> Sequence[Step]:
         explainer = self.explainer
@@ -116,7 +116,7 @@ class Proof:
         for step in steps:
             if isinstance(step, st.Count):
                 yield step.operands[0]
-            elif not isinstance(step, st.Input | st.Constant):
+            elif not isinstance(step, st.Input | st.Constant) or self.explainer.conversion(step):
                 yield step
 
     def _children(self, step: Step, below: Sequence[Step], level: int, indent: int) -> list[Line]:

@@ -1,13 +1,12 @@
 """How the advice and conclusions of two cases differ."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..inference.evaluation import Evaluation
 from .conclusions import Change, WhatIf, conclusions
 from .explainer import Explainer
 from .figures import degree, two_digits
-from .lines import Explanation, Line
+from .lines import Line
 from .reasons.alerts import is_lacking
 from .reasons.wording import title
 

@@ -14,7 +14,7 @@ from ...calculus.program.primitives import TOLERANCE
 from ...calculus.shapes import corners
 from ...errors import InputError, RuleError
 from ...inference.atoms import GroundAtom
-from ...inference.cases.case import read_case
+from ...inference.cases.reading import read_case
 from ...inference.consulting.relevance import Relevance
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st

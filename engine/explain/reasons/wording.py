@@ -21,7 +21,8 @@ def stated(model: Model, atom: GroundAtom, answer: Answer) -> str:
     declared, name = model.symbols[atom.name].type, title(model, atom)
     if declared.is_condition and answer == 1:
         return name
-    return f"{name}{' ' if declared.is_quantity and not name[-1:].isdigit() else ': '}{declared.text(answer)}"
+    text = declared.conversion(answer) or declared.text(answer)
+    return f"{name}{' ' if declared.is_quantity and not name[-1:].isdigit() else ': '}{text}"
 
 
 def sentence(text: str) -> str:
