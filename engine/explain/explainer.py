@@ -61,12 +61,14 @@ class Explainer(Readings):
         return f"{rule.firing.conclusion.stance} {self.advised(rule.atom)}".lstrip()
 
     def own_rule(self, step: Step) -> st.Firing | None:
-        """The one rule that a declaration's `= FORMULA` or `when` stands for."""
-        if not isinstance(step, st.Belief | st.NumberGoal) or len(step.operands) != 1:
+        """The one rule that a declaration's `= FORMULA` or `when` stands for, or the plain fact that gives a number."""
+        rule = step.operands[0] if isinstance(step, st.Belief | st.NumberGoal) and len(step.operands) == 1 else None
+        if not isinstance(rule, st.Firing):
             return None
-        symbol = self.symbol(step)
-        is_own = symbol.has_formula or (symbol.is_implied and symbol.role == "infer")
-        return step.operands[0] if is_own and isinstance(step.operands[0], st.Firing) else None
+        is_plain = (
+            rule.formula and rule.clause.is_fact and rule.conclusion.factor == 1 and not rule.clause.written.because
+        )
+        return rule if is_plain or self.symbol(rule).has_formula or self.is_when(step) else None
 
     def figure(self, step: Step) -> str:
         value, low, high = (self.values[slot] for slot in step.lanes[:3])
@@ -99,6 +101,8 @@ class Explainer(Readings):
                 line.reason = ", as answered" if step.atom.subject in self.evaluation.case.answers else ", by default"
             case st.Membership():
                 line.reason = self._term(step)
+            case st.And() if self.is_when(step.operands[0]):
+                line.label, line.reason = f"{label(step.operands[0])}, and the rule's condition holds", self._join(step)
             case st.And() | st.Or() | st.In() | st.AtLeast() | st.Xor() | st.Earlier():
                 line.label, line.reason = shortened(step), self._join(step)
             case st.Hedge():
@@ -206,12 +210,23 @@ class Explainer(Readings):
         """A formula as written, and with its figures."""
         if isinstance(formula, st.Formula):
             return f" = {label(formula)} = {self._arithmetic(formula)}"
-        return f" = {self.name(formula) if isinstance(formula, st.Let) else label(formula)}"
+        if aggregation := self.aggregation(formula):
+            return f" = {label(aggregation)}{self._aggregated(aggregation)}"
+        return ", as stated" if isinstance(formula, st.Constant) else f" = {label(formula)}"
 
     def member_name(self, member: st.Member) -> str:
         """What the aggregate's own variables stand for."""
-        own = self.model.formulas[member.node.ref.name].variables if member.node.ref else ()
-        return ", ".join(member.context.binding[name] for name in own)
+        return ", ".join(member.context.binding[name] for name in self._own_variables[id(member.node)])
+
+    @cached_property
+    def _own_variables(self) -> dict[int, list[str]]:
+        return {id(formula.expression): list(formula.variables) for formula in self.model.formulas.values()}
+
+    def aggregation(self, step: Step | None) -> st.Aggregation | None:
+        """That which a step is, or stands for."""
+        if isinstance(step, st.Let) and self.symbol(step).is_implied:
+            step = step.operands[0]
+        return step if isinstance(step, st.Aggregation) else None
 
     def _aggregated(self, step: st.Aggregation) -> str:
         function, members = step.node.function, [member for member in step.operands if self.fires(member)]
@@ -445,7 +460,7 @@ class Explainer(Readings):
         if not (symbol.provisional or all(map(self.is_closed, step.operands))):
             return "it is not known which of its rules hold"
         if not rules:
-            return "no rule gives one for this case"
+            return "no rule gives it a value"
         for rule in rules if symbol.combine else [self.strongest(rules)]:
             formula = rule.firing.formula
             if formula and not self.is_closed(formula) and (math.isnan(self.value(formula)) or not symbol.provisional):
@@ -467,8 +482,8 @@ class Explainer(Readings):
         lacking = [part for part in leaves if math.isnan(self.value(part))]
         if not lacking and isinstance(formula, st.Formula):
             return f"{label(formula)} comes to {self._arithmetic(formula)}"
-        if len(lacking) == 1 and isinstance(lacking[0], st.Let) and isinstance(lacking[0].operands[0], st.Aggregation):
-            return f"{self.name(lacking[0])} cannot be worked out, as{self._aggregated(lacking[0].operands[0])[1:]}"
+        if len(lacking) == 1 and (aggregation := self.aggregation(lacking[0])):
+            return f"in {label(aggregation)}, {self._aggregated(aggregation).removeprefix(': ')}"
         return f"it needs a value for {listed(list(dict.fromkeys(map(self.name, lacking))))}"
 
 

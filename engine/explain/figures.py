@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from ..calculus.degrees import is_point
 from ..calculus.program.primitives import TOLERANCE
-from ..language.types.units import with_unit
+from ..language.types.number import Numeric
+from ..language.types.units import CURRENCIES, with_unit
 from ..phrases import plural
 
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -52,6 +53,8 @@ def number(value: float, unit: str | None = None, digits: int = 6, whole: bool =
     """Unless it is wanted `whole`, a number that does not end is cut to `digits`, or to its hundredths if longer."""
     if value != value:
         return "unknown"
+    if unit in CURRENCIES and math.isclose(value, round(value, 2), rel_tol=TOLERANCE):
+        return Numeric(unit=unit).text(round(value, 2))
     if (exact := value if whole else ending(value)) is not None:
         text = repr(float(exact))
     elif 10 ** (digits - 2) <= abs(value) < 1e15:

@@ -55,14 +55,14 @@ def fired_lines(explainer: Explainer, done: Sequence[Step]) -> list[Line]:
             (symbol := explainer.symbol(step)).is_implied and symbol.role != "advice"
         ):
             continue
-        if isinstance(step, st.Firing) and explainer.fires(step) and not symbol.has_formula:
+        if isinstance(step, st.Firing) and explainer.fires(step) and not symbol.has_formula and not step.clause.is_fact:
             firings = blocks.setdefault((step.clause, *step.context.binding.values()), [])
             assert isinstance(firings, list)
             firings.append(step)
         elif isinstance(step, st.NumberGoal | st.Let) and not math.isnan(explainer.value(step)):
             is_said = isinstance(step, st.NumberGoal) and any(
                 rule in done
-                and not symbol.has_formula
+                and not (symbol.has_formula or rule.firing.clause.is_fact)
                 and (x := rule.firing.formula)
                 and explainer.value(x) == explainer.value(step)
                 for rule in explainer.setting(step)

@@ -11,7 +11,7 @@ from ..language.syntax import tree as s
 from ..language.syntax.formatter import format_expression
 from ..phrases import listed
 
-_LONGEST_CONDITION = 80
+_LONGEST_CONDITION = 100
 
 
 def label(step: Step) -> str:

@@ -48,6 +48,7 @@ class Proof:
         is_statement = isinstance(step, Derived)
         folds = self.depth is not None and (level > self.depth or self._count > _LONGEST_FOLDED)
         if step in self._drawn:
+            line.reason = "" if isinstance(step, st.Let) or explainer.own_rule(step) else line.reason
             line.reason += " (see below)" if step in self._continued else " (see above)"
         elif is_statement and folds and indent:
             line.reason += f" [+ how {label(step)}]" if self.depth else ""
@@ -72,6 +73,8 @@ class Proof:
         if isinstance(step, st.Belief | st.Choice | st.NumberGoal) and explainer.applies(step) is False:
             return list(filter(None, [explainer.when(step)]))
         if own := explainer.own_rule(step):
+            if (aggregation := explainer.aggregation(own.formula)) and not own.premise:
+                return aggregation.operands
             figures = self._flattened(self._worked_out(filter(None, [own.formula])))
             return list(dict.fromkeys([*filter(None, [own.premise]), *figures]))
         match step:

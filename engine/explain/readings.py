@@ -103,6 +103,9 @@ class Readings:
         name = self.symbol(step).when
         return self.evaluation.plan.steps.get(GroundAtom(name, step.atom.arguments)) if name else None
 
+    def is_when(self, step: Step) -> bool:
+        return isinstance(step, st.Belief) and self.symbol(step).is_implied and self.symbol(step).role == "infer"
+
     def applies(self, step: st.AtomStep) -> bool | None:
         """Whether a goal's `when` holds, or None while that is undetermined."""
         if (when := self.when(step)) is None or self.values[when.degree.low] > 0:

@@ -133,12 +133,12 @@ KNOWN = "input t(?d): yes/no fact k(m) fact k(n) "
 @pytest.mark.parametrize(
     ("rules", "case", "statement", "cause", "shown"),
     [
-        ("rule r: if a then g rule v: if b then never g", {"a": 0}, "g", "unknown", "it may veto"),
+        ("rule r: if a then g rule v: if b then never g", {"a": 0}, "g", "unknown", "it could rule it out"),
         ("rule r: if a then g cf 0.3 rule v: if a then never g cf 0.2", {"a": 1}, "g", "fired", "takes nothing away"),
         ("set threshold = 0.3 rule r: if a and b then g", {"a": 0.2}, "g", "below the threshold", "a  0.20"),
         ("rule r: if a xor b then g", {"a": 1, "b": 1}, "g", "false", "b  1.00, as answered"),
         ("rule r: if not (a or b) then g", {"a": 1, "b": 0}, "g", "false", "└─ a  1.00"),
-        ("rule r: if at least 2 of (a, b, c) then g", {"a": 1, "b": 0, "c": 0}, "g", "false", "with 1 met"),
+        ("rule r: if at least 2 of (a, b, c) then g", {"a": 1, "b": 0, "c": 0}, "g", "false", "1 of the 3 is met"),
         (LIST, {"a": 0.7, "b": 1}, "w is q", "held back by an earlier rule", "leaves 0.30 of 1.00"),
         ("goal w: one of p, q rule r: if a then w is p and w is q", {"a": 1}, "w is q", "fired", "ties with it"),
         (

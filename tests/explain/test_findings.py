@@ -85,7 +85,11 @@ def test_sampled_effects_are_near_add_up_and_repeat(seed):
         other, side = f"{random.choice(['and', 'or'])} x{random.randrange(count)}", random.choice(["", "", "not "])
         rules.append(f"rule {n}: if x{n} {other} then {side}g cf {random.choice([0.2, 0.5, 0.95])}")
     if seed % 2:  # a cycle is run another way
-        rules += ["rule enter: if x0 or back then on", "rule round: if on and x1 then back", "rule out: if back then g cf 0.7"]
+        rules += [
+            "rule enter: if x0 or back then on",
+            "rule round: if on and x1 then back",
+            "rule out: if back then g cf 0.7",
+        ]
     book, sets = signs(count, *rules), np.arange(1 << count)
     worths = book.run_table({f"x{n}": np.where(sets >> n & 1, 1.0, np.nan) for n in range(count)})["g"]
     sizes = sum(sets >> n & 1 for n in range(count))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from ...calculus.program.primitives import TOLERANCE
 from ...inference.advice import Recommendation
 from ...inference.atoms import GroundAtom
-from ...inference.consulting.questions import question_text
+from ...inference.consulting.questions import PLACEHOLDER, question_text
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...phrases import listed
@@ -59,7 +59,7 @@ def _lacking(explainer: Explainer, result: GoalResult) -> Alert:
         (atoms,) = needs_of(explainer, [evaluation.plan.goals[evaluation.atom(result.goal)]]).values()
         names = [title(explainer.model, atom) for atom in dict.fromkeys(as_asked(evaluation, x) for x in atoms)]
         return Alert("no value", f"{result.label} is needed, but its value waits on {listed(names, _MOST_NAMED)}.")
-    return Alert("no value", sentence(f"{result.label} is needed, but has no value: {result.remark}"))
+    return Alert("no value", sentence(f"{result.label} is needed, but {result.remark}"))
 
 
 def _questions(explainer: Explainer) -> Iterator[Alert]:
@@ -81,6 +81,8 @@ def _questions(explainer: Explainer) -> Iterator[Alert]:
         symbol = model.symbols.get(asked[0].name) if len(asked) == 1 else None
         if symbol and symbol.ask and len(asked[0].arguments) == symbol.arity:
             question = question_text(symbol, asked[0])
+        elif symbol and symbol.ask and not PLACEHOLDER.search(symbol.ask):
+            question = symbol.ask
         else:
             question = f"{listed([title(model, atom) for atom in asked], len(asked), 'or')}?"
         if asked:

@@ -74,8 +74,10 @@ class Answers:
 def _deciding(readings: Readings, step: Step) -> Sequence[Step]:
     """The operands that make a step what it is: those that hold, where one is enough, or those that fail."""
     operands = step.operands
+    if readings.is_when(step) and readings.value(step):  # why a goal applies is no reason for its value
+        return ()
     if isinstance(step, st.NumberGoal):
-        return [*filter(None, [step.applies]), *(readings.setting(step) or operands)]
+        return readings.setting(step) or operands
     if isinstance(step, st.Aggregation):
         return readings.counted(step) or operands
     if isinstance(step, st.Or | st.In | st.Bindings | st.AtLeast | st.Belief) and readings.value(step):

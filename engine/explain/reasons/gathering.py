@@ -87,9 +87,11 @@ class _Gatherer:
 
     def next(self, goals: Sequence[st.AtomStep], is_alone: bool) -> Iterator[Next]:
         waiting: dict[str, list[tuple[str, Missing]]] = defaultdict(list)
+        counts = Counter(goal.atom.name for goal in goals)
         for goal, needs in zip(goals, missing_for(self.evaluation, goals), strict=True):
             for need in needs:
-                name = "the advice" if goal.atom.name in self.model.advice else title(self.model, goal.atom)
+                atom = goal.atom if counts[goal.atom.name] <= _MOST_SUBJECTS else GroundAtom(goal.atom.name)
+                name = "the advice" if atom.name in self.model.advice else title(self.model, atom)
                 waiting[need.input].append((name, need))
         groups: dict[tuple[bool, tuple[str, ...]], list[Missing]] = defaultdict(list)
         for pairs in sorted(waiting.values(), key=lambda pairs: min(need.rank for _, need in pairs)):
@@ -146,7 +148,11 @@ def _outcome(result: GoalResult, is_unfounded: bool) -> str:
     text = sentence(f"{text}; {result.remark}" if result.remark else text)
     if is_unfounded:
         text += " This rests on no answer."
-    return f"{text} Not settled." if result.needs and result.verdict is not Verdict.UNDETERMINED else text
+    if result.settled or result.verdict is Verdict.NO_VALUE:
+        return text
+    if not result.needs:
+        return f"{text} No further answer would settle it."
+    return text if result.verdict is Verdict.UNDETERMINED else f"{text} Not settled."
 
 
 def overview(evaluation: Evaluation, weighed: bool = True) -> Overview:
@@ -160,8 +166,10 @@ def overview(evaluation: Evaluation, weighed: bool = True) -> Overview:
         goal = goals[result.goal]
         parts = goal.operands if isinstance(goal, st.Choice) else [goal]
         has_evidence = any(any(map(explainer.fires, part.operands)) for part in parts if isinstance(part, st.Belief))
-        if isinstance(result.verdict, Verdict) and result.verdict in others and not has_evidence:
-            if not is_lacking(evaluation, result):
+        is_stuck = not (result.settled or result.needs)
+        if isinstance(result.verdict, Verdict) and result.verdict in others and not (has_evidence or is_stuck):
+            is_nobody = result.settled and not evaluation.plan.grounding.unnamed.keys().isdisjoint(goal.atom.arguments)
+            if not (is_nobody or is_lacking(evaluation, result)):
                 others[result.verdict].append(goal)
         else:
             shown.append(gatherer.conclusion(result, goal, weighed and len(shown) < _MOST_WEIGHED))

@@ -122,7 +122,8 @@ class Conclusion:
         return [*rows, Row("Set by", listed([*rules]))] if self.result.type.is_quantity and rules else rows
 
     def finding_rows(self) -> list[Row]:
-        plain = [finding for finding in self.findings if not finding.effect]
+        is_said = self.result.verdict is Verdict.VETOED and not any(x.because for x in self.reasons if x.side == "veto")
+        plain = [finding for finding in self.findings if not (finding.effect or is_said)]
         rows = [
             Row("For", joined(self.findings_for)),
             Row("Against", joined(self.findings_against)),
