@@ -1,7 +1,9 @@
-"""EvoC's accuracy through its exported text, and its time to fit beside ex-fuzzy and wittgenstein's RIPPER.
+"""EvoC's accuracy through its exported text, beside a forest and an explainable boosting machine, and its time to fit
+beside ex-fuzzy and wittgenstein's RIPPER.
 
-Usage: python benchmarks/evoc.py [accuracy] [unseen] [speed] [growth]    (default: all)
-Needs: pip install pandas ex-fuzzy wittgenstein
+Usage: python benchmarks/evoc.py [accuracy] [unseen] [boosting] [speed] [growth]    (default: all)
+       python benchmarks/evoc.py accuracy|boosting TABLE.csv ...    (a table's last column is its class)
+Needs: pip install pandas ex-fuzzy wittgenstein interpret-core
 """
 
 import sys
@@ -26,7 +28,8 @@ FORMS = ("list", "votes")
 
 
 def table(name):
-    frame = pd.read_csv(next(DATA.glob(f"{name}.csv*")), na_values="?")
+    """A file, or the name of a shipped table."""
+    frame = pd.read_csv(name if Path(name).is_file() else next(DATA.glob(f"{name}.csv*")), na_values="?")
     return frame.iloc[:, :-1], frame.iloc[:, -1].astype(str)
 
 
@@ -56,10 +59,30 @@ def report(name, X, y, count):
     print(f"{line}forest {np.mean(forest):.1%}", flush=True)
 
 
-def accuracy():
-    for name in ("hepatitis", "wbcd", "wdbc", "heart", "dermatology"):
-        report(name, *table(name), 20)
-    report("adult", *table("adult"), 3)
+def accuracy(*paths):
+    usual = {"hepatitis": 20, "wbcd": 20, "wdbc": 20, "heart": 20, "dermatology": 20, "adult": 3}
+    for name, count in (dict.fromkeys(paths, 5) or usual).items():
+        report(Path(name).stem, *table(name), count)
+
+
+def boosting(*paths):
+    """Votes against the explainable boosting machine, each with its defaults."""
+    from interpret.glassbox import ExplainableBoostingClassifier
+
+    def scores(learner, X, y):
+        figures = []
+        for train, labels, test, truth in splits(X, y, 5):
+            learner.fit(train, labels)
+            loss = log_loss(truth, learner.predict_proba(test), labels=learner.classes_)
+            figures.append((np.mean(learner.predict(test) == truth), loss))
+        return np.mean(figures, axis=0)
+
+    line = "{:<24}votes {:6.1%} (log loss {:.3f})  boosting machine {:6.1%} (log loss {:.3f})"
+    learners, rows = (EvoCClassifier(random_state=0), ExplainableBoostingClassifier(random_state=0, n_jobs=1)), []
+    for name in paths or ("hepatitis", "heart", "wbcd", "wdbc"):
+        rows.append(np.concatenate([scores(learner, *table(name)) for learner in learners]))
+        print(line.format(Path(name).stem, *rows[-1]), flush=True)
+    print(line.format("mean", *np.mean(rows, axis=0)))
 
 
 def synthetic(rows, classes, seed=0):
@@ -113,6 +136,7 @@ def growth():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     print(hardware())
-    parts = {part.__name__: part for part in (accuracy, unseen, speed, growth)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    parts = {part.__name__: part for part in (accuracy, unseen, boosting, speed, growth)}
+    paths = [word for word in sys.argv[1:] if word not in parts]
+    for name in [word for word in sys.argv[1:] if word in parts] or parts:
+        parts[name](*paths)
