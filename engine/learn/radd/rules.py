@@ -106,7 +106,7 @@ def draft_of(network: Units, examples: Examples, remarks: Sequence[str]) -> Draf
         verdict, because = _verdict(examples, unit.label, unit.cf), _because(examples, unit.label, *record)
         rules.append(s.Rule(s.Word(f"like_{pattern}"), writer.premise(unit, pattern), verdict, because))
     starts = [
-        s.Rule(None, None, _verdict(examples, label, cf), "The starting point, for a case that fits no pattern.")
+        s.Rule(None, None, _verdict(examples, label, cf), "The starting point, before any pattern counts.")
         for label, cf in enumerate(network.priors.tolist())
         if cf
     ]
