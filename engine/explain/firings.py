@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
+from ..inference.atoms import GroundAtom
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step
 from ..language.syntax import tree as s
@@ -38,38 +39,48 @@ def _rule_line(explainer: Explainer, firings: Sequence[st.Firing]) -> Line:
     """A vote for one value of a choice need not say that it is as much against the others."""
     votes = {(x.atom.subject, explainer.value(x)) for x in firings if x.atom.value and not x.conclusion.stance}
     said = [x for x in firings if x.conclusion.stance != "not" or (x.atom.subject, explainer.value(x)) not in votes]
-    texts: dict[str, list[str]] = defaultdict(list)
+    outcomes: dict[GroundAtom, list[str]] = defaultdict(list)
     for rule in sorted(said, key=lambda rule: -explainer.value(rule)):
-        texts[two_digits(explainer.value(rule))].append(_conclusion(explainer, rule))
-    outcomes = [f"{listed(list(dict.fromkeys(each)))} ({strength})" for strength, each in texts.items()]
-    answers = [x.text for x in explainer.answers.behind(explainer, filter(None, [firings[0].premise]))]
-    grounds = f"{listed(answers[::-1], _MOST_ANSWERS)} → " if answers else ""
-    return Line(f"{firings[0].clause.label}:", reason=f" {grounds}{'; '.join(outcomes)}")
+        earlier = outcomes[rule.atom.subject]
+        text = rule.atom.value if earlier and not rule.conclusion.stance else None
+        earlier.append(f"{text or _conclusion(explainer, rule)} ({two_digits(explainer.value(rule))})")
+    clause, premises = firings[0].clause, filter(None, [firings[0].premise])
+    answers = [finding.text for finding in explainer.answers.behind(explainer, premises)]
+    if len(answers) > _MOST_ANSWERS + 1:
+        answers = answers[::-1]  # the latest are the ones to name
+    grounds = f"{listed(answers, _MOST_ANSWERS + (len(answers) == _MOST_ANSWERS + 1))} → " if answers else ""
+    is_quoted = any(rule.conclusion.stance == "never" for rule in firings)
+    because = f" “{clause.written.because}”" if clause.written.because and not is_quoted else ""
+    return Line(f"{clause.label}:", reason=f" {grounds}{'; '.join(map(', '.join, outcomes.values()))}{because}")
+
+
+def _is_written_rule(explainer: Explainer, rule: st.Firing) -> bool:
+    """A fact is none, and nor is a declaration's formula or `when`."""
+    return not (rule.clause.is_fact or explainer.own_rule(explainer.evaluation.plan.steps[rule.atom]))
+
+
+def _is_news(explainer: Explainer, step: st.NumberGoal | st.Let, fired: Container[Step]) -> bool:
+    """Whether a number has a value that no rule's line gives."""
+    rules = explainer.setting(step) if isinstance(step, st.NumberGoal) else []
+    formulas = (rule.firing.formula for rule in rules if rule in fired)
+    value = explainer.value(step)
+    return not math.isnan(value) and all(formula is None or explainer.value(formula) != value for formula in formulas)
 
 
 def fired_lines(explainer: Explainer, done: Sequence[Step]) -> list[Line]:
     """For some steps that have just been decided. A number that is now known has a line too."""
-    blocks: dict[object, list[st.Firing] | Line] = {}
+    instances: dict[object, list[st.Firing]] = defaultdict(list)
+    fired: set[Step] = set()
+    shown: list[list[st.Firing] | Line] = []
     for step in done:
-        if not isinstance(step, st.About) or (
-            (symbol := explainer.symbol(step)).is_implied and symbol.role != "advice"
-        ):
-            continue
-        if isinstance(step, st.Firing) and explainer.fires(step) and not symbol.has_formula and not step.clause.is_fact:
-            firings = blocks.setdefault((step.clause, *step.context.binding.values()), [])
-            assert isinstance(firings, list)
+        if isinstance(step, st.Firing) and explainer.fires(step) and _is_written_rule(explainer, step):
+            firings = instances[step.clause, *step.context.binding.values()]
+            shown += [] if firings else [firings]
             firings.append(step)
-        elif isinstance(step, st.NumberGoal | st.Let) and not math.isnan(explainer.value(step)):
-            is_said = isinstance(step, st.NumberGoal) and any(
-                rule in done
-                and not (symbol.has_formula or rule.firing.clause.is_fact)
-                and (x := rule.firing.formula)
-                and explainer.value(x) == explainer.value(step)
-                for rule in explainer.setting(step)
-            )
-            if not is_said:
-                blocks[step] = Line(f"{title(explainer.model, step.atom)}:", explainer.figure(step))
-    shown = list(blocks.values())
+            fired.add(step)
+        elif isinstance(step, st.NumberGoal | st.Let) and not explainer.symbol(step).is_implied:
+            if _is_news(explainer, step, fired):
+                shown.append(Line(f"{title(explainer.model, step.atom)}:", explainer.figure(step)))
     if (hidden := len(shown) - _MOST_LINES) > 1:
         strength = [max(map(explainer.value, x)) if isinstance(x, list) else 1.0 for x in shown]
         kept = sorted(sorted(range(len(shown)), key=lambda place: -strength[place])[:_MOST_LINES])

@@ -41,6 +41,9 @@ class Proof:
         explainer = self.explainer
         if isinstance(step, st.Count) or (isinstance(step, st.Positive) and explainer.value(step.operands[0]) >= 0):
             step = step.operands[0]
+        if isinstance(step, st.Or):  # `x is low or x is unknown`, of an x that is known, says only that x is low
+            live = [x for x in step.operands if not isinstance(x, st.IsUnknown) or explainer.high(x)]
+            step = live[0] if len(live) == 1 else step
         line = explainer.line(step)
         self._count += 1
         if not (below := self._below(step)):
@@ -139,7 +142,9 @@ class Proof:
                 below, idle = [part for part in below if not is_idle[part]], [part for part in below if is_idle[part]]
         hidden = 0
         if self.depth is not None and len(below) > _WIDEST_FOLDED:
-            kept = set(sorted(below, key=lambda part: (part not in marks, -explainer.value(part)))[:_WIDEST_FOLDED])
+            sign = 1 if isinstance(step, st.And) else -1  # of conditions that must all hold, the weakest tell most
+            telling = sorted(below, key=lambda part: (part not in marks, sign * explainer.value(part)))
+            kept = set(telling[:_WIDEST_FOLDED])
             below, hidden = [part for part in below if part in kept], len(below) - len(kept)
         lines = [self.line(part, level, indent) for part in below]
         for part, line in zip(below, lines, strict=True):

@@ -38,7 +38,10 @@ class Readout:
         if self._native is None:
             self._compile_if_due()
             return evaluation.values
-        frame = self._native.run(tuple(map(float, evaluation.inputs[: self._width])))
+        try:
+            frame = self._native.run(tuple(evaluation.inputs))
+        except TypeError:  # a subclass of float, such as a date
+            frame = self._native.run(tuple(map(float, evaluation.inputs)))
         return memoryview(frame).cast("d")[self._width :]
 
     def _compile_if_due(self) -> None:

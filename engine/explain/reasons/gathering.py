@@ -73,7 +73,8 @@ class _Gatherer:
         if isinstance(goal, st.Choice) and (leader := self.explainer.leader(goal)):
             step = self.evaluation.plan.steps[goal.atom._replace(value=leader)]
         rules = self._rules(step)
-        reasons = tuple(map(self._reason, rules))
+        is_stated = self.explainer.own_rule(step) is not None
+        reasons = tuple(self._reason(rule) for rule in rules if not is_stated)
         if result.verdict is Verdict.VETOED:
             rules = [rule for rule in rules if rule.firing.conclusion.stance == "never"]
         has_none = isinstance(step, st.Choice) or result.value is None

@@ -115,18 +115,20 @@ class Conclusion:
         rows = [Row("Because", reason.because) for reason in worded if reason.side == side]
         rows += [Row("Despite", reason.because) for reason in worded if reason.side != side]
         rows = list(dict.fromkeys(rows))
-        if self.result.values and len(rows) > _MOST_VOTES:
+        if self.result.values and len(rows) > _MOST_VOTES and all(reason.strength < 1 for reason in worded):
             sides = Counter(reason.side for reason in self.reasons)
             return [Row("Rules", f"{sides['for']} for and {sides['against']} against, each given in the proof")]
-        rules = dict.fromkeys(reason.rule for reason in self.reasons if reason.rule.startswith("rule"))
+        rules = dict.fromkeys(reason.rule for reason in self.reasons)
         return [*rows, Row("Set by", listed([*rules]))] if self.result.type.is_quantity and rules else rows
 
     def finding_rows(self) -> list[Row]:
         is_said = self.result.verdict is Verdict.VETOED and not any(x.because for x in self.reasons if x.side == "veto")
         plain = [finding for finding in self.findings if not (finding.effect or is_said)]
+        has_baseline = any(finding.effect for finding in self.findings) and abs(self.baseline) >= 0.005
         rows = [
             Row("For", joined(self.findings_for)),
             Row("Against", joined(self.findings_against)),
+            Row("Baseline", f"{two_digits(self.baseline)}, with no answers" if has_baseline else ""),
             Row("From", joined(plain, _MOST_NAMED)),
         ]
         return [row for row in rows if row.text]
