@@ -3,7 +3,7 @@
 from .program.instructions import ZERO, Program, Slot
 
 SPANS = "days", "hours", "months", "years"
-_SECONDS = {"days": 86400, "hours": 3600}
+SECONDS = {"days": 86400, "hours": 3600}
 _MONTH = 2**22
 """More seconds than any month has."""
 
@@ -34,8 +34,8 @@ def _place_in_calendar(program: Program, seconds: Slot) -> Slot:
 
 def span(program: Program, name: str, start: Slot, end: Slot) -> Slot:
     """Exact days or hours, or completed months or years. It is negative if the end comes first."""
-    if name in _SECONDS:
-        return program.emit("div", program.emit("sub", end, start), program.constant(_SECONDS[name]))
+    if name in SECONDS:
+        return program.emit("div", program.emit("sub", end, start), program.constant(SECONDS[name]))
     apart = program.emit("sub", _place_in_calendar(program, end), _place_in_calendar(program, start))
     length = program.constant(_MONTH * 12 if name == "years" else _MONTH)
     count = program.emit("floor", program.emit("div", program.emit("abs", apart), length))

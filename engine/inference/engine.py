@@ -20,6 +20,7 @@ from .cases.keys import listed_input
 from .cases.layouts import Layout
 from .cases.reading import read_case
 from .cases.subjects import NO_OTHERS, Subjects, domains_to_name
+from .choosing import Choosing
 from .evaluation import Evaluation
 from .grounding.facts import Facts
 from .grounding.instances import Grounding
@@ -39,9 +40,6 @@ _MOST_COMBINATIONS = 5_000
 """Up to this many bindings, one plan serves whichever statements of a listing input a case gives."""
 _FEW_COMBINATIONS = 500
 """Up to this many, that plan is also faster than joining."""
-_INSTANCES_PER_TURN = 20  # a plan runs about so many in the time that a join takes over one binding
-_REPEATS_BEFORE_PLAN = 20
-_MOST_REPEATED = 100  # answers
 _MANY_CLAUSES = 2_000
 
 
@@ -91,7 +89,7 @@ class Engine(Generic[ResultT]):
     def __init__(self, model: Model, result_type: type[ResultT]) -> None:
         self.model, self._result_type = model, result_type
         self._listings = {name for name, symbol in model.symbols.items() if is_listing(symbol)}
-        bodies = [(clause.premise, [*clause.variables.values()]) for clause in model.clauses if self._listings]
+        bodies = [(clause.premise, [*clause.variables.values()]) for clause in model.written if self._listings]
         for name, formula in model.formulas.items():
             shared = [(name, index) for index in range(len(formula.parameters))]
             bodies.append((formula.aggregate, [*shared, *formula.variables.values()]))
@@ -102,6 +100,7 @@ class Engine(Generic[ResultT]):
         }
         """The domains of the variables of each rule or aggregate that reads a listing input."""
         self._clocked = {symbol.name for symbol in model.clocked}
+        self._names = {symbol.name for symbol in model.with_role("input")} if self._clocked else set()
         self._plans = lru_cache(_KEPT_PLANS)(self._make_plans)
         self._facts = Facts(model)
         self.domains_to_name = domains_to_name(model)
@@ -110,12 +109,12 @@ class Engine(Generic[ResultT]):
         """The plans for a case that gives nothing. Grounding them refuses a rulebase that is past the limits."""
         self._layouts = lru_cache(_KEPT_PLANS)(self._lay_out)
         self._has_small_plan = lru_cache(_KEPT_PLANS)(self._ground_small)
-        self._takes_arguments = any(symbol.arity for symbol in model.with_role("input"))
+        self._lists = {symbol.name for symbol in model.with_role("input") if symbol.arity}
+        """The inputs with arguments, each of which can be given whole."""
         self._has_entry = False
-        self._last_keys = self._repeats = self._costly_joins = 0
         is_large = bool(model.domains) and self._loaded.grounding.size > _MOST_COMBINATIONS
-        self._joins_first = is_large or self._most_combinations(self.own_constants) > _FEW_COMBINATIONS
-        self.run: Callable[[Mapping[str, Any]], ResultT] = self._run_joined if self._joins_first else self._run
+        self._choosing = Choosing(is_large or self._most_combinations(self.own_constants) > _FEW_COMBINATIONS)
+        self.run: Callable[[Mapping[str, Any]], ResultT] = self._run_joined if self._choosing.joins_first else self._run
         """Run a case."""
 
     @cached_property
@@ -127,10 +126,13 @@ class Engine(Generic[ResultT]):
         """
         if not self._loaded.serves_any_answers:
             with suppress(RuleError):
-                rules = sum(bool(clause.premise or not self._joiner) for clause in self.model.clauses)
+                rules = sum(bool(x.premise) for x in self.model.written) if self._joiner else self._count_clauses()
                 most = _MOST_COMBINATIONS * (1 + rules // 1000)
                 return Plans(self._facts, self.own_constants, None, min(most, MAX_INSTANCES))
         return self._loaded
+
+    def _count_clauses(self) -> int:
+        return len(self.model.written) + sum(len(table.rows) for table in self.model.tables)
 
     def _make_plans(self, subjects: Subjects, exceptions: Sequence[GroundAtom] | None) -> Plans:
         plans = Plans(self._facts, subjects, exceptions)
@@ -180,24 +182,23 @@ class Engine(Generic[ResultT]):
         return joiner.run(given) if (joiner := self._joiner) else None
 
     def _run_joined(self, given: Mapping[str, Any]) -> ResultT:
-        """If one small plan serves every case, and the joins often save little of its work, it runs the later ones."""
-        result, size = self._join(given), self._loaded.grounding.size
-        is_costly = result is None or size <= min(result.turns * _INSTANCES_PER_TURN, _MOST_COMBINATIONS)
-        if is_costly and self._loaded.serves_any_answers:
-            self._costly_joins += 1
-            if self._costly_joins >= _REPEATS_BEFORE_PLAN:
-                self.run, self._joins_first = self._run, False
+        result, size = self._join(self._dated(given) if self._clocked else given), self._loaded.grounding.size
+        if self._loaded.serves_any_answers and (result is None or size <= _MOST_COMBINATIONS):
+            self._choosing.note_join(result and result.turns, size)
+            if not self._choosing.joins_first:
+                self.run = self._run
         return result or self._run(given)
 
-    def _is_repeated(self, given: Mapping[str, Any]) -> bool:
-        """Whether so many small cases in a row have had these keys that a plan of their own is likely to pay."""
-        keys = hash(tuple(given))
-        self._last_keys, self._repeats = keys, self._repeats + 1 if keys == self._last_keys else 0
-        is_repeated = self._repeats >= _REPEATS_BEFORE_PLAN and len(given) <= _MOST_REPEATED
-        return is_repeated and self._has_small_plan(tuple(given))
+    def _dated(self, given: Mapping[str, Any]) -> Mapping[str, Any]:
+        """With each `default today` that is left out, unless some key is spelt so that it could be one of those."""
+        if type(given) is dict and not given.keys() >= self._clocked and self._names.issuperset(given):
+            return given | {x.name: x.read(x.default, typed=True) for x in self.model.clocked if x.name not in given}
+        return given
 
     def _ground_small(self, keys: tuple[str, ...]) -> bool:
         """A plan covers every answer to some keys, so it can be far larger than any of their joins."""
+        if any(listed_input(self.model, key) for key in keys):
+            return False
         with suppress(InputError, RuleError):
             subjects = self.constants((case := read_case(self.model, dict.fromkeys(keys))).subjects)
             Grounding(self._facts, subjects, self._exceptions(subjects, case.answers), most=_MOST_COMBINATIONS)
@@ -207,16 +208,27 @@ class Engine(Generic[ResultT]):
     def run_case(self, case: Case) -> ResultT:
         """Run a case that has been read."""
         case = with_today(self.model, case)
-        return (self._join(case) if self._joins_first or case.subjects else None) or self.evaluate(case)
+        return (self._join(case) if self._choosing.joins_first or case.subjects else None) or self.evaluate(case)
+
+    def _prefers_joins(self, given: dict[str, Any]) -> bool:
+        """Whether to join a case that the rulebase's own layout cannot read, and that has not been tried."""
+        if self._choosing.joins_first:
+            return False
+        if not self._lists.isdisjoint(given):
+            return True
+        is_repeated = self._choosing.is_repeated(given)
+        return bool(self.domains_to_name) and not (is_repeated and self._has_small_plan(tuple(given)))
 
     def _run(self, given: Mapping[str, Any]) -> ResultT:
         """Plain keys with plain answers are read in place, and any others by `read_case`."""
+        if self._clocked:
+            given = self._dated(given)
         if type(given) is not dict or (self._clocked and not given.keys() >= self._clocked):
             return self.run_case(read_case(self.model, given))
-        plans, inputs = self.own, layout.read(given) if (layout := self._own_layout) else None
-        if inputs is None and self._takes_arguments:
-            may_join = self.domains_to_name and not self._joins_first and not self._is_repeated(given)
-            if may_join and (result := self._join(given)):
+        layout = self._own_layout if not self._lists or self._lists.isdisjoint(given) else None
+        plans, inputs = (self.own, layout.read(given)) if layout else (self._loaded, None)
+        if inputs is None and self._lists:
+            if self._prefers_joins(given) and (result := self._join(given)):
                 return result  # type: ignore[no-any-return]
             if laid_out := self._layouts(tuple(given)):
                 layout, plans = laid_out
@@ -225,7 +237,7 @@ class Engine(Generic[ResultT]):
             return self.evaluate(read_case(self.model, given))
         if (total := sum(inputs)) != total:
             plan = plans.general
-        elif self._takes_arguments:
+        elif self._lists:
             plan = plans.for_whole_case()
         else:
             plan = plans.complete
@@ -237,7 +249,7 @@ class Engine(Generic[ResultT]):
     def _own_layout(self) -> Layout | None:
         """It serves every case that brings no constants, and spells its keys as they are printed."""
         model, keys = self.model, dict[str, GroundAtom]()
-        if not self._takes_arguments:
+        if not self._lists:
             offsets, width = input_offsets(model)
             keys = {atom.name: atom for atom in offsets}
             return Layout(model, keys.items(), offsets, blank_inputs(model, offsets, width))
@@ -270,7 +282,7 @@ class Engine(Generic[ResultT]):
 
         If that has a great many instances, those are left out that are 0 because the case does not list something.
         """
-        if len(self.model.clauses) <= _MANY_CLAUSES:
+        if self._count_clauses() <= _MANY_CLAUSES:
             return None
         setting, grounding = (self._facts, subjects := self.constants(case.subjects)), None
         if (exceptions := self._exceptions(subjects, case.exceptions())) is not None and subjects == self.own_constants:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeAlias, TypeVar
 
-from ..calculus.degrees import is_point
 from ..errors import InputError, suggestion
-from ..language.model import Domain, Model
+from ..language.model import Clause, Domain, Model
 from ..language.syntax.words import fold
 from .advice import Recommendation, named_by, sentence_text
 from .atoms import GroundAtom, read_atom
@@ -20,6 +19,8 @@ from .planning.plan import Plan
 from .ranking import keeps
 
 Evaluated = TypeVar("Evaluated", covariant=True)
+Figures: TypeAlias = tuple[float | str | None, float | None, float, float, bool, bool]
+"""A statement's value, its certainty, the ends of its range, whether it is settled, and whether it leads by a tie."""
 
 
 class Evaluator(Protocol[Evaluated]):
@@ -93,18 +94,61 @@ class Evaluation:
             arguments.append(spelt)
         return atom._replace(arguments=tuple(arguments))
 
+    def _atom(self, text: str) -> GroundAtom:
+        """As `atom`, and sooner for the text of a goal."""
+        return self.plan.atoms.get(text) or self.atom(text)
+
     def locate(self, text: str) -> tuple[Self, st.AtomStep]:
         """A statement's step, with the evaluation that holds its values: this one, unless no goal needs it."""
-        atom = self.atom(text)
+        return self._locate(self.atom(text))
+
+    def _locate(self, atom: GroundAtom) -> tuple[Self, st.AtomStep]:
         if step := self.plan.steps.get(atom):
             return self, step
         other = self.engine.evaluate(self.case, self.defaults, [atom])
         return other, other.plan.goals[atom]
 
-    def _figures(self, statement: str) -> tuple[Any, st.AtomStep]:
+    def _slots(self, atom: GroundAtom) -> tuple[Any, st.AtomStep]:
         """The values of some slots, and a statement's step over those."""
-        holder, step = self.locate(statement)
+        if places := self.plan.reported.get(atom):
+            outputs = self._outputs
+            return {slot: outputs[place] for slot, place in places}, self.plan.steps[atom]
+        holder, step = self._locate(atom)
         return holder.values, step
+
+    def figures(self, statement: str) -> Figures:
+        """All that `value`, `certainty`, `range` and `settled` give, at once. A `let` has None for its certainty."""
+        return self._figures(self._atom(statement))
+
+    def _figures(self, atom: GroundAtom) -> Figures:
+        values, step = self._slots(atom)
+        lanes, slot, is_settled = step.lanes, step.certainty, step.is_settled(values)
+        value, low, high = values[lanes[0]], values[lanes[1]], values[lanes[2]]
+        certainty = None if slot is None else values[slot]
+        if type(step) is st.Choice:
+            low, high = (max(0.0, *(values[option.lanes[end]] for option in step.operands)) for end in (1, 2))
+            leader = (*self.engine.model.symbols[atom.name].values, None)[int(values[step.leader.position])]
+            return leader, certainty, low, high, is_settled, bool(values[step.leader.tied])
+        if value != value:
+            value = None
+        elif slot is None and (declared := self.engine.model.symbols[atom.name].type).is_date:
+            value = declared.text(value)
+        if low != low:
+            low, high = -math.inf, math.inf
+        return value, certainty, low, high, is_settled, False
+
+    def supported(self, name: str) -> dict[tuple[str, ...], Figures]:
+        """By their arguments and in order of those, the statements of a goal that have support, or could have."""
+        is_number, found = self.engine.model.symbols[name].type.is_quantity, {}
+        for atom in sorted(self._candidates(name)):
+            _, certainty, _, high, is_settled, _ = figures = self._figures(atom)
+            if (certainty or not is_settled) if is_number else high > 0:
+                found[atom.arguments] = figures
+        return found
+
+    def _candidates(self, name: str) -> Iterable[GroundAtom]:
+        """The statements of a goal or a piece of advice, less any that are known to be 0."""
+        return self.plan.subjects.get(name, ())
 
     def certainty(self, statement: str) -> float:
         """From −1 to 1. A choice has that of its leading value, and a number goal that of its strongest rule."""
@@ -113,27 +157,18 @@ class Evaluation:
         return self._certainty(statement)
 
     def _certainty(self, statement: str) -> float:
-        values, step = self._figures(statement)
-        if step.certainty is None:
+        if (certainty := self.figures(statement)[1]) is None:
             raise InputError(
                 f"`{statement}` is a number that no rule concludes, so it has a value and no certainty",
                 code="wrong-type",
             )
-        return float(values[step.certainty])
+        return certainty
 
     def range(self, statement: str) -> tuple[float, float]:
         """What the certainty could be, whatever the unknown inputs are. For a number, its interval."""
         if places := self.plan.range_at.get(statement):
             return self._outputs[places[0]], self._outputs[places[1]]
-        return self._range(statement)
-
-    def _range(self, statement: str) -> tuple[float, float]:
-        values, step = self._figures(statement)
-        if isinstance(step, st.Choice):
-            ranges = [[values[slot] for slot in value.degree[1:]] for value in step.operands]
-            return max(0.0, *(low for low, _ in ranges)), max(0.0, *(high for _, high in ranges))
-        low, high = (values[slot] for slot in step.lanes[1:3])
-        return (low, high) if low == low else (-math.inf, math.inf)
+        return self.figures(statement)[2:4]
 
     def value(self, name: str) -> float | str | None:
         """A number, a choice's leading value, or None if there is none. That of a yes/no is its certainty."""
@@ -144,58 +179,51 @@ class Evaluation:
             return choice[1][int(self._outputs[choice[0]])]
         if (place := self.plan.certainty_at.get(name)) is not None:
             return self._outputs[place]
-        return self._value(name)
-
-    def _value(self, name: str) -> float | str | None:
-        values, step = self._figures(name)
-        if isinstance(step, st.Choice):
-            return (*self.engine.model.symbols[step.atom.name].values, None)[int(values[step.leader.position])]
-        number: float = values[step.lanes[0]]
-        if number == number and (declared := self.engine.model.symbols[step.atom.name].type).is_date:
-            return declared.text(number)
-        return number if number == number else None
+        return self.figures(name)[0]
 
     def settled(self, statement: str) -> bool:
         """Whether no unknown input can change the answer."""
         if (place := self.plan.settled_at.get(statement)) is not None:
             return bool(self._outputs[place])
-        return self._settled(statement)
-
-    def _settled(self, statement: str) -> bool:
-        values, step = self._figures(statement)
-        return step.is_settled(values)
+        return self.figures(statement)[4]
 
     def applies(self, name: str) -> bool | None:
         """Whether a goal's `when` holds, or None while that is undetermined. A goal without one always applies."""
-        atom = self.atom(name)
+        atom = self._atom(name)
         if (when := self.engine.model.symbols[atom.name].when) is None:
             return True
-        low, high = self.range(str(GroundAtom(when, atom.arguments)))
+        low, high = self._figures(GroundAtom(when, atom.arguments))[2:4]
         return True if low > 0 else None if high > 0 else False
 
     def advice(self) -> list[Recommendation]:
-        """The advice whose certainty is above 0, urgent first, and otherwise in the order of the rules."""
-        given = [self.recommendation(atom) for atom in self._advised() if self.certainty(str(atom)) > 0]
-        return sorted(given, key=lambda recommendation: not recommendation.urgent)
-
-    def _advised(self) -> Iterable[GroundAtom]:
-        """The advice that could be above 0."""
-        return self.plan.advice
+        """The advice whose certainty is above 0: urgent first, then in the order of the rules and of the subjects."""
+        urgent, others = list[Recommendation](), list[Recommendation]()
+        for name, sentence in self.engine.model.advice.items():
+            for atom in sorted(self._candidates(name)):
+                values, step = self._slots(atom)
+                if values[step.lanes[0]] > 0:
+                    (urgent if sentence.urgent else others).append(self.recommendation(atom))
+        return urgent + others
 
     def recommendation(self, atom: GroundAtom) -> Recommendation:
         """One piece of advice as it would read, whatever its certainty is."""
-        model, statement = self.engine.model, str(atom)
-        values = {x: self.value(str(x)) if self.settled(str(x)) else None for x in named_by(model, atom)}
-        is_settled = is_point(*self.range(statement)) and all(self.settled(str(x)) for x in values)
+        model, values = self.engine.model, {}
+        _, certainty, _, _, is_settled, _ = self._figures(atom)
+        for named in named_by(model, atom):
+            value, _, _, _, is_firm, _ = self._figures(named)
+            values[named], is_settled = value if is_firm else None, is_settled and is_firm
         clause, *others = model.advisers[atom.name]
         if others:
-            holder, step = self.locate(statement)
-            assert isinstance(step, st.Belief)
-            strongest = max(step.operands, key=lambda rule: [holder.values[slot] for slot in rule.degree], default=None)
-            clause = strongest.firing.clause if strongest else clause
+            clause = max(self._advisers(atom), key=lambda pair: tuple(pair[1]), default=(clause, ()))[0]
         text, is_urgent = sentence_text(model, atom, values.get), model.advice[atom.name].urgent
         rule = clause.written.name.text if clause.written.name else clause.label
-        return Recommendation(text, is_urgent, self.certainty(statement), is_settled, rule, statement)
+        return Recommendation(text, is_urgent, certainty or 0.0, is_settled, rule, str(atom))
+
+    def _advisers(self, atom: GroundAtom) -> Iterable[tuple[Clause, Sequence[float]]]:
+        """The rules that could give a piece of advice, each with its strength and the range of that."""
+        values, step = self._slots(atom)
+        assert isinstance(step, st.Belief)
+        return [(rule.firing.clause, [values[slot] for slot in rule.degree]) for rule in step.operands]
 
     def ranked(self, name: str, sensitivity: float = 0) -> list[tuple[str, float]]:
         """A choice's values with their certainties, best first. Sensitivity 0 lists all with support, 100 the best."""

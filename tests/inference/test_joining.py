@@ -78,7 +78,7 @@ end"""
 def joining(monkeypatch):
     """Otherwise only rulebases with many constants are joined."""
     monkeypatch.setattr("hedgerow.inference.engine._FEW_COMBINATIONS", -1)
-    monkeypatch.setattr("hedgerow.inference.engine._INSTANCES_PER_TURN", 0)
+    monkeypatch.setattr("hedgerow.inference.choosing._INSTANCES_PER_TURN", 0)
 
 
 def formulary(random):

@@ -13,6 +13,7 @@ class Accepted(NamedTuple):
 
     bounds: tuple[float, float] | None = None
     truths: bool = True
+    fractions: bool = True
 
 
 class NativeCase(NamedTuple):
@@ -37,10 +38,12 @@ def compile_case(
 ) -> NativeCase | None:
     program, outputs = program.extract(outputs, {})
     tests = []
-    for index, (bounds, _) in enumerate(inputs):
+    for index, (bounds, _, fractions) in enumerate(inputs):
         if bounds:
             low, x, high = program.constant(bounds[0]), program.leaf("input", index), program.constant(bounds[1])
             tests += [program.emit("le", low, x), program.emit("le", x, high)]
+            if not fractions:
+                tests.append(program.emit("le", x, program.emit("floor", x)))
     outputs.append(program.fold("min", tests))
     truths = [accepted.truths for accepted in inputs]
     if (compiled := payback.compile(lambda compiler: compiler.for_a_case(program, outputs, truths))) is None:

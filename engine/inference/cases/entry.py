@@ -17,7 +17,7 @@ def shortest_entry(
 ) -> Callable[[Mapping[str, Any]], Any]:
     """For a rulebase whose inputs have no arguments, and its compiled plan for cases with no unknown input."""
     symbols = plan.model.with_role("input")
-    if plan.native is None or not symbols or not all(x.type.bounds and not x.type.is_whole for x in symbols):
+    if plan.native is None or not symbols or not all(x.type.bounds for x in symbols):
         return otherwise
     (run, unpack), count, new = plan.native, len(symbols), object.__new__
     names = [symbol.name for symbol in symbols]

@@ -10,8 +10,8 @@ from ..atoms import GroundAtom
 _PLAIN = (int, str, float, date, type(None))
 NO_NUMBERS = 1.0, 0.0
 """Bounds that no number lies within."""
-_Place: TypeAlias = tuple[int, float, float, slice, Mapping[Any, list[float]]]
-"""An input's offset, its type's `bounds`, all its offsets, and its type's `usual` answers."""
+_Place: TypeAlias = tuple[int, float, float, slice, Mapping[Any, list[float]], bool]
+"""An input's offset, its type's `bounds`, all its offsets, its `usual` answers, and whether it takes fractions."""
 
 
 class Layout:
@@ -23,7 +23,7 @@ class Layout:
         blank: Sequence[float],
     ) -> None:
         self._blank = list(blank)
-        self._inputs: dict[str, tuple[Symbol, GroundAtom]] = {}
+        self._inputs: dict[str, tuple[Symbol, str]] = {}
         self._places: dict[str, _Place] = {}
         for key, atom in keys:
             symbol = model.symbols[atom.name]
@@ -31,12 +31,13 @@ class Layout:
             if (offset := offsets.get(atom)) is None:  # no goal needs it, but its answer is still checked
                 offset = len(self._blank)
                 self._blank += [0.0] * width
-            self._inputs[key] = symbol, atom
+            self._inputs[key] = symbol, str(atom)
             self._places[key] = (
                 offset,
-                *(NO_NUMBERS if symbol.type.is_whole else symbol.type.bounds or NO_NUMBERS),
+                *(symbol.type.bounds or NO_NUMBERS),
                 slice(offset, offset + width),
                 symbol.type.usual,
+                not symbol.type.is_whole,
             )
 
     def read(self, given: dict[str, Any]) -> list[float] | None:
@@ -44,18 +45,20 @@ class Layout:
         places, inputs = self._places, self._blank.copy()
         try:
             for key in given:
-                offset, low, high, span, usual = places[key]
-                if type(answer := given[key]) is float and low <= answer <= high:
+                offset, low, high, span, usual, fractions = places[key]
+                if type(answer := given[key]) is float and low <= answer <= high and (fractions or not answer % 1):
                     inputs[offset] = answer
                 elif type(answer) is int and low <= answer <= high:
                     inputs[offset] = float(answer)
                 elif answer in usual:
                     inputs[span] = usual[answer]
-                elif isinstance(answer, float) and (low <= answer <= high or (answer != answer and low < high)):
+                elif isinstance(answer, float) and (
+                    low <= answer <= high and fractions if answer == answer else low < high
+                ):
                     inputs[offset] = float(answer)  # numpy's, or NaN for unknown
                 elif isinstance(answer, _PLAIN):
-                    symbol, atom = self._inputs[key]
-                    if getattr(read := symbol.read(answer, str(atom)), "offset", None) is not None:
+                    symbol, label = self._inputs[key]
+                    if getattr(read := symbol.read(answer, label), "offset", None) is not None:
                         return None  # a time with an offset from UTC must agree with the case's other times
                     inputs[span] = symbol.type.spread(read)
                 else:

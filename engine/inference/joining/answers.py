@@ -1,90 +1,143 @@
 """A case as a table for each input."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...errors import InputError
-from ...language.model import Domain, Model, Symbol
+from ...language.model import Domain
 from ...language.syntax.limits import MAX_INSTANCES
 from ...language.syntax.words import fold
-from ...language.types.value_type import Answer
+from ...language.types.date import read_date
 from ..cases.admitting import admit_rows
 from ..cases.case import Case
-from ..cases.subjects import Subjects
+from ..cases.subjects import NO_OTHERS, Subjects
 from ..grounding.needs import is_listing
+from ..grounding.windows import Timeline
+from .cells import CellReader, ListReader, NotPlain, cell_of, list_readers
 from .relations import NotJoinable, Table, key_of, row_of
+
+if TYPE_CHECKING:
+    from ..engine import Engine
 
 _MOST_KEYS = 100_000
 _MOST_LEARNT = 1_000  # from one case: a larger one is seldom run twice
 
 
+class _Seconds(dict[str, float]):
+    def __missing__(self, date: str) -> float:
+        return self.setdefault(date, float(read_date(date)))
+
+
 class Tables:
     """What the joins read of one case, and what they have found."""
 
-    __slots__ = ("answers", "memo", "subjects", "turns")
+    __slots__ = ("answers", "memo", "seconds", "subjects", "turns")
 
     def __init__(self, answers: dict[str, Table], subjects: Subjects) -> None:
         self.answers, self.subjects = answers, subjects
         self.memo: dict[Any, Any] = {}
+        self.seconds = _Seconds()
+        """The moment of each date of a series."""
         self.turns = MAX_INSTANCES
         """How many more bindings may be tried."""
 
     def members(self, domain: Domain) -> Sequence[str]:
-        if (domain, domain.unnamed) in self.subjects:
-            raise NotJoinable  # only the planner knows what an unnamed subject leaves open
-        return Case({}, self.subjects).members(domain) if self.subjects else domain.constants
+        if (members := self.memo.get(key := ("members", domain))) is None:
+            if (domain, domain.unnamed) in self.subjects:
+                raise NotJoinable  # only the planner knows what an unnamed subject leaves open
+            members = self.memo[key] = Case({}, self.subjects).members(domain) if self.subjects else domain.constants
+        return members
+
+    def timeline(self, domain: Domain) -> Timeline:
+        if (timeline := self.memo.get(key := ("timeline", domain))) is None:
+            timeline = self.memo[key] = Timeline(self.members(domain))
+        return timeline
 
 
-Reading: TypeAlias = tuple[dict[str, Table], Subjects, bool]
-"""A case's answers and subjects, and whether every input has an answer, or has arguments and no default."""
-
-
-def _cell(symbol: Symbol, answer: Answer) -> Any:
-    numbers = symbol.type.spread(answer)
-    return numbers if symbol.values else numbers[0]
+Reading: TypeAlias = tuple[Tables, bool, Case | Mapping[str, Any]]
+"""A case's tables; whether every input has an answer, or has arguments and no default; and a copy of the case."""
 
 
 class Reader:
-    def __init__(self, model: Model) -> None:
-        self._model, inputs = model, model.with_role("input")
-        usual = {x: {raw: _cell(x, x.read(raw)) for raw in x.type.usual if raw is not None} for x in inputs}
+    def __init__(self, engine: "Engine[Any]") -> None:
+        self._engine, self._model = engine, engine.model
+        model, inputs = engine.model, engine.model.with_role("input")
+        cells = {x: CellReader(x) for x in inputs}
         self._required = [x.name for x in inputs if not x.arity and x.default is None]
-        self._keys = {x.name: (x.name, key_of(()), usual[x]) for x in inputs if not x.arity}
-        """For each key that is known to bring no constant: its input, its row, and that input's usual answers."""
-        self._defaults = {x.name: _cell(x, x.default_answer) for x in inputs if is_listing(x)}
-        is_plain = not any("(" in name for name in model.symbols)
-        self._applied = {x.name: (x.name, x.arity, usual[x]) for x in inputs if x.arity and is_plain}
+        self._keys = {x.name: (x.name, key_of(()), cells[x]) for x in inputs if not x.arity}
+        """For each key that is known to bring no constant: its input, its row, and how its answer is read."""
+        self._defaults = {x.name: cell_of(x, x.default_answer) for x in inputs if is_listing(x)}
+        is_plain = not any("(" in x.name for x in model.symbols.values() if not x.is_implied)
+        by_names = [x for x in inputs if x.arity and not any(model.domains[x.name, i].dates for i in range(x.arity))]
+        self._applied = {x.name: (x.name, x.arity, cells[x]) for x in by_names if is_plain}
+        self._lists = list_readers(model, by_names, cells)
+        self._clocked = {x.name for x in model.clocked}
+        self._unnamed = lru_cache(64)(self._left_unnamed)
 
-    def of_case(self, case: Case) -> Reading:
+    def of_case(self, case: Case) -> Reading | None:
+        """None if the case has a list that is unknown."""
+        if any(word == domain.unnamed for domain, word in case.subjects):
+            return None
         answers: dict[str, Table] = defaultdict(dict)
         for atom, answer in case.answers.items():
-            answers[atom.name][key_of(atom.arguments)] = _cell(self._model.symbols[atom.name], answer)
+            answers[atom.name][key_of(atom.arguments)] = cell_of(self._model.symbols[atom.name], answer)
         is_known = None not in case.answers.values() and all(name in answers for name in self._required)
-        return self._exceptions(answers), case.subjects, is_known
+        return Tables(self._exceptions(answers), self._engine.constants(case.subjects)), is_known, case
 
     def of_plain(self, given: dict[Any, Any]) -> Reading | None:
-        """None unless each key is spelt as declared, and each answer is a valid word or number."""
+        """None unless each key is spelt as declared, and each answer is a valid word or number, or a list of those."""
         answers: dict[str, Table] = defaultdict(dict)
-        keys, is_known, has_new_keys = self._keys, True, False
+        keys, kept, is_known, has_new_keys = self._keys, given.copy(), True, False
+        whole: dict[ListReader, Table | None] = {}
         try:
             for key, raw in given.items():
                 if (place := keys.get(key)) is None:
+                    if reader := self._lists.get(key):
+                        whole[reader], kept[key] = reader.read(raw)
+                        continue
                     place, has_new_keys = self._place(key), True
-                name, row, usual = place
-                if (cell := usual.get(raw)) is None:
-                    if not (raw is None or isinstance(raw, str | float | int)):
-                        return None
-                    symbol = self._model.symbols[name]
-                    cell = _cell(symbol, answer := symbol.read(raw))
-                    is_known &= answer is not None
+                name, row, cells = place
+                if (cell := cells.usual.get(raw)) is None:
+                    cell, is_answered = cells.read(raw)
+                    is_known = is_known and is_answered
                 answers[name][row] = cell
-            subjects = self._admit(given, answers) if has_new_keys else ()
-        except (InputError, LookupError, TypeError):
+            if not given.keys() >= self._clocked or sum(map(len, answers.values())) + len(whole) != len(given):
+                return None
+            subjects = self._with_lists(answers, whole, has_new_keys) if whole else None
+            if subjects is None:
+                subjects = self._admit(given, answers, whole) if whole or has_new_keys else self._engine.own_constants
+        except (InputError, NotPlain, LookupError, TypeError):
             return None
-        if sum(map(len, answers.values())) != len(given):
+        is_known = is_known and all(map(answers.__contains__, self._required))
+        return Tables(self._exceptions(answers), subjects), is_known, kept
+
+    def _with_lists(
+        self, answers: dict[str, Table], whole: Mapping[ListReader, Table | None], has_new_keys: bool
+    ) -> Subjects | None:
+        """Add the lists to the answers. Returns the subjects, or None if some have yet to be admitted."""
+        bringer, is_admitted = None, not has_new_keys
+        for reader, table in whole.items():
+            if reader.name in answers:
+                raise NotPlain
+            if table is None:  # unknown doses add no drug to a list of drugs that is known
+                if all(x is None for other, x in whole.items() if other.domain is reader.domain):
+                    raise NotPlain
+                continue
+            answers[reader.name] = table
+            if not reader.domain.members.issuperset(table):
+                if bringer is None and reader.admitted.issuperset(new := reader.new_names(table)):
+                    bringer = reader
+                elif bringer is None or not reader.follows(bringer) or not {*new}.issuperset(reader.new_names(table)):
+                    is_admitted = False
+        if not is_admitted:
             return None
-        return self._exceptions(answers), subjects, is_known and all(map(answers.__contains__, self._required))
+        unnamed = self._unnamed(*whole)
+        return unnamed if bringer is None else (*[(bringer.domain, name) for name in new], *unnamed)
+
+    def _left_unnamed(self, *whole: ListReader) -> Subjects:
+        return self._engine.constants(tuple((reader.domain, NO_OTHERS) for reader in whole))
 
     def _exceptions(self, answers: dict[str, Table]) -> dict[str, Table]:
         """Without the answers that repeat a list's default, which no join need visit."""
@@ -93,21 +146,24 @@ class Reader:
                 answers[name] = {row: cell for row, cell in answers[name].items() if cell != default}
         return answers
 
-    def _place(self, key: str) -> tuple[str, Any, dict[Any, Any]]:
+    def _place(self, key: str) -> tuple[str, Any, CellReader]:
         name, _, inside = str.partition(key, "(")
-        name, arity, usual = self._applied[name]
+        name, arity, cells = self._applied[name]
         row = tuple(map(str.strip, inside[:-1].split(",")))
         if len(row) != arity or "" in row or inside[-1] != ")" or '"' in inside or "`" in inside:
-            raise LookupError(key)
-        return name, row[0] if arity == 1 else row, usual
+            raise NotPlain
+        return name, row[0] if arity == 1 else row, cells
 
-    def _admit(self, given: dict[str, Any], answers: dict[str, Table]) -> Subjects:
+    def _admit(self, given: dict[str, Any], answers: dict[str, Table], whole: Mapping[ListReader, Any]) -> Subjects:
         model = self._model
-        rows = {model.symbols[name]: map(row_of, table) for name, table in answers.items() if name in self._applied}
+        rows = {model.symbols[name]: map(row_of, table) for name, table in answers.items() if () not in table}
         subjects, spellings = admit_rows(model, rows), dict[str, str]()
-        for _, word in subjects:
-            if spellings.setdefault(folded := fold(word), model.spellings.get(folded, word)) != word:
-                raise LookupError(word)
+        for domain, word in subjects:
+            is_respelt = spellings.setdefault(folded := fold(word), model.spellings.get(folded, word)) != word
+            if is_respelt or word == domain.unnamed:
+                raise NotPlain
+        if subjects and whole and len(rows) > len(whole):
+            raise NotPlain  # names are compared with those that come before them, and the lists were read apart
         if not subjects and len(given) <= _MOST_LEARNT and len(self._keys) < _MOST_KEYS:
-            self._keys.update({key: self._place(key) for key in given if key not in self._keys})
-        return subjects
+            self._keys.update({key: self._place(key) for key in given if key not in self._keys and "(" in key})
+        return self._engine.constants((*subjects, *((reader.domain, NO_OTHERS) for reader in whole)))

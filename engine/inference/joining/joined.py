@@ -1,12 +1,10 @@
 """What the joins gave for one case."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from ...calculus import certainty
-from ...calculus.degrees import FALSE, Degree, exact, is_point
-from ...calculus.program.instructions import Program
-from ...language.model import Domain
+from ...calculus.degrees import is_point
+from ...language.model import Clause, Domain
 from ...language.syntax.limits import MAX_INSTANCES
 from ...language.syntax.words import fold
 from ..atoms import GroundAtom
@@ -16,15 +14,12 @@ from ..evaluation import Evaluation
 from ..planning import steps as st
 from .answers import Tables
 from .queries import Queries
-from .relations import NotJoinable
+from .relations import NotJoinable, row_of
 
 if TYPE_CHECKING:
     from ..engine import Engine
     from ..planning.plan import Plan
     from .joiner import Joiner
-
-_MOST_STATEMENTS = 100_000
-_NO_EVIDENCE = certainty.Evidence(FALSE, FALSE, FALSE, None)
 
 
 class Joined(Evaluation):
@@ -81,44 +76,43 @@ class Joined(Evaluation):
             spellings = self._tables.memo[domain] = self._joiner.spellings[domain] | brought
         return spellings
 
-    def locate(self, text: str) -> tuple[Self, st.AtomStep]:
-        if holder := self.engine.evaluate_alone(self.case, atom := self.atom(text)):
+    def _atom(self, text: str) -> GroundAtom:
+        if (atom := self._joiner.atoms.get(text)) is None:
+            self._joiner.remember(text, atom := self.atom(text))
+        return atom
+
+    def _locate(self, atom: GroundAtom) -> tuple[Self, st.AtomStep]:
+        if holder := self.engine.evaluate_alone(self.case, atom):
             return holder, holder.plan.goals[atom]
-        holder, step = self._planned.locate(text)
+        holder, step = self._planned._locate(atom)
         return self if holder is self._plan else holder, step
 
-    def _figures(self, statement: str) -> tuple[Any, st.AtomStep]:
+    def _slots(self, atom: GroundAtom) -> tuple[Any, st.AtomStep]:
+        name, arguments, value = atom
+        if not arguments or self._joiner.unnamed.isdisjoint(arguments):
+            self._tables.turns = MAX_INSTANCES
+            try:
+                return self._queries.statement(name, value).call(self._tables, *arguments)  # type: ignore[no-any-return]
+            except (NotJoinable, RecursionError):
+                pass
+        holder, step = self._locate(atom)
+        return holder.values, step
+
+    def _candidates(self, name: str) -> Iterable[GroundAtom]:
+        if (arity := self._joiner.whole.get(name)) is not None:
+            self._tables.turns = MAX_INSTANCES
+            try:
+                keys = self._queries.candidates(name)(self._tables)
+                return keys and {GroundAtom(name, row_of(key)[:arity]) for key in keys}
+            except (NotJoinable, RecursionError):
+                pass
+        return super()._candidates(name)
+
+    def _advisers(self, atom: GroundAtom) -> Iterable[tuple[Clause, Sequence[float]]]:
         try:
-            return self._joined(statement, self.atom(statement))
+            return self._queries.advisers(atom.name)(self._tables, *atom.arguments)
         except (NotJoinable, RecursionError):
-            return super()._figures(statement)
-
-    def _joined(self, statement: str, atom: GroundAtom) -> tuple[Any, st.AtomStep]:
-        """A step with no operands, over a program of constants."""
-        model, tables, program = self.engine.model, self._tables, Program()
-        symbol, domains = model.symbols[atom.name], [model.domains[atom.name, x] for x in range(len(atom.arguments))]
-        is_unnamed = any(word == domain.unnamed for word, domain in zip(atom.arguments, domains, strict=True))
-        if is_unnamed or symbol.role in ("input", "let") or (symbol.type.is_quantity and atom.value):
-            raise NotJoinable
-        tables.turns = MAX_INSTANCES
-        if symbol.type.is_quantity:
-            number = self._queries.number(atom.name).call(tables, *atom.arguments)
-            return number.values, number.step
-
-        def belief(value: str | None) -> st.Belief:
-            row = (*atom.arguments, model.spellings[fold(value)]) if value else atom.arguments
-            found = self._queries.reader(atom.name)(tables, *row)
-            degree = Degree(*map(program.constant, found)) if type(found) is tuple else exact(program.constant(found))
-            return st.Belief(degree, (), atom._replace(value=value), _NO_EVIDENCE)
-
-        if symbol.values and atom.value is None:
-            values = list(map(belief, symbol.values))
-            leader = certainty.leader(program, [value.degree for value in values])
-            return program.constants, st.Choice(exact(leader.certainty), values, atom, leader)
-        is_own = all(word in domain.members for word, domain in zip(atom.arguments, domains, strict=True))
-        if is_own and not symbol.values and len(self._joiner.beliefs) < _MOST_STATEMENTS:
-            self._joiner.beliefs[statement] = atom.name, atom.arguments
-        return program.constants, belief(atom.value)
+            return self._planned._advisers(atom)  # type: ignore[no-any-return]
 
     def _degree(self, statement: str) -> Any:
         """That of a yes/no whose text has been read before, as its table holds it, or else None."""
@@ -137,10 +131,10 @@ class Joined(Evaluation):
     def range(self, statement: str) -> tuple[float, float]:
         if type(degree := self._degree(statement)) is float:
             return degree, degree
-        return degree[1:] if degree else self._range(statement)
+        return degree[1:] if degree else self.figures(statement)[2:4]
 
     def value(self, name: str) -> float | str | None:
-        return self.certainty(name) if name in self._listed else self._value(name)
+        return self.certainty(name) if name in self._listed else self.figures(name)[0]
 
     def settled(self, statement: str) -> bool:
-        return is_point(*self.range(statement)) if statement in self._listed else self._settled(statement)
+        return is_point(*self.range(statement)) if statement in self._listed else self.figures(statement)[4]

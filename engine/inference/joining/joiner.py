@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ...language.model import Domain
+from ...language.model import Domain, Symbol
+from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 from ..atoms import GroundAtom
 from ..cases.case import Case
+from ..cases.clock import with_today
 from ..cases.reading import read_case
 from ..cases.subjects import Subjects
 from ..evaluation import Evaluation
@@ -27,6 +29,12 @@ _Prepared: TypeAlias = tuple[Queries, Callable[[Tables], None]]
 _Beliefs: TypeAlias = dict[str, tuple[str, tuple[str, ...]]]
 """The name and arguments of some yes/nos, by their text."""
 _Goals: TypeAlias = tuple[list[str], _Beliefs]
+_MOST_STATEMENTS = 100_000
+
+
+def _is_whole(symbol: Symbol) -> bool:
+    variables = ({fold(word.name) for word in words if isinstance(word, s.Variable)} for words in symbol.patterns)
+    return symbol.arity in map(len, variables)
 
 
 class Joiner:
@@ -35,9 +43,14 @@ class Joiner:
     def __init__(self, engine: "Engine[Any]", result_type: type[Evaluation]) -> None:
         model, self._engine = engine.model, engine
         self._result_type: type[Joined] = type(result_type.__name__, (Joined, result_type), {"__slots__": ()})
-        self.model, self._relations, self._reader = model, Relations(model), Reader(model)
+        self.model, self._relations, self._reader = model, Relations(model), Reader(engine)
+        self.atoms: dict[str, GroundAtom] = {}
+        """The statements that have been asked about in the rulebase's own constants, by their text."""
         self.beliefs: _Beliefs = {}
-        """Those that have been asked about in the rulebase's own constants."""
+        """The concluded yes/nos among those."""
+        self.unnamed = {domain.unnamed for domain in model.domains.values()}
+        self.whole = {x.name: x.arity for x in model.symbols.values() if x.name in self._relations.of and _is_whole(x)}
+        """The number of arguments of each concluded name that is declared for all their constants."""
         self._prepared: Callable[[bool], _Prepared | None] = cache(self._prepare)
         self._goals: _Goals | None = None
 
@@ -45,18 +58,23 @@ class Joiner:
     def spellings(self) -> dict[Domain, dict[str, str]]:
         return {domain: {fold(word): word for word in domain.constants} for domain in set(self.model.domains.values())}
 
+    def remember(self, text: str, atom: GroundAtom) -> None:
+        model, (name, arguments, _) = self.model, atom
+        is_own = all(word in model.domains[name, index].members for index, word in enumerate(arguments))
+        if is_own and len(self.atoms) < _MOST_STATEMENTS:
+            self.atoms[text] = atom
+            if name in self._relations.of and model.symbols[name].type.is_condition:
+                self.beliefs[text] = name, arguments
+
     def run(self, given: Case | Mapping[str, Any]) -> Joined | None:
         """The result of a case, or None if it is one for the planner."""
-        if type(given) is dict and (reading := self._reader.of_plain(given)):
-            given = given.copy()
-        else:
-            given = given if isinstance(given, Case) else read_case(self.model, given)
-            reading = self._reader.of_case(given)
-        answers, subjects, is_known = reading
-        prepared = self._prepared(is_known)
-        if prepared is None or (subjects and any(word == domain.unnamed for domain, word in subjects)):
+        if type(given) is not dict or (reading := self._reader.of_plain(given)) is None:
+            case = given if isinstance(given, Case) else with_today(self.model, read_case(self.model, given))
+            if (reading := self._reader.of_case(case)) is None:
+                return None
+        tables, is_known, given = reading
+        if (prepared := self._prepared(is_known)) is None:
             return None
-        tables = Tables(answers, self._engine.constants(subjects) if subjects else self._engine.own_constants)
         try:
             prepared[1](tables)
         except NotJoinable:
@@ -75,7 +93,7 @@ class Joiner:
                     _, places, key = given_part(atom_of(self.model, goal.name, pattern))
                     constants = [function.held(word) for word in key]
                     if goal.type.is_quantity:
-                        call = queries.call(function, queries.number(goal.name), constants)
+                        call = queries.call(function, queries.statement(goal.name, None), constants)
                     else:
                         queries.reader(goal.name)
                         is_whole = queries.is_whole(goal.name)

@@ -5,13 +5,12 @@ which needs it can offer, by intersecting their keys, which costs as much as the
 generic join of Ngo, Ré and Rudra, 2013.)
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ...language.model import Domain
 from ..atoms import is_same
-from .kernels import Kernel, Passed, Read, Same
+from .kernels import Kernel, Passed, Read, Same, Seconds
 from .relations import Body, Pattern, Terms, is_variable
 from .writing import Function, key_text
 
@@ -86,20 +85,26 @@ class Join:
             else:
                 self._loop_over_keys(names[0], [cursor for cursor in cursors if cursor.terms[:1] == names])
             self._check(cursors, asked)
-        self._range_over({name: domain for name, domain in body.domains.items() if name not in self.bound})
+        self._range_over(body)
 
     def _is_read_through(self, pattern: Pattern) -> bool:
         """Whether every row of a concluded table is wanted, so that nesting it would gain nothing."""
         is_loose = len(pattern.terms) > 1 and not any(map(self._is_bound, pattern.terms))
         return is_loose and self.model.symbols[pattern.name].role != "input"
 
-    def _range_over(self, domains: Mapping[str, Domain]) -> None:
-        """No pattern binds these variables, so they take all their constants."""
+    def _range_over(self, body: Body) -> None:
+        """No pattern binds the variables that are left, so they take all their constants, or those in a window."""
         function = self.function
+        domains = {name: domain for name, domain in body.domains.items() if name not in self.bound}
         members = {name: function.let(f"case.members({function.held(domain)})") for name, domain in domains.items()}
-        if len(members) > 1:
+        if len(members) > 1 and not body.windows:
             function.add(f"if {' * '.join(f'len({x})' for x in members.values())} > case.turns: raise NotJoinable")
         for name, constants in members.items():
+            windows = [(x, start) for (start, end), x in body.windows.items() if end == name and start in self.bound]
+            if windows:
+                (low, high), start = min(windows, key=lambda pair: pair[0].high - pair[0].low)
+                limits = f"case.seconds[{self.bound[start]}], {function.held(low)}, {function.held(high)}"
+                constants = f"case.timeline({function.held(domains[name])}).within({limits})"
             self.bound[name], function.reads_case = function.fresh(), True
             function.loop(self.bound[name], constants)
 
@@ -183,10 +188,15 @@ class Join:
             return f"1.0 if {same} is {read.wanted} else 0.0"
         if isinstance(read, Passed):
             return queries.call(function, queries.passed(read.clause), self._texts(read.subjects))
+        if isinstance(read, Seconds):
+            function.reads_case = True
+            return f"case.seconds[{self.text(read.date)}]"
         assert isinstance(read, Pattern)
         symbol = self.model.symbols[read.name]
         if symbol.role == "input":
             return self._answer(read)
+        if symbol.role == "let":
+            return queries.call(function, queries.aggregate(read.name)[0], self._texts(read.terms))
         if symbol.type.is_quantity:
             return f"{queries.call(function, queries.number(read.name), self._texts(read.terms))}.value"
         if read in self._met:

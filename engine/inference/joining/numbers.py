@@ -1,11 +1,11 @@
 """The value of a number goal, from however many of its rules' instances a case has."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple, TypeAlias
 
-from ...calculus.degrees import Degree, exact
+from ...calculus.degrees import TRUE, Degree, exact
 from ...calculus.program.instructions import Program, Slot
 from ...calculus.quantities import Quantity, point
 from ...language.model import Symbol
@@ -22,9 +22,9 @@ _STATED: _Shape = False, point(0)
 
 class Number(NamedTuple):
     value: float
-    step: st.NumberGoal
     values: Sequence[float]
     """Of the step's slots."""
+    step: st.NumberGoal
 
 
 class Concluded(NamedTuple):
@@ -48,6 +48,7 @@ class Reckoner:
         def leaves(number: int) -> list[Slot]:
             return [program.leaf("input", next(places)) for _ in range(number)]
 
+        applies = Degree(*leaves(3)) if self._symbol.when else TRUE
         strengths: list[tuple[Degree, Quantity | str]] = []
         for (is_open, like), instances in zip([_STATED, *(x.shape for x in self._groups)], counts, strict=True):
             for _ in range(instances):
@@ -56,12 +57,15 @@ class Reckoner:
                     value, low, high = leaves(3)
                     concluded = point(value, like.size) if like.is_point else Quantity(value, low, high, like.size)
                 strengths.append((strength, concluded))
-        lanes, aggregate = reckon(program, self._symbol, strengths)
+        lanes, aggregate = reckon(program, self._symbol, strengths, applies)
         return st.NumberGoal(lanes, (), GroundAtom(self._symbol.name), aggregate), program.interpreter()
 
-    def __call__(self, case: Any, facts: Iterable[tuple[float, float]], *strengths: Table) -> Number:
-        inputs = [number for factor, value in facts for number in (factor, value, value, value)]
-        counts = len(inputs) // 4, *map(len, strengths)
+    def __call__(
+        self, case: Any, applies: Sequence[float], facts: Sequence[tuple[float, float]], *strengths: Table
+    ) -> Number:
+        """`applies` holds the lanes of the goal's `when`, if it has one."""
+        inputs = [*applies, *(number for factor, value in facts for number in (factor, value, value, value))]
+        counts = len(facts), *map(len, strengths)
         step, interpret = (self._program if sum(counts) <= _MOST_KEPT else self._write)(*counts)
         for table, ((is_open, _), formula) in zip(strengths, self._groups, strict=True):
             for key in sorted(table):  # so that a sum is rounded alike in every run
@@ -69,4 +73,4 @@ class Reckoner:
                 if formula:
                     inputs += formula(case, *row_of(key))
         values = interpret(inputs)
-        return Number(values[step.lanes.value], step, values)
+        return Number(values[step.lanes.value], values, step)

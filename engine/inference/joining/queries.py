@@ -7,16 +7,19 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+from ...calculus.quantities import Quantity
 from ...language.checking.clauses import variables_in
 from ...language.model import Clause, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
+from ..atoms import GroundAtom
 from ..grounding.tabling import Places
+from .aggregating import write_aggregate
 from .cycles import Cycle
 from .joins import Join
-from .kernels import Kernel
+from .kernels import Kernel, Read
 from .numbers import Concluded, Reckoner
-from .relations import Relations, Rule, Table, grouped, is_variable, nested, variable
+from .relations import Body, Pattern, Relations, Rule, Table, grouped, is_variable, nested, variable
 from .writing import Function, key_text
 
 _MOST_SHARED = 500_000  # rows
@@ -52,15 +55,20 @@ class Queries:
         self.is_open, self.strength, self._belief = cache(self._is_open), cache(self._rule), cache(self._combination)
         self.query, self.number, self.passed = cache(self._query), cache(self._number), cache(self._passed)
         self.reader, self._solution, self._facts = cache(self._reader), cache(self._cycle), cache(self._stated)
-        self._nesting = cache(self._nest)
+        self._nesting, self.aggregate, self.statement = (
+            cache(self._nest),
+            cache(self._aggregate),
+            cache(self._statement),
+        )
+        self.candidates, self.advisers = cache(self._candidates), cache(self._advisers)
 
     # What the arithmetic is, and whether its ranges can be open.
 
-    def _kernel(self) -> Kernel:
-        return Kernel(self.relations, self._known, self.is_open)
+    def kernel(self, is_open: Callable[[str | Clause], bool] | None = None) -> Kernel:
+        return Kernel(self.relations, self._known, is_open or self.is_open, lambda name: self.aggregate(name)[1])
 
     def _rule(self, rule: Rule) -> Kernel:
-        return self._kernel().of_rule(rule.body.clause, rule.conclusion)
+        return self.kernel().of_rule(rule)
 
     def _any_open(self, rules: Iterable[Rule]) -> bool:
         return any(self.strength(rule).is_open for rule in rules)
@@ -69,17 +77,17 @@ class Queries:
         """Of a name's tables of facts, and then its groups of rules."""
         relation = self.relations.of[name]
         are_open = [*(False for _ in relation.facts), *map(self._any_open, relation.groups.values())]
-        return self._kernel().of_belief(self.model.symbols[name], relation.stances, are_open)
+        return self.kernel().of_belief(self.model.symbols[name], relation.stances, are_open)
 
     def _is_open(self, subject: str | Clause) -> bool:
         if isinstance(subject, Clause):
-            return self._kernel().of_premise(subject).is_open
+            return self.kernel().of_premise(subject).is_open
         if not (cycle := self.relations.of[subject].cycle):
             return self._belief(subject).is_open
         # A cycle is open only if something outside it is.
-        kernel = partial(Kernel, self.relations, self._known, lambda other: other not in cycle and self.is_open(other))
+        kernel = partial(self.kernel, lambda other: other not in cycle and self.is_open(other))
         rules = (rule for name in cycle for rule in self.relations.of[name].cyclic)
-        opened = (kernel().of_rule(rule.body.clause, rule.conclusion).is_open for rule in rules)
+        opened = (kernel().of_rule(rule).is_open for rule in rules)
         return any(opened) or any(self._belief(name).is_open for name in cycle)
 
     def zero(self, name: str) -> str:
@@ -167,13 +175,13 @@ class Queries:
         groups = self.call(function, self._finish(inner, f"{inner.held(grouped)}({table}, {others})"), key)
         return Query(function.define(f"{groups}.get({key_text(given.values())}, NOTHING)"), function.reads_case)
 
-    def _joins(self, function: Function, rule: Rule, places: Places) -> Iterable[Join]:
-        """Open in turn the loops of each alternative of a rule, for the function's constants in its conclusion."""
-        for patterns in rule.body.alternatives:
+    def joins(self, function: Function, body: Body, given: Sequence[str]) -> Iterable[Join]:
+        """Open in turn the loops of each alternative of a premise. The `given` terms are the function's constants."""
+        for patterns in body.alternatives:
             with function.scope():
                 join = Join(self, function)
-                join.match([rule.head[place] for place in places], function.parameters)
-                join.bind(rule.body, patterns)
+                join.match(given, function.parameters)
+                join.bind(body, patterns)
                 yield join
 
     def concluded(self, function: Function, name: str, places: Places) -> str:
@@ -191,7 +199,7 @@ class Queries:
         for rules in (x for x in relation.groups.values() if not (x[0].conclusion.stance and is_row_by_row)):
             tables.append(table := function.let("{}"))
             for rule in rules:
-                for join in self._joins(function, rule, places):
+                for join in self.joins(function, rule.body, [rule.head[place] for place in places]):
                     if symbol.values and is_variable(rule.head[-1]):
                         function.add(f"if {join.text(rule.head[-1])} in {function.held(self.positions(symbol))}:")
                     key = key_text(join.text(term) for place, term in enumerate(rule.head) if place not in places)
@@ -222,26 +230,30 @@ class Queries:
 
     def _passed(self, clause: Clause) -> Query:
         subjects, body = list(map(variable, self.model.places[clause][0].subjects)), self.relations.bodies[clause]
-        function, kernel = Function(len(subjects)), self._kernel().of_premise(clause)
+        function, kernel = Function(len(subjects)), self.kernel().of_premise(clause)
         table = function.let("{}")
-        for join in self._joins(function, Rule(body, clause.conclusions[0], tuple(subjects)), _all(subjects)):
+        for join in self.joins(function, body, subjects):
             join.strengthen(kernel, table, "()", kernel.is_open)
         return self._finish(function, f"{table}.get((), {_zero(kernel.is_open)})")
 
     def _number(self, name: str) -> Query:
         relation, symbol = self.relations.of[name], self.model.symbols[name]
         function, groups = Function(symbol.arity), []
-        parts = [f"{function.held(relation.numbers)}.get({key_text(function.parameters)}, ())"]
+        applies = "()"
+        if symbol.when:
+            degree = self.row(function, symbol.when, function.parameters, self.zero(symbol.when))
+            applies = _lanes(degree, self.is_open(symbol.when))
+        parts = [applies, f"{function.held(relation.numbers)}.get({key_text(function.parameters)}, ())"]
         for rules in relation.groups.values():
             conclusion, is_open = rules[0].conclusion, self._any_open(rules)
             names = list(map(variable, variables_in(conclusion.formula)))
             parts.append(table := function.let("{}"))
             for rule in rules:
-                for join in self._joins(function, rule, _all(rule.head)):
+                for join in self.joins(function, rule.body, rule.head):
                     join.strengthen(self.strength(rule), table, key_text(map(join.text, names)), is_open)
             if conclusion.formula:
                 kernel, inner = (
-                    self._kernel().of_formula(rules[0].body.clause, conclusion.formula),
+                    self.kernel().of_formula(rules[0].clause, conclusion.formula),
                     Function(len(names)),
                 )
                 (join := Join(self, inner)).match(names, inner.parameters)
@@ -251,6 +263,58 @@ class Queries:
             elif isinstance(conclusion.value, s.Word):
                 groups.append(Concluded((is_open, conclusion.value.text), None))
         return self._finish(function, f"{function.held(Reckoner(symbol, groups))}(case, {', '.join(parts)})")
+
+    def _aggregate(self, name: str) -> tuple[Query, Quantity]:
+        function = Function(self.model.symbols[name].arity)
+        result, like = write_aggregate(self, function, name)
+        return self._finish(function, result), like
+
+    def _statement(self, name: str, value: str | None) -> Query:
+        """From a statement's arguments to the values of some slots, and its step over those."""
+        symbol = self.model.symbols[name]
+        function = Function(symbol.arity)
+        if name in self.relations.of and symbol.type.is_quantity and not symbol.has_formula and value is None:
+            number = self.call(function, self.number(name), function.parameters)
+            return Query(function.define(f"{number}[1:]"), function.reads_case)
+        terms, join = tuple(map(variable, function.parameters)), Join(self, function)
+        join.match(terms, function.parameters)
+
+        def read(source: Read) -> str:
+            if isinstance(source, Pattern) and source.name in self.relations.opposed:  # it may be below 0
+                return self.call(function, Query(self.reader(source.name), True), map(join.text, source.terms))
+            return join.read(source)
+
+        kernel = self.kernel().of_statement(GroundAtom(name, terms, value))
+        values = ", ".join(f"{slot}: {x}" for slot, x in zip(kernel.lanes, function.compute(kernel, read), strict=True))
+        return self._finish(function, f"({{{values}}}, {function.held(kernel.statement)})")
+
+    def _candidates(self, name: str) -> Callable[[Any], Iterable[Any]]:
+        """From a case to the keys of a name that could have support. A choice's keys end with a value."""
+        relation, symbol, function = self.relations.of[name], self.model.symbols[name], Function(0)
+        if not symbol.type.is_quantity:
+            return function.define(self.whole(function, name))
+        keys = function.let(f"set({function.held(relation.numbers)})")
+        if symbol.when:
+            function.add(f"{keys}.update({self.whole(function, symbol.when)})")
+        else:
+            for rule in relation.rules:
+                for join in self.joins(function, rule.body, ()):
+                    function.add(f"{keys}.add({key_text(map(join.text, rule.head))})")
+        return function.define(keys)
+
+    def _advisers(self, name: str) -> Callable[..., list[tuple[Clause, Sequence[float]]]]:
+        """From a case and the arguments of some advice to each of its rules, with the lanes of its strength."""
+        function, pairs = Function(self.model.symbols[name].arity), []
+        for rule in self.relations.of[name].rules:
+            kernel, table = self.strength(rule), function.let("{}")
+            for join in self.joins(function, rule.body, rule.head):
+                join.strengthen(kernel, table, "()", True)
+            pairs.append(f"({function.held(rule.clause)}, {table}.get((), {_zero(True)}))")
+        return function.define(f"[{', '.join(pairs)}]")
+
+
+def _lanes(degree: str, is_open: bool) -> str:
+    return degree if is_open else f"({degree},) * 3"
 
 
 def _zero(is_open: bool) -> str:

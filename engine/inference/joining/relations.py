@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, product
 from typing import Any, NamedTuple, TypeAlias
 
 from ...language.graph import components
-from ...language.model import Clause, Domain, Mention, Model
+from ...language.model import Clause, Domain, FactRows, Mention, Model, Position
 from ...language.syntax import tree as s
+from ...language.syntax.words import fold
 from ..grounding.needs import Atom, Need, atom_of, is_listing, need_of, pins_of
+from ..grounding.windows import Window, windows_of
 
 Terms: TypeAlias = tuple[str, ...]
 """Constants, and variables as `variable` spells them."""
@@ -92,18 +94,19 @@ def _alternatives(need: Need | None) -> list[tuple[Pattern, ...]]:
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """The premise of a clause, as something to be joined."""
+    """The premise of a clause or the condition of an aggregate, as something to be joined."""
 
-    clause: Clause
     domains: Mapping[str, Domain]
     """Of each variable, and of each subject of its decision list."""
     pins: Mapping[str, str]
     alternatives: Sequence[tuple[Pattern, ...]]
     """The premise is 0 unless all the patterns of one of these are above 0."""
+    windows: Mapping[tuple[str, str], Window]
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
+    clause: Clause
     body: Body
     conclusion: s.Conclusion
     head: Terms
@@ -125,6 +128,13 @@ class Relation:
     is_listed: bool = False
     """Whether each of its rows follows from some that the case lists, so that all are soon found."""
 
+    def state(self, stance: str, key: Any, factor: float) -> None:
+        layer = 0
+        while key in (table := self.facts.setdefault((stance, layer), {})):
+            if (layer := layer + 1) > _MOST_RULES:
+                raise NotJoinable
+        table[key] = factor
+
     @property
     def rules(self) -> list[Rule]:
         return [*chain.from_iterable(self.groups.values()), *self.cyclic]
@@ -139,17 +149,24 @@ class Relations:
     def __init__(self, model: Model) -> None:
         if any(len(rules.clauses) > _LONGEST_LIST for rules in model.lists):
             raise NotJoinable
-        if model.has_dates or any(x.is_implied or x.has_formula or x.type.is_whole for x in model.symbols.values()):
-            raise NotJoinable
         self.model = model
         self.listings = {name for name, symbol in model.symbols.items() if is_listing(symbol)}
-        self.of = {name: Relation() for name, symbol in model.symbols.items() if symbol.role in ("goal", "infer")}
+        self.of = {name: Relation() for name, symbol in model.symbols.items() if symbol.role not in ("input", "let")}
         self.bodies: dict[Clause, Body] = {}
-        self.opposed = {c.subject.name for clause in model.clauses for c in clause.conclusions if c.stance == "not"}
+        self.aggregates: dict[str, Body] = {}
+        self.opposed = {c.subject.name for clause in model.written for c in clause.conclusions if c.stance == "not"}
         """The names whose certainty can be negative."""
-        for clause in model.clauses:
+        for clause in model.written:
             if not (clause.is_fact and not clause.variables and self._add_fact(clause)):
                 self._add_rule(clause)
+        for table in model.tables:
+            self._add_table(table)
+        for name, definition in model.formulas.items():
+            if node := definition.aggregate:
+                if node.function == "latest" and len(definition.variables) > 1:
+                    raise NotJoinable  # its members may share a date
+                shared = {parameter: (name, index) for index, parameter in enumerate(definition.parameters)}
+                self.aggregates[name] = self._body(node.condition, {**shared, **definition.variables})
         self._order()
 
     def _head(self, conclusion: s.Conclusion) -> Terms:
@@ -162,20 +179,43 @@ class Relations:
         if len(set(heads)) < len(heads):
             return False
         for conclusion in clause.conclusions:
-            is_number = self.model.symbols[conclusion.subject.name].type.is_quantity
-            if is_number and not isinstance(conclusion.formula, s.Number):
+            symbol = self.model.symbols[conclusion.subject.name]
+            if symbol.when or symbol.has_formula or symbol.role == "advice":
+                return False
+            if symbol.type.is_quantity and not isinstance(conclusion.formula, s.Number):
                 return False
         for conclusion, key in zip(clause.conclusions, map(key_of, heads), strict=True):
             relation = self.of[conclusion.subject.name]
             if isinstance(conclusion.formula, s.Number):
                 relation.numbers.setdefault(key, []).append((conclusion.factor, conclusion.formula.amount))
-                continue
-            layer = 0
-            while key in (table := relation.facts.setdefault((conclusion.stance, layer), {})):
-                if (layer := layer + 1) > _MOST_RULES:
-                    raise NotJoinable
-            table[key] = conclusion.factor
+            else:
+                relation.state(conclusion.stance, key, conclusion.factor)
         return True
+
+    def _add_table(self, table: FactRows) -> None:
+        symbol, relation = table.symbol, self.of[table.symbol.name]
+        if symbol.when or symbol.exclusive:
+            raise NotJoinable
+        spelt = {value: self.model.spellings[fold(value)] for value in symbol.values}
+        is_number, plain = symbol.type.is_quantity, relation.facts.get(("", 0), {})
+        for row, value, cf, _ in table.rows:
+            key = key_of((*row, spelt[value])) if spelt else row[0] if len(row) == 1 else row
+            if is_number:
+                relation.numbers.setdefault(key, []).append((cf, value))
+            elif cf >= 0 and plain and key not in plain:  # as most are
+                plain[key] = cf
+            else:
+                relation.state("not" if cf < 0 else "", key, abs(cf))
+                plain = relation.facts.get(("", 0), {})
+        if ("not", 0) in relation.facts:
+            self.opposed.add(symbol.name)
+
+    def _body(self, premise: s.Expression | None, variables: Mapping[str, Position]) -> Body:
+        domains = {variable(name): self.model.domains[position] for name, position in variables.items()}
+        pins = {variable(name): word for name, word in pins_of(premise)}
+        pins = {name: word for name, word in pins.items() if word in domains[name].members}
+        windows = {(variable(start), variable(end)): x for (start, end), x in windows_of(premise).items()}
+        return Body(domains, pins, _alternatives(need_of(self.model, premise, self.listings)), windows)
 
     def _add_rule(self, clause: Clause) -> None:
         uncombined = [
@@ -187,13 +227,12 @@ class Relations:
         if len(self.bodies) == _MOST_RULES:
             raise NotJoinable
         subjects = model.places[clause][0].subjects if clause in model.places else {}
-        domains = {variable(name): model.domains[at] for name, at in {**subjects, **clause.variables}.items()}
-        pins = {variable(name): word for name, word in pins_of(clause.premise)}
-        pins = {name: word for name, word in pins.items() if word in domains[name].members}
-        alternatives = _alternatives(need_of(model, clause.premise, self.listings))
-        body = self.bodies[clause] = Body(clause, domains, pins, alternatives)
+        body = self.bodies[clause] = self._body(clause.premise, {**subjects, **clause.variables})
         for conclusion in clause.conclusions:
-            name, rule = conclusion.subject.name, Rule(body, conclusion, self._head(conclusion))
+            name, rule = conclusion.subject.name, Rule(clause, body, conclusion, self._head(conclusion))
+            if when := model.symbols[name].when:
+                applies = Pattern(when, rule.head[: model.symbols[name].arity])
+                rule = replace(rule, body=replace(body, alternatives=[(*x, applies) for x in body.alternatives]))
             term = conclusion.value if model.symbols[name].type.is_quantity else None
             if (clause, name, None) in model.cyclic:
                 self.of[name].cyclic.append(rule)
@@ -205,11 +244,12 @@ class Relations:
             return {mention.ref.name for mention in formula.mentions}
         mentions: list[Mention] = []
         for rule in self.of[name].rules:
-            rules, index = self.model.places.get(rule.body.clause, (None, 0))
-            for clause in (*(rules.clauses[:index] if rules else ()), rule.body.clause):
+            rules, index = self.model.places.get(rule.clause, (None, 0))
+            for clause in (*(rules.clauses[:index] if rules else ()), rule.clause):
                 mentions += clause.mentions
-            mentions += rule.body.clause.mentions_in(rule.conclusion)
-        return {mention.ref.name for mention in mentions}
+            mentions += rule.clause.mentions_in(rule.conclusion)
+        when = self.model.symbols[name].when
+        return {mention.ref.name for mention in mentions}.union([when] if when else [])
 
     def _order(self) -> None:
         """Find the cycles, and what follows from the case's lists."""
@@ -220,6 +260,8 @@ class Relations:
             depths.update(dict.fromkeys(names, depth))
             is_cycle = len(names) > 1 or names[0] in below[names[0]]
             if depth > _DEEPEST or (is_cycle and not all(self.model.symbols[x].type.is_condition for x in names)):
+                raise NotJoinable
+            if is_cycle and any(self.model.symbols[name].when for name in names):
                 raise NotJoinable
             if is_cycle:
                 for name in names:
@@ -247,5 +289,5 @@ class Relations:
         return places
 
     def mentions(self, rule: Rule, names: Sequence[str]) -> list[Pattern]:
-        refs = (mention.ref for mention in rule.body.clause.mentions if mention.ref.name in names)
+        refs = (mention.ref for mention in rule.clause.mentions if mention.ref.name in names)
         return list(dict.fromkeys(pattern_of(atom_of(self.model, ref.name, ref.arguments)) for ref in refs))

@@ -32,6 +32,16 @@ def blank_inputs(model: Model, offsets: Mapping[GroundAtom, int], width: int) ->
     return blank
 
 
+def reported_slots(step: st.AtomStep) -> list[Slot]:
+    """All that a result reads to give a statement's figures."""
+    slots = [*step.lanes[:3]]
+    if isinstance(step, st.NumberGoal):
+        slots += step.aggregate.certainty, step.aggregate.settled
+    elif isinstance(step, st.Choice):
+        slots += *step.leader, *(slot for value in step.operands for slot in value.degree)
+    return list(dict.fromkeys(slots))
+
+
 class Plan:
     def __init__(
         self, grounding: Grounding, roots: Sequence[GroundAtom], known: bool = False, advice: Sequence[GroundAtom] = ()
@@ -105,7 +115,36 @@ class Plan:
                 value, low, high = map(place, part.degree)
                 self.certainty_at[text := str(part.atom)] = value
                 self.range_at[text] = low, high
+        numbers = (step for step in self.goals.values() if isinstance(step, st.NumberGoal))
+        for step in chain(numbers, self.advice.values(), *self.named.values()):
+            for slot in self._slots_of(step):
+                place(slot)
         self.outputs = list(places)
+
+    def _slots_of(self, step: st.AtomStep) -> list[Slot]:
+        """A piece of advice also names its strongest rule."""
+        is_shared = len(self.model.advisers.get(step.atom.name, ())) > 1
+        return reported_slots(step) + [slot for rule in step.operands if is_shared for slot in rule.degree]
+
+    @cached_property
+    def reported(self) -> dict[GroundAtom, list[tuple[Slot, int]]]:
+        """The statements whose figures are all among the `outputs`, with the place of each of their slots."""
+        places = {slot: place for place, slot in enumerate(self.outputs)}
+        wanted = {step.atom: self._slots_of(step) for step in self.roots()}
+        return {atom: [(x, places[x]) for x in slots] for atom, slots in wanted.items() if places.keys() >= {*slots}}
+
+    @cached_property
+    def atoms(self) -> dict[str, GroundAtom]:
+        """The goals, by their text."""
+        return {str(goal): goal for goal in self.goals}
+
+    @cached_property
+    def subjects(self) -> dict[str, list[GroundAtom]]:
+        """The goals, their `when`s and the advice, by name."""
+        found: dict[str, list[GroundAtom]] = {}
+        for atom in (*self.goals, *(step.atom for step in self.applies.values()), *self.advice):
+            found.setdefault(atom.name, []).append(atom)
+        return found
 
     def inputs(self, answers: Mapping[GroundAtom, Answer], defaults: bool = True) -> list[float]:
         """The program's inputs. One that is left out takes its default or, without `defaults`, is unknown."""
@@ -130,7 +169,7 @@ class Plan:
             accepted = [Accepted()] * len(self.blank)
             for atom, offset in self.offsets.items():
                 if self._known and not atom.arguments and (type_ := self.model.symbols[atom.name].type).bounds:
-                    accepted[offset] = Accepted(type_.bounds, type_.is_condition)
+                    accepted[offset] = Accepted(type_.bounds, type_.is_condition, not type_.is_whole)
             if native := compile_case(self.program, self.outputs, accepted, self._payback):
                 self.native, self.run = native, native.outputs
         values = self.interpret(inputs)

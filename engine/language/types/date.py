@@ -123,6 +123,8 @@ def read_date(value: Any, order: DateOrder | None = None) -> Moment:
             raise
         except ValueError:
             raise InputError(f"{shown(value)} is not in the calendar", _HOW, code="bad-answer") from None
+    if isinstance(value, Moment):
+        return value
     if isinstance(value, datetime):
         when = datetime.combine(value.date(), value.timetz())  # a plain one, if it is pandas's
         return _moment(when, when.time() != _EPOCH.time())

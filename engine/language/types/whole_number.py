@@ -1,14 +1,11 @@
 """`whole number`: a count, or a grade."""
 
-import math
 from typing import Any
 
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import InputError
 from ..syntax.words import number_text
 from .number import Numeric
-
-_MOST_USUAL = 200
 
 
 class WholeNumber(Numeric):
@@ -23,10 +20,6 @@ class WholeNumber(Numeric):
 
     def schema(self) -> dict[str, Any]:
         return super().schema() | {"type": ["integer", "null"]}
-
-    def _usual_answers(self) -> tuple[Any, ...]:
-        low, high = self.range or (0, -1)
-        return None, *(range(math.ceil(low), math.floor(high) + 1) if high - low <= _MOST_USUAL else ())
 
     def _read_known(self, value: Any, typed: bool) -> float:
         number = super()._read_known(value, typed)
