@@ -9,7 +9,6 @@ from ...language.model import Clause
 from ...phrases import listed
 from ...version import VERSION
 from ..explainer import Explainer
-from ..labels import concluded
 from ..lines import Explanation, Line
 from ..plots import plot
 from ..proof import Proof
@@ -36,7 +35,7 @@ def _evidence(explainer: Explainer, steps: Sequence[Step]) -> Table:
         shares = explainer.shares(step) if isinstance(step, st.Belief) else {}
         for rule in filter(explainer.fires, step.operands):
             share = f" ({shares[rule]:.0%} of its side)" if shares.get(rule, 1) < 1 else ""
-            fired.setdefault(rule.firing.clause, {})[rule] = f"{concluded(rule)} → {explainer.figure(rule)}{share}"
+            fired.setdefault(rule.firing.clause, {})[rule] = f"{explainer.concluded(rule)} → {explainer.figure(rule)}{share}"
     sizes: dict[Step, int] = {}
     for part in steps:
         sizes[part] = min(len(steps), 1 + sum(sizes.get(operand, len(steps)) for operand in part.operands))
@@ -56,7 +55,7 @@ def _idle_rules(explainer: Explainer, steps: Sequence[Step]) -> Table:
         if not explainer.fires(rule):
             found = blocker(explainer, rule, holders)
             why = "; ".join([found.cause + found.detail, *map(Line.inline, found.conditions)])
-            grouped.setdefault((found.rule, why), []).append(concluded(rule))
+            grouped.setdefault((found.rule, why), []).append(explainer.concluded(rule))
     return Table(
         ("Rule", "Would conclude", "Why not"), [(rule, listed(what), why) for (rule, why), what in grouped.items()]
     )
@@ -99,8 +98,9 @@ def _section(heading: str, blocks: Sequence[Block], otherwise: str = "") -> Sect
 
 
 def report(evaluation: Evaluation, about: Mapping[str, str] | None = None) -> Report:
-    explainer, model, goals = Explainer(evaluation), evaluation.plan.model, evaluation.plan.roots(evaluation.values)
-    steps, summary = list(descend(goals)), overview(evaluation)
+    explainer, model = Explainer(evaluation), evaluation.plan.model
+    goals, summary = list(explainer.reported()), overview(evaluation)
+    steps = list(descend(evaluation.plan.roots(evaluation.values)))
     effects = charts(summary)
     is_weighed = any(finding.effect for found in summary.conclusions for finding in found.findings)
     opening = [
