@@ -136,3 +136,12 @@ def test_numbers_from_formulas_and_goals_with_a_condition(goal, expected):
 def test_a_formula_with_terms_changes_its_leading_term():
     rules = DOSING + " goal g rule a: if build is light then g rule b: if build is heavy then not g"
     assert texts(rules, {"weight": 40}, "build") == ["weight above 60 kg (now 40 kg) would make it mostly heavy"]
+
+
+def test_what_is_undetermined_is_first_settled_by_its_unknowns():
+    rules = "input a: yes/no input b: yes/no goal g rule r: if a or b then g"
+    assert texts(rules, {"a": 0}) == [
+        "b = no (now unknown) would make it not supported",
+        "b = yes (now unknown) would make it supported",
+        "a = yes (now no) would make it supported",
+    ]

@@ -91,7 +91,10 @@ class _Search:
         return sorted((x for x in others if x != self.answers[atom]), key=lambda x: self.size(((atom, x),)))
 
     def size(self, trial: Trial) -> float:
-        """A number's change counts by its part of the range; a list's new name 1.5, an unknown 2, any other 1."""
+        """A number's change counts by its part of the range; a list's new name 1.5, and any other change 1.
+
+        Supplying an unknown counts 2, unless there is no conclusion yet: then it comes before any change.
+        """
         total = 0.0
         for atom, new in trial:
             if isinstance(old := self.answers[atom], float) and isinstance(new, float) and atom in self.scales:
@@ -99,7 +102,7 @@ class _Search:
             elif old == 0 and self.symbols[atom.name].can_be_listed:
                 total += 1.5
             else:
-                total += 2.0 if old is None else 1.0
+                total += 1.0 if old is not None else 0.0 if self.now == NOTHING else 2.0
         return total
 
     def _kind(self, atom: GroundAtom, new: Answer, code: float) -> object:
@@ -217,9 +220,10 @@ def flip(evaluation: Evaluation, goal: str | None, newcomers: Newcomers | None =
     trials, ranked = search.singles([name for name, answer in search.answers.items() if answer is not None])
     trials = trials or search.pairs(ranked)
     unknown = [name for name, answer in search.answers.items() if answer is None]
-    if unknown and set(search.codes(trials)) <= {NOTHING}:
+    if unknown and (search.now == NOTHING or set(search.codes(trials)) <= {NOTHING}):
         more, others = search.singles(unknown)
-        more = more or search.pairs([*ranked[: _MOST_PAIRED // 2], *others, *ranked[_MOST_PAIRED // 2 :]])
+        if not more and not (trials and search.now == NOTHING):
+            more = search.pairs([*ranked[: _MOST_PAIRED // 2], *others, *ranked[_MOST_PAIRED // 2 :]])
         trials += [trial for trial, code in zip(more, search.codes(more), strict=True) if code != NOTHING or not trials]
     flips = tuple(search.confirmed(search.with_limits(trials)))
     lines = [Line("", reason=found.text) for found in flips]

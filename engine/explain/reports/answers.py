@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 from ...inference.atoms import GroundAtom
-from ...inference.consulting.questions import question_text
 from ...inference.evaluation import Evaluation
 from ..reasons.wording import title
 from ..traces.cases import own_answers
@@ -46,7 +45,5 @@ def questions_table(evaluation: Evaluation) -> Table:
     for atom in _texts(evaluation):
         symbol = evaluation.plan.model.symbols[atom.name]
         if atom.name not in rows and (symbol.ask or symbol.label or symbol.help):
-            is_whole = len(atom.arguments) == symbol.arity
-            question = symbol.ask and (question_text(symbol, atom) if is_whole else symbol.ask)
-            rows[atom.name] = str(atom), symbol.label or "", question or "", symbol.help or ""
+            rows[atom.name] = atom.name, symbol.label or "", symbol.ask or "", symbol.help or ""
     return Table(("Input", "Label", "Question", "Help"), list(rows.values()))

@@ -28,14 +28,22 @@ _MOST_WALKED = 300_000
 _EFFECTS = "An effect is an answer's share of a figure, measured against that answer being unknown."
 
 
+def _concluded_by_rules(explainer: Explainer, steps: Sequence[Step]) -> Iterator[st.Belief | st.NumberGoal]:
+    """Not by a declaration's own formula or condition."""
+    return (step for step in steps if isinstance(step, st.Belief | st.NumberGoal) and not explainer.own_rule(step))
+
+
 def _evidence(explainer: Explainer, steps: Sequence[Step]) -> Table:
     """A row for each rule that fired, however many conclusions or bindings it has."""
     fired: dict[Clause, dict[st.RuleStep, str]] = {}
-    for step in (step for step in steps if isinstance(step, st.Belief | st.NumberGoal)):
+    for step in _concluded_by_rules(explainer, steps):
         shares = explainer.shares(step) if isinstance(step, st.Belief) else {}
         for rule in filter(explainer.fires, step.operands):
+            if rule.firing.clause.is_fact and not rule.firing.clause.written.because:
+                continue
             share = f" ({shares[rule]:.0%} of its side)" if shares.get(rule, 1) < 1 else ""
-            fired.setdefault(rule.firing.clause, {})[rule] = f"{explainer.concluded(rule)} → {explainer.figure(rule)}{share}"
+            text = f"{explainer.concluded(rule)} → {explainer.figure(rule)}{share}"
+            fired.setdefault(rule.firing.clause, {})[rule] = text
     sizes: dict[Step, int] = {}
     for part in steps:
         sizes[part] = min(len(steps), 1 + sum(sizes.get(operand, len(steps)) for operand in part.operands))
@@ -51,10 +59,11 @@ def _evidence(explainer: Explainer, steps: Sequence[Step]) -> Table:
 def _idle_rules(explainer: Explainer, steps: Sequence[Step]) -> Table:
     grouped: dict[tuple[str, str], list[str]] = {}
     holders = Holders(explainer)
-    for rule in (rule for step in steps if isinstance(step, st.Belief | st.NumberGoal) for rule in step.operands):
+    for rule in (rule for step in _concluded_by_rules(explainer, steps) for rule in step.operands):
         if not explainer.fires(rule):
             found = blocker(explainer, rule, holders)
-            why = "; ".join([found.cause + found.detail, *map(Line.inline, found.conditions)])
+            cause = [found.cause + found.detail] if found.detail or not found.conditions else []
+            why = "; ".join([*cause, *map(Line.inline, found.conditions)])
             grouped.setdefault((found.rule, why), []).append(explainer.concluded(rule))
     return Table(
         ("Rule", "Would conclude", "Why not"), [(rule, listed(what), why) for (rule, why), what in grouped.items()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..reasons.overview import Conclusion, Overview, Row
+from ..reasons.overview import Conclusion, Next, Overview, Row
 from .blocks import Chart
 from .drawings import Ruler
 from .markup import name, text
@@ -32,6 +32,11 @@ def conclusion(found: Conclusion, ruler: Ruler, rows: Sequence[Row]) -> str:
     return f'<div class="conclusion {state}">{headline}{bar}{_rows(rows, "grounds")}</div>'
 
 
+def _next(steps: Sequence[Next]) -> str:
+    items = (f"<dd><b>{text(str(step).removesuffix(step.effect))}</b>{text(step.effect)}</dd>" for step in steps)
+    return f'<dl class="next"><dt>Next</dt>{"".join(items)}</dl>' if steps else ""
+
+
 def _grounds(conclusions: Sequence[Conclusion]) -> Iterator[list[Row]]:
     """Many conclusions leave their effects to the charts, and do not repeat a reason, so that all fit one screen."""
     before: list[Row] = []
@@ -41,7 +46,8 @@ def _grounds(conclusions: Sequence[Conclusion]) -> Iterator[list[Row]]:
             yield found.rows()
             continue
         is_charted = any(finding.effect for finding in found.findings)
-        findings = [] if is_charted and reasons else found.finding_rows()
+        is_explained = reasons and all(reason.because for reason in found.reasons)
+        findings = [] if is_charted and is_explained else found.finding_rows()
         is_repeat = len(reasons) == 1 and reasons == before
         yield [*([Row(reasons[0].heading, "as above")] if is_repeat else reasons), *findings, *found.rival_rows()[:1]]
         before = reasons
@@ -59,9 +65,10 @@ def summary(overview: Overview, ruler: Ruler) -> str:
     pairs = zip(overview.conclusions, _grounds(overview.conclusions), strict=True)
     parts += [conclusion(found, ruler, rows) for found, rows in pairs]
     parts.append(_rows(overview.others, "others"))
-    parts.append(_rows([Row("Next", str(step)) for step in overview.next], "next"))
+    parts.append(_next(overview.next))
     parts.append(_rows(overview.notes, "others"))
-    return "\n".join(filter(None, parts))
+    kind = "summary many" if len(overview.conclusions) > _MOST_IN_FULL else "summary"
+    return f'<div class="{kind}">' + "\n".join(filter(None, parts)) + "</div>"
 
 
 def chart(data: Chart, ruler: Ruler) -> str:
