@@ -61,6 +61,8 @@ def _is_written_rule(explainer: Explainer, rule: st.Firing) -> bool:
 
 def _is_news(explainer: Explainer, step: st.NumberGoal | st.Let, fired: Container[Step]) -> bool:
     """Whether a number has a value that no rule's line gives."""
+    if explainer.symbol(step).is_implied:
+        return False
     rules = explainer.setting(step) if isinstance(step, st.NumberGoal) else []
     formulas = (rule.firing.formula for rule in rules if rule in fired)
     value = explainer.value(step)
@@ -78,9 +80,8 @@ def fired_lines(explainer: Explainer, done: Sequence[Step]) -> list[Line]:
             shown += [] if firings else [firings]
             firings.append(step)
             fired.add(step)
-        elif isinstance(step, st.NumberGoal | st.Let) and not explainer.symbol(step).is_implied:
-            if _is_news(explainer, step, fired):
-                shown.append(Line(f"{title(explainer.model, step.atom)}:", explainer.figure(step)))
+        elif isinstance(step, st.NumberGoal | st.Let) and _is_news(explainer, step, fired):
+            shown.append(Line(f"{title(explainer.model, step.atom)}:", explainer.figure(step)))
     if (hidden := len(shown) - _MOST_LINES) > 1:
         strength = [max(map(explainer.value, x)) if isinstance(x, list) else 1.0 for x in shown]
         kept = sorted(sorted(range(len(shown)), key=lambda place: -strength[place])[:_MOST_LINES])

@@ -14,10 +14,12 @@ from ..inference.planning.steps import Step, descend
 from ..language.model import Model
 from ..language.syntax.formatter import format_conclusion, format_expression
 from .explainer import Explainer
+from .figures import graded, two_digits
 from .firings import fired_lines
 from .labels import label, listed_rules
 from .lines import Explanation, Line
 from .proof import Derived, Proof
+from .reasons.wording import title
 from .why_not import Holders, blocker
 
 _MOST_BLOCKS = 14
@@ -64,7 +66,14 @@ def established(progress: Evaluation) -> list[Line]:
             return not math.isnan(explainer.value(step))
         return isinstance(step, st.Belief) and explainer.value(step) != 0
 
-    return [Line(explainer.name(step), explainer.figure(step)) for step in _announceable(explainer) if is_known(step)]
+    def line(step: st.About) -> Line:
+        name = explainer.advised(step.atom) if step.atom in progress.plan.advice else title(explainer.model, step.atom)
+        if isinstance(step, st.Belief):
+            certainty, low, high = (explainer.values[slot] for slot in step.degree)
+            return Line(name, graded(certainty, low, high, two_digits))
+        return Line(name, explainer.figure(step))
+
+    return [line(step) for step in _announceable(explainer) if isinstance(step, st.About) and is_known(step)]
 
 
 def steps_that_followed(before: Evaluation, after: Evaluation, full: bool = False) -> Explanation:

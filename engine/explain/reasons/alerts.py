@@ -75,7 +75,8 @@ def _questions(explainer: Explainer) -> Iterator[Alert]:
     groups: dict[tuple[GroundAtom, ...], list[str]] = defaultdict(list)
     for name, atoms in instances.items():
         pieces = (piece if isinstance(piece, str) else "…" for piece in model.advice[name].pieces)
-        text = evaluation.recommendation(atoms[0]).text if len(atoms) == 1 else "".join(pieces)
+        is_known = len(atoms) == 1 and all(map(explainer.is_closed, evaluation.plan.named[atoms[0]]))
+        text = evaluation.recommendation(atoms[0]).text if is_known else "".join(pieces)
         groups[tuple(inputs[name])].append(f"“{text}”")
     for asked, texts in groups.items():
         symbol = model.symbols.get(asked[0].name) if len(asked) == 1 else None

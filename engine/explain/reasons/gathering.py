@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ...calculus.program.primitives import TOLERANCE
 from ...inference.atoms import GroundAtom
+from ...inference.cases.lists import is_list
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...phrases import listed
@@ -81,7 +82,8 @@ class _Gatherer:
         behind = tuple(self.answers.behind(self.explainer, [step] if has_none else rules or [step]))
         has_effects = is_weighed and isinstance(step, st.Belief) and result.verdict is not Verdict.VETOED
         findings = self._effects(step) if has_effects else ()
-        is_unfounded = bool(result.value) and not (behind or findings or result.remark)
+        has_lead = bool(result.value) if isinstance(goal, st.Belief) else result.value is not None
+        is_unfounded = has_lead and not (behind or findings or result.remark) and bool(self.evaluation.plan.offsets)
         outcome = _outcome(result, is_unfounded)
         name, rival = title(self.model, goal.atom), self._rival(result, step, is_weighed)
         return Conclusion(result, name, str(step.atom), outcome, reasons, findings or behind, rival, is_unfounded)
@@ -125,12 +127,15 @@ class _Gatherer:
         left_out = (atom for atom in evaluation.plan.offsets if atom not in evaluation.case.answers)
         assumed: dict[str, list[GroundAtom]] = defaultdict(list)
         for atom in left_out if evaluation.defaults else ():
-            if symbols[atom.name].default is not None:
+            if symbols[atom.name].default is not None and symbols[atom.name] not in evaluation.case.lists:
                 assumed[atom.name].append(atom)
         texts = []
         for name, atoms in assumed.items():
             default = symbols[name].type.text(symbols[name].default_answer)
-            if len(atoms) > _MOST_SUBJECTS:
+            if is_list(symbols[name]):
+                is_begun = any(atom.name == name for atom in evaluation.case.answers)
+                texts.append(f"{symbols[name].caption}: {'no others' if is_begun else 'none'}")
+            elif len(atoms) > _MOST_SUBJECTS:
                 texts.append(f"{symbols[name].caption}: {default}, where not given")
             else:
                 texts += [f"{title(self.model, atom)}: {default}" for atom in atoms]
