@@ -15,6 +15,7 @@ from .rulebase import Rulebase, load, loads
 from .version import VERSION
 
 if TYPE_CHECKING:
+    from .authoring.importing.files import import_file
     from .authoring.testing.running import run_tests
     from .replaying import replay
 
@@ -28,6 +29,7 @@ __all__ = [
     "Result",
     "RuleError",
     "Rulebase",
+    "import_file",
     "load",
     "loads",
     "replay",
@@ -35,6 +37,7 @@ __all__ = [
 ]
 _ON_FIRST_USE = {
     "from_skfuzzy": ".authoring.importing.from_skfuzzy",
+    "import_file": ".authoring.importing.files",
     "replay": ".replaying",
     "run_tests": ".authoring.testing.running",
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypeAlias
 
-from ..calculus import shapes
+from ..calculus import inverses, shapes
 from ..calculus.program.primitives import TOLERANCE
 from ..language.syntax.words import number_text
 
@@ -67,7 +67,7 @@ def compared(operator: str, number: float) -> Spans:
 
 
 def above(shape: shapes.Shape, level: float) -> Spans:
-    return gather(shapes.above(shape, level))
+    return gather(inverses.above(shape, level))
 
 
 @lru_cache(1 << 14)

@@ -6,22 +6,37 @@ however small it is.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from .program.instructions import ONE, ZERO, Program, Slot
-from .program.primitives import SMALL_TOLERANCE, TOLERANCE, Routine, Work
+from .program.primitives import SMALL_TOLERANCE, TOLERANCE, Routine, Work, scalar_function
+from .searching import last_where
 
-HEDGES = {
-    "very": 2.0,
-    "less": 2.0,
-    "extremely": 3.0,
-    "somewhat": 0.5,
-    "rather": 0.5,
-    "sort of": 0.5,
-    "more or less": 0.5,
-}
-CONJUNCTIONS = {"min": "min", "product": "scale"}
-DISJUNCTIONS = {"max": "max", "probsum": "probsum"}
+
+class Hedge(NamedTuple):
+    """A `power` raises a degree. A `contrast` raises its distance from the nearer of 0 and 1, and leaves ½ alone."""
+
+    kind: str
+    power: float
+
+    def __call__(self, degree: float) -> float:
+        program = Program()
+        return float(program.constants[hedged(program, self, exact(program.constant(degree))).value])
+
+    @property
+    def inverse(self) -> "Hedge":
+        return Hedge(self.kind, 1 / self.power)
+
+
+NOT = Hedge("not", 1.0)
+"""Among the hedges of a conclusion."""
+HEDGES = {"very": Hedge("power", 2.0), "less": Hedge("power", 2.0), "extremely": Hedge("power", 3.0)}
+HEDGES |= dict.fromkeys(("somewhat", "rather", "sort of", "more or less"), Hedge("power", 0.5))
+_DUALS = ("bounded", "einstein", "hamacher", "drastic", "nilpotent")
+CONJUNCTIONS = {"min": "min", "product": "scale"} | {name: f"{name}_and" for name in _DUALS}
+DISJUNCTIONS = {"max": "max", "probsum": "probsum"} | {name: f"{name}_or" for name in _DUALS}
+"""The primitive of each. All rise with both operands, so they hold for the ends of ranges too."""
 _MOST_COMPARISONS = 100
 
 
@@ -75,6 +90,28 @@ def negate(program: Program, degree: Degree, skipping_unknown: bool = False) -> 
     low = program.emit("sub", ONE, degree.high)
     value = program.emit("sub", ONE, degree.value) if skipping_unknown else low
     return without_noise(program, Degree(value, low, program.emit("sub", ONE, degree.low)))
+
+
+def hedged(program: Program, hedge: Hedge, degree: Degree) -> Degree:
+    if hedge == NOT:
+        return negate(program, degree)
+    if hedge.kind == "power":
+        return apply(program, "hedge", degree, hedge.power)
+    half, two, power = map(program.constant, (0.5, 2.0, hedge.power))
+
+    def contrast(slot: Slot) -> Slot:
+        distance = program.emit("min", slot, program.emit("sub", ONE, slot))
+        raised = program.emit("scale", program.emit("hedge", program.emit("scale", distance, two), power), half)
+        return program.emit("select", program.emit("le", slot, half), raised, program.emit("sub", ONE, raised))
+
+    return Degree(*map(contrast, degree))
+
+
+@lru_cache(1024)
+def even_share(primitive: str, count: int, level: float) -> float:
+    """The greatest degree of which so many, joined by a connective, are at most a level."""
+    connective = scalar_function(primitive)
+    return last_where(lambda degree: reduce(connective, [degree] * count) <= level, 0.0, 1.0)
 
 
 def exclusive(program: Program, a: Degree, b: Degree, conjunction: str, disjunction: str) -> Degree:

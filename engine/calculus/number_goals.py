@@ -1,60 +1,25 @@
-"""A number goal's value, from the terms or the formulas that its rules conclude."""
+"""A number goal's value, from the formulas that its rules conclude; and what its default and range make of a value."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from .defuzzify.centroid import clipped_centroid, scaled_centroid
-from .defuzzify.maxima import maxima
 from .degrees import Degree, closed, first_to_reach
 from .program.instructions import NONE, ONE, ZERO, Program, Slot
-from .program.primitives import Routine
 from .quantities import Quantity, at_most, is_closed, point
-from .shapes import Shape, corners
+from .shapes import HedgedShape
 
 COMBINATIONS = ("mean", "sum", "min", "max")
-DEFUZZIFIERS = ("centroid", "mom", "som", "lom")
 
 
-@dataclass(frozen=True)
-class Defuzzifier(Routine):
-    """From the level of each term to a number. Its tables are prepared on first use."""
+class Part(NamedTuple):
+    """A term of a goal at one level: that of all its rules or, where they cannot be merged first, that of one."""
 
-    shapes: tuple[Shape, ...]
-    bounds: tuple[float, float]
-    scaled: bool
-    method: str
-    spare = 2
-
-    @cached_property
-    def function(self) -> Callable[..., float]:
-        return maxima if self.method != "centroid" else scaled_centroid if self.scaled else clipped_centroid
-
-    @cached_property
-    def tables(self) -> tuple[Any, ...]:
-        return _tables(self)
-
-    @property
-    def turns(self) -> int:
-        return len(self.tables[3])  # the pieces
-
-    def scalar(self, *levels: float) -> Any:
-        return super().scalar(*levels) if any(levels) else math.nan
-
-
-@lru_cache(32)
-def _tables(goal: Defuzzifier) -> tuple[Any, ...]:
-    from .defuzzify.outlines import outlines, overtaking_cells, ranked_cells
-
-    (low, high), lines = goal.bounds, outlines(goal.shapes, goal.bounds)
-    cells = overtaking_cells(lines) if goal.function is scaled_centroid else ranked_cells(lines)
-    if goal.function is not maxima:
-        return cells
-    places = sorted({low, high, *(x for shape in goal.shapes for x in corners(shape) if low < x < high)})
-    peaks, share = lines.heights.max(axis=1).tolist(), {"som": 0.0, "mom": 0.5, "lom": 1.0}[goal.method]
-    return *cells[:-2], peaks, int(goal.scaled), share, 1e-6 * (high - low), places, len(places) - 1
+    name: str
+    """As it is concluded, such as `not very low`."""
+    term: HedgedShape
+    level: Slot
+    place: Slot | None = None
+    """If it counts as one number, that number."""
 
 
 class Aggregate(NamedTuple):
@@ -66,16 +31,16 @@ class Aggregate(NamedTuple):
     certainty: Slot
     """The same, among the rules that have a say in the value."""
     settled: Slot
-    levels: tuple[Slot, ...] = ()
-    """For term conclusions, the level of each term."""
+    terms: tuple[Part, ...] = ()
+    """For term conclusions, each declared term and then each hedged one, at the strength of its strongest rule."""
+    parts: tuple[Part, ...] = ()
+    """What was joined to give the value."""
+    of_outline: Slot = NONE
+    """The value, if it comes from the outline of the parts that have no `place`."""
 
-
-def from_terms(program: Program, defuzzifier: Defuzzifier, strengths: Sequence[Sequence[Degree]]) -> Aggregate:
-    """`strengths` holds, for each term, those of the rules that conclude it."""
-    levels = [program.fold("max", (rule.value for rule in rules)) for rules in strengths]
-    settled = program.fold("min", (closed(program, rule) for rules in strengths for rule in rules))
-    strongest = program.fold("max", levels)
-    return Aggregate(program.call(defuzzifier, *levels), strongest, strongest, settled, tuple(levels))
+    @property
+    def levels(self) -> tuple[Slot, ...]:
+        return tuple(part.level for part in self.terms)
 
 
 def from_formulas(program: Program, combination: str | None, rules: Sequence[tuple[Degree, Quantity]]) -> Aggregate:
@@ -125,11 +90,11 @@ def conclude(
 ) -> Quantity:
     """An unsettled goal has no value unless it is provisional. Either way its interval is unbounded."""
     value = aggregate.value
-    if default is not None:
-        value = program.emit("select", aggregate.strongest, value, program.constant(default))
-    if bounds and not aggregate.levels:
+    if bounds and all(part.place is not None for part in aggregate.parts):  # an area lies within the range already
         low, high = map(program.constant, bounds)
         inside = program.emit("min", at_most(program, low, value), at_most(program, value, high))
         value = program.emit("select", inside, value, NONE)
+    if default is not None:
+        value = program.emit("select", aggregate.strongest, value, program.constant(default))
     firm = program.emit("select", aggregate.settled, value, NONE)
     return Quantity(value, firm, firm, provisional=True) if provisional and firm != value else point(firm)

@@ -20,6 +20,7 @@ COMMANDS = {
     "fmt": "lay rule files out in the one canonical style",
     "test": "run a rulebase's tests",
     "diff": "show what changed between two rulebases",
+    "import": "turn a FIS, FCL or FLL file into a rule file",
     "lsp": "serve an editor",
     "learn": "learn a rulebase from a table",
     "evaluate": "score a rulebase or a learner on a labelled table",

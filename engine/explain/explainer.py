@@ -9,13 +9,14 @@ from typing import assert_never
 
 from ..calculus.program.primitives import TOLERANCE, least_equal
 from ..calculus.quantities import Quantity
-from ..calculus.shapes import STRAIGHT, Shape, corners
+from ..calculus.shapes import Shape, corners
 from ..inference.atoms import GroundAtom
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step, descend
 from ..language.syntax import tree as s
 from ..language.types.date import date_text
 from ..phrases import listed
+from . import fuzzy
 from .figures import apart, counted, degree, graded, number
 from .labels import concluded, label, listed_rules, rule_name, shortened
 from .lines import Line
@@ -23,8 +24,6 @@ from .readings import Readings, Verdict
 from .reasons.answers import Answers
 
 _SIGNS = {"-": "−", "*": "×"}
-_PEAKS = {"centroid": "the centroid", "mom": "the middle of the peak", "som": "the start of the peak"}
-_PEAKS["lom"] = "the end of the peak"
 _MOST_TERMS = 6
 
 
@@ -106,8 +105,7 @@ class Explainer(Readings):
             case st.And() | st.Or() | st.In() | st.AtLeast() | st.Xor() | st.Earlier():
                 line.label, line.reason = shortened(step), self._join(step)
             case st.Hedge():
-                power, base = self.model.hedges[step.name], degree(self.value(step.operands[0]))
-                arithmetic = {2: f"{base}²", 3: f"{base}³", 0.5: f"√{base}"}.get(power, f"{base}^{number(power)}")
+                arithmetic = fuzzy.hedged(self.model.hedges[step.name], self.value(step.operands[0]))
                 line.reason = f" = {arithmetic}" if self.is_closed(step) or self.value(step) else ""
             case st.Not() if self.is_closed(step):
                 line.reason = f" = 1 − {degree(self.high(step.operands[0]))}"
@@ -188,6 +186,10 @@ class Explainer(Readings):
             case st.And() if self.model.conjunction == "product":
                 figures = [degree(self.value(operand)) for operand in step.operands[: _MOST_TERMS + 1]]
                 return f" = {' × '.join(figures)}" if len(figures) <= _MOST_TERMS else ": these are multiplied"
+            case st.And() if self.model.conjunction != "min":
+                return fuzzy.joined("and", self.model.conjunction, [*map(self.value, step.operands)])
+            case st.Or() if self.model.disjunction not in ("max", "probsum"):
+                return fuzzy.joined("or", self.model.disjunction, [*map(self.value, step.operands)])
             case st.And():
                 return ": the weakest of these counts"
             case st.Or() if self.model.disjunction == "probsum":
@@ -262,6 +264,9 @@ class Explainer(Readings):
         return isinstance(step, st.Constant) and isinstance(step.node, s.Date | s.Variable)
 
     def _exclusive(self, step: st.Xor) -> str:
+        if self.model.conjunction not in ("min", "product") or self.model.disjunction not in ("max", "probsum"):
+            pairs = ((self.value(a), 1 - self.high(b)) for a, b in permutations(step.operands))
+            return fuzzy.exclusive(self.model.conjunction, self.model.disjunction, [*pairs])
         both = "{} × (1 − {})" if self.model.conjunction == "product" else "min({}, 1 − {})"
         ways = (both.format(degree(self.value(a)), degree(self.high(b))) for a, b in permutations(step.operands))
         return (" = max({}, {})" if self.model.disjunction == "max" else ", from {} and {}, added up").format(*ways)
@@ -429,10 +434,8 @@ class Explainer(Readings):
         if not rules:
             return ", its default, since no rule fires" if symbol.default is not None else ", since no rule fires"
         if aggregate.levels:
-            verb = "scaled to" if symbol.implication == "product" else "clipped at"
-            levels = zip(symbol.terms, (self.values[slot] for slot in aggregate.levels), strict=True)
-            terms = [f"{term} {verb} {degree(level)}" for term, level in levels if level]
-            return f", {_PEAKS[symbol.defuzzify]} of {listed(terms)}"
+            has_area = not math.isnan(self.values[aggregate.of_outline])
+            return fuzzy.defuzzified(symbol.joining, aggregate.parts, self.values, has_area)
         if symbol.combine is None and len(rules) > 1:
             tied = self.rivals(step)
             standing = f"which ties with {listed_rules(tied)} and comes first" if tied else "the strongest that fires"
@@ -472,9 +475,8 @@ class Explainer(Readings):
             low, high = (number(end, whole=True) for end in symbol.range)
             digits = max(apart(unchecked, end) for end in symbol.range)
             return f"{number(unchecked, digits=digits)} is outside its range, {low} to {high}"
-        return (
-            "its terms have no area within its range" if step.aggregate.levels else "the result is not a finite number"
-        )
+        has_area = step.aggregate.levels and symbol.defuzzify != "tsukamoto"
+        return "its terms have no area within its range" if has_area else "the result is not a finite number"
 
     def _why_open(self, formula: Step) -> str:
         """What a formula lacks, or else its arithmetic."""
@@ -501,7 +503,7 @@ def _added(strengths: Sequence[float]) -> str:
 
 def _edge(shape: Shape, x: float, grade: float) -> str:
     """The arithmetic of a value on a sloping edge."""
-    if shape.kind not in STRAIGHT or shape.kind == "points" or not 0 < grade < 1:
+    if shape.kind not in ("triangle", "trapezoid", "ramp") or not 0 < grade < 1:
         return ""
     xs = corners(shape)
     start, end = xs[bisect_right(xs, x) - 1 :][:2]

@@ -69,7 +69,8 @@ def concluded(rule: st.RuleStep) -> str:
     if rule.firing.formula:
         return f"{rule.atom} = {label(rule.firing.formula)}"
     if isinstance(conclusion.value, s.Word) and rule.atom.value is None:
-        return f"{rule.atom} is {conclusion.value.text}"
+        hedges = [*(["not"] if conclusion.negated else []), *(hedge.text for hedge in conclusion.hedges)]
+        return " ".join([f"{rule.atom} is", *hedges, conclusion.value.text])
     return f"{conclusion.stance} {rule.atom}".lstrip()
 
 

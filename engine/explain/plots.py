@@ -1,12 +1,10 @@
 """A number's terms with its value marked, as data; and that plot drawn in text."""
 
 import math
-from dataclasses import dataclass
-from functools import reduce
-from typing import Any
+from dataclasses import dataclass, field
 
-from ..calculus.program.instructions import Program
-from ..calculus.shapes import STRAIGHT, Shape, corners, grade, reach
+from ..calculus.shapes import HedgedShape, Shape, corners, height, reach
+from ..calculus.term_goals import Joining
 from ..errors import InputError
 from ..inference.planning import steps as st
 from .explainer import Explainer
@@ -14,11 +12,6 @@ from .figures import degree, number
 from .lines import one_line
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
-
-
-def height(shape: Shape, x: float) -> float:
-    program = Program()
-    return float(program.constants[grade(program, shape, program.constant(x))])
 
 
 def shape_text(shape: Shape) -> str:
@@ -30,13 +23,13 @@ class Plot:
     name: str
     caption: str
     bounds: tuple[float, float]
-    terms: dict[str, Shape]
+    terms: dict[str, HedgedShape]
     value: float | None
     degrees: dict[str, float]
     """For a goal concluded by terms, the level of each; otherwise the value's membership in each."""
     cuts: tuple[tuple[str, float], ...] = ()
     """The terms that were clipped or scaled, each with its level, and joined to give the value."""
-    scaled: bool = False
+    joining: Joining = field(default_factory=Joining)
 
     def places(self, count: int) -> list[float]:
         low, high = self.bounds
@@ -44,23 +37,18 @@ class Plot:
 
     def fine_places(self) -> list[float]:
         """Enough places to draw every curve, with each corner among them."""
-        bends = (x for shape in self.terms.values() for x in corners(shape) if self.bounds[0] < x < self.bounds[1])
-        straight = not self.cuts and all(shape.kind in STRAIGHT for shape in self.terms.values())
+        bends = (x for shape, _ in self.terms.values() for x in corners(shape) if self.bounds[0] < x < self.bounds[1])
+        straight = not self.cuts and all(term.is_straight for term in self.terms.values())
         return sorted({*self.places(2 if straight else 161), *bends})
 
     def ticks(self) -> list[float]:
         """The corners of the terms, and then the ends of the axis."""
         low, high = self.bounds
-        bends = sorted(float(f"{x:.10g}") for shape in self.terms.values() for x in corners(shape))
+        bends = sorted(float(f"{x:.10g}") for shape, _ in self.terms.values() for x in corners(shape))
         return [x for x in dict.fromkeys([*(round(x, 10) for x in bends), low, high]) if low <= x <= high]
 
-    def join(self, a: Any, b: Any) -> Any:
-        """Two heights, or two arrays of them, as one."""
-        return (a + b + abs(a - b)) / 2
-
     def joined_height(self, x: float) -> float:
-        pairs = ((level, height(self.terms[term], x)) for term, level in self.cuts)
-        return reduce(self.join, (level * grade if self.scaled else min(level, grade) for level, grade in pairs), 0.0)
+        return self.joining.height(((self.terms[term], level) for term, level in self.cuts), x)
 
 
 def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
@@ -73,16 +61,18 @@ def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
     places = [place for shape in symbol.terms.values() for place in reach(shape)] + ([] if value is None else [x])
     margin = (max(places) - min(places)) / 8 or 1.0
     bounds = min(places) - margin, max(places) + margin
+    terms, values = {name: HedgedShape(shape) for name, shape in symbol.terms.items()}, explainer.values
+    cuts: tuple[tuple[str, float], ...] = ()
     if joined := isinstance(step, st.NumberGoal) and bool(step.aggregate.levels):
-        degrees = dict(zip(symbol.terms, (explainer.values[slot] for slot in step.aggregate.levels), strict=True))
+        terms = {term.name: term.term for term in step.aggregate.terms}
+        degrees = {term.name: values[term.level] for term in step.aggregate.terms}
+        cuts = tuple((x.name, values[x.level]) for x in step.aggregate.parts if x.place is None and values[x.level])
     else:
         degrees = {} if value is None else {term: height(shape, value) for term, shape in symbol.terms.items()}
     if symbol.range:
         low, high = max(bounds[0], symbol.range[0]), min(bounds[1], symbol.range[1])
         bounds = symbol.range if joined or low >= high else (low, high)
-    caption, scaled = explainer.line(step).inline(), symbol.implication == "product"
-    cuts = tuple((term, level) for term, level in degrees.items() if joined and level)
-    return Plot(str(step.atom), caption, bounds, dict(symbol.terms), value, degrees, cuts, scaled)
+    return Plot(str(step.atom), explainer.line(step).inline(), bounds, terms, value, degrees, cuts, symbol.joining)
 
 
 def plot_text(drawn: Plot, width: int = 72) -> str:
@@ -91,7 +81,8 @@ def plot_text(drawn: Plot, width: int = 72) -> str:
     places = drawn.places(max(10, min(48, width - margin - 9)))
 
     def bars(heights: list[float]) -> str:
-        return "".join(_BLOCKS[math.ceil(round(value * 8, 2))] for value in heights)
+        top = max(1.0, *heights)  # a sum of terms can pass 1
+        return "".join(_BLOCKS[math.ceil(round(value / top * 8, 2))] for value in heights)
 
     rows = [one_line(drawn.caption)]
     for term, shape in drawn.terms.items():

@@ -51,7 +51,7 @@ def _culprits(explainer: Explainer, step: Step, hopeless: bool = False) -> list[
     size = explainer.high if hopeless else explainer.value
     level, operands = size(step), step.operands
     match step:
-        case st.And() if explainer.model.conjunction == "product" and level > 0:
+        case st.And() if explainer.model.conjunction != "min" and min(map(size, operands)) > 0:
             operands = [part for part in operands if size(part) < 1]
         case st.And() | st.Chain():
             least, ceiling = min(map(size, operands)), min(map(explainer.high, operands))

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ..calculus.shapes import Shape
+from ..calculus.degrees import NOT, Hedge
+from ..calculus.shapes import HedgedShape, Shape
+from ..calculus.term_goals import ConcludedTerm, Joining
 from ..errors import InputError, Source
 from .syntax import tree as s
 from .syntax.table_text import TableText
@@ -47,6 +49,7 @@ class Symbol:
     exclusive: bool = False
     """Whether evidence for one of its values is as much evidence against the others."""
     implication: str = "min"
+    accumulate: str | None = None
     defuzzify: str = "centroid"
     label: str | None = None
     help: str | None = None
@@ -68,6 +71,11 @@ class Symbol:
     @property
     def reads_clock(self) -> bool:
         return self.default in self.type.clock_words
+
+    @property
+    def joining(self) -> Joining:
+        """How the terms that rules conclude come to a number."""
+        return Joining(self.implication, self.accumulate, self.defuzzify)
 
     @property
     def arity(self) -> int:
@@ -93,6 +101,8 @@ class Symbol:
     @cached_property
     def default_answer(self) -> Answer:
         """Unknown for `default today`, which is read with each case."""
+        if self.role != "input" and self.terms:  # a goal's may lie outside the range of its terms
+            return self.default if isinstance(self.default, float) else None
         return None if self.reads_clock else self.read(self.default)
 
     @cached_property
@@ -237,7 +247,7 @@ class Model:
     domains: Mapping[Position, Domain]
     spellings: Mapping[str, str]
     """From each constant, folded, to its spelling."""
-    hedges: Mapping[str, float]
+    hedges: Mapping[str, Hedge]
     threshold: float
     conjunction: str
     disjunction: str
@@ -289,6 +299,14 @@ class Model:
 
     def find(self, name: str) -> Symbol | None:
         return self._folded.get(fold(name))
+
+    def concluded(self, conclusion: s.Conclusion) -> ConcludedTerm:
+        """The term of a conclusion such as `tip is not very low`."""
+        assert isinstance(conclusion.value, s.Word)
+        name, words = conclusion.value.text, [hedge.text for hedge in conclusion.hedges]
+        hedges = (*([NOT] if conclusion.negated else []), *(self.hedges[word] for word in words))
+        term = HedgedShape(self.symbols[conclusion.subject.name].terms[name], hedges)
+        return ConcludedTerm(" ".join([*(["not"] if conclusion.negated else []), *words, name]), term)
 
     def with_role(self, role: str) -> list[Symbol]:
         return [symbol for symbol in self.symbols.values() if symbol.role == role]

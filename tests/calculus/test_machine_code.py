@@ -17,14 +17,14 @@ import numpy as np
 import pytest
 
 import hedgerow
-from hedgerow.calculus.number_goals import Defuzzifier
 from hedgerow.calculus.program.instructions import Program
 from hedgerow.calculus.program.native import compiler, machine
 from hedgerow.calculus.program.payback import Payback
 from hedgerow.calculus.program.primitives import PRIMITIVES, scalar_function
 from hedgerow.calculus.program.scalar import Accepted, compile_case
 from hedgerow.calculus.program.vector import VectorProgram
-from hedgerow.calculus.shapes import Shape
+from hedgerow.calculus.shapes import HedgedShape, Shape
+from hedgerow.calculus.term_goals import Defuzzifier
 
 pytestmark = pytest.mark.usefixtures("eager")
 
@@ -33,8 +33,9 @@ NUMBERS = [math.nan, -1.7e308, -750.0, -709.0, -2.5, -1.0, *DEGREES, 2.0, 3.0, 7
 ANY = [*NUMBERS, math.inf, -math.inf]
 OPERANDS = {
     **dict.fromkeys(("min", "max", "probsum", "scale", "cut", "doubt"), (DEGREES, DEGREES)),
-    **dict.fromkeys(("weight", "spline"), (DEGREES,)),
-    **dict.fromkeys(("rise", "gaussian", "sigmoid"), (NUMBERS, [-1.0], [0.001, 2.0])),
+    **dict.fromkeys(("weight", "spline", "arc"), (DEGREES,)),
+    **{name: (DEGREES, DEGREES) for name in PRIMITIVES if name.endswith(("_and", "_or"))},
+    **dict.fromkeys(("rise", "gaussian", "sigmoid", "spike", "concave"), (NUMBERS, [-1.0], [0.001, 2.0])),
     "pow": (ANY + [x / 10 for x in range(400)], ANY),
     "joint_weight": (DEGREES[:-1], DEGREES),
     "hedge": (DEGREES, [0.5, 1.7, 2.0, 3.0]),
@@ -42,6 +43,7 @@ OPERANDS = {
     "fall": (NUMBERS, [2.0], [-1.0]),
     "trapezoid": (NUMBERS, [-1.0], [-0.9, 0.5], [0.5, 1.9], [2.0]),
     "bell": (NUMBERS, [0.5], [0.001, 2.0], [0.5, 3.0]),
+    "whole_bell": (NUMBERS, [0.5], [0.001, 2.0], [1.0, 2.0, 3.0, 4.0]),
 }
 """What a primitive may be given, unless that is any number."""
 FORMULAS = "add", "sub", "mul", "div", "pow", "sqrt", "log", "exp", "floor"
@@ -216,7 +218,7 @@ def test_a_defuzzifier_stays_within_its_lists_whatever_the_levels(method, scaled
         Shape("gaussian", (5.0, 2.0)),
         Shape("trapezoid", (4.0, 4.0, 9.0, 12.0)),
     )
-    goal = Defuzzifier(shapes, (0.0, 10.0), scaled, method)
+    goal = Defuzzifier(tuple(map(HedgedShape, shapes)), (0.0, 10.0), scaled, method)
     for levels in product([math.nan, -math.inf, -1.0, 0.0, 5e-324, 0.5, 1.0, 2.0, math.inf], repeat=3):
         assert isinstance(goal.scalar(*levels), float)
 

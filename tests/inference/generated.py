@@ -9,6 +9,8 @@ import hedgerow
 CONSTANTS = ("a", "b", "c")
 VARIABLES = ("?x", "?y", "?z")
 DEGREES = (0.0, 0.0, 0.2, 0.5, 0.75, 1.0, 1.0)
+DUALS = ("bounded", "einstein", "hamacher", "drastic", "nilpotent")
+HEDGES = ("very ", "very ", "sharply ")
 FACTORS = ("", "", " cf 0.3", " cf 0.5", " cf 0.8", " cf 95%")
 
 
@@ -27,20 +29,23 @@ class Writer:
         self.random, self.most_arguments, self.asks_unknown = random, 2 * variables, asks_unknown
         self.declarations, self.rules, self.count = [], [], 0
         self.inputs = [Name("p", 0), Name("q", 0), Name("kind", 0, "choice", CONSTANTS)]
-        self.inputs.append(Name("size", 0, "number", ("low", "high")))
+        self.inputs.append(Name("size", 0, "number", ("low", "high", "mid", "one")))
         self.declarations += [
             "input p: yes/no",
             "input q: yes/no" + self.maybe(" default no"),
             "input kind: one of a, b, c",
             "input size: number 0..10  term low = ramp(6, 2)  term high = triangle(3, 8, 12)",
+            "term mid = cosine(5, 6)  term one = singleton(1)  hedge sharply = contrast 2",
         ]
         self.names = list(self.inputs)
         if variables:
             self.add_subjects()
         self.settings = self.maybe("set threshold = 0.2\n")
-        self.smooth = random.random() < 0.2
-        self.settings += "set and = product\nset or = probsum\n" * self.smooth
-        kinds = [self.yes_no] * 3 + [self.choice, self.decision_list, self.number, self.let]
+        self.smooth = random.random() < 0.3
+        if self.smooth:
+            conjunction, disjunction = (random.choice([x, x, *DUALS]) for x in ("product", "probsum"))
+            self.settings += f"set and = {conjunction}\nset or = {disjunction}\n"
+        kinds = [self.yes_no] * 3 + [self.choice, self.decision_list, self.number, self.let, self.by_terms]
         for index in range(random.randint(3, 6)):
             random.choice(kinds + [self.cycle] * 2 * (not self.smooth))(f"n{index}")
         self.yes_no("last", "goal")
@@ -73,7 +78,7 @@ class Writer:
         if name.kind == "choice":
             return f"{subject} is {random.choice(name.words * 3 + VARIABLES[: self.most_arguments])}"
         if name.words and random.random() < 0.6:
-            return f"{subject} is {self.maybe('not ')}{self.maybe('very ')}{random.choice(name.words)}"
+            return f"{subject} is {self.maybe('not ')}{self.maybe(random.choice(HEDGES))}{random.choice(name.words)}"
         return f"{subject} {random.choice(['<', '<=', '>', '>=', '=', '!='])} {random.randint(0, 8)}"
 
     def condition(self, depth=2):
@@ -139,6 +144,19 @@ class Writer:
         name = self.declare(text, "number", typed=f": number combine {combine}{self.maybe(' default 1')}")
         heads = [f"{self.applied(name)} = {self.formula(VARIABLES)}{self.random.choice(FACTORS)}" for _ in range(2)]
         self.rules += map(self.rule, heads)
+        self.names.append(name)
+
+    def by_terms(self, text):
+        options = self.maybe(f" accumulate {self.random.choice(['sum', 'probsum', 'bounded', 'einstein'])}")
+        terms = self.random.choice(
+            [
+                "term few = singleton(1.3) term many = singleton(7.1) term lots = triangle(7.1, 7.1, 7.1)",
+                "defuzzify tsukamoto term few = ramp(4.1, 0.3) term many = ramp(2.3, 9.1) term lots = ramp(5.7, 8.3)",
+            ]
+        )
+        name = self.declare(text, "number", typed=f": number{options}{self.maybe(' default 1')} {terms}")
+        for term in self.random.choices(["few", "many", "lots"], k=3):
+            self.rules.append(self.rule(f"{self.applied(name)} is {term}{self.random.choice(FACTORS)}"))
         self.names.append(name)
 
     def let(self, text):

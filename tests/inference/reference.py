@@ -30,6 +30,87 @@ def probsum(strengths):
     return reduce(lambda a, b: a + b - a * b, strengths, 0.0)
 
 
+def _ratio(top, bottom, otherwise):
+    return np.where(bottom > 0, top / np.where(bottom > 0, bottom, 1), otherwise)
+
+
+# These take numbers or arrays.
+ANDS = {
+    "min": np.minimum,
+    "product": np.multiply,
+    "bounded": lambda a, b: np.where(a + b > 1 + CLOSE, a + b - 1, np.minimum(a, b) * (np.maximum(a, b) == 1)),
+    "einstein": lambda a, b: a * b / (2 - (a + b - a * b)),
+    "hamacher": lambda a, b: _ratio(a * b, a + b - a * b, 0),
+    "drastic": lambda a, b: np.minimum(a, b) * (np.maximum(a, b) >= 1 - CLOSE),
+    "nilpotent": lambda a, b: np.minimum(a, b) * ((a + b > 1 + CLOSE) | (np.maximum(a, b) == 1)),
+}
+ORS = {
+    "max": np.maximum,
+    "probsum": lambda a, b: a + b - a * b,
+    "bounded": lambda a, b: np.minimum(1, a + b),
+    "einstein": lambda a, b: (a + b) / (1 + a * b),
+    "hamacher": lambda a, b: np.where(np.maximum(a, b) == 1, 1, _ratio(a + b - 2 * a * b, 1 - a * b, 1)),
+    "drastic": lambda a, b: np.where(np.minimum(a, b) == 0, np.maximum(a, b), 1),
+    "nilpotent": lambda a, b: np.where(a + b < 1 - CLOSE, np.maximum(a, b), 1),
+    "sum": np.add,
+}
+HEDGES = {
+    "not": lambda x: 1 - x,
+    "very": np.square,
+    "somewhat": np.sqrt,
+    "sharply": lambda x: np.where(x <= 0.5, 2 * x * x, 1 - 2 * (1 - x) ** 2),
+}
+
+
+def shape_at(kind, p, x):
+    def line(xs, ys):
+        return np.interp(x, *zip(*sorted(zip(xs, ys, strict=True), key=lambda point: point[0]), strict=True))
+
+    def sigmoid(centre, slope):
+        return 1 / (1 + np.exp(-slope * (x - centre)))
+
+    def gaussian(centre, sd):
+        return np.exp(-((x - centre) ** 2) / (2 * sd * sd))
+
+    formulas = {
+        "triangle": lambda: line(p, (0, 1, 0)),
+        "trapezoid": lambda: line(p, (0, 1, 1, 0)),
+        "ramp": lambda: line(p, (0, 1)),
+        "points": lambda: line(p[::2], p[1::2]),
+        "singleton": lambda: 1.0 * (abs(x - p[0]) <= CLOSE),
+        "gaussian": lambda: gaussian(*p),
+        "gaussian2": lambda: np.where(x < p[0], gaussian(*p[:2]), 1) * np.where(x > p[2], gaussian(*p[2:]), 1),
+        "sigmoid": lambda: sigmoid(*p),
+        "sigmoid_product": lambda: sigmoid(*p[:2]) * sigmoid(*p[2:]),
+        "sigmoid_difference": lambda: abs(sigmoid(*p[:2]) - sigmoid(*p[2:])),
+        "sigmoid_excess": lambda: np.maximum(0, sigmoid(*p[:2]) - sigmoid(*p[2:])),
+        "bell": lambda: 1 / (1 + abs((x - p[0]) / p[1]) ** (2 * p[2])),
+        "spike": lambda: np.exp(-10 * abs(x - p[0]) / p[1]),
+        "concave": lambda: np.where(
+            (x - p[1]) * (p[0] - p[1]) > 0, _ratio(abs(p[1] - p[0]), abs(2 * p[1] - p[0] - x), 1), 1
+        ),
+        "s": lambda: HEDGES["sharply"](line(p, (0, 1))),
+        "z": lambda: HEDGES["sharply"](line(p, (1, 0))),
+        "pi": lambda: HEDGES["sharply"](line(p, (0, 1, 1, 0))),
+        "cosine": lambda: (1 + np.cos(2 * np.pi * (x - p[0]) / p[1])) / 2 * (abs(x - p[0]) < p[1] / 2),
+        "arc": lambda: np.sqrt(1 - line(p, (1, 0)) ** 2),
+        "semiellipse": lambda: np.sqrt(np.maximum(0, 1 - ((2 * x - p[0] - p[1]) / (p[1] - p[0])) ** 2)),
+    }
+    return formulas[kind]()
+
+
+def defuzzified(parts, bounds, implication, accumulation, method, points):
+    """The centroid or bisector on a grid. A part is a shape, the names of its hedges, and a level."""
+    xs = bounds[0] + (np.arange(points) + 0.5) * (bounds[1] - bounds[0]) / points
+    outline = np.zeros(points)
+    for shape, hedges, level in parts:
+        ys = reduce(lambda ys, hedge: HEDGES[hedge](ys), reversed(hedges), shape_at(*shape, xs))
+        outline = ORS[accumulation](outline, ANDS[implication](level, ys))
+    if method == "centroid":
+        return float(xs @ outline / outline.sum())
+    return float(xs[np.searchsorted(outline.cumsum(), outline.sum() / 2)])
+
+
 def mycin(favour, against):
     if any(strength >= 1 - CLOSE for strength in favour) and any(strength >= 1 - CLOSE for strength in against):
         return 0.0
@@ -49,8 +130,8 @@ class Reference:
     def __init__(self, book, case):
         self.model = model = book.model
         self.case, self.found = case, {}
-        self.all = min if model.conjunction == "min" else math.prod
-        self.any = max if model.disjunction == "max" else probsum
+        self.all = lambda degrees: float(reduce(ANDS[model.conjunction], degrees))
+        self.any = lambda degrees: float(reduce(ORS[model.disjunction], degrees))
         self.constants = {domain: dict.fromkeys(domain.constants) for domain in model.domains.values()}
         for key in case:
             name, _, inside = key.partition("(")
@@ -86,9 +167,7 @@ class Reference:
         if symbol.kind == "number":
             if not is_point(number := self.number(ref, binding)):
                 return UNKNOWN
-            kind, corners = symbol.terms[value]
-            points = sorted(zip(corners, (0, 1, 0) if kind == "triangle" else (0, 1), strict=True))
-            return (float(np.interp(number[0], *zip(*points, strict=True))),) * 3
+            return (float(shape_at(*symbol.terms[value], number[0])),) * 3
         if value is not None and value not in symbol.values:
             return FALSE
         if symbol.role != "input":
@@ -106,7 +185,8 @@ class Reference:
                 return self.statement(node, None, binding)
             case s.Is():
                 degree = self.statement(node.subject, self.word(node.value, binding), binding)
-                degree = tuple(x ** (2 ** len(node.hedges)) for x in degree)
+                for hedge in reversed(node.hedges):
+                    degree = tuple(float(HEDGES[hedge.text](x)) for x in degree)
                 return negated(degree) if node.negated else degree
             case s.In():
                 return lanes(max, *(self.statement(node.subject, value.text, binding) for value in node.values))
@@ -182,7 +262,8 @@ class Reference:
         for clause in self.model.clauses:
             (conclusion,) = clause.conclusions
             for binding, degree in self.matched(clause) if conclusion.subject.name in names else ():
-                value = conclusion.value and self.word(conclusion.value, binding)
+                is_choice = self.model.symbols[conclusion.subject.name].values
+                value = self.word(conclusion.value, binding) if is_choice else None
                 held = rules.get((conclusion.subject.name, self.words(conclusion.subject, binding), value), {})
                 key = clause, tuple((name, binding[name]) for name in variables(conclusion.formula) if name in binding)
                 held[key] = lanes(max, held.get(key, FALSE), tuple(x * conclusion.cf.value for x in degree))
@@ -204,11 +285,10 @@ class Reference:
     def value(self, symbol, rules):
         if any(high - low > CLOSE for _, low, high in rules.values()):
             return None
-        fired = [
-            (self.number(clause.conclusions[0].formula, dict(binding)), strength)
-            for (clause, binding), (strength, _, _) in rules.items()
-            if strength > CLOSE
-        ]
+        strengths = {key: strength for key, (strength, _, _) in rules.items() if strength > CLOSE}
+        if symbol.terms and strengths:
+            return (self.of_terms(symbol, [(x.conclusions[0].value.text, y) for (x, _), y in strengths.items()]),) * 2
+        fired = [(self.number(x.conclusions[0].formula, dict(binding)), y) for (x, binding), y in strengths.items()]
         if not fired:
             default = 0.0 if symbol.default is None and symbol.combine == "sum" else symbol.default
             return None if default is None else (default, default)
@@ -217,6 +297,14 @@ class Reference:
         values, total = [number[0] for number, _ in fired], sum(number[0] * strength for number, strength in fired)
         mean = total / sum(strength for _, strength in fired)
         return ({"sum": total, "mean": mean, "min": min(values), "max": max(values)}[symbol.combine],) * 2
+
+    def of_terms(self, symbol, fired):
+        """Singletons, or ramps by Tsukamoto's method."""
+        weights = [(operator.itemgetter(0, -1)(symbol.terms[term].parameters), strength) for term, strength in fired]
+        if symbol.accumulate or symbol.defuzzify != "tsukamoto":
+            join, shapes = ORS[symbol.accumulate or "max"], {p for p, _ in weights}
+            weights = [(p, float(reduce(join, [y for x, y in weights if x == p]))) for p in shapes]
+        return sum(w * (p[0] + w * (p[-1] - p[0])) for p, w in weights) / sum(w for _, w in weights)
 
     def statements(self):
         """The text of every concluded statement, with its degree; for a number, with its value or None."""

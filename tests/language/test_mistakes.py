@@ -81,7 +81,7 @@ def test_a_mistake(marked, code, says):
         'input stain: one of other,  # a note\n  {} ask "Which?"',
         "input stain: one of other default {}",
         "rule 1: if colour in (red, {}) then g",
-        "rule 1: if p then stain is {} cf 0.5",
+        "rule 1: if p then colour is {} cf 0.5",
         "fact class(x, {})",
         'test "t": given colour = {} expect g',
     ],

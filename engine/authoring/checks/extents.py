@@ -119,7 +119,7 @@ class Extents:
     def _held_to_range(self, symbol: Symbol) -> Spans:
         bounds = declared_range(symbol)
         default = ((number, number),) if isinstance(number := symbol.default_answer, float) else ()
-        return meet(gather((*(self.concluded(symbol) or EVERYTHING), *default)), bounds) or bounds
+        return gather((*(meet(self.concluded(symbol) or EVERYTHING, bounds) or bounds), *default))
 
     def concluded(self, symbol: Symbol, within: Callable[[Clause], Region] = lambda _: ({},)) -> Spans | None:
         """What a number's formulas come to where some rule fires, before its range has a say."""

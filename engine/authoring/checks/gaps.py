@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from ...calculus.program.primitives import TOLERANCE
+from ...calculus.shapes import only_place
 from ...inference.atoms import GroundAtom
 from ...inference.grounding.instances import Instance
 from ...inference.planning import steps as st
@@ -96,8 +97,11 @@ class Gaps:
 
     def _gives_value(self, symbol: Symbol, conclusion: s.Conclusion) -> bool:
         if symbol.range and symbol.terms and isinstance(conclusion.value, s.Word):
-            reach = sp.meet(sp.above(symbol.terms[conclusion.value.text], TOLERANCE), (symbol.range,))
-            return conclusion.factor > 0 and not all(map(sp.is_narrow, reach))
+            shape = symbol.terms[conclusion.value.text]
+            reach = sp.meet(sp.above(shape, TOLERANCE), (symbol.range,))
+            has_area = not all(map(sp.is_narrow, reach))
+            is_at_place = bool(reach) and only_place(shape) is not None
+            return conclusion.factor > 0 and (has_area or is_at_place or conclusion.negated)
         return conclusion.factor > 0 and not conclusion.stance
 
     def _is_backed(self, goal: GroundAtom) -> bool:

@@ -13,6 +13,7 @@ from functools import partial
 from itertools import combinations, pairwise
 from typing import Literal, assert_never, assert_type
 
+from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, even_share
 from ...calculus.program.primitives import TOLERANCE
 from ...calculus.shapes import Shape, complement
 from ...inference.atoms import GroundAtom, arguments_of, constant_of, value_of
@@ -233,14 +234,16 @@ class Regions:
         plain = joined(level)
         if self.model.conjunction == "min" if node.operator == "and" else self.model.disjunction == "max":
             return self._between(plain, plain, opaque)
-        # A product of k degrees lies between the least to the power k, and the least. A probsum is its mirror image.
-        share = 1 / len(node.operands)
-        other = level**share if node.operator == "and" else -math.expm1(math.log1p(-level) * share)
+        # Any `and` of k degrees lies between that of k copies of the least, and the least. An `or` is its mirror image.
+        primitive = (
+            CONJUNCTIONS[self.model.conjunction] if node.operator == "and" else DISJUNCTIONS[self.model.disjunction]
+        )
+        other = even_share(primitive, len(node.operands), level)
         shared = joined(min(other, sp.before(1.0))) if self._burn() else None
         return self._between(plain, shared, opaque) if is_union else self._between(shared, plain, opaque)
 
     def _unhedged(self, level: float, hedge: str) -> float:
-        return float(min(max(level ** (1 / self.model.hedges[hedge]), FAINT), 1 - 1e-15))
+        return float(min(max(self.model.hedges[hedge].inverse(level), FAINT), 1 - 1e-15))
 
     def _is(self, node: s.Is, binding: Binding, level: float, above: bool) -> Region:
         symbol = self.model.symbols[node.subject.name]

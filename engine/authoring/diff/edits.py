@@ -84,7 +84,10 @@ class Inventory:
             return *key, str(seen[key])
 
         for clause in model.clauses:
-            claims = " and ".join(format_conclusion(s.Conclusion(c.subject, c.value)) for c in clause.conclusions)
+            claims = " and ".join(
+                format_conclusion(s.Conclusion(c.subject, c.value, hedges=c.hedges, negated=c.negated))
+                for c in clause.conclusions
+            )
             subjects = " and ".join(dict.fromkeys(format_expression(c.subject) for c in clause.conclusions))
             unnamed = f"fact {claims}" if clause.is_fact else f"otherwise of {subjects}"
             label = clause.label if clause.written.name else unnamed
@@ -107,7 +110,7 @@ class Inventory:
         for name, value in settings.items():
             yield ("set", name), _Item(f"set {name}", f"set {name} = {value}", value)
         for name in sorted(model.hedges.keys() - HEDGES.keys()):
-            text = format_statement(s.Hedge(s.Word(name), model.hedges[name]))
+            text = format_statement(s.Hedge(s.Word(name), model.hedges[name].power, model.hedges[name].kind))
             yield ("hedge", name), _Item(f"hedge {name}", text, text)
 
     def _symbol(self, symbol: Symbol) -> Iterator[tuple[Key, _Item]]:

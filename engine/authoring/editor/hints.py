@@ -6,9 +6,10 @@ from itertools import takewhile
 from typing import NamedTuple, assert_never
 
 from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS
-from ...calculus.number_goals import COMBINATIONS, DEFUZZIFIERS
+from ...calculus.number_goals import COMBINATIONS
 from ...calculus.quantities import FUNCTIONS
 from ...calculus.shapes import SHAPES
+from ...calculus.term_goals import ACCUMULATIONS, DEFUZZIFIERS
 from ...language.checking.scope import Scope
 from ...language.model import Symbol
 from ...language.syntax import tree as s
@@ -36,7 +37,8 @@ _FIXED = {
     r"\bset\s+or\s*=": tuple(DISJUNCTIONS),
     r"\bcombine": COMBINATIONS,
     r"\bdefuzzify": DEFUZZIFIERS,
-    r"\bimplication": ("min", "product"),
+    r"\bimplication": tuple(CONJUNCTIONS),
+    r"\baccumulate": tuple(ACCUMULATIONS),
 }
 _LOOK_BACK = 300
 
@@ -53,7 +55,7 @@ def _keywords(words: Iterable[str]) -> Iterator[Offer]:
 
 
 def _hedges(scope: Scope) -> Iterator[Offer]:
-    return (Offer(word, "function", f"hedge: power {number_text(power)}") for word, power in scope.hedges.items())
+    return (Offer(word, "function", f"hedge: {x.kind} {number_text(x.power)}") for word, x in scope.hedges.items())
 
 
 def _values(symbol: Symbol) -> Iterator[Offer]:
@@ -114,7 +116,9 @@ def description(project: Project, occurrence: Occurrence) -> tuple[str, str]:
     kind, word, owner = occurrence.meaning
     reading, code = project.readings[0], "\n".join(_declared(project, occurrence))
     if kind == "hedge" and word in reading.scope.hedges:
-        return code, f"Raises a degree to the power {number_text(reading.scope.hedges[word])}."
+        hedge = reading.scope.hedges[word]
+        what = "a degree" if hedge.kind == "power" else "a degree's distance from the nearer of 0 and 1"
+        return code, f"Raises {what} to the power {number_text(hedge.power)}."
     symbol = reading.scope.symbols.get(word if kind == "name" else owner)
     if symbol is None:
         return code, ""

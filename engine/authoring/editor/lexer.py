@@ -12,7 +12,10 @@ from ...language.syntax.words import BACKTICKED, RESERVED, STATEMENT_WORDS, STRI
 from ...language.types import TYPES
 from ...language.types.yes_no import YesNo
 
-OPTIONS = ("ask", "unit", "cost", "default", "optional", "open", "combine", "provisional", "implication", "defuzzify")
+OPTIONS = (
+    *("ask", "unit", "cost", "default", "optional", "open", "combine", "provisional"),
+    *("implication", "accumulate", "defuzzify"),
+)
 PHRASES = ("first match", "skipping unknown", "at least", "given", "expect")
 TYPE_KEYWORDS = tuple(type_.keyword for type_ in TYPES.values())
 _CONNECTIVES = ("and", "or", "xor", "not", "is", "in")

@@ -119,6 +119,7 @@ class _Finder:
             yield from [self._at(rule.name.at, "rule", rule.name.text, declares=True)] if rule.name else []
             yield from self._expression(rule.premise)
             for conclusion in rule.conclusions:
+                yield from (self._at(hedge.at, "hedge", hedge.text) for hedge in conclusion.hedges)
                 yield from self._atom(conclusion.subject, conclusion.value)
                 yield from self._expression(conclusion.formula)
 

@@ -11,12 +11,12 @@ from functools import cache, lru_cache, partial
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
-from ...calculus import dates, shapes
+from ...calculus import dates, inverses, shapes
 from ...calculus.degrees import Largest
 from ...calculus.fixpoint import Circuit
-from ...calculus.number_goals import Defuzzifier
 from ...calculus.program.instructions import Program
 from ...calculus.program.primitives import Routine, scalar_function
+from ...calculus.term_goals import Defuzzifier
 from ..spans import FAINT
 
 INF = math.inf
@@ -176,6 +176,7 @@ _ON_NUMBERS: dict[str, Callable[..., Bounds]] = {
     "trapezoid": partial(_hump, "trapezoid", 1),
     "gaussian": partial(_hump, "gaussian", 0),
     "bell": partial(_hump, "bell", 0),
+    "whole_bell": partial(_hump, "whole_bell", 0),
 }
 _WITHOUT_VALUE: dict[str, Callable[..., Bounds]] = {
     "le": lambda a, b: NO,
@@ -185,7 +186,7 @@ _WITHOUT_VALUE: dict[str, Callable[..., Bounds]] = {
     **dict.fromkeys(("fmin", "fmax"), lambda a, b: join(b if a.none else NOTHING, a if b.none else NOTHING)),
     **dict.fromkeys(("add", "sub", "mul", "scale", "div", "pow", "least", "greatest", "probsum"), lambda *_: NO_VALUE),
     **dict.fromkeys(("abs", "sqrt", "log", "exp", "floor", "finite", "sin", "cos", "spline"), lambda _: NO_VALUE),
-    **dict.fromkeys(("rise", "fall", "trapezoid", "gaussian", "sigmoid", "bell"), lambda *_: NO_VALUE),
+    **dict.fromkeys(("rise", "fall", "trapezoid", "gaussian", "sigmoid", "bell", "whole_bell"), lambda *_: NO_VALUE),
 }
 """What a primitive gives in the cases where one of its operands has no value."""
 
@@ -233,10 +234,10 @@ def _defuzzified(routine: Defuzzifier, levels: Sequence[Bounds]) -> Bounds:
     """It lies among the terms that may be above 0, to within the error of a centroid."""
     (start, end), found = routine.bounds, NOTHING
     error = (end - start) * 1e-4
-    for shape, level in zip(routine.shapes, levels, strict=True):
-        if level.high > 0 and shapes.has_tails(shape):
+    for (shape, hedges), level in zip(routine.terms, levels, strict=True):
+        if level.high > 0 and (hedges or shapes.has_tails(shape)):
             found = NUMBER
-        for low, high in shapes.above(shape, FAINT) if level.high > 0 else ():
+        for low, high in inverses.above(shape, FAINT) if level.high > 0 else ():
             found = join(found, Bounds(low - error, high + error))
     found = meet(found, Bounds(start, end))
     return join(found, NO_VALUE) if math.isnan(routine.scalar(*(level.low for level in levels))) else found

@@ -6,9 +6,11 @@ never does could be deleted, and no test would notice.
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from typing import assert_never
 
-from ...calculus.program.primitives import TOLERANCE
+from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS
+from ...calculus.program.primitives import TOLERANCE, scalar_function
 from ...errors import Source
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
@@ -43,6 +45,11 @@ def _conditions(node: s.Expression) -> list[s.Expression]:
     """The smallest parts of a premise that could be left out."""
     joined = _connective(node)
     return [found for operand in joined.operands for found in _conditions(operand)] if joined else [node]
+
+
+def _change_without(operator: str, setting: str, degrees: list[float], index: int) -> float:
+    join = scalar_function((CONJUNCTIONS if operator == "and" else DISJUNCTIONS)[setting])
+    return abs(reduce(join, degrees) - reduce(join, degrees[:index] + degrees[index + 1 :]))
 
 
 class RuleCoverage:
@@ -102,6 +109,7 @@ class RuleCoverage:
         """The operands without which a connective would have another degree."""
         operator = node.operator if isinstance(node, s.Connective) else ""
         count = int(node.count) if isinstance(node, s.AtLeast) else 1
+        given = degrees
         if operator == "and" or count == len(degrees) > 1:
             degrees, count = [1 - degree for degree in degrees], 1
         setting = {"and": self.model.conjunction, "or": self.model.disjunction}.get(operator, operator)
@@ -111,6 +119,8 @@ class RuleCoverage:
                 change = degree
             elif setting in ("product", "probsum"):
                 change = degree * math.prod(1 - other for place, other in enumerate(degrees) if place != index)
+            elif setting not in ("min", "max", ""):
+                change = _change_without(operator, setting, given, index)
             else:
                 change = ranked[count - 1] - ranked[count] if degree >= ranked[count - 1] else 0.0
             if change > TOLERANCE:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..program.instructions import Program
 from ..program.vector import Column, VectorProgram
-from ..shapes import STRAIGHT, Shape, corners, grade
+from ..shapes import HedgedShape, corners, hedged_grade
 
 _CURVE_ERROR = 5e-6
 _FAINTEST = 1e-150
@@ -46,18 +46,18 @@ class Cells(NamedTuple):
     moments: list[float]
 
 
-def outlines(shapes: Sequence[Shape], bounds: tuple[float, float]) -> Outlines:
+def outlines(terms: Sequence[HedgedShape], bounds: tuple[float, float]) -> Outlines:
     program = Program()
     vector = VectorProgram(
-        program, [grade(program, shape, program.leaf("input", 0)) for shape in shapes], compiles=False
+        program, [hedged_grade(program, term, program.leaf("input", 0)) for term in terms], compiles=False
     )
 
     def heights(xs: Column) -> Column:
         ys = np.array(vector.run([xs], len(xs)))
         return np.where(ys > _FAINTEST, ys, 0.0)
 
-    xs = np.unique(np.clip([*bounds, *(x for shape in shapes for x in corners(shape))], *bounds))
-    if any(shape.kind not in STRAIGHT for shape in shapes):
+    xs = np.unique(np.clip([*bounds, *(x for term in terms for x in corners(term.shape))], *bounds))
+    if not all(term.is_straight for term in terms):
         xs = np.union1d(xs, np.linspace(*bounds, 65))
         for _ in range(45):
             ys, thirds = heights(xs), xs[:-1] + np.diff(xs) / 3  # not halves: an S-curve's middle lies on its chord
@@ -72,6 +72,15 @@ def outlines(shapes: Sequence[Shape], bounds: tuple[float, float]) -> Outlines:
             xs = np.union1d(xs, (xs[:-1][rough] + xs[1:][rough]) / 2)
     origin = min(max(0.0, bounds[0]), bounds[1])
     return Outlines(xs - origin, heights(xs), origin)
+
+
+def sweeping_tables(terms: Sequence[HedgedShape], bounds: tuple[float, float]) -> tuple[Any, ...]:
+    """The tables of `sweeping.swept`, from `origin` on. Its cells end at the terms' corners."""
+    xs, heights, origin = outlines(terms, bounds)
+    ends = np.clip([*bounds, *(x for term in terms for x in corners(term.shape))], *bounds) - origin
+    edges = np.unique(np.searchsorted(xs, ends))
+    areas = np.trapezoid(heights, xs)
+    return origin, len(edges) - 1, edges.tolist(), xs.tolist(), heights.T.ravel().tolist(), len(terms), areas.tolist()
 
 
 def _beside_later_terms(heights: Column) -> Any:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from .primitives import Routine, scalar_function
+from .primitives import PRIMITIVES, Routine, scalar_function
 
 Slot: TypeAlias = int
 Instruction: TypeAlias = tuple[Any, ...]
@@ -27,6 +27,8 @@ _LAWS = {
     "mul": (ONE, NONE),
     "fmin": (NONE, -1),
     "fmax": (NONE, -1),
+    **{name: (ONE, ZERO) for name in PRIMITIVES if name.endswith("_and")},
+    **{name: (ZERO, ONE) for name in PRIMITIVES if name.endswith("_or")},
 }
 _IDEMPOTENT = ("min", "max", "fmin", "fmax")
 

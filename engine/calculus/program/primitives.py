@@ -28,6 +28,16 @@ PRIMITIVES = {
     "max": "a if a > b else b",
     "probsum": "a + b * (1.0 - a)",
     "scale": "a * b",  # both operands finite, so a zero gives zero
+    "bounded_and": f"a if b == 1.0 else b if a == 1.0 else a + b - 1.0 if a + b > {1 + TOLERANCE!r} else 0.0",
+    "bounded_or": "a + b if a + b < 1.0 else 1.0",
+    "einstein_and": "a * b / (1.0 + (1.0 - a) * (1.0 - b))",
+    "einstein_or": "a + b * (1.0 - a * a) / (1.0 + a * b)",
+    "hamacher_and": "a * (b / (b + a * (1.0 - b))) if b > 0.0 else 0.0",
+    "hamacher_or": "a + (1.0 - a) * (b * (1.0 - a) / (1.0 - b + b * (1.0 - a))) if b < 1.0 else 1.0",
+    "drastic_and": f"(a if a < b else b) if a >= {1 - TOLERANCE!r} or b >= {1 - TOLERANCE!r} else 0.0",
+    "drastic_or": "a if b == 0.0 else b if a == 0.0 else 1.0",
+    "nilpotent_and": f"a if b == 1.0 else b if a == 1.0 else (a if a < b else b) if a + b > {1 + TOLERANCE!r} else 0.0",
+    "nilpotent_or": f"(a if a > b else b) if a + b < {1 - TOLERANCE!r} else 1.0",
     "cut": "a if a > b else 0.0",
     "hedge": "a * a if b == 2.0 else sqrt(a) if b == 0.5 else a * a * a if b == 3.0 else power(a, b)",
     "weight": f"inf if a >= {1 - TOLERANCE!r} else -log1p(-a)",
@@ -64,7 +74,13 @@ PRIMITIVES = {
     "trapezoid": "0.0 if a <= b or a >= e else (a - b) / (c - b) if a < c else 1.0 if a <= d else (a - e) / (d - e)",
     "gaussian": "exp((z := (a - b) / c) * z * -0.5)",
     "sigmoid": "0.0 if (b - a) * c > 709.0 else 1.0 / (1.0 + exp((b - a) * c))",
-    "bell": "1.0 / (1.0 + power(abs((a - b) / c), 2.0 * d))",
+    "bell": "1.0 if (z := abs((a - b) / c)) == 0.0"
+    " else 0.0 if (y := 2.0 * d * log(z)) > 709.0 else 1.0 / (1.0 + exp(y))",
+    "whole_bell": "1.0 / (1.0 + (q if (q := (z := (a - b) / c) * z) == 0.0 or d == 1.0 else q * q if d == 2.0"
+    " else q * q * q if d == 3.0 else q * q * (q * q)))",  # for a slope of 1, 2, 3 or 4
+    "spike": "exp(abs((a - b) / c) * -10.0)",
+    "concave": "1.0 if (c - a) / (c - b) <= 0.0 else 1.0 / (1.0 + (c - a) / (c - b))",
+    "arc": "sqrt(a * (2.0 - a))",
     "spline": "2.0 * a * a if a <= 0.5 else 1.0 - 2.0 * (1.0 - a) * (1.0 - a)",
 }
 

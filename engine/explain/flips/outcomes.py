@@ -197,7 +197,7 @@ def outcome_of(evaluation: Evaluation, step: st.AtomStep) -> Outcome | None:
         return None
     symbol = evaluation.plan.model.symbols[step.atom.name]
     if isinstance(step, st.NumberGoal) and step.aggregate.levels:
-        return LeadingTerm(evaluation, step, list(zip(symbol.terms, step.aggregate.levels, strict=True)))
+        return LeadingTerm(evaluation, step, [(term.name, term.level) for term in step.aggregate.terms])
     if isinstance(step, st.NumberGoal) and not symbol.combine and len(step.operands) > 1:
         return LeadingFormula(evaluation, step)
     if _is_stepwise(evaluation, step):

@@ -5,11 +5,15 @@ from typing import Any
 import numpy as np
 
 from ...calculus.defuzzify.outlines import outlines
+from ...calculus.degrees import CONJUNCTIONS
+from ...calculus.program.vector import column_function
+from ...calculus.term_goals import ACCUMULATIONS
 from ..figures import degree, number
 from ..plots import Plot, shape_text
 from .blocks import Table
 
 _POINTS = 20_000
+_LEVELS = {"min": "Clipped at", "product": "Scaled to"}
 
 
 def _area_and_moment(xs: Any, ys: Any) -> tuple[float, float]:
@@ -36,15 +40,17 @@ def areas(plot: Plot) -> Table:
         centre = moment / area if area else np.nan
         return *names, _figure(area, 7), _figure(centre, 6), _figure(moment, 7)
 
+    implication, accumulation, _ = plot.joining
     rows, joined, total = [], np.zeros(len(xs)), np.zeros(len(xs))
     for term, level in plot.cuts:
         ys = np.interp(xs, lines.xs, heights[term])
-        ys = level * ys if plot.scaled else np.minimum(level, ys)
-        rows.append(row((term, shape_text(plot.terms[term]), degree(level)), ys))
-        joined, total = plot.join(joined, ys), total + ys
+        with np.errstate(all="ignore"):
+            ys = column_function(CONJUNCTIONS[implication])(np.full_like(ys, level), ys)
+            joined, total = column_function(ACCUMULATIONS[accumulation or "max"])(joined, ys), total + ys
+        rows.append(row((term, shape_text(plot.terms[term].shape), degree(level)), ys))
     if (total - joined).max() > 1e-9 * total.max():
         rows.append(row(("less their overlap", "", ""), joined - total))
     rows.append(row(("joined", "", ""), joined))
-    headings = "Term", "Shape", "Scaled to" if plot.scaled else "Clipped at", "Area", "Centre", "Area × centre"
+    headings = "Term", "Shape", _LEVELS.get(implication, "Level"), "Area", "Centre", "Area × centre"
     low, high = (number(end, whole=True) for end in plot.bounds)
     return Table(headings, rows, f"The shapes of {plot.name}, from {low} to {high}")

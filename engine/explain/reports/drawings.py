@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from ...calculus.shapes import height
 from ..figures import degree, number
-from ..plots import Plot, height
+from ..plots import Plot
 from .markup import attribute, name, text
 
 _WIDTH, _HEIGHT, _LEFT, _TOP = 360, 110, 36, 20

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple, TypeAlias
 from ...calculus.degrees import TRUE, Degree, exact
 from ...calculus.program.instructions import Program, Slot
 from ...calculus.quantities import Quantity, point
+from ...calculus.term_goals import ConcludedTerm
 from ...language.model import Symbol
 from ..atoms import GroundAtom
 from ..planning import steps as st
 from ..planning.planner import reckon
 from .relations import Table, row_of
 
-_Shape: TypeAlias = tuple[bool, Quantity | str]
+_Shape: TypeAlias = tuple[bool, Quantity | ConcludedTerm]
 """Whether an instance's strength can be open, and its term or a quantity that is like its formula's."""
 _MOST_KEPT = 200  # instances in a program that is kept
 _STATED: _Shape = False, point(0)
@@ -49,7 +50,7 @@ class Reckoner:
             return [program.leaf("input", next(places)) for _ in range(number)]
 
         applies = Degree(*leaves(3)) if self._symbol.when else TRUE
-        strengths: list[tuple[Degree, Quantity | str]] = []
+        strengths: list[tuple[Degree, Quantity | ConcludedTerm]] = []
         for (is_open, like), instances in zip([_STATED, *(x.shape for x in self._groups)], counts, strict=True):
             for _ in range(instances):
                 strength, concluded = Degree(*leaves(3)) if is_open else exact(*leaves(1)), like

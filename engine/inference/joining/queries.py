@@ -261,7 +261,7 @@ class Queries:
                 groups.append(Concluded((is_open, kernel.quantity), formula))
                 function.reads_case |= inner.reads_case
             elif isinstance(conclusion.value, s.Word):
-                groups.append(Concluded((is_open, conclusion.value.text), None))
+                groups.append(Concluded((is_open, self.model.concluded(conclusion)), None))
         return self._finish(function, f"{function.held(Reckoner(symbol, groups))}(case, {', '.join(parts)})")
 
     def _aggregate(self, name: str) -> tuple[Query, Quantity]:

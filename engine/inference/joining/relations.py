@@ -233,7 +233,7 @@ class Relations:
             if when := model.symbols[name].when:
                 applies = Pattern(when, rule.head[: model.symbols[name].arity])
                 rule = replace(rule, body=replace(body, alternatives=[(*x, applies) for x in body.alternatives]))
-            term = conclusion.value if model.symbols[name].type.is_quantity else None
+            term = model.concluded(conclusion) if conclusion.value and model.symbols[name].type.is_quantity else None
             if (clause, name, None) in model.cyclic:
                 self.of[name].cyclic.append(rule)
             else:

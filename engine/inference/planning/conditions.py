@@ -98,7 +98,7 @@ class ConditionPlanner(ABC):
         return st.Not(lanes, (operand,), node, context)
 
     def _hedge(self, hedge: str, operand: Step, node: s.Expression, context: Context) -> Step:
-        lanes = degrees.apply(self.program, "hedge", operand.degree, self.model.hedges[hedge])
+        lanes = degrees.hedged(self.program, self.model.hedges[hedge], operand.degree)
         return st.Hedge(lanes, (operand,), node, context, hedge)
 
     def condition(self, node: s.Expression, context: Context) -> Step:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
-from ...calculus import aggregates, certainty, degrees, fixpoint, number_goals, quantities
+from ...calculus import aggregates, certainty, degrees, fixpoint, number_goals, quantities, term_goals
 from ...calculus.degrees import FALSE, TRUE, UNKNOWN, Degree, exact
 from ...calculus.program.instructions import NONE, Program, Slot
 from ...calculus.quantities import Quantity
+from ...calculus.shapes import HedgedShape
+from ...calculus.term_goals import ConcludedTerm
 from ...language.checking.clauses import variables_in
 from ...language.graph import components
 from ...language.model import DecisionList, Definition, Mention, Symbol
@@ -50,23 +52,24 @@ def believe(
 
 
 def reckon(
-    program: Program, symbol: Symbol, strengths: Iterable[tuple[Degree, Quantity | str]], applies: Degree = TRUE
+    program: Program,
+    symbol: Symbol,
+    strengths: Iterable[tuple[Degree, Quantity | ConcludedTerm]],
+    applies: Degree = TRUE,
 ) -> tuple[Quantity, number_goals.Aggregate]:
     """The number that some rules give. With each one's strength is the formula or term that it concludes.
 
     Where the goal does not apply it has no value, not even its default.
     """
-    terms: dict[str, list[Degree]] = {term: [] for term in symbol.terms}
+    terms: dict[ConcludedTerm, list[Degree]] = {ConcludedTerm(x, HedgedShape(y)): [] for x, y in symbol.terms.items()}
     formulas = []
     for strength, concluded in strengths:
-        if isinstance(concluded, str):
-            terms[concluded].append(strength)
+        if isinstance(concluded, ConcludedTerm):
+            terms.setdefault(concluded, []).append(strength)
         else:
             formulas.append((strength, concluded))
-    if any(terms.values()) and symbol.range:
-        scaled = symbol.implication == "product"
-        defuzzifier = number_goals.Defuzzifier(tuple(symbol.terms.values()), symbol.range, scaled, symbol.defuzzify)
-        aggregate = number_goals.from_terms(program, defuzzifier, list(terms.values()))
+    if any(terms.values()):
+        aggregate = term_goals.from_terms(program, symbol.joining, symbol.range, terms)
     else:
         aggregate = number_goals.from_formulas(program, symbol.combine, formulas)
     default = answer if isinstance(answer := symbol.default_answer, float) else None
@@ -246,6 +249,8 @@ class Planner(ConditionPlanner):
         groups: dict[object, list[st.Firing]] = {}
         for instance, conclusion in supports:
             key: object = conclusion.stance, conclusion.value if atom.value is None else None
+            if conclusion.hedges or conclusion.negated:
+                key = self.model.concluded(conclusion)
             if conclusion.formula:
                 key = conclusion.formula, *(instance.binding[name] for name in variables_in(conclusion.formula))
             groups.setdefault((instance.clause, key), []).append(self._rule(atom, instance, conclusion))
@@ -302,12 +307,12 @@ class Planner(ConditionPlanner):
 
     def _number(self, symbol: Symbol, atom: GroundAtom) -> st.NumberGoal:
         rules = self._rules(atom)
-        strengths: list[tuple[Degree, Quantity | str]] = []
+        strengths: list[tuple[Degree, Quantity | ConcludedTerm]] = []
         for rule in rules:
             if (firing := rule.firing).formula:
                 strengths.append((rule.degree, firing.formula.quantity))
             elif isinstance(firing.conclusion.value, s.Word):
-                strengths.append((rule.degree, firing.conclusion.value.text))
+                strengths.append((rule.degree, self.model.concluded(firing.conclusion)))
         applies = self._applies(atom)
         lanes, aggregate = reckon(self.program, symbol, strengths, applies.degree if applies else TRUE)
         return st.NumberGoal(lanes, rules, atom, aggregate, applies)

@@ -242,6 +242,9 @@ class _Body:
         for table in (table for table in self.tables if table.symbol.type.is_quantity):
             if table.symbol in concluded or sum(other.symbol is table.symbol for other in self.tables) > 1:
                 concluded[table.symbol] += [(clause, clause.conclusions[0]) for clause in table.clauses]
+        for symbol in self.scope.symbols.values():
+            if symbol.role != "input" and symbol.type.is_quantity and symbol.default is not None:
+                concluded.setdefault(symbol, [])
         for symbol, pairs in concluded.items():
             homes = {list_of.get(clause) for clause, _ in pairs}
             check_number_goal(self.scope, symbol, pairs, one_list=len(homes) == 1 and None not in homes)

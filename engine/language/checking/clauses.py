@@ -2,10 +2,14 @@
 
 from dataclasses import replace
 
+from ...calculus import shapes
+from ...calculus.inverses import MONOTONE
+from ...phrases import listed
 from ..model import Clause, Position, Symbol
 from ..syntax import tree as s
 from ..syntax.formatter import format_expression
-from ..syntax.words import fold, name_text, number_text, value_text
+from ..syntax.limits import MAX_NESTING
+from ..syntax.words import fold, name_text, number_text, quote, value_text
 from .advice import check_advice
 from .expressions import Resolver
 from .scope import Scope
@@ -98,25 +102,31 @@ def _conclusion(scope: Scope, node: s.Conclusion, resolver: Resolver, label: str
         scope.report(node.subject.at, "wrong-type", *fault)
         return None
     value = node.value and resolver.value(symbol, node.value)
-    against = (factor < 0) != (node.stance == "not")
+    is_term = symbol.type.is_quantity and value is not None
+    against = (factor < 0) != (node.stance == "not" or (node.negated and not is_term))
     if symbol.type.is_condition and value:
         against, value = against != (value == s.Word("no")), None
     if symbol.type.is_quantity and (against or node.stance):
         message = f"`{symbol.name}` is a number, so there is no evidence against it and no veto"
-        scope.report(node.at, "against-number", message, "conclude another value instead")
-    elif (node.stance and factor < 0) or (node.stance == "never" and against):
-        scope.report(
-            node.at, "bad-cf", f"`{node.stance}` is already against, so this reads both ways", "drop one of the two"
-        )
+        advice = "for the opposite of a term, write `is not`" if is_term else "conclude another value instead"
+        scope.report(node.at, "against-number", message, advice)
+    elif ((node.stance or node.negated) and factor < 0) or (node.stance == "never" and against):
+        message = f"`{node.stance or 'not'}` is already against, so this reads both ways"
+        scope.report(node.at, "bad-cf", message, "drop one of the two")
     if node.formula:
         resolver.refuse_percentage([node.subject, node.formula])
     formula = node.formula and resolver.formula(node.formula)
     stance = node.stance if node.stance == "never" else "not" if against else ""
-    return s.Conclusion(subject, value, formula, s.Number(abs(factor)), stance, at=node.at)
+    hedges = tuple(s.Word(resolver.hedge(hedge.text, hedge.at), at=hedge.at) for hedge in node.hedges)
+    cf, negated = s.Number(abs(factor)), node.negated and is_term
+    return s.Conclusion(subject, value, formula, cf, stance, None, hedges, negated, at=node.at)
 
 
 def _mismatch(symbol: Symbol, node: s.Conclusion) -> tuple[str, str] | None:
     name = name_text(symbol.name)
+    if node.hedges and not symbol.type.is_quantity:
+        spaced = quote(" ".join(format_expression(word) for word in (*node.hedges, node.value) if word))
+        return f"`{symbol.name}` is not a number, so one word follows `is`", f"if this is one value, quote it: {spaced}"
     if symbol.role in ("input", "let"):
         what = "an input" if symbol.role == "input" else "a `let`"
         return f"`{symbol.name}` is {what}, so no rule can conclude it", "conclude a `goal` or an `infer`"
@@ -126,6 +136,8 @@ def _mismatch(symbol: Symbol, node: s.Conclusion) -> tuple[str, str] | None:
         return f"`{symbol.name}` is a choice", f"write, say, `{name} is {value_text(symbol.values[0])}`"
     if symbol.type.is_quantity and not (node.value or node.formula):
         return f"`{symbol.name}` is a number", f"write `{name} is TERM` or `{name} = FORMULA`"
+    if len(node.hedges) > MAX_NESTING:
+        return f"this conclusion has more hedges than the limit of {MAX_NESTING}", "declare one hedge for them all"
     if symbol.type.is_condition and node.formula:
         return f"`{symbol.name}` is a yes/no, so it has no formula", "declare it with `: number`"
     return None
@@ -150,25 +162,51 @@ def check_number_goal(
 ) -> None:
     """A number goal is concluded by terms or by formulas, and says how several are joined."""
     kinds = {conclusion.formula is None: (clause, conclusion) for clause, conclusion in reversed(concluded)}
-    scope.source = symbol.source
+    scope.source, default, bounds = symbol.source, symbol.default, symbol.range
+    if True not in kinds and bounds and isinstance(default, float) and not bounds[0] <= default <= bounds[1]:
+        message = f"`{number_text(default)}` cannot be the default of `{symbol.name}`"
+        scope.report(symbol.at, "bad-option", message, f"it can be {symbol.type.prompt}")
     if len(kinds) == 2:
         (other, earlier), (clause, conclusion) = sorted(kinds.values(), key=lambda pair: concluded.index(pair))
         scope.source = clause.source
         message = f"`{symbol.name}` is concluded by both terms and formulas"
         scope.report(conclusion.at, "mixed-goal", message, f"use one kind; see {scope.where(other.source, earlier.at)}")
-    elif True in kinds and symbol.range is None:
+    elif True in kinds and symbol.range is None and _needs_range(symbol, [c for _, c in concluded]):
         scope.report(
             symbol.at, "missing-range", f"`{symbol.name}` is concluded by terms, so it needs a range", "add LOW..HIGH"
         )
     elif True in kinds and symbol.combine:
         message = f"`{symbol.name}` is concluded by terms, and `combine` joins formulas"
-        scope.report(symbol.at, "bad-option", message, "remove `combine`")
+        scope.report(symbol.at, "bad-option", message, "remove it, or write `accumulate`")
+    elif True in kinds and symbol.defuzzify == "tsukamoto":
+        _check_monotone(scope, symbol, concluded)
+    elif False in kinds and symbol.accumulate:
+        message = f"`{symbol.name}` is concluded by formulas, and `accumulate` joins terms"
+        scope.report(symbol.at, "bad-option", message, "remove it, or write `combine`")
     elif False in kinds and not (symbol.combine or symbol.has_formula):
         several = len({format_expression(c.subject) if _is_ground(c) else "" for _, c in concluded}) < len(concluded)
         several |= len(concluded) > 1 and not all(_is_ground(c) for _, c in concluded)
         if (several and not one_list) or any(map(_has_many_bindings, (c for _, c in concluded))):
             message = f"several formulas can conclude `{symbol.name}`, and it does not say how to join them"
             scope.report(symbol.at, "missing-combine", message, "add `combine mean`, `sum`, `min` or `max`")
+
+
+def _needs_range(symbol: Symbol, conclusions: list[s.Conclusion]) -> bool:
+    """Not if its value is a weighted mean of places: those of Tsukamoto's method, or of singletons."""
+    if symbol.defuzzify == "tsukamoto":
+        return False
+    is_wide = any(shapes.only_place(shape) is None for shape in symbol.terms.values())
+    return is_wide or symbol.defuzzify != "centroid" or any(conclusion.negated for conclusion in conclusions)
+
+
+def _check_monotone(scope: Scope, symbol: Symbol, concluded: list[tuple[Clause, s.Conclusion]]) -> None:
+    for clause, conclusion in concluded:
+        shape = symbol.terms.get(conclusion.value.text) if isinstance(conclusion.value, s.Word) else None
+        if shape and (shape.kind not in MONOTONE or conclusion.hedges or conclusion.negated):
+            scope.source = clause.source
+            message = f"`{symbol.name}` is defuzzified by `tsukamoto`, which needs a term that only rises or only falls"
+            advice = f"conclude a {listed(MONOTONE, last='or')}, with no hedge or `not`"
+            scope.report(conclusion.at, "bad-shape", message, advice)
 
 
 def variables_in(node: s.Expression | None) -> list[str]:

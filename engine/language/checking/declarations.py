@@ -1,11 +1,13 @@
 """Checking declarations, terms, hedges and settings, and entering them in the scope."""
 
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
 from ...calculus import shapes
-from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, HEDGES
-from ...calculus.number_goals import COMBINATIONS, DEFUZZIFIERS
+from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS, HEDGES, Hedge
+from ...calculus.number_goals import COMBINATIONS
+from ...calculus.term_goals import ACCUMULATIONS, DEFUZZIFIERS
 from ...errors import InputError, suggestion
 from ...phrases import listed
 from ..model import Symbol
@@ -18,9 +20,15 @@ from .scope import Scope
 
 _FOR_PEOPLE = ("label", "help")
 _INPUT_OPTIONS = ("ask", "unit", "cost", "default", "optional", "open", "always")
-_NUMBER_OPTIONS = ("unit", "default", "provisional", "combine", "implication", "defuzzify")
-_WORDS = {"implication": ("min", "product"), "defuzzify": DEFUZZIFIERS, "and": CONJUNCTIONS, "or": DISJUNCTIONS}
-_WORDS["order"] = ("best", "declared")
+_NUMBER_OPTIONS = ("unit", "default", "provisional", "combine", "implication", "accumulate", "defuzzify")
+_WORDS: dict[str, Iterable[str]] = {
+    "implication": CONJUNCTIONS,
+    "accumulate": ACCUMULATIONS,
+    "defuzzify": DEFUZZIFIERS,
+    "and": CONJUNCTIONS,
+    "or": DISJUNCTIONS,
+    "order": ("best", "declared"),
+}
 
 
 def _pattern(scope: Scope, subject: s.Ref) -> tuple[s.Argument, ...]:
@@ -192,11 +200,17 @@ def _fraction(value: s.Number | s.Word) -> float | None:
     return number if 0 <= number <= 1 else None
 
 
+def _is_outside(symbol: Symbol, number: s.Number) -> bool:
+    return bool(symbol.range and not number.percent and not symbol.range[0] <= number.value <= symbol.range[1])
+
+
 def _default(scope: Scope, symbol: Symbol, value: s.Number | s.Word) -> float | str | None:
     """A value or number is spelt as rules spell it, not as a spreadsheet might. The rest is read as an answer is."""
     text, default, advice = literal_text(value), None, ""
     if fold(text) in symbol.type.clock_words and not symbol.arity:
         default = fold(text)
+    elif symbol.role != "input" and isinstance(value, s.Number) and _is_outside(symbol, value):
+        return value.value  # which `check_number_goal` allows if terms conclude it
     elif symbol.values:
         default, advice = symbol.spelt(text), suggestion(text, symbol.values)
     elif isinstance(value, s.Number) or not (symbol.type.is_quantity and symbol.type.bounds):
@@ -218,7 +232,7 @@ def declare_term(scope: Scope, node: s.Term, owner: Symbol | None, terms: dict[s
         scope.report(node.at, "misplaced-term", message, "put it just below the number that it describes")
         scope.doubtful.add(fold(name))
         return
-    if any(fold(name) == fold(other) for other in terms):
+    if (key := (owner.name, fold(name))) in scope.terms:
         scope.report(node.name.at, "duplicate", f"`{owner.name}` already has a term `{name}`", "rename or remove one")
         return
     if shape.kind not in shapes.SHAPES:
@@ -227,6 +241,7 @@ def declare_term(scope: Scope, node: s.Term, owner: Symbol | None, terms: dict[s
     elif fault := shapes.fault(shape):
         scope.report(node.shape.at, "bad-shape", fault)
     terms[name] = shape
+    scope.terms.add(key)
 
 
 def declare_hedge(scope: Scope, node: s.Hedge) -> None:
@@ -236,7 +251,7 @@ def declare_hedge(scope: Scope, node: s.Hedge) -> None:
         scope.report(node.name.at, "duplicate", f"the hedge `{node.name.text}` {why}", "choose another name")
     elif node.power <= 0:
         scope.report(node.name.at, "bad-hedge", "a hedge's power must be above 0")
-    scope.hedges.setdefault(name, node.power)
+    scope.hedges.setdefault(name, Hedge(node.kind, node.power))
 
 
 def apply_setting(scope: Scope, node: s.Setting, earlier: dict[str, str]) -> None:

@@ -161,7 +161,7 @@ class Resolver:
             self.scope.report_unknown(node.at, f"unknown-{noun}", message, node.text, known, f"its {noun}s are", advice)
         return node if spelt in (None, node.text) else s.Word(spelt or "", at=node.at)
 
-    def _hedge(self, word: str, at: int) -> str:
+    def hedge(self, word: str, at: int) -> str:
         if fold(word) not in self.scope.hedges:
             is_name = fold(word) in self.scope.symbols
             listing, advice = ("", "is `and` or `or` missing after it?") if is_name else ("the hedges are", "")
@@ -185,7 +185,7 @@ class Resolver:
             case s.Not():
                 return s.Not(*self._within([node.operand], NEGATION), at=node.at)
             case s.Hedged():
-                return s.Hedged(self._hedge(node.hedge, node.at), *self._within([node.operand], "a hedge"), at=node.at)
+                return s.Hedged(self.hedge(node.hedge, node.at), *self._within([node.operand], "a hedge"), at=node.at)
             case s.Compare():
                 return self._compare(node)
             case s.In():
@@ -232,7 +232,7 @@ class Resolver:
         subject = self.subject(node.subject, symbol, denies)
         if len(node.hedges) > MAX_NESTING:
             raise TooDeep(node.at)
-        hedges = tuple(s.Word(self._hedge(hedge.text, hedge.at), at=hedge.at) for hedge in node.hedges)
+        hedges = tuple(s.Word(self.hedge(hedge.text, hedge.at), at=hedge.at) for hedge in node.hedges)
         obstacle = "a number" if symbol.type.is_quantity else NEGATION if denies else ""
         self._mention(subject, symbol, value if symbol.values else None, obstacle)
         return s.Is(subject, value, hedges, node.negated, at=node.at)

@@ -18,6 +18,8 @@ class Scope:
         self.problems: list[Diagnostic] = []
         self.symbols: dict[str, Symbol] = {}
         self.hedges = dict(HEDGES)
+        self.terms: set[tuple[str, str]] = set()
+        """The name of each number with each of its terms, folded."""
         self.settings = {"threshold": "0", "and": "min", "or": "max", "order": "best", "version": "", "source": ""}
         self.spellings: dict[str, str] = {}
         self.advice: dict[tuple[object, ...], tuple[Symbol, s.Sentence]] = {}

@@ -51,8 +51,7 @@ def _too_large(file: str) -> RuleError:
     return RuleError([Diagnostic("limit", message, file, 1, 1, suggestion="split it and use `include`")])
 
 
-def read_source(path: str | os.PathLike[str]) -> Source:
-    """The text of a file in UTF-8 or UTF-16."""
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
     file = os.fspath(path)
     try:
         with open(file, "rb") as stream:
@@ -61,6 +60,12 @@ def read_source(path: str | os.PathLike[str]) -> Source:
         raise UnreadableFile(f"cannot read {file}: {getattr(error, 'strerror', error)}") from None
     if len(data) > MAX_FILE_BYTES:
         raise _too_large(file)
+    return data
+
+
+def read_source(path: str | os.PathLike[str]) -> Source:
+    """The text of a file in UTF-8 or UTF-16."""
+    file, data = os.fspath(path), read_bytes(path)
     try:
         return source_of(data.decode(json.detect_encoding(data)), file)
     except UnicodeDecodeError:

@@ -77,8 +77,7 @@ def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND,
             bare = isinstance(node.operand, s.Ref | s.Hedged)
             text = f"{_hedge_text(node.hedge)} {inner(node.operand) if bare else listed([node.operand])}"
         case s.Is():
-            hedges = "".join(f"{_hedge_text(hedge.text)} " for hedge in node.hedges)
-            text = f"{inner(node.subject)} {'is not' if node.negated else 'is'} {hedges}{inner(node.value)}"
+            text = f"{inner(node.subject)} is {format_description(node, binding)}"
         case s.IsUnknown():
             text = f"{inner(node.subject)} {'is not' if node.negated else 'is'} unknown"
         case s.In():
@@ -111,6 +110,13 @@ def format_sentence(sentence: s.Sentence) -> str:
     return f"{'advise urgent' if sentence.urgent else 'advise'} {quote(sentence.text)}"
 
 
+def format_description(node: s.Is | s.Conclusion, binding: Mapping[str, str] = _UNBOUND) -> str:
+    """What follows `is`."""
+    value = format_expression(node.value, binding) if node.value else ""
+    hedges = "".join(f"{_hedge_text(hedge.text)} " for hedge in node.hedges) if node.hedges else ""
+    return f"not {hedges}{value}" if node.negated else hedges + value
+
+
 def format_conclusion(conclusion: s.Conclusion, binding: Mapping[str, str] = _UNBOUND) -> str:
     sentence = conclusion.sentence
     words = [
@@ -118,7 +124,7 @@ def format_conclusion(conclusion: s.Conclusion, binding: Mapping[str, str] = _UN
         format_sentence(sentence) if sentence else format_expression(conclusion.subject, binding),
     ]
     if conclusion.value:
-        words += ["is", format_expression(conclusion.value, binding)]
+        words += ["is", format_description(conclusion, binding)]
     if conclusion.formula:
         words += ["=", format_expression(conclusion.formula, binding, _SUM)]
     if conclusion.cf:
@@ -311,7 +317,7 @@ def format_statement(node: s.Statement, in_list: bool = False) -> str:
         case s.Include():
             lines = [f"include {quote(node.path)}"]
         case s.Hedge():
-            lines = [f"hedge {name_text(node.name.text)} = power {number_text(node.power)}"]
+            lines = [f"hedge {name_text(node.name.text)} = {node.kind} {number_text(node.power)}"]
         case s.Setting():
             name = node.name.text.lower()
             lines = [f"set {name if name in ('and', 'or') else name_text(name)} = {_written(node.value)}"]

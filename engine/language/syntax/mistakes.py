@@ -36,10 +36,10 @@ _KEYWORDS = {
     "ROLE": ("input", "goal", "infer"),
     "BARE_TYPE": tuple(known.keyword for known in TYPES.values()),
     "TEXT_OPTION": ("ask", "unit", "label", "help"),
-    "VALUE_OPTION": ("cost", "default", "combine", "implication", "defuzzify"),
+    "VALUE_OPTION": ("cost", "default", "combine", "implication", "accumulate", "defuzzify"),
     "FLAG": ("optional", "open", "provisional", "exclusive", "always"),
 }
-_OTHER_KEYWORDS = "match", "skipping", "power", "given", "expect", "whenever", "when", "also", "from"
+_OTHER_KEYWORDS = "match", "skipping", "power", "contrast", "given", "expect", "whenever", "when", "also", "from"
 # What to say was expected, most telling first.
 _EXPECTED = {
     "BARE_TYPE": "a type: " + listed([f"`{text}`" for text in TYPE_EXAMPLES], len(TYPES), "or"),
@@ -48,7 +48,7 @@ _EXPECTED = {
     "RPAR": "`)`",
     "_IF": "`if`",
     "_MATCH": "`match`",
-    "_POWER": "`power`",
+    "HEDGE_KIND": "`power` or `contrast`",
     "_OF": "`of`",
     "_LATE_EXPECT": "`expect`",
     "TITLE": "a new statement, such as `input`, `goal` or `rule`",

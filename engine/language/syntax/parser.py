@@ -175,10 +175,11 @@ class _Builder(Transformer[Token, Any]):
         return s.Conclusion(c[1], value, formula, c[-1], stance, at=c[0].start_pos if c[0] else c[1].at)
 
     def value_conclusion(self, c: list[Any]) -> s.Conclusion:
-        return self.plain_conclusion(c, value=c[2])
+        conclusion = self.plain_conclusion(c, value=c[2][0])
+        return replace(conclusion, hedges=tuple(c[2][:0:-1])) if len(c[2]) > 1 else conclusion
 
     def denied_conclusion(self, c: list[Any]) -> s.Conclusion:
-        return s.Conclusion(c[0], c[2], None, c[3], "not", at=c[0].at)
+        return s.Conclusion(c[0], c[2][0], None, c[3], hedges=tuple(c[2][:0:-1]), negated=True, at=c[0].at)
 
     def formula_conclusion(self, c: list[Any]) -> s.Conclusion:
         return self.plain_conclusion(c, formula=c[2])
@@ -252,7 +253,7 @@ class _Builder(Transformer[Token, Any]):
         return s.Term(c[1], c[2], tuple(c[3:]), at=c[0].start_pos)
 
     def hedge(self, c: list[Any]) -> s.Hedge:
-        return s.Hedge(c[1], c[2], at=c[0].start_pos)
+        return s.Hedge(c[1], c[3], c[2].lower(), at=c[0].start_pos)
 
     def setting(self, c: list[Any]) -> s.Setting:
         return s.Setting(c[1], c[2], at=c[0].start_pos)

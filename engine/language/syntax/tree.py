@@ -165,7 +165,7 @@ class Sentence(Node):
 
 @dataclass(frozen=True, slots=True)
 class Conclusion(Node):
-    """`[not|never] subject [is value | = formula] [cf N]`, or a sentence of advice.
+    """`[not|never] subject [is [not] HEDGE… value | = formula] [cf N]`, or a sentence of advice.
 
     Advice has a subject with no name until it is checked, and is then about a yes/no such as `advice 1`.
     """
@@ -176,6 +176,9 @@ class Conclusion(Node):
     cf: Number | None = None
     stance: Literal["", "not", "never"] = ""
     sentence: Sentence | None = None
+    hedges: tuple[Word, ...] = ()
+    negated: bool = False
+    """Whether it has `is not`. Once it is checked, that holds only of a term: of a value it has become the stance."""
 
     @property
     def factor(self) -> float:
@@ -278,6 +281,7 @@ class FirstMatch(Node):
 class Hedge(Node):
     name: Word
     power: float
+    kind: str = "power"
 
 
 @dataclass(frozen=True, slots=True)

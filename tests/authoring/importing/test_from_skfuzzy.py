@@ -81,10 +81,21 @@ def test_the_text_is_plain_and_formatted(cli, write):
     assert cli("fmt", "--check", write(text)).status == 0
 
 
+def test_the_bisector_rules_that_differ_in_their_and_and_labels_that_differ_in_case():
+    food, wait, tip = variables(0.01, "bisector")
+    food["Poor"] = 1 - food["poor"].mf
+    rules = [
+        control.Rule(food["poor"] & wait["long"], tip["low"]),
+        control.Rule(food["Poor"] & ~wait["long"], tip["low"] % 0.5, and_func=np.multiply),
+        control.Rule(food["Poor"] | wait["short"], tip["low"] % 0.3, or_func=lambda a, b: np.fmin(1, a + b)),
+    ]
+    assert_same_outputs(control.ControlSystem(rules), 0.002)
+    assert "`Poor_2`" in hedgerow.from_skfuzzy(control.ControlSystem(rules)).text
+
+
 def test_one_error_lists_all_that_cannot_be_carried_over():
-    food, wait, tip = variables(1, "bisector")
+    food, wait, tip = variables(1, "median")
     tip.accumulation_method = np.multiply
-    food["Poor"] = food["poor"].mf
     rules = [
         control.Rule(food["poor"] & wait["long"], tip["low"] % 1.5, "first"),
         control.Rule(food["poor"] & wait["short"], tip["low"], and_func=np.multiply),
@@ -92,14 +103,7 @@ def test_one_error_lists_all_that_cannot_be_carried_over():
     ]
     with pytest.raises(hedgerow.HedgerowError) as caught:
         hedgerow.from_skfuzzy(control.ControlSystem(rules))
-    for fault in (
-        "bisector",
-        "accumulates",
-        "weight 1.5",
-        "rule first uses min and rule 2 uses product",
-        "hypot",
-        "`Poor`",
-    ):
+    for fault in ("median", "accumulates", "weight 1.5", "hypot"):
         assert fault in str(caught.value)
 
 

@@ -14,8 +14,9 @@ NUMBERS = (0.0, 1.0, -1.0, 2.0, 3.0, 0.5, -0.5, 7.25, -40.0, 800.0, 1e-200, 1e20
 DEGREES = (0.0, 1.0, 0.5, 0.25, 0.7, 1e-13, 1e-9, 1 - 1e-13)
 OPERANDS = {
     **dict.fromkeys(("probsum", "doubt"), (DEGREES, DEGREES)),
-    **dict.fromkeys(("weight", "spline"), (DEGREES,)),
-    **dict.fromkeys(("rise", "gaussian", "sigmoid"), (NUMBERS, (1.0,), (4.0,))),
+    **dict.fromkeys(("weight", "spline", "arc"), (DEGREES,)),
+    **{name: (DEGREES, DEGREES) for name in PRIMITIVES if name.endswith(("_and", "_or"))},
+    **dict.fromkeys(("rise", "gaussian", "sigmoid", "spike", "concave"), (NUMBERS, (1.0,), (4.0,))),
     "joint_weight": (DEGREES[2:], DEGREES),
     "balance": ((*DEGREES, 5.0, math.inf),) * 2,
     "hedge": (DEGREES, (0.5, 2.0, 3.0, 1.7)),
@@ -23,6 +24,7 @@ OPERANDS = {
     "fall": (NUMBERS, (4.0,), (1.0,)),
     "trapezoid": (NUMBERS, (-1.0,), (0.5,), (2.0,), (8.0,)),
     "bell": (NUMBERS, (1.0,), (2.0,), (1.5,)),
+    "whole_bell": (NUMBERS, (1.0,), (2.0,), (3.0,)),
 }
 
 

@@ -1,0 +1,97 @@
+"""The tools whose files are read: their words for each operator, and what every header says of them."""
+
+import math
+from collections.abc import Mapping
+
+from ...calculus.shapes import Shape, only_place
+from ...errors import suggestion
+from ...language.syntax.words import number_text
+from ...phrases import listed
+from .system import Output, System
+
+TOOLS = {"matlab": "MATLAB", "octave": "Octave", "fuzzylite": "fuzzylite", "jfuzzylogic": "jFuzzyLogic"}
+
+
+def _by_spelling(**spellings: str) -> dict[str, str]:
+    return {word: ours for ours, words in spellings.items() for word in words.split()}
+
+
+CONJUNCTIONS = _by_spelling(
+    min="min minimum",
+    product="prod algebraicproduct",
+    bounded="bdif boundeddifference",
+    einstein="eprod einsteinproduct",
+    hamacher="hprod hamacher hamacherproduct",
+    drastic="dprod dmin drasticproduct",
+    nilpotent="nmin nipmin nilpotentminimum",
+)
+DISJUNCTIONS = _by_spelling(
+    max="max maximum",
+    probsum="asum probor algebraicsum",
+    bounded="bsum nsum boundedsum normalizedsum",  # the tools normalise as they go, which only caps the sum
+    einstein="esum einstein einsteinsum",
+    hamacher="hsum hamachersum",
+    drastic="dsum dmax drasticsum",
+    nilpotent="nmax nipmax nilpotentmaximum",
+)
+ACCUMULATIONS = DISJUNCTIONS | _by_spelling(sum="sum unboundedsum")
+METHODS = _by_spelling(
+    centroid="centroid cog",
+    bisector="bisector coa",
+    mom="mom mm meanofmaximum",
+    som="som lm smallestofmaximum",
+    lom="lom rm largestofmaximum",
+    mean="wtaver cogs cogf weightedaverage",
+    sum="wtsum cogss weightedsum",
+)
+
+
+def operator(system: System, table: Mapping[str, str], written: str, at: int, what: str) -> str:
+    """Our word for one of theirs. If there is none, that is a fault, and any word will do."""
+    if (word := written.strip().lower().replace("_", "")) in table:
+        return table[word]
+    system.refuse(at, f"`{written.strip()}` is not known as {what}", suggestion(word, table, "it can be"))
+    return next(iter(table.values()))
+
+
+def bounds(system: System, low: float, high: float, at: int) -> tuple[float, float] | None:
+    """A range, unless it is open at either end or holds one number."""
+    if low > high:
+        system.damaged(at, "this range does not rise", "write its low end first")
+    return (low, high) if low < high and math.isfinite(high - low) else None
+
+
+def has_area(output: Output) -> bool:
+    return output.method not in ("mean", "sum", "tsukamoto")
+
+
+def note_what_differs(system: System, tool: str) -> None:
+    """The differences that hold for any file: ranges, defaults and grids."""
+    name, notes = TOOLS[tool], list[str]()
+    if any(variable.range for variable in system.inputs):
+        theirs = "works it out as it stands" if tool != "octave" else "refuses it too"
+        notes.append(f"An answer outside an input's range is refused. {name} {theirs}.")
+    for output in system.outputs:
+        if has_area(output) and output.terms and not output.range:
+            system.refuse(output.at, f"`{output.name}` has no finite range to be defuzzified over")
+    if silent := [f"`{x.name}`" for x in system.outputs if x.default is None and x.method != "sum"]:
+        notes.append(f"Where no rule fires, there is no value for {listed(silent, len(silent))}.")
+    for output in system.outputs:
+        if output.default is not None:
+            why = "the middle of its range" if tool == "matlab" else "its default"
+            notes.append(f"Where no rule fires, `{output.name}` is {number_text(output.default)}, {why}, as in {name}.")
+        elif output.method == "sum":
+            notes.append(f"Where no rule fires, the sum `{output.name}` is 0. {name} may give it no value.")
+    if any(has_area(output) and output.terms for output in system.outputs):
+        notes.append(
+            f"Outputs are worked out from the shapes themselves, so they differ by the error of {name}'s grid."
+        )
+    for output in filter(has_area, system.outputs):
+        if any(isinstance(term.meaning, Shape) and only_place(term.meaning) is not None for term in output.terms):
+            notes.append(
+                f"`{output.name}` has a term of no width, which {name} sees only if it lies on the grid. "
+                "Here it has no area, and it counts towards a centroid or bisector only where no wider term fires."
+            )
+        if output.method == "mom" and tool == "fuzzylite":
+            notes.append(f"`{output.name}` is the mean of all its maxima, as in pyfuzzylite. In C++ it is the first's.")
+    system.notes[:0] = notes

@@ -1,0 +1,222 @@
+"""The general defuzzifier: any implication, any accumulation and any method, as a routine.
+
+The joined outline is followed from left to right in stretches of five points, and a stretch is halved until those
+points describe it. Within a cell every term only rises or only falls, so no peak of a term can hide between them.
+
+`work` holds the level of each part, then some running figures, the stretches that wait, and the parts that are above 0
+in the present cell, each as its level and its term. `ys` has the height of every term at one x, and then at the next.
+"""
+
+from math import inf, nan
+
+from ..degrees import CONJUNCTIONS, DISJUNCTIONS
+from ..program.primitives import SMALL_TOLERANCE, Indexes, Numbers, Work, last_not_above, scalar_function
+
+IMPLICATIONS = tuple(CONJUNCTIONS)
+ACCUMULATIONS = (*DISJUNCTIONS, "sum")
+METHODS = ("centroid", "bisector", "mom", "som", "lom", "som_abs", "lom_abs")
+"""The routine is given an index into each of these three."""
+
+_bounded_and, _einstein_and, _hamacher_and, _drastic_and, _nilpotent_and = (
+    scalar_function(CONJUNCTIONS[name]) for name in IMPLICATIONS[2:]
+)
+_bounded_or, _einstein_or, _hamacher_or, _drastic_or, _nilpotent_or = (
+    scalar_function(DISJUNCTIONS[name]) for name in ACCUMULATIONS[2:-1]
+)
+_MIN, _PRODUCT, _BOUNDED, _EINSTEIN, _HAMACHER, _DRASTIC, _NILPOTENT = range(7)
+_MAX, _PROBSUM, _SUM = 0, 1, 7
+_CENTROID, _BISECTOR, _MOM, _SOM, _LOM, _SOM_ABS, _LOM_ABS = range(7)
+_MEASURE, _HALVE, _CLIMB, _GATHER = range(4)  # what one sweep is for
+
+# The running figures, counted from the end of the levels.
+_AREA, _MOMENT, _TOP, _START, _END, _LENGTHS, _PLATEAUS, _PEAKS, _PEAK_PLACES, _FIRST, _NEAREST, _WAITING = range(12)
+_DEEPEST = 42
+_PRESENT = _WAITING + 3 * _DEEPEST
+_MOST_CLIPS = 32
+"""With more parts than this in a cell, halving finds where they are clipped sooner than a search for each."""
+_TIE = 1e-6
+"""The bisector is midway between where the area is this share short of half and past it, so midway across a gap."""
+
+
+def spare(parts: int) -> int:
+    return _PRESENT + 2 * parts
+
+
+def _height(
+    x: float, work: Work, start: int, end: int, low: int, high: int,
+    xs: Numbers, ys: Numbers, width: int, implication: int, accumulation: int,
+) -> float:  # fmt: skip
+    """Of the joined outline, in the cell between two points."""
+    point = last_not_above(xs, low, high, x)
+    share, joined = (x - xs[point]) / (xs[point + 1] - xs[point]), 0.0
+    while start < end:
+        level, at, start = work[start], point * width + int(work[start + 1]), start + 2
+        y = ys[at] + (ys[at + width] - ys[at]) * share
+        if implication == _MIN:
+            y = y if y < level else level
+        elif implication == _PRODUCT:
+            y *= level
+        elif implication == _EINSTEIN:
+            y = _einstein_and(level, y)
+        elif implication == _HAMACHER:
+            y = _hamacher_and(level, y)
+        elif implication == _BOUNDED:
+            y = _bounded_and(level, y)
+        else:
+            y = _drastic_and(level, y) if implication == _DRASTIC else _nilpotent_and(level, y)
+        if accumulation == _MAX:
+            joined = y if y > joined else joined
+        elif accumulation == _SUM:
+            joined += y
+        elif accumulation == _PROBSUM:
+            joined += y * (1.0 - joined)
+        elif accumulation == _EINSTEIN:
+            joined = _einstein_or(joined, y)
+        elif accumulation == _HAMACHER:
+            joined = _hamacher_or(joined, y)
+        elif accumulation == _BOUNDED:
+            joined = _bounded_or(joined, y)
+        else:
+            joined = _drastic_or(joined, y) if accumulation == _DRASTIC else _nilpotent_or(joined, y)
+    return joined
+
+
+def _next_clip(
+    after: float, work: Work, start: int, end: int, low: int, high: int, xs: Numbers, ys: Numbers, width: int
+) -> float:
+    """The next place in a cell at which a term crosses the level of its part, or else the cell's end."""
+    nearest = xs[high]
+    while start < end:
+        level, term, start = work[start], int(work[start + 1]), start + 2
+        first = ys[low * width + term] - level
+        if first * (ys[high * width + term] - level) < 0.0:
+            point, span = low, high - low
+            while span > 1:
+                middle, span = point + span // 2, span - span // 2
+                point = middle if (ys[middle * width + term] - level) * first > 0.0 else point
+            y0, y1 = ys[point * width + term], ys[(point + 1) * width + term]
+            x = xs[point] + (xs[point + 1] - xs[point]) * (level - y0) / (y1 - y0) if y1 != y0 else after
+            nearest = x if x > after and x < nearest else nearest
+    return nearest
+
+
+def _note_maximum(work: Work, count: int, left: float, right: float, thin: float, zero: float) -> None:
+    """Enter a stretch at which the outline is highest. One that is further than `thin` from the last ends that."""
+    start, end = work[count + _START], work[count + _END]
+    if left > end + thin:
+        if end - start > thin:
+            work[count + _LENGTHS] += end - start
+            work[count + _PLATEAUS] += (end - start) * (start + end) * 0.5
+        elif end >= start:
+            work[count + _PEAKS] += 1.0
+            work[count + _PEAK_PLACES] += (start + end) * 0.5
+        work[count + _START] = left
+    work[count + _END] = right
+    work[count + _FIRST] = left if left < work[count + _FIRST] else work[count + _FIRST]
+    nearest = left if zero < left else right if zero > right else zero
+    if abs(nearest - zero) < abs(work[count + _NEAREST] - zero) - thin:
+        work[count + _NEAREST] = nearest
+
+
+def _sweep(
+    task: int, allowed: float, work: Work, count: int, terms: Indexes, implication: int, accumulation: int,
+    origin: float, cells: int, edges: Indexes, xs: Numbers, ys: Numbers, width: int,
+) -> float:  # fmt: skip
+    """`allowed` is the error of one stretch's area. `_HALVE` returns the bisector; the rest leave their figures."""
+    span, start, top = xs[edges[cells]] - xs[0], count + _PRESENT, work[count + _TOP]
+    half = work[count + _AREA] * (0.5 - _TIE) if task == _HALVE else inf
+    jumps = implication >= _DRASTIC or accumulation == _DRASTIC
+    widest = span / 256.0 if jumps or accumulation == _NILPOTENT else span  # a notch could hide between two jumps
+    area = moment = 0.0
+    short_of_half = nan
+    for cell in range(cells):
+        low, high, end = edges[cell], edges[cell + 1], start
+        for part in range(count):
+            if work[part] > 0.0 and ys[low * width + terms[part]] + ys[high * width + terms[part]] > 0.0:
+                work[end], work[end + 1], end = work[part], float(terms[part]), end + 2
+        a = b = xs[low]
+        depth, fm, fb = 0, 0.0, 0.0
+        fa = _height(a, work, start, end, low, high, xs, ys, width, implication, accumulation) if end > start else 0.0
+        while end > start and a < xs[high]:
+            if b <= a and depth > 0:
+                depth -= 1
+                waiting = count + _WAITING + 3 * depth
+                b, fm, fb = work[waiting], work[waiting + 1], work[waiting + 2]
+            elif b <= a:
+                b = xs[high]
+                if implication == _MIN and end - start <= 2 * _MOST_CLIPS:
+                    b = _next_clip(a, work, start, end, low, high, xs, ys, width)
+                fm = _height((a + b) * 0.5, work, start, end, low, high, xs, ys, width, implication, accumulation)
+                fb = _height(b, work, start, end, low, high, xs, ys, width, implication, accumulation)
+            length, middle = b - a, (a + b) * 0.5
+            fl = _height((a + middle) * 0.5, work, start, end, low, high, xs, ys, width, implication, accumulation)
+            fr = _height((middle + b) * 0.5, work, start, end, low, high, xs, ys, width, implication, accumulation)
+            own = length * (7.0 * (fa + fb) + 32.0 * (fl + fr) + 12.0 * fm) * (1.0 / 90.0)  # Boole's rule
+            highest = fa if fa > fb else fb
+            highest = fm if fm > highest else highest
+            top = highest if highest > top and task != _GATHER else top
+            # The fourth and third differences: a kink can hide from either, but not from both.
+            fourth, third = fa + fb - 4.0 * (fl + fr) + 6.0 * fm, fb - fa - 2.0 * (fr - fl)
+            rough = length * (abs(fourth) + abs(third) * 0.02) > 12.0 * allowed or area + own > half
+            rough = rough or length > widest
+            if task >= _CLIMB:
+                bend = abs(fa - 2.0 * fl + fm) + abs(fl - 2.0 * fm + fr) + abs(fm - 2.0 * fr + fb)
+                rough = rough or (bend > top * 1e-12 and highest + 4.0 * bend >= top * (1.0 - SMALL_TOLERANCE))
+            if rough and depth < _DEEPEST and length > 1e-14 * (span + abs(a)):
+                waiting = count + _WAITING + 3 * depth
+                work[waiting], work[waiting + 1], work[waiting + 2] = b, fr, fb
+                depth, b, fm, fb = depth + 1, middle, fl, fm
+            else:
+                area += own
+                moment += own * middle + length * length * (3.5 * (fb - fa) + 8.0 * (fr - fl)) * (1.0 / 90.0)
+                if area > half and short_of_half == short_of_half:
+                    return (short_of_half + middle) * 0.5
+                if area > half:
+                    short_of_half, half = middle, work[count + _AREA] * (0.5 + _TIE)
+                least = top * (1.0 - SMALL_TOLERANCE)
+                if task == _GATHER and (fa >= least or fb >= least):
+                    _note_maximum(work, count, a if fa >= least else b, b if fb >= least else a, 1e-6 * span, -origin)
+                a, fa = b, fb
+    work[count + _AREA], work[count + _MOMENT], work[count + _TOP] = area, moment, top
+    return short_of_half
+
+
+def swept(
+    work: Work, count: int, terms: Indexes, implication: int, accumulation: int, method: int, error: float,
+    origin: float, cells: int, edges: Indexes, xs: Numbers, ys: Numbers, width: int, areas: Numbers,
+) -> float:  # fmt: skip
+    """`terms` holds the term of each part. A stretch may be wrong by the share `error` of the largest part's area."""
+    allowed = 0.0
+    for part in range(count):
+        own = work[part] * areas[terms[part]] * (work[part] if implication == _BOUNDED else 1.0) * error
+        allowed = own if own > allowed else allowed
+    for figure in range(_WAITING):
+        work[count + figure] = 0.0
+    allowed += 1e-320
+    _sweep(_MEASURE, allowed, work, count, terms, implication, accumulation, origin, cells, edges, xs, ys, width)
+    if method <= _BISECTOR:
+        # Less than this is the area of the slivers that stand for upright edges.
+        if work[count + _AREA] * error <= allowed * 1e-10:
+            return nan
+        if method == _CENTROID:
+            return origin + work[count + _MOMENT] / work[count + _AREA]
+        return origin + _sweep(
+            _HALVE, allowed, work, count, terms, implication, accumulation, origin, cells, edges, xs, ys, width
+        )
+    if work[count + _TOP] <= 0.0:
+        return nan
+    work[count + _START] = work[count + _FIRST] = work[count + _NEAREST] = inf
+    work[count + _END] = -inf
+    for task in range(_CLIMB, _GATHER + 1):
+        _sweep(task, allowed, work, count, terms, implication, accumulation, origin, cells, edges, xs, ys, width)
+    first, last, nearest = origin + work[count + _FIRST], origin + work[count + _END], origin + work[count + _NEAREST]
+    if first > last:
+        return nan
+    if method == _MOM:
+        _note_maximum(work, count, inf, inf, 1e-6 * (xs[edges[cells]] - xs[0]), 0.0)
+        if work[count + _LENGTHS] > 0.0:
+            return origin + work[count + _PLATEAUS] / work[count + _LENGTHS]
+        return origin + work[count + _PEAK_PLACES] / work[count + _PEAKS]
+    if method == _LOM_ABS:
+        return last if last + first > 1e-6 * (last - first) else first
+    return first if method == _SOM else last if method == _LOM else nearest
