@@ -5,34 +5,42 @@ No such library is imported here before the user has imported it.
 
 import sys
 import warnings
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .errors import InputError, printable
+from .errors import InputError, bad_option, bad_table, printable
 from .inference.atoms import GroundAtom
 from .inference.cases.subjects import Subjects, unrecognised
 from .inference.columns.apart import CaseColumns, run_apart
-from .inference.columns.headers import input_positions
+from .inference.columns.cells import Cells, Coded, Dates, Mixed, Truths, constant, encode
+from .inference.columns.dates import DateOrders
+from .inference.columns.headers import find_column, input_positions, is_whole
 from .inference.columns.matching import (
     NOTHING_FIXED,
     Fixed,
     MissingColumns,
+    from_clock,
+    has_lists,
     match_columns,
     read_fixed,
     unconfirmed_defaults,
+    without_column,
 )
-from .inference.columns.running import Cells, Coded, Mixed, encode
+from .inference.columns.units import column_unit
 from .inference.engine import Engine
-from .language.model import Symbol
+from .language.model import Model, Symbol
 from .language.types.spellings import DecimalMark, may_be_grouped
 from .phrases import listed
 from .result import engine_of
+
+if TYPE_CHECKING:
+    from .inference.columns.items import Items
 
 _PEEK = 1000
 _NO_COLUMN = (str, bytes, dict, set)
@@ -46,15 +54,51 @@ class _Options(NamedTuple):
     decimal: str | None
     partition: bool = False
     """Whether these rows are only a part of their table."""
+    items: Sequence["Items"] = ()
+    key: Any = None
 
 
 def run_table(
-    engine: Engine[Any], table: Any, ranges: bool, answers: Mapping[str, Any] | None, decimal: str | None
+    engine: Engine[Any],
+    table: Any,
+    ranges: bool,
+    answers: Mapping[str, Any] | None,
+    decimal: str | None,
+    items: Mapping[str, Any] | None = None,
+    key: str | None = None,
 ) -> Any:
     if decimal not in (None, DecimalMark.POINT, DecimalMark.COMMA):
         raise InputError(f"{decimal!r} is not a decimal mark", 'give "." or ","')
-    fixed = NOTHING_FIXED if answers is None else read_fixed(engine.model, answers)
-    return _run(engine, _Options(ranges, fixed, decimal), table)
+    fixed = read_fixed(engine.model, answers or {}) if answers is not None or engine.model.clocked else NOTHING_FIXED
+    if not items and key is None:
+        return _run(engine, _Options(ranges, fixed, decimal), table)
+    if not isinstance(items, Mapping) or key is None:
+        raise bad_option("`items` and `key` go together", 'as in items={"takes": drugs}, key="mrn"')
+    if any(_is(x, "dask.dataframe", "DataFrame") for x in (table, *items.values())):
+        raise bad_option("`items` is for tables in memory", "with Dask, group the items into a column of lists")
+    tables = [_items(engine.model, name, rows, key, decimal) for name, rows in items.items()]
+    results = _run(engine, _Options(ranges, fixed, decimal, False, tables, key), table)
+    for line in (line for x in tables for line in x.notes(f"give answers={{{x.symbol.name!r}: []}}")):
+        warnings.warn(line, stacklevel=3)
+    return results
+
+
+def _items(model: Model, name: str, table: Any, key: str, decimal: str | None) -> "Items":
+    from .inference.columns.decimals import DecimalMarks
+    from .inference.columns.items import Items, item_columns, list_input
+
+    symbol, label = list_input(model, name), f"the items of `{name}`"
+    if not (isinstance(table, Mapping) or hasattr(table, "columns")):
+        raise bad_table(f"{label} must be a table, not {type(table).__name__}")
+    pairs = list(_unread(table, getattr(table, "column_names", []), ()))
+    names = [str(name) for name, _ in pairs]
+    try:
+        columns = item_columns(model, symbol, names, key, {})
+        _length({names[at]: pairs[at][1] for at in columns.positions if isinstance(table, Mapping)})
+    except InputError as error:
+        raise error.at(label) from None
+    batch = {at: _as_arrow(pairs[at][1]) for at in columns.positions}
+    return Items(model, label, names, columns, [batch], DecimalMarks(decimal, False))
 
 
 def _run(engine: Engine[Any], options: _Options, table: Any) -> Any:
@@ -105,9 +149,12 @@ def _results(
 ) -> dict[str, Cells]:
     answers, symbols = options.fixed.answers, engine.model.symbols
     try:
-        found, subjects, defaulted = _match(engine, names, options.fixed)
-        columns = {name: table[name] for name in found.values() if name not in answers}
-        for name, column in _unread(table, names, columns) if defaulted else ():
+        key, keys = _key_column(table, names, options.key) if options.items else (None, None)
+        joined = [symbol.name for items in options.items for symbol in items.inputs]
+        sought = [name for name in names if name != key] + joined if joined else names
+        found, subjects, defaulted = _match(engine, sought, options.fixed)
+        columns = {name: table[name] for name in found.values() if name not in answers and name not in joined}
+        for name, column in _unread(table, names, {*columns, key}) if defaulted else ():
             from .inference.columns.unread import refuse_unread
 
             refuse_unread(engine.model, defaulted, str(name), _as_arrow(column))
@@ -116,16 +163,60 @@ def _results(
         ways = ["rename a column", f"give every row an answer with answers={{{name!r}: {answer!r}}}"]
         raise error.advised([*ways, "pass only the inputs' columns"] if error.default else ways) from None
     if rows is None:
-        rows = _length(columns or table)
-    cells = {atom: _cells(symbols[atom.name], columns[name]) for atom, name in found.items() if name in columns}
-    cells = _with_decimal_marks(symbols, cells, options, isinstance(table, CaseColumns))
-    cells |= {atom: Coded(np.zeros(rows, np.intp), [answers[name]]) for atom, name in found.items() if name in answers}
+        rows = _length((columns | {key: table[key]} if joined else columns) or table)
+    lists = {x: name for x, name in found.items() if name in columns and is_whole(engine.model, x)}
+    own = {atom: name for atom, name in found.items() if name in columns and atom not in lists}
+    cells = {atom: _cells(symbols[atom.name], columns[name]) for atom, name in own.items()}
+    units = {x: unit for x, name in (own | lists).items() if (unit := column_unit(symbols[x.name], str(name)))}
+    cells = _with_decimal_marks(symbols, cells, options, isinstance(table, CaseColumns), units)
+    cells |= {atom: unit.converted(cells[atom]) for atom, unit in units.items() if atom in own}
+    if engine.model.has_dates:
+        cells |= _with_orders({atom: column for atom, column in cells.items() if isinstance(column, Dates)})
+    for atom, name in found.items():
+        if name in answers:
+            cells[atom] = [answers[name]] * rows if is_whole(engine.model, atom) else constant(answers[name], rows)
     absent = {}
-    if isinstance(table, CaseColumns):  # its `Cases` has notes in place of a warning
+    if isinstance(table, CaseColumns):
         absent = {atom: table.absent[name] for atom, name in found.items() if name in table.absent}
-    elif subjects and not options.partition and (new := unrecognised(subjects)):
+    if has_lists(engine.model, found):
+        from .inference.columns.items import joined_lists
+        from .inference.columns.lists import ListReader
+        from .inference.columns.rows import RowRunner
+
+        more_cells, faults = joined_lists(options.items, keys, options.fixed.whole)
+        cells |= more_cells
+        for atom, name in lists.items():
+            reader = ListReader(engine.model, symbols[atom.name], units.get(atom))
+            cells[atom], more = reader.read(_list_column(columns[name]), options.decimal)
+            faults = more | faults
+        runner = RowRunner(engine, options.ranges, shared=without_column(options.fixed, found))
+        results, new = runner.run(cells, absent, rows, faults), list(runner.new_names)
+    else:
+        cells |= from_clock(options.fixed, cells, rows)
+        results, new = run_apart(engine, cells, subjects, absent, rows, ranges=options.ranges), unrecognised(subjects)
+    if new and not options.partition and not isinstance(table, CaseColumns):  # `Cases` has notes in place of a warning
         warnings.warn(f"names that no rule knows: {listed(new)}", stacklevel=5)
-    return run_apart(engine, cells, subjects, absent, rows, ranges=options.ranges)
+    return results
+
+
+def _key_column(table: Any, names: list[Any], key: str) -> tuple[Any, Any]:
+    """Its name as the table has it, and its cells. It may be a level of a pandas index."""
+    columns = {str(name): (name, column) for name, column in _unread(table, names, ())}
+    name, column = columns[find_column(columns, key)]
+    return name, _as_arrow(column)
+
+
+def _with_orders(columns: Mapping[GroundAtom, Dates]) -> dict[GroundAtom, Dates]:
+    orders = DateOrders()
+    for atom, dates in columns.items():
+        orders.see(atom, dates.column)
+    return {atom: dates._replace(order=orders.of(atom)) for atom, dates in columns.items()}
+
+
+def _list_column(column: Any) -> Any:
+    if _is(column, "polars", "Series"):
+        return column.to_list()
+    return column
 
 
 def _unread(table: Any, names: list[Any], read: Collection[Any]) -> Iterator[tuple[Any, Any]]:
@@ -153,7 +244,11 @@ def _as_arrow(column: Any) -> Any:
 
 
 def _with_decimal_marks(
-    symbols: Mapping[str, Symbol], cells: dict[GroundAtom, Any], options: _Options, settled: bool
+    symbols: Mapping[str, Symbol],
+    cells: dict[GroundAtom, Any],
+    options: _Options,
+    settled: bool,
+    converted: Container[GroundAtom],
 ) -> dict[GroundAtom, Any]:
     """Numbers that are held as text follow the same rule as in a file, unless a file has `settled` them already."""
     numeric = np.ndarray, Mixed
@@ -169,7 +264,7 @@ def _with_decimal_marks(
     marks = DecimalMarks(options.decimal, options.partition)
     for atom, own in texts.items():
         marks.see(atom, pa.array(words[atom], pa.string()) if atom in words else own)
-    for atom, mark in marks.of({atom: symbols[atom.name] for atom in texts}).items():
+    for atom, mark in marks.of({atom: None if atom in converted else symbols[atom.name] for atom in texts}).items():
         own, mark = texts[atom], None if settled else mark
         cells[atom] = own._replace(decimal=mark) if atom in words else input_cells(symbols[atom.name], own, mark)
     return cells
@@ -196,6 +291,11 @@ def _cells(symbol: Symbol, column: Any) -> Any:
 
     Arrow text that should spell numbers is returned as it is, until its decimal mark is known.
     """
+    cells = _plain_cells(symbol, column)
+    return Dates(cells) if symbol.type.is_date and not isinstance(cells, Dates) else cells
+
+
+def _plain_cells(symbol: Symbol, column: Any) -> Any:
     if type(column) is np.ndarray:
         return _array_cells(symbol, column)
     if _is(column, "pandas", "Series"):
@@ -205,6 +305,8 @@ def _cells(symbol: Symbol, column: Any) -> Any:
             return Coded(column.array.codes, list(column.array.categories.to_numpy()))
         if hasattr(column.array, "__arrow_array__"):
             column = column.array.__arrow_array__()
+        elif column.dtype.kind == "M":  # with a time zone
+            column = _as_arrow(column)
     elif _is(column, "polars", "Series") and not column.dtype.is_object():
         column = (column.cast(str) if str(column.dtype).endswith("Int128") else column).to_arrow()  # Arrow has none
     if _is(column, "pyarrow", "Array", "ChunkedArray"):
@@ -229,7 +331,7 @@ def _array_cells(symbol: Symbol, cells: NDArray[Any]) -> Any:
             return encode(cells)
         listed = cells.tolist()
         kinds = {*map(type, listed)}
-        if kinds <= {int, float, np.float64, type(None)}:
+        if kinds <= {int, float, np.float64, type(None)} and symbol.type.bounds:
             return np.array(listed, float)
         if str in kinds and bytes not in kinds and len(listed) > _PEEK:
             import pyarrow as pa
@@ -246,11 +348,12 @@ def _pandas_frame(results: Mapping[str, Cells], index: Any) -> Any:
     import pandas as pd
 
     # Left to itself, pandas would scan each column of objects, and turn a choice's None into NaN.
-    columns = {
-        name: pd.Series(cells.decode(), index, object, copy=False) if isinstance(cells, Coded) else cells
-        for name, cells in results.items()
-    }
-    return pd.DataFrame(columns, index, copy=False)
+    def column(cells: Cells) -> Any:
+        if isinstance(cells, Truths):
+            return pd.arrays.BooleanArray(cells.codes > 0, cells.codes < 0)
+        return pd.Series(cells.decode(), index, object, copy=False) if isinstance(cells, Coded) else cells
+
+    return pd.DataFrame({name: column(cells) for name, cells in results.items()}, index, copy=False)
 
 
 def _polars_frame(results: Mapping[str, Cells]) -> Any:
@@ -258,7 +361,9 @@ def _polars_frame(results: Mapping[str, Cells]) -> Any:
 
     return pl.DataFrame(
         [
-            pl.Series(name, [*cells.labels, None], pl.String).gather(cells.codes)
+            pl.Series(name, [*cells.labels, None], pl.Boolean if isinstance(cells, Truths) else pl.String).gather(
+                cells.codes
+            )
             if isinstance(cells, Coded)
             else pl.Series(name, cells)
             for name, cells in results.items()

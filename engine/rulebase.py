@@ -52,7 +52,13 @@ class Rulebase:
         return self.engine.run({} if case is None else case)
 
     def run_table(
-        self, table: Any, ranges: bool = False, answers: Mapping[str, Any] | None = None, decimal: str | None = None
+        self,
+        table: Any,
+        ranges: bool = False,
+        answers: Mapping[str, Any] | None = None,
+        decimal: str | None = None,
+        items: Mapping[str, Any] | None = None,
+        key: str | None = None,
     ) -> Any:
         """The conclusions for every row of a dict of arrays, or a pandas, polars, Arrow or Dask table, in kind.
 
@@ -61,10 +67,13 @@ class Rulebase:
 
         `decimal`, "." or ",", is the decimal mark of numbers that are held as text.
         An input with no column takes its default only if it is `optional`, or every column is an input's.
+
+        A cell may hold a whole list. Or `items` gives, by input, a table with a row for each item, which is joined by
+        the column `key`. Either way, a goal with variables is one column, which lists the subjects that have support.
         """
         from .frames import run_table  # only tables pay for importing numpy
 
-        return run_table(self.engine, table, ranges, answers, decimal)
+        return run_table(self.engine, table, ranges, answers, decimal, items, key)
 
     def consult(self, answers: Mapping[str, Any] | None = None) -> Consultation[Result]:
         """Begin a consultation, with any answers that are known beforehand."""

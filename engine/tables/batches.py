@@ -44,7 +44,7 @@ class Batch:
 
     def column(self, position: int, symbol: Symbol | None) -> Any:
         """A column as an input reads it. A workbook's 95% is 0.95, unless the input's unit or range says otherwise."""
-        if symbol and symbol.default is not None and position in self.absent:
+        if symbol and symbol.default_answer is not None and position in self.absent:
             # With all its digits, a number is the same whatever the table's decimal mark.
             text = symbol.default if isinstance(symbol.default, str) else f"{symbol.default:.17e}"
             return pc.if_else(pa.array(self.absent[position]), text, self.columns[position])

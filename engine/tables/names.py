@@ -3,24 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from ..errors import InputError
-from ..inference.cases.keys import input_named
-from ..inference.columns.headers import column_advice, input_positions, loose
+from ..inference.columns.headers import column_input, input_positions
+from ..inference.columns.headers import find_column as find_column
 from ..language.model import Model
-
-
-def find_column(names: Iterable[str], name: str) -> str:
-    """The column that a loosely spelt name stands for. The `InputError` for none suggests the nearest."""
-    names = list(names)
-    found = [other for other in names if other == name] or [other for other in names if loose(other) == loose(name)]
-    if len(found) > 1:
-        raise InputError(
-            f"the columns `{found[0]}` and `{found[1]}` could both be `{name}`", "rename one", code="ambiguous-column"
-        )
-    if not found:
-        raise InputError(
-            f"the table has no column `{name}`", column_advice(name, names, "its columns are"), code="missing-column"
-        )
-    return found[0]
 
 
 def read_mapping(pairs: Iterable[str] | None) -> dict[str, str]:
@@ -45,4 +30,4 @@ def input_columns(model: Model, names: Sequence[str], mapping: Mapping[str, str]
 
 def numeric_columns(model: Model, positions: Mapping[str, int]) -> list[int]:
     """Of the positions that `input_columns` gives, those that hold numbers or degrees."""
-    return [at for key, at in positions.items() if model.symbols[input_named(model, key).name].type.bounds]
+    return [at for key, at in positions.items() if model.symbols[column_input(model, key).name].type.bounds]

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from ..errors import InputError, bad_table
 from ..inference.columns.apart import CaseColumns
 from ..inference.columns.arrow import arrow_cells, coded, is_text
-from ..inference.columns.headers import loose
-from ..inference.columns.running import Coded, Mixed
+from ..inference.columns.cells import Coded, Mixed
+from ..inference.columns.headers import loose, sought_names
 from ..language.types.spellings import UNKNOWN_WORDS, DecimalMark, parse_number, with_point
 from ..rulebase import Rulebase
 from ..saving import StrPath
@@ -120,13 +120,17 @@ def read_cases(
     `wanted` are other columns that the caller expects, such as the labels.
     """
     mapping, notes, expected = mapping or {}, list[str](), {loose(name) for name in wanted}
-    with open_table(path, [*book.inputs, *mapping.values(), *wanted], dialect or Dialect(tell=notes.append)) as table:
+    with open_table(
+        path, [*sought_names(book.model), *mapping.values(), *wanted], dialect or Dialect(tell=notes.append)
+    ) as table:
         # The batches come by way of a scorer, so that columns are matched and defaults taken just as in a run.
         scorer = Scorer(book, table, mapping, read=[at for at, x in enumerate(table.names) if loose(x) in expected])
-        whole = _read_whole(table, scorer.batches(), lambda batch, at: batch.column(at, scorer.symbols.get(at)))
+        whole = _read_whole(table, scorer.batches(), scorer.column)
     columns, inputs = _columns(table, whole, scorer.decimals), CaseColumns()
     for key, position in scorer.positions.items():
         inputs[key] = (_typed if scorer.symbols[position].type.bounds else _text)(columns[position], keep=True)
+        if scorer.depends_on_column(position):
+            inputs[key] = np.fromiter((scorer.standing_alone(position, cell) for cell in inputs[key]), object)
     inputs.absent = {key: whole.absent[at] for key, at in scorer.positions.items() if at in whole.absent}
     others = _named(column for position, column in enumerate(columns) if position not in scorer.symbols)
     texts = {name: _text(column, keep=loose(name) in expected) for name, column in others.items()}

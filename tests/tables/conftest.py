@@ -42,3 +42,34 @@ def score(cli, rules, tmp_path):
         return status, list(csv.DictReader(io.StringIO(out, newline=""))), err
 
     return call
+
+
+# Synthetic rules with lists. They are not clinical advice.
+REVIEW = """
+input takes(?drug): yes/no default no open
+input dose(?drug): number 0..2000 unit "mg"
+fact nsaid(ibuprofen)
+fact nsaid(naproxen)
+fact opioid(morphine)
+fact opioid(codeine)
+fact laxative(senna)
+goal medicines = count(takes(?d))
+goal load: number unit "mg" = sum(dose(?d) if takes(?d) and opioid(?d))
+goal taper: number when load > 50
+goal stop(?drug)
+rule slowly: if 50 < load < 100 then taper = load / 2 and advise "Lower it to {taper}."
+rule binds: if takes(?d) and opioid(?d) and takes(?e) and laxative(?e) then advise "Keep {e}."
+rule bleeds: if takes(warfarin) and takes(?d) and nsaid(?d) then stop(?d) and advise urgent "Stop {d}."
+"""
+
+
+@pytest.fixture(scope="session")
+def pharmacy():
+    return hedgerow.loads(REVIEW)
+
+
+@pytest.fixture
+def review(tmp_path):
+    path = tmp_path / "review.rules"
+    path.write_text(REVIEW, encoding="utf-8")
+    return path

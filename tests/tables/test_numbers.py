@@ -84,8 +84,8 @@ def test_a_unit_in_a_number_format_is_read(run):
         workbook.active.append(row)
     workbook.active["A2"].number_format, workbook.active["A3"].number_format = '0" /mL"', '0.0 "/µL"'
     workbook.save(stream := io.BytesIO())
-    values, err = run(stream.getvalue())
-    assert values == ["", "80"] and '"70 /mL" is not a number in /µL' in err
+    values, _ = run(stream.getvalue())
+    assert values == ["0.07", "80"]
 
 
 @pytest.mark.parametrize("column", [np.float16([5.3]), pa.array([5.3], pa.float32()).dictionary_encode()])

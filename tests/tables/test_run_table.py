@@ -23,11 +23,11 @@ ROW = "007,60.50,20,yes,medical\n"
 
 
 def test_a_column_can_be_named(score):
-    contents = HEADER.replace("weight", "Weight (kg)") + ROW
+    contents = HEADER.replace("weight", "Weight (first)") + ROW
     status, _, err = score(contents)
-    assert status == 1 and "`weight` (did you mean `Weight (kg)`?)" in err and "--column" in err
-    status, rows, _ = score(contents, "--column", "weight=Weight (kg)")
-    assert (status, rows[0]["Weight (kg)"], rows[0]["total"]) == (0, "60.50", "80.5")
+    assert status == 1 and "`weight` (did you mean `Weight (first)`?)" in err and "--column" in err
+    status, rows, _ = score(contents, "--column", "weight=Weight (first)")
+    assert (status, rows[0]["Weight (first)"], rows[0]["total"]) == (0, "60.50", "80.5")
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_an_answer_can_be_set_for_every_row(score):
     assert [row["review"] for row in rows] == ["0.375", "0.375"]
 
 
-@pytest.mark.parametrize("header", ["heigth", "Height (m)"])
+@pytest.mark.parametrize("header", ["heigth", "Height (first)"])
 def test_an_optional_input_with_a_misspelt_column_is_told(header, cli):
     status, _, err = cli("run", "tibial", "--table", "-", typed=f"age,weight,{header}\n24,55,1.8\n")
     assert status == 0 and f"`height` has no column; did you mean `{header}`?" in err

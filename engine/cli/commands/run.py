@@ -15,6 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("rules", metavar="RULES", help="a rule file, or the name of a shipped rulebase")
     given.configure(parser)
+    given.add_case_option(parser)
     add("--json", action="store_true", help="print the conclusions as JSON")
     add("--explain", action="store_true", help="show every step; with --json, the findings too")
     add("--trace", metavar="FILE", help="save the rules, answers and steps, for `explain` and `replay`")
@@ -24,7 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _refuse_mixed_options(arguments: argparse.Namespace) -> None:
-    refuse_strays(arguments, "--explain-row", "--out", "--ranges")
+    refuse_strays(arguments, "--explain-row", "--out", "--ranges", "--with", "--key")
+    if arguments.case == arguments.table == "-":
+        raise WrongCall("--case and --table cannot both be standard input")
     if arguments.about and arguments.trace is None:
         raise WrongCall("--about is for a trace; add --trace FILE")
     if arguments.explain_row is not None:
@@ -40,12 +43,14 @@ def main(arguments: argparse.Namespace) -> int:
     _refuse_mixed_options(arguments)
     book = load(arguments.rules)
     arguments.given = as_case(arguments.set)
+    if arguments.case is not None:
+        arguments.given = given.with_case_file(book.model, arguments.case, arguments.given)
     if arguments.table is not None and arguments.explain_row is None:
         return run_table.score(book, arguments)
     row = arguments.explain_row
     result = book.run(arguments.given if row is None else run_table.row_case(book, arguments, row))
     if arguments.trace is not None:
-        result.save(arguments.trace, filter(None, [arguments.table]), about.read(arguments))
+        result.save(arguments.trace, run_table.files_read(arguments), about.read(arguments))
     if arguments.json:
         document = result.as_json(arguments.sensitivity or 0, findings=arguments.explain)
         if arguments.explain:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import printable
 from ...saving import CannotWrite, replacing
+from ..main import WrongCall
 from ..options import table_options
 from ..options.table_options import note, opened, tell_line
 
@@ -27,15 +28,42 @@ def configure(parser: argparse.ArgumentParser) -> None:
     purpose = "score each row of a CSV, TSV, xlsx, Parquet or JSON Lines file; - for stdin"
     add = table_options.configure(parser, purpose).add_argument
     add("--out", metavar="FILE", help="write the scored table here, in the format of its extension (default: stdout)")
-    add("--ranges", action="store_true", help="add the low and high end of each certainty")
+    items = "a table with a row for each item of a list, such as takes=drugs.csv; repeat for more"
+    add("--with", metavar="INPUT=FILE", action="append", help=items)
+    add("--key", metavar="COLUMN", help="the column that joins each --with to the table; mrn=id if its own is `id`")
+    add("--ranges", action="store_true", help="add the low and high end of each certainty and formula")
+
+
+def _item_files(arguments: argparse.Namespace) -> list[tuple[str, str]]:
+    """Each `--with`, as its input and its file."""
+    pairs = [text.partition("=")[::2] for text in getattr(arguments, "with") or ()]
+    if not all(map(all, pairs)):
+        raise WrongCall("--with takes INPUT=FILE, as in takes=drugs.csv")
+    if bool(pairs) != bool(arguments.key):
+        raise WrongCall("--with needs --key, the column that both tables have" if pairs else "--key needs --with")
+    if [arguments.table, *(path for _, path in pairs)].count("-") > 1:
+        raise WrongCall("only one table can be standard input")
+    return pairs
+
+
+def files_read(arguments: argparse.Namespace) -> list[str]:
+    paths = [arguments.table, arguments.case, *(path for _, path in _item_files(arguments))]
+    return ["/dev/stdin" if path == "-" else path for path in paths if path]
 
 
 @contextmanager
 def _scorer(book: Rulebase, arguments: argparse.Namespace) -> Iterator[Scorer]:
+    from ...inference.columns.headers import sought_names
+    from ...tables.joined import Joined, read_items
     from ...tables.scoring import Scorer
 
-    with opened(arguments, book.inputs) as (table, mapping):
-        scorer = Scorer(book, table, mapping, arguments.given)
+    files, (ours, _, theirs) = _item_files(arguments), (arguments.key or "").partition("=")
+    with opened(arguments, [*sought_names(book.model), ours]) as (table, mapping):
+        # The sheet and the names are those of the main table.
+        saved = table_options.dialect(arguments)._replace(sheet=None, names=None)
+        tables = [read_items(book.model, name, path, theirs or ours, mapping, saved) for name, path in files]
+        mapping = {name: column for name, column in mapping.items() if not any(x.reads(name) for x in tables)}
+        scorer = Scorer(book, table, mapping, arguments.given, joined=Joined(ours, tables) if tables else None)
         note(*scorer.near_misses())
         yield scorer
 
@@ -53,7 +81,7 @@ def score(book: Rulebase, arguments: argparse.Namespace) -> int:
 
     out = None if arguments.out == "-" else arguments.out
     write = writer_for(out)
-    inputs = ["/dev/stdin" if arguments.table == "-" else arguments.table, *(s.file for s in book.model.sources)]
+    inputs = [*files_read(arguments), *(s.file for s in book.model.sources)]
     with _scorer(book, arguments) as scorer:
         table, summary = scorer.table, Summary(scorer)
         batches = scorer.score(arguments.ranges, arguments.sensitivity)
@@ -63,7 +91,7 @@ def score(book: Rulebase, arguments: argparse.Namespace) -> int:
         if renamed:
             note(f"the table's own columns keep their names, so results are in {', '.join(renamed)}")
         visible = sys.stderr.isatty() and not (out is None and sys.stdout.isatty())
-        output = _standard_output(inputs[0]) if out is None else replacing(out, inputs)
+        output = _standard_output(inputs) if out is None else replacing(out, inputs)
         with output as stream, _counted(chain([first], batches), summary, table, visible) as counted:
             write(stream, [*table.names, *names], counted)
     for line in summary.lines():
@@ -80,10 +108,11 @@ class _PrintableOutput(io.RawIOBase):
 
 
 @contextmanager
-def _standard_output(table: str) -> Iterator[Any]:
+def _standard_output(inputs: list[str]) -> Iterator[Any]:
     appending = False
     with suppress(OSError):
-        appending = os.path.isfile(table) and os.path.samestat(os.stat(table), os.fstat(sys.stdout.fileno()))
+        output = os.fstat(sys.stdout.fileno())
+        appending = any(os.path.isfile(path) and os.path.samestat(os.stat(path), output) for path in inputs)
     if appending:
         raise CannotWrite("standard output is the table being read; give the output another name")
     try:

@@ -15,7 +15,8 @@ from ..atoms import GroundAtom
 from ..cases.subjects import NO_OTHERS, Subjects
 from ..engine import Engine
 from ..grounding.needs import Atom, Need, is_listing, need_of
-from .running import Cells, Coded, Mixed, run_columns
+from .cells import Cells, Coded, taken
+from .running import run_columns
 
 
 class CaseColumns(dict[str, NDArray[Any]]):
@@ -48,19 +49,12 @@ def run_apart(
         groups[flags[index].tobytes()].append(index)
     for key, some in groups.items():
         others = set(compress(unnamed, key))
-        own = {atom: _taken(cells, some) for atom, cells in columns.items() if others.isdisjoint(atom.arguments)}
+        own = {atom: taken(cells, some) for atom, cells in columns.items() if others.isdisjoint(atom.arguments)}
         named = tuple(pair for pair in subjects if pair[1] not in others)
         for name, cells in run_columns(engine, own, named, len(some), **options).items():
             if name != "error" and name in results:
                 results[name] = _overwritten(results[name], some, cells)
     return results
-
-
-def _taken(cells: Cells, rows: Any) -> Cells:
-    if isinstance(cells, Mixed):
-        _, own, odd = np.intersect1d(rows, cells.rows, assume_unique=True, return_indices=True)
-        return Mixed(cells.numbers[rows], own, cells.odd._replace(codes=cells.odd.codes[odd]))
-    return cells._replace(codes=cells.codes[rows]) if isinstance(cells, Coded) else cells[rows]
 
 
 def _overwritten(column: Any, rows: list[int], cells: Any) -> Cells:
@@ -71,7 +65,7 @@ def _overwritten(column: Any, rows: list[int], cells: Any) -> Cells:
     labels = {label: code for code, label in enumerate(column.labels)}
     codes = np.array([*(labels.setdefault(label, len(labels)) for label in cells.labels), -1])
     column.codes[rows] = codes.take(cells.codes)
-    return Coded(column.codes, list(labels))
+    return type(column)(column.codes, list(labels))
 
 
 def _silent_unless_listed(model: Model, domains: Collection[Domain]) -> bool:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...language.model import Symbol
 from ...language.types.spellings import UNKNOWN_WORDS, DecimalMark
-from .running import Cells, Coded, Mixed
+from .cells import Cells, Coded, Dates, Mixed, Truths
 
 _PEEK = 32
 
@@ -63,6 +63,8 @@ def _readable_type(kind: Any) -> Any:
 
 def arrow_array(cells: Cells) -> Any:
     """A result column. Having no value is null, and a choice is a dictionary array."""
+    if isinstance(cells, Truths):
+        return pa.array(cells.codes > 0, mask=cells.codes < 0)
     if isinstance(cells, Coded):
         codes = pa.array(cells.codes, mask=cells.codes < 0)
         return pa.DictionaryArray.from_arrays(codes, pa.array(cells.labels, pa.string()), safe=False)
@@ -71,14 +73,21 @@ def arrow_array(cells: Cells) -> Any:
 
 def plain_array(cells: Cells) -> Any:
     """A result column as `run_table` gives it. A number with no value is NaN, and a choice is text."""
+    if isinstance(cells, Truths):
+        return arrow_array(cells)
     return arrow_array(cells).dictionary_decode() if isinstance(cells, Coded) else pa.array(cells)
 
 
 def input_cells(symbol: Symbol, array: Any, decimal: DecimalMark | None = None) -> Cells:
-    return arrow_cells(array, symbol.type.bounds is not None, decimal)
+    if not symbol.type.is_date:
+        return arrow_cells(array, symbol.type.bounds is not None, decimal)
+    array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    if pa.types.is_timestamp(array.type) or pa.types.is_date(array.type):
+        return Dates(array)
+    return Dates(readable(array) if is_text(array) else coded(readable(array)))
 
 
-def arrow_cells(array: Any, numeric: bool, decimal: DecimalMark | None = None) -> Cells:
+def arrow_cells(array: Any, numeric: bool, decimal: DecimalMark | None = None) -> NDArray[Any] | Coded | Mixed:
     """`numeric` says that text is expected to spell numbers, with `decimal` as their mark if that is known."""
     if isinstance(array, pa.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
@@ -104,7 +113,7 @@ def coded(array: Any, decimal: DecimalMark | None = None) -> Coded:
     return Coded(codes.to_numpy(), array.dictionary.to_pylist(), decimal)
 
 
-def _spelt_numbers(text: Any, decimal: DecimalMark | None) -> Cells:
+def _spelt_numbers(text: Any, decimal: DecimalMark | None) -> NDArray[Any] | Coded | Mixed:
     """Arrow reads the plain numbers. The other cells are left to the input's type, once for each distinct one."""
     comma = decimal in (DecimalMark.COMMA, DecimalMark.LIKELY_COMMA)
     fraction = "" if decimal is DecimalMark.EITHER else rf"([{',' if comma else '.'}]\d+)?"

@@ -14,10 +14,12 @@ from ...phrases import listed
 from ..atoms import GroundAtom
 from ..cases.admitting import admit_constants
 from ..cases.keys import input_named, listed_input
+from ..cases.lists import read_list
 from ..cases.reading import read_case
 from ..cases.subjects import Subjects, unrecognised
 from ..engine import Engine
-from .headers import column_advice, input_positions, unread_columns
+from .cells import Coded, constant
+from .headers import column_advice, column_input, input_positions, is_whole, unread_columns
 
 _MOST_NAMED = 10
 
@@ -66,39 +68,74 @@ class Fixed(NamedTuple):
     """The answers that hold for every row."""
 
     answers: Mapping[str, Any]
+    """A list that is not empty is under the bare name of its input."""
     whole: frozenset[str]
     """The inputs with arguments that are given as a whole: as their default where they have no column, or as none."""
     empty: tuple[str, ...] = ()
     """Those of them that are given as none."""
+    today: Mapping[str, Any] = {}
+    """What the clock said to each `default today`. It is read once, however long the table takes."""
 
 
 NOTHING_FIXED = Fixed({}, frozenset())
 
 
 def default_text(symbol: Symbol) -> str:
-    return symbol.type.text(symbol.default_answer)
+    return str(symbol.default) if symbol.reads_clock else symbol.type.text(symbol.default_answer)
 
 
 def read_fixed(model: Model, given: Mapping[str, Any]) -> Fixed:
     """The bare name of an input with arguments, as in `takes=none`, stands for all of it that has no column."""
     if not hasattr(given, "items"):
         raise InputError(f"answers are a mapping from input names to answers, not {type(given).__name__}")
-    answers = {key: answer for key, answer in given.items() if not listed_input(model, key)}
-    read_case(model, answers)
-    answers = {str(input_named(model, key)): answer for key, answer in answers.items()}
-    whole: set[str] = set()
-    empty = []
+    today = {symbol.name: symbol.read(symbol.default, typed=True) for symbol in model.clocked}
+    answers, whole, empty, lists = {}, set[str](), [], {}
     for key, answer in given.items():
-        if symbol := listed_input(model, key):
-            whole.add(symbol.name)
-            if symbol.default is None or not is_default(symbol, answer):
-                none = read_case(model, {key: answer})
-                empty.append(symbol.name)
-                answers |= {str(atom): no for atom, no in none.answers.items() if symbol.default != no}
-    return Fixed(answers, frozenset(whole), tuple(empty))
+        if (symbol := listed_input(model, key)) is None:
+            symbol = model.symbols[input_named(model, key).name]
+            is_clock = isinstance(answer, str) and answer.lower() in symbol.type.clock_words
+            if is_clock and answer.lower() == symbol.default:
+                answers[key] = today.get(symbol.name, answer)
+            else:
+                answers[key] = symbol.read(answer, typed=True) if is_clock else answer
+            continue
+        whole.add(symbol.name)
+        if symbol.default is not None and is_default(symbol, answer):
+            continue
+        if read_list(model, symbol, answer) == []:
+            empty.append(symbol.name)
+        else:
+            lists[symbol.name] = answer
+    read_case(model, answers | lists)
+    answers = {str(input_named(model, key)): answer for key, answer in answers.items()} | lists
+    for name in empty:
+        none = read_case(model, {name: []}).answers
+        answers |= {str(atom): no for atom, no in none.items() if model.symbols[name].default != no}
+    return Fixed(answers, frozenset(whole), tuple(empty), today)
+
+
+def has_lists(model: Model, columns: Iterable[GroundAtom]) -> bool:
+    """Whether some column holds whole lists, or is a date of a series. Then each row is run as a case of its own."""
+    atoms = (atom for atom in columns if model.symbols[atom.name].arity)
+    return any(
+        is_whole(model, x) or any(model.domains[x.name, i].dates for i in range(len(x.arguments))) for x in atoms
+    )
+
+
+def from_clock(fixed: Fixed, columns: Collection[GroundAtom], rows: int) -> dict[GroundAtom, Coded]:
+    """A column for each `default today` that has none."""
+    return {GroundAtom(x): constant(day, rows) for x, day in fixed.today.items() if GroundAtom(x) not in columns}
+
+
+def without_column(fixed: Fixed, columns: Collection[GroundAtom]) -> dict[str, Any]:
+    """What a row's case holds besides its columns: the clock's answers, and the lists that are given as none."""
+    named = {atom.name for atom in columns}
+    return {name: x for name, x in (dict.fromkeys(fixed.empty, ()) | dict(fixed.today)).items() if name not in named}
 
 
 def is_default(symbol: Symbol, answer: Any) -> bool:
+    if symbol.reads_clock:
+        return isinstance(answer, str) and answer.lower() == symbol.default
     try:
         return symbol.read(answer) == symbol.default_answer
     except InputError:
@@ -118,7 +155,9 @@ def match_columns(
     positions = input_positions(model, texts, {})
     keys = [*positions, *fixed.answers]
     none = read_case(model, dict.fromkeys(fixed.empty, ()))
-    atoms, subjects = admit_constants(model, [input_named(model, key) for key in keys], none.subjects)
+    atoms, subjects = [column_input(model, key) for key in keys], none.subjects
+    if not has_lists(model, atoms):  # a row's list may bring the constants that a column names
+        atoms, subjects = admit_constants(model, atoms, subjects)
     sources = [*(names[position] for position in positions.values()), *fixed.answers]
     columns: dict[GroundAtom, Any] = {}
     for atom, source in zip(atoms, sources, strict=True):
@@ -146,7 +185,11 @@ def match_columns(
 
 def _absent(engine: Engine[Any], columns: Collection[GroundAtom], subjects: Subjects) -> dict[str, list[GroundAtom]]:
     absent: dict[str, list[GroundAtom]] = defaultdict(list)
-    for atom in engine.plans(subjects).complete.offsets:
+    if has_lists(engine.model, columns):
+        needed: Iterable[GroundAtom] = (GroundAtom(x.name) for x in engine.model.with_role("input") if not x.arity)
+    else:
+        needed = engine.plans(subjects).complete.offsets
+    for atom in needed:
         if atom not in columns:
             absent[atom.name].append(atom)
     return absent
@@ -157,7 +200,9 @@ def unconfirmed_defaults(
 ) -> list[Symbol]:
     """The inputs that take a default which the user has not asked for. An open one does for every name not listed."""
     absent = _absent(engine, columns, subjects)
-    inputs = (x for x in engine.model.with_role("input") if absent[x.name] or (x.arity and x.open))
+    may_grow = has_lists(engine.model, columns)
+    inputs = (x for x in engine.model.with_role("input") if GroundAtom(x.name) not in columns)
+    inputs = (x for x in inputs if absent[x.name] or (x.arity and (x.open or may_grow)))
     return [x for x in inputs if x.default is not None and not x.optional and x.name not in fixed.whole]
 
 
@@ -166,10 +211,11 @@ def column_notes(
     columns: Collection[GroundAtom],
     subjects: Subjects,
     sometimes: Collection[GroundAtom] = (),
+    new_names: Iterable[str] = (),
 ) -> list[str]:
     """For a summary: the inputs taken by default, and the names that no rule knows, from what `match_columns` gave.
 
-    `sometimes` are the inputs that have a column, and took their default in some rows.
+    `sometimes` are the inputs that have a column, and took their default in some rows. `new_names` came in lists.
     """
     absent, present = _absent(engine, columns, subjects), {atom.name for atom in columns}
     taken = []
@@ -182,6 +228,6 @@ def column_notes(
         symbols = engine.model.symbols
         some = (f"{atom} = {default_text(symbols[atom.name])}" for atom in sometimes)
         lines.append(f"taken by default where a line has no such key: {listed([*some], _MOST_NAMED)}")
-    if new := unrecognised(subjects):
+    if new := list(dict.fromkeys([*unrecognised(subjects), *new_names])):
         lines.append(f"names that no rule knows: {listed(new, _MOST_NAMED)}")
     return lines

@@ -57,14 +57,18 @@ def _moment(when: datetime, has_time: bool) -> Moment:
     return moment
 
 
+def mixed_times(zoned: str, bare: str) -> InputError:
+    message = f"`{zoned}` has an offset from UTC, and `{bare}` has a time with none"
+    return InputError(message, "give every time an offset, or none", code="mixed-times")
+
+
 def common_offset(moments: Mapping[str, Moment]) -> timedelta | None:
     """The offset of the latest of a case's moments that has one. Each moment is under the name of its place."""
     zoned = {name: moment for name, moment in moments.items() if moment.offset is not None}
     if not zoned:
         return None
     if bare := next((name for name, x in moments.items() if x.has_time and x.offset is None), None):
-        message = f"`{next(iter(zoned))}` has an offset from UTC, and `{bare}` has a time with none"
-        raise InputError(message, "give every time an offset, or none", code="mixed-times")
+        raise mixed_times(next(iter(zoned)), bare)
     return max(zoned.values(), key=lambda moment: moment.instant).offset
 
 

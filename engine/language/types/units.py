@@ -114,6 +114,10 @@ def _parts(unit: str) -> list[tuple[float, str, int]] | None:
     return parts if is_same_unit(text, "/".join(usual)) and all(times for times, _, _ in parts) else None
 
 
+def is_unit(written: str) -> bool:
+    return written in CURRENCIES or any(name for _, name, _ in _parts(written) or ())
+
+
 @cache
 def _registry() -> Any:
     import pint

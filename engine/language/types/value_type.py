@@ -10,6 +10,7 @@ from typing import Any, ClassVar, TypeAlias
 from ...errors import InputError
 from ..syntax.words import fold
 from .spellings import PLAIN_NUMBER, UNKNOWN_WORDS, plain, shown, with_point
+from .units import Conversion
 
 Answer: TypeAlias = float | tuple[tuple[str, float], ...] | None
 """A number or degree, a choice's values with their degrees, or None for unknown."""
@@ -90,6 +91,10 @@ class ValueType(ABC):
             if value.lower() in UNKNOWN_WORDS:
                 return None
         return None if value is None else self._read_known(value, typed)
+
+    def in_unit(self, written: str) -> Conversion:
+        """From numbers in some unit to the declared one."""
+        raise InputError("it has no unit", code="bad-unit")
 
     def _completed(self, text: str) -> str:
         if text.lower() in UNKNOWN_WORDS:  # `NA` is not the start of `nasal`

@@ -1,7 +1,6 @@
 """Reading and writing JSON Lines: one object on each line, whose keys are the columns."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -10,8 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ...errors import bad_table
+from ...errors import InputError, bad_table
 from ...inference.columns.arrow import text_bytes
+from ...inference.columns.objects import unique_keys
 from ..batches import BATCH_CELLS, MAX_COLUMNS, Batch, Contents
 from .csv_text import as_text, joined
 from .decoding import text_lines
@@ -26,7 +26,7 @@ class _Fraction(str):
 
 _Parsed = tuple[str, dict[str, Any] | None]
 _decode = json.JSONDecoder(parse_float=_Fraction, parse_int=str, parse_constant=str).raw_decode
-_pairs = json.JSONDecoder(object_pairs_hook=list, parse_int=str).decode
+_without_repeats = json.JSONDecoder(object_pairs_hook=unique_keys, parse_int=str).decode
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -64,9 +64,11 @@ def _batches(parsed: Iterator[_Parsed], names: Sequence[str]) -> Iterator[Batch]
             elif not known.issuperset(record):
                 late = {key: value for key, value in record.items() if key not in known}
                 faults[index] = f"the first {KEY_LINES:,} lines have no such key, so move this line up: {_encode(late)}"
-            elif line.count(":") > len(record) and len(pairs := _pairs(line)) > len(record):
-                ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
-                faults[index] = f"the line has the key `{key}` twice"
+            elif line.count(":") > len(record):
+                try:
+                    _without_repeats(line)
+                except InputError as error:
+                    faults[index] = f"the line {error}"
         records = [record or {} for _, record in some]
         for position, name in enumerate(names):
             cells = [record.get(name) for record in records]

@@ -1,0 +1,93 @@
+"""Cells that hold whole lists, put into the plain shapes that `run` reads most quickly.
+
+`run` reads every shape, so a cell that is at all unusual is left as it is.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ...language.model import Model, Symbol
+from ...language.types.spellings import PLAIN_NUMBER, plain, with_point
+from ..cases.lists import read_list
+from .objects import unique_keys
+from .units import ColumnUnit
+
+_MOST_KEPT = 100_000
+_NAME = re.compile(r"""[^\s,;="'\[\]{}]([^\n,;="\[\]{}]*[^\s,;="\[\]{}])?""")
+_PAIR = re.compile(r"""\s*([^\s,;="\[\]{}][^\n,;="\[\]{}]*?)\s*=\s*([^\n;="\[\]{}]*?)\s*""")
+
+
+def as_mapping(pairs: list[Any]) -> Any:
+    """Pairs in which a key comes twice stay as they are, for `run` to judge."""
+    mapping = dict(pairs)
+    return mapping if len(mapping) == len(pairs) else pairs
+
+
+class ListReader:
+    """For the cells of one column."""
+
+    def __init__(self, model: Model, symbol: Symbol, unit: ColumnUnit | None = None) -> None:
+        self._model, self._symbol, self._unit = model, symbol, unit
+        self._holds_names = symbol.can_be_listed and not model.domains[symbol.name, 0].dates
+        self._names: set[str] = set()
+        """The pieces of text that have proved to be one name each."""
+
+    def read(self, column: Any, decimal: str | None = None) -> tuple[list[Any], dict[int, str]]:
+        """From an Arrow array, or any cells. With them are the faults of their decimal marks, by row."""
+        cells, faults = list[Any](), {}
+        for index, cell in enumerate(column.to_pylist() if hasattr(column, "to_pylist") else column):
+            try:
+                cell = self._from_text(cell, decimal) if type(cell) is str else self._from_object(cell)
+                if self._unit and (items := read_list(self._model, self._symbol, cell)):
+                    cell = [(*row, self._unit.added_to(answer)) for row, answer in items]
+                cells.append(cell)
+            except InputError as error:
+                cells.append(None)
+                faults[index] = str(error if error.input else error.at(f"`{self._symbol.name}`"))
+        return cells, faults
+
+    def _from_object(self, cell: Any) -> Any:
+        if type(cell) is np.ndarray and cell.ndim and cell.dtype.kind in "OU":
+            cell = cell.tolist()
+        if type(cell) is not list:
+            return cell if type(cell) is dict else plain(cell)
+        is_map = cell and type(cell[0]) is tuple and self._symbol.arity == 1
+        with suppress(TypeError, ValueError):
+            return as_mapping(cell) if is_map and all(type(pair) is tuple for pair in cell) else cell
+        return cell
+
+    def _from_text(self, text: str, decimal: str | None) -> Any:
+        if self._holds_names:
+            names = text.split("; " if "; " in text else ";" if ";" in text else ", ")
+            if self._names.issuperset(names) or self._are_names(names):
+                return names
+        if text[:1] in ("[", "{"):
+            with suppress(ValueError, RecursionError):
+                return json.loads(text, object_pairs_hook=unique_keys)
+        elif "=" in text and self._symbol.arity == 1 and self._symbol.type.bounds:
+            pairs = [_PAIR.fullmatch(piece) for piece in text.split(";") if piece.strip()]
+            if all(pairs):
+                return as_mapping([(pair[1], _number(with_point(pair[2], decimal))) for pair in pairs if pair])
+        return text if text.strip() else None
+
+    def _are_names(self, names: Iterable[str]) -> bool:
+        if len(self._names) > _MOST_KEPT:
+            self._names.clear()
+        for name in set(names) - self._names:
+            try:
+                if not _NAME.fullmatch(name) or len(read_list(self._model, self._symbol, name) or ()) != 1:
+                    return False
+            except InputError:
+                return False
+            self._names.add(name)
+        return True
+
+
+def _number(text: str) -> float | str:
+    return float(text) if PLAIN_NUMBER.fullmatch(text) else text

@@ -1,0 +1,259 @@
+"""Running a table that holds lists. Each row has subjects of its own, and so is run as a case of its own."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import repeat
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ...errors import InputError, RuleError
+from ...language.model import Model, Symbol
+from ...language.syntax import tree as s
+from ...language.syntax.words import fold, number_text, quote
+from ..advice import named_by, sentence_text
+from ..atoms import GroundAtom
+from ..engine import Engine
+from ..evaluation import Evaluation
+from .advice import BETWEEN, as_advised, as_undetermined, in_order
+from .cells import Cells, Truths, text_column
+from .reader import Reader
+from .result_names import advice_names, free_name, refuse_clashes
+
+_MOST_NEW_NAMES = 1_000
+_KEPT_TEXTS = 1 << 16
+_KEPT_ROWS = 256
+
+
+class _Kind(NamedTuple):
+    """What a result column holds."""
+
+    column: Callable[[Sequence[Any]], Cells]
+    bad: Any
+    """Its cell in a bad row."""
+
+
+def _truths(cells: Sequence[bool | None]) -> Truths:
+    return Truths(np.array([-1 if cell is None else cell for cell in cells], np.int8), [False, True])
+
+
+def _finite(cells: Sequence[float | None]) -> Cells:
+    """An interval that has no ends is left empty."""
+    numbers = np.array(cells, float)
+    return np.where(np.isinf(numbers), np.nan, numbers)
+
+
+_FINITE = _Kind(_finite, None)
+_NUMBER, _FLAG = _Kind(partial(np.array, dtype=float), None), _Kind(partial(np.array, dtype=bool), False)
+_TEXT, _TRUTH = _Kind(text_column, None), _Kind(_truths, None)
+_Group: TypeAlias = tuple[dict[str, _Kind], Callable[[Evaluation], tuple[Any, ...]]]
+"""Some result columns, and what gives their cells for one case."""
+
+
+@lru_cache(_KEPT_TEXTS)
+def _subject_text(arguments: tuple[str, ...]) -> str:
+    return ", ".join(quote(word) if "," in word or ";" in word else word for word in arguments)
+
+
+_certainty_text = lru_cache(_KEPT_TEXTS)(lambda certainty: f"{certainty:.14g}")
+
+
+def reported_goals(model: Model) -> Iterator[GroundAtom]:
+    """A goal with variables is reported once, as an atom with no arguments."""
+    for goal in model.with_role("goal"):
+        words = [word for pattern in goal.patterns for word in pattern]
+        if any(isinstance(word, s.Variable) for word in words):
+            yield GroundAtom(goal.name)
+            continue
+        for pattern in goal.patterns:
+            yield GroundAtom(goal.name, tuple(model.spellings[fold(x.text)] for x in pattern if isinstance(x, s.Word)))
+
+
+class RowRunner:
+    """For the batches of one table. Every row has the `shared` answers."""
+
+    def __init__(
+        self,
+        engine: Engine[Any],
+        ranges: bool = False,
+        sensitivity: float | None = None,
+        shared: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._engine, self._model, self._ranges, self._sensitivity = engine, engine.model, ranges, sensitivity
+        self._shared = shared or {}
+        self._advice = [(name, engine.model.advice[name].urgent) for name in in_order(engine.model)]
+        self._sentence = lru_cache(_KEPT_TEXTS)(self._sentence_of)
+        self._named = lru_cache(_KEPT_TEXTS)(lambda name, row: named_by(engine.model, GroundAtom(name, row)))
+        self._showing = {name for name, x in engine.model.advice.items() if any(type(y) is s.Ref for y in x.pieces)}
+        """The advice that shows values."""
+        self._unknown: dict[str, list[Any]] = {}
+        self._notes_names = any(domain.open and domain.constants for domain in engine.model.domains.values())
+        self.new_names: dict[str, None] = {}
+        """The first of the names that no rule knows."""
+        groups = [*map(self._group, reported_goals(engine.model))]
+        if engine.model.advice:
+            kinds = _TEXT, _FLAG, _TEXT, _FLAG
+            groups.append((dict(zip(advice_names(engine.model), kinds, strict=True)), self._advice_cells))
+        refuse_clashes(name for columns, _ in groups for name in columns)
+        self._kinds = {name: kind for columns, _ in groups for name, kind in columns.items()}
+        self._writers = [writer for _, writer in groups]
+
+    def run(
+        self,
+        columns: Mapping[GroundAtom, Cells | list[Any]],
+        absent: Mapping[GroundAtom, Any],
+        rows: int,
+        faults: Mapping[int, str] | None = None,
+    ) -> dict[str, Cells]:
+        """As `run_columns`. A column of whole lists is a list. `absent` has the rows that leave each input out."""
+        reader, symbols = Reader(rows, faults or {}), self._model.symbols
+        answers, lists = {key: [answer] * rows for key, answer in self._shared.items()}, []
+        for atom, cells in columns.items():
+            if isinstance(cells, list):
+                answers[str(atom)] = cells
+                lists.append(str(atom))
+            else:
+                answers[str(atom)] = reader.answers(symbols[atom.name], atom, cells)
+        omitted = [(str(x), where.tolist()) for x, where in absent.items() if not symbols[x.name].reads_clock]
+        bad, table = [kind.bad for kind in self._kinds.values()], []
+        cases = map(dict, map(zip, repeat([*answers]), zip(*answers.values(), strict=True)))
+        for index, (case, fault) in enumerate(zip(cases, reader.faults.tolist(), strict=True)):
+            for key, where in omitted:
+                if where[index]:
+                    del case[key]
+            try:
+                table.append(bad if fault >= 0 else self._cells(case, lists))
+            except (InputError, RuleError) as error:
+                cause = (
+                    error if isinstance(error, InputError) else InputError(error.diagnostics[0].advised, code="limit")
+                )
+                reader.refuse(index, cause)
+                table.append(bad)
+        pairs = zip(self._kinds.items(), zip(*table, strict=True) if rows else repeat(()), strict=False)
+        return {**{name: kind.column(cells) for (name, kind), cells in pairs}, "error": reader.errors()}
+
+    def _cells(self, case: dict[str, Any], lists: Sequence[str]) -> list[Any]:
+        """A row with an unknown list must consider every subject, so its results are kept for rows that are alike."""
+        for key in lists:
+            if case.get(key, ()) is None:
+                if (text := repr(case)) not in self._unknown:
+                    if len(self._unknown) >= _KEPT_ROWS:
+                        self._unknown.clear()
+                    self._unknown[text] = self._cells(case, ())
+                return self._unknown[text]
+        result, cells = self._engine.run(case), list[Any]()
+        for writer in self._writers:
+            cells += writer(result)
+        if self._notes_names and len(self.new_names) < _MOST_NEW_NAMES:
+            for name in result.unrecognised:
+                self.new_names[name] = None
+        return cells
+
+    def _group(self, atom: GroundAtom) -> _Group:
+        goal = self._model.symbols[atom.name]
+        if len(atom.arguments) < goal.arity:
+            return self._listed_beliefs(goal) if goal.type.is_condition else self._listed_values(goal)
+        make = self._choice if goal.values else self._belief if goal.type.is_condition else self._number
+        columns, writer = make(goal, atom)
+        if goal.when:
+            columns[free_name(self._model, f"{atom}_applies")] = _TRUTH
+            writer = partial(_with_applies, writer, str(atom))
+        return columns | {f"{atom}_settled": _FLAG}, writer
+
+    def _belief(self, goal: Symbol, atom: GroundAtom) -> _Group:
+        text, pick = str(atom), itemgetter(1, 2, 3, 4) if self._ranges else itemgetter(1, 4)
+        names = [text, f"{text}_low", f"{text}_high"] if self._ranges else [text]
+        return dict.fromkeys(names, _NUMBER), lambda result: pick(result.figures(text))
+
+    def _number(self, goal: Symbol, atom: GroundAtom) -> _Group:
+        text, has_ends = str(atom), self._ranges and goal.has_formula
+        pick = itemgetter(0, 1, 2, 3, 4) if has_ends else itemgetter(0, 1, 4)
+        names = (free_name(self._model, f"{text}_{x}") for x in (("cf", "low", "high") if has_ends else ("cf",)))
+        return dict.fromkeys([text, *names], _FINITE), lambda result: pick(result.figures(text))
+
+    def _choice(self, goal: Symbol, atom: GroundAtom) -> _Group:
+        text, sensitivity = str(atom), self._sensitivity
+        ranged = [str(atom._replace(value=value)) for value in goal.values] if self._ranges else []
+
+        def cells(result: Evaluation) -> tuple[Any, ...]:
+            value, certainty, _, _, is_settled, is_tied = result.figures(text)
+            ranked = [] if sensitivity is None else [", ".join(x for x, _ in result.ranked(text, sensitivity))]
+            ends = [end for statement in ranged for end in result.range(statement)]
+            return value, certainty, is_tied, *ranked, *ends, is_settled
+
+        columns = {text: _TEXT, f"{text}_cf": _NUMBER, free_name(self._model, f"{text}_tie"): _FLAG}
+        columns |= {} if sensitivity is None else {f"{text}_ranked": _TEXT}
+        ends = (f"{text}_{value}_{end}" for value in goal.values if self._ranges for end in ("low", "high"))
+        return columns | dict.fromkeys(ends, _NUMBER), cells
+
+    def _listed_beliefs(self, goal: Symbol) -> _Group:
+        """The subjects that have support, and their certainties. The ends are those sure to have it, and that could."""
+
+        def cells(result: Evaluation) -> tuple[Any, ...]:
+            found, subjects, certainties, is_settled = result.supported(goal.name), [], [], True
+            for arguments, (_, certainty, _, _, is_closed, _) in found.items():
+                if certainty and certainty > 0:
+                    subjects.append(_subject_text(arguments))
+                    certainties.append(_certainty_text(certainty))
+                is_settled = is_settled and is_closed
+            if not self._ranges:
+                return "; ".join(subjects), "; ".join(certainties), is_settled
+            sure = "; ".join(_subject_text(row) for row, (_, _, low, *_) in found.items() if low > 0)
+            return "; ".join(subjects), "; ".join(certainties), sure, "; ".join(map(_subject_text, found)), is_settled
+
+        return self._listed_columns(goal, ("cf", "low", "high") if self._ranges else ("cf",)), cells
+
+    def _listed_values(self, goal: Symbol) -> _Group:
+        """`morphine = 20; codeine = 3`. A subject has `no value` if only a rule fires, or a `when` holds, for it."""
+
+        def cells(result: Evaluation) -> tuple[Any, ...]:
+            found, values, certainties = result.supported(goal.name), [], []
+            rows = {row for row, (value, certainty, *_) in found.items() if value is not None or certainty}
+            if goal.when:
+                rows |= {row for row, (_, _, low, *_) in result.supported(goal.when).items() if low > 0}
+            for row in sorted(rows):
+                value, certainty, *_ = found.get(row) or result.figures(str(GroundAtom(goal.name, row)))
+                shown = "no value" if value is None else value if isinstance(value, str) else number_text(value)
+                values.append(f"{_subject_text(row)} = {shown}")
+                certainties.append(_certainty_text(certainty))
+            return "; ".join(values), "; ".join(certainties), all(is_settled for *_, is_settled, _ in found.values())
+
+        return self._listed_columns(goal, ("cf",)), cells
+
+    def _listed_columns(self, goal: Symbol, endings: Sequence[str]) -> dict[str, _Kind]:
+        names = [goal.name, *(free_name(self._model, f"{goal.name}_{ending}") for ending in endings)]
+        return dict.fromkeys(names, _TEXT) | {f"{goal.name}_settled": _FLAG}
+
+    def _sentence_of(self, name: str, arguments: tuple[str, ...], certainty: float, values: tuple[Any, ...]) -> str:
+        named = dict(zip(self._named(name, arguments), values, strict=True))
+        text = sentence_text(self._model, GroundAtom(name, arguments), named.get)
+        return as_advised(text, self._model.advice[name].urgent, certainty) if certainty > 0 else text
+
+    def _values(self, result: Evaluation, name: str, arguments: tuple[str, ...]) -> tuple[tuple[Any, ...], bool]:
+        """Those that a sentence shows, and whether they are all settled."""
+        named = [result.figures(str(atom)) for atom in self._named(name, arguments)]
+        values = tuple(value if is_settled else None for value, *_, is_settled, _ in named)
+        return values, all(is_settled for *_, is_settled, _ in named)
+
+    def _advice_cells(self, result: Evaluation) -> tuple[Any, ...]:
+        given, undetermined, has_urgent, is_settled = [], [], False, True
+        for name, is_urgent in self._advice:
+            waiting = []
+            for arguments, (_, certainty, _, _, is_closed, _) in result.supported(name).items():
+                is_settled = is_settled and is_closed
+                if certainty and certainty > 0:
+                    values, are_settled = self._values(result, name, arguments) if name in self._showing else ((), True)
+                    given.append(self._sentence(name, arguments, certainty, values))
+                    has_urgent, is_settled = has_urgent or is_urgent, is_settled and are_settled
+                elif is_urgent:
+                    waiting.append(arguments)
+            if waiting:
+                texts = (self._sentence(name, row, 0.0, self._values(result, name, row)[0]) for row in waiting)
+                undetermined.append(as_undetermined(self._model.symbols[name], texts))
+        return BETWEEN.join(given), has_urgent, BETWEEN.join(undetermined), is_settled
+
+
+def _with_applies(writer: Callable[[Evaluation], tuple[Any, ...]], goal: str, result: Evaluation) -> tuple[Any, ...]:
+    *cells, is_settled = writer(result)
+    return *cells, result.applies(goal), is_settled
