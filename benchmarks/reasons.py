@@ -42,6 +42,9 @@ def examples():
     yield "three strong causes among weak ones", *signs("goal g", rules)
     total = " + ".join(f"{1 + 20 * (n < 4)} * x{n}" for n in range(INPUTS))
     yield "a score against a threshold", *signs("goal g", [f"rule 1: if {total} >= 150 then g"])
+    lines = [*(f"input x{n}: number 0..10" for n in range(INPUTS)), "goal g"]
+    lines += [f"rule {n}: if x{n} + x{(n + 1) % INPUTS} * 2 > {n % 25 + 2} then g cf 0.02" for n in range(INPUTS)]
+    yield "a formula in every rule", lines, {f"x{n}": draw.randint(0, 10) for n in range(INPUTS)}
 
 
 def by_random_orders(book, case, orders=10_000):
@@ -68,7 +71,9 @@ def main():
             lambda book=book, half=half: book.run(half).summary(),
             lambda book=book, case=case: book.run(case).as_json(),
         ]
-        print(f"{name:<40}" + "".join(f"{seconds(work, 2):>10.4f}" for work in works), end="", flush=True)
+        for _ in range(500):  # as in a service, which has compiled the rules
+            book.run(case).as_json()
+        print(f"{name:<40}" + "".join(f"{seconds(work, 2):>10.5f}" for work in works), end="", flush=True)
         if "--errors" in sys.argv and "diagnoses" not in name:
             found = {finding.input: finding.effect for finding in book.run(case).findings("g")}
             errors = (abs(found.get(key, 0) - gain) for key, gain in by_random_orders(book, case).items())

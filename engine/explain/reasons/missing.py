@@ -1,42 +1,29 @@
 """What to find out next: each unknown input is given its possible answers in turn, with the rest left as they are."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import reduce
-from itertools import pairwise, product
+from itertools import product
 from operator import or_
 from typing import Any, NamedTuple
 
-from ...calculus.program.instructions import INPUTS, ZERO, Slot
+from ...calculus.program.instructions import Slot
 from ...calculus.program.primitives import TOLERANCE
-from ...calculus.shapes import corners
 from ...errors import InputError, RuleError
 from ...inference.atoms import GroundAtom
 from ...inference.cases.reading import read_case
 from ...inference.consulting.relevance import Relevance
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
-from ...inference.planning.steps import Step
-from ...language.model import Symbol
 from ...language.types.date import Moment, date_text
-from ...language.types.value_type import Answer
-from .columns import run_columns
 from .findings import with_unknowns
 from .questions import as_asked
+from .trials import DAY, Trial, Trials, candidates, grid_of, limits_of
 from .wording import title
 
-_GRID = 8
-_MOST_LIMITS = 40
 _MOST_ITEMS = 200
 """The items of a longer list that is unknown are not tried one by one."""
-_DAY = 86_400
-_MOST_CELLS = 1_000_000
-_ANYWHERE = sorted({0.0, *(sign * 10.0**power for sign in (-1, 1) for power in range(-2, 10))})
-_CENTURIES = [_DAY * 7305.0 * step for step in range(-5, 8)]
-"""Every twenty years from 1870 to 2110."""
-_Trial = tuple[GroundAtom, Answer]
 
 
 class Missing(NamedTuple):
@@ -54,94 +41,6 @@ class Missing(NamedTuple):
         return not self.decisive, -float(f"{self.swing / (self.cost + 1e-9):.9g}"), self.cost
 
 
-class _Trials:
-    """Variations of a case, in each of which one unknown input has an answer."""
-
-    def __init__(self, evaluation: Evaluation, unknown: Sequence[GroundAtom]) -> None:
-        self.plan, self._symbols = evaluation.plan, evaluation.plan.model.symbols
-        self._inputs = evaluation.inputs
-        self._fixed = dict(enumerate(map(float, evaluation.inputs)))
-        for atom in unknown:
-            for place in range(self._symbols[atom.name].type.width):
-                del self._fixed[self.plan.offsets[atom] + place]
-
-    def run(self, trials: Sequence[_Trial], slots: Sequence[Slot]) -> list[list[float]]:
-        """A row for each slot, with a column for each trial."""
-        program, outputs = self.plan.program.extract(slots, self._fixed)
-        read = [instruction[1] for instruction in program.instructions if instruction[0] in INPUTS]
-        rows: list[list[float]] = [[] for _ in slots]
-        for start in range(0, len(trials), size := max(256, _MOST_CELLS // (len(read) + 1))):
-            batch = trials[start : start + size]
-            columns = {index: [float(self._inputs[index])] * len(batch) for index in read}
-            for place, (atom, answer) in enumerate(batch):
-                for index, number in enumerate(self._symbols[atom.name].type.spread(answer), self.plan.offsets[atom]):
-                    if index in columns:
-                        columns[index][place] = number
-            for row, more in zip(rows, run_columns(program, outputs, columns, len(batch)), strict=True):
-                row += more
-        return rows
-
-
-def _grid(symbol: Symbol, pieces: int = _GRID) -> list[float]:
-    if symbol.type.is_date:
-        return _CENTURIES
-    if symbol.type.range is None:
-        return _ANYWHERE
-    low, high = symbol.type.range
-    return [low + (high - low) * place / pieces for place in range(pieces + 1)]
-
-
-def _limits(
-    evaluation: Evaluation, trials: _Trials, relevance: Relevance, unknowns: Mapping[Step, int]
-) -> dict[GroundAtom, set[float]]:
-    """For each unknown number, the values at which a comparison or term changes, through formulas too."""
-    values, symbols = evaluation.values, evaluation.plan.model.symbols
-    limits: dict[GroundAtom, set[float]] = defaultdict(set)
-    gaps: dict[tuple[Slot, Slot, float], None] = {}
-    indirect = 0
-    for step, bits in unknowns.items():
-        if not (bits and isinstance(step, st.Comparison | st.Membership)):
-            continue
-        sides = [side for side in step.operands if not side.is_closed(values)]
-        if len(sides) == 1 and isinstance(sides[0], st.Input):
-            others = [values[other.lanes[0]] for other in step.operands if other is not sides[0]]
-            limits[sides[0].atom].update(corners(step.shape) if isinstance(step, st.Membership) else others)
-            continue
-        indirect |= bits
-        first, last = step.operands[0].lanes[:3], step.operands[-1].lanes[:3]
-        # With other unknowns a formula has no value, and it is an end of its interval that must cross.
-        for lane, opposite in ((1, 2), (2, 1)) if bits.bit_count() > 1 else ((0, 0),):
-            if isinstance(step, st.Membership):
-                gaps |= {(first[lane], ZERO, corner): None for corner in corners(step.shape)}
-            else:
-                gaps[first[lane], last[opposite], 0.0] = None
-    numbers = [x for x in relevance.named(indirect) if x in trials.plan.offsets and symbols[x.name].type.is_quantity]
-    if numbers:
-        import numpy as np
-
-        from ..flips.crossings import Gap, crossings
-
-        grids = {atom: sorted({*_grid(symbols[atom.name]), *limits[atom]}) for atom in numbers}
-        for atom, limit in crossings(lambda *job: np.array(trials.run(*job)), [Gap(*gap) for gap in gaps], grids):
-            limits[atom].add(limit)
-    return limits
-
-
-def _candidates(symbol: Symbol, limits: set[float]) -> Iterator[Answer]:
-    """Every plain answer; for a number, a grid, each limit, a value just past it each way, and one between two."""
-    if not symbol.type.is_quantity:
-        yield from map(symbol.read, symbol.type.words)
-        return
-    marks = sorted(filter(math.isfinite, limits))
-    marks = marks[:: 1 + len(marks) // _MOST_LIMITS]
-    unit = _DAY if symbol.type.is_date else 1 if symbol.type.is_whole else None
-    near = [mark + side * (unit or 1e-6 * max(1.0, abs(mark))) for mark in marks for side in (-1, 0, 1)]
-    numbers = {*_grid(symbol), *near, *((a + b) / 2 for a, b in pairwise(marks))}
-    for number in sorted({float(round(x / unit) * unit) for x in numbers} if unit else numbers):
-        with suppress(InputError):
-            yield number if symbol.type.is_date else symbol.read(number)
-
-
 def _with_list(evaluation: Evaluation, question: GroundAtom) -> list[Evaluation]:
     """The case with a list or series given whole: as empty, as every known name, or as a value that rises or falls."""
     model, case = evaluation.engine.model, evaluation.case
@@ -152,7 +51,7 @@ def _with_list(evaluation: Evaluation, question: GroundAtom) -> list[Evaluation]
         answers.append(list(domain.constants))
     elif domain.dates and symbol.arity == 1 and symbol.type.is_quantity:
         last = max((x for x in case.answers.values() if isinstance(x, Moment)), default=0.0)
-        days, grid = [date_text(last - _DAY), date_text(last - 0.0)], _grid(symbol)
+        days, grid = [date_text(last - DAY), date_text(last - 0.0)], grid_of(symbol)
         answers += [dict(zip(days, ends, strict=True)) for ends in product((grid[0], grid[-1]), repeat=2)]
     others = []
     for answer in answers:
@@ -200,15 +99,15 @@ def missing_for(evaluation: Evaluation, steps: Sequence[st.AtomStep]) -> list[li
     atoms = [
         x for x in asked if x in plan.offsets and sizes[asked[x]] <= _MOST_ITEMS and unnamed.isdisjoint(x.arguments)
     ]
-    runner = _Trials(evaluation, atoms)
-    limits = _limits(evaluation, runner, relevance, unknowns)
-    trials: list[_Trial] = []
+    runner = Trials(evaluation, atoms)
+    limits = limits_of(evaluation, runner, relevance, unknowns)
+    trials: list[Trial] = []
     spans: dict[GroundAtom, slice] = defaultdict(lambda: slice(0))
     for atom in atoms:
         start = len(trials)
-        trials += [(atom, answer) for answer in _candidates(model.symbols[atom.name], limits[atom])]
+        trials += [(atom, answer) for answer in candidates(model.symbols[atom.name], limits[atom])]
         spans[atom] = slice(start, len(trials))
-    slots = list({slot: None for step in steps for group in _watched(step) for slot in group})
+    slots = tuple({slot: None for step in steps for group in _watched(step) for slot in group})
     rows = dict(zip(slots, runner.run(trials, slots), strict=True))
 
     wholes = {question: _with_list(evaluation, question) for atom, question in asked.items() if question != atom}
