@@ -34,6 +34,8 @@ class Explainer(Readings):
 
     def name(self, step: Step) -> str:
         """As `label`, but with a declaration's label too, and with what checking made up put in words."""
+        if isinstance(step, st.Unmatched):
+            return f"{step.clause.label} does not match"
         if not isinstance(step, st.AtomStep):
             return label(step)
         symbol = self.symbol(step)

@@ -66,14 +66,14 @@ def established(progress: Evaluation) -> list[Line]:
             return not math.isnan(explainer.value(step))
         return isinstance(step, st.Belief) and explainer.value(step) != 0
 
-    def line(step: st.About) -> Line:
+    def line(step: st.AtomStep) -> Line:
         name = explainer.advised(step.atom) if step.atom in progress.plan.advice else title(explainer.model, step.atom)
         if isinstance(step, st.Belief):
             certainty, low, high = (explainer.values[slot] for slot in step.degree)
             return Line(name, graded(certainty, low, high, two_digits))
         return Line(name, explainer.figure(step))
 
-    return [line(step) for step in _announceable(explainer) if isinstance(step, st.About) and is_known(step)]
+    return [line(step) for step in _announceable(explainer) if isinstance(step, st.AtomStep) and is_known(step)]
 
 
 def steps_that_followed(before: Evaluation, after: Evaluation, full: bool = False) -> Explanation:

@@ -137,7 +137,7 @@ def test_a_date_can_be_decisive(book):
 
 def test_a_lead_with_no_answers_says_so():
     book = hedgerow.loads("input a: yes/no goal g: one of x, y fact g is x cf 0.2 rule 1: if a then g is y")
-    assert book.run().summary().startswith("g: leans towards x (certainty 0.20). This rests on no answer.")
+    assert book.run().summary().startswith("g leans towards x (certainty 0.20). This rests on no answer.")
     assert "no answer" not in book.run({"a": "yes"}).summary()
 
 

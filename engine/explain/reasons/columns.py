@@ -1,5 +1,6 @@
 """Running a program on some variations of a case. A small job stays in plain Python, which spares importing numpy."""
 
+from array import array
 from collections.abc import Mapping, Sequence
 from itertools import repeat
 from typing import Any
@@ -13,7 +14,7 @@ _MOST_PLAIN_WORK = 400_000
 
 def run_columns(
     program: Program, outputs: Sequence[Slot], columns: Mapping[int, Sequence[float]], rows: int
-) -> list[list[float]]:
+) -> "list[array[float]]":
     """A column for each output, from a column for each input that the outputs need."""
     order = program.needed(outputs)
     if len(order) * rows > _MOST_PLAIN_WORK:
@@ -22,7 +23,7 @@ def run_columns(
         from ...calculus.program.vector import VectorProgram
 
         inputs = [np.array(columns.get(index, ()), float) for index in range(max(columns, default=-1) + 1)]
-        return [column.tolist() for column in VectorProgram(program, outputs).run(inputs, rows)]
+        return [array("d", column.tobytes()) for column in VectorProgram(program, outputs).run(inputs, rows)]
     values: dict[Slot, Any] = {}
     for slot in order:
         operation, *operands = program.instructions[slot]
@@ -33,4 +34,4 @@ def run_columns(
         else:
             function = scalar_function(operation) if isinstance(operation, str) else operation.scalar
             values[slot] = list(map(function, *(values[operand] for operand in operands)))
-    return [list(values[slot]) for slot in outputs]
+    return [array("d", values[slot]) for slot in outputs]

@@ -84,7 +84,7 @@ def _leading(step: st.AtomStep, figures: Sequence[float]) -> Any:
 
 def _spread(figures: Sequence[float]) -> float:
     known = [figure for figure in figures if figure == figure]
-    return width if known and (width := max(known) - min(known)) > TOLERANCE else 0.0
+    return float(f"{width:.12g}") if known and (width := max(known) - min(known)) > TOLERANCE else 0.0
 
 
 def missing_for(evaluation: Evaluation, steps: Sequence[st.AtomStep]) -> list[list[Missing]]:

@@ -4,11 +4,22 @@ from collections.abc import Iterator
 
 from ...phrases import listed
 from ..lines import one_line
+from ..readings import Verdict
 from .overview import Conclusion, Overview
 from .wording import sentence
 
 _MOST_EXPLAINED = 4
 _MOST_FINDINGS = 3
+
+
+def _said(conclusion: Conclusion) -> str:
+    """The headline, with a verb where one fits."""
+    result = conclusion.result
+    if result.values and result.grade and not result.settled:
+        return f"{conclusion.label} {conclusion.outcome}"
+    if result.verdict in (Verdict.EVIDENCE_FOR, Verdict.EVIDENCE_AGAINST, Verdict.CERTAIN):
+        return conclusion.headline
+    return f"{conclusion.label} {'has' if result.verdict is Verdict.NO_VALUE else 'is'} {conclusion.outcome}"
 
 
 def _why(conclusion: Conclusion) -> Iterator[str]:
@@ -29,7 +40,7 @@ def summary(overview: Overview) -> str:
     lines += map(sentence, overview.advice)
     for place, conclusion in enumerate(overview.conclusions):
         because = (f"“{row.text}”" for row in conclusion.reason_rows() if row.heading == "Because")
-        lines.append(" ".join([conclusion.headline, *because, *(_why(conclusion) if place < _MOST_EXPLAINED else ())]))
+        lines.append(" ".join([_said(conclusion), *because, *(_why(conclusion) if place < _MOST_EXPLAINED else ())]))
     lines += [f"{heading}: {text}." for heading, text in overview.others]
     ahead = [step for step in overview.next if step.decisive] or overview.next[:1]
     if ahead:

@@ -1,13 +1,14 @@
 """The answers worth trying for an unknown input, and running a case with each."""
 
 import math
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import TypeAlias
 
-from ...calculus.program.instructions import INPUTS, ZERO, Program, Slot
+from ...calculus.program.instructions import INPUTS, ZERO, Slot
 from ...calculus.shapes import corners
 from ...errors import InputError
 from ...inference.atoms import GroundAtom
@@ -23,9 +24,9 @@ Trial: TypeAlias = tuple[GroundAtom, Answer]
 _Gap: TypeAlias = tuple[Slot, Slot, float]
 """One slot, less another and less a number. A condition changes where this changes sign."""
 DAY = 86_400
-_PIECES, _ROUNDS = 8, 10
-_MOST_SEARCHES, _MOST_LIMITS = 300, 40
-_MOST_CELLS = 1_000_000
+_PIECES, _ROUNDS = 8, 48
+_MOST_SEARCHES, _MOST_LIMITS = 1000, 40
+_MOST_CELLS = 4_000_000
 _ANYWHERE = sorted({0.0, *(sign * 10.0**power for sign in (-1, 1) for power in range(-2, 10))})
 _CENTURIES = [DAY * 7305.0 * step for step in range(-5, 8)]
 """Every twenty years from 1870 to 2110."""
@@ -37,22 +38,19 @@ class Trials:
     def __init__(self, evaluation: Evaluation, unknown: Sequence[GroundAtom]) -> None:
         self.plan, self._symbols = evaluation.plan, evaluation.plan.model.symbols
         self.unknown, self._inputs = set(unknown), evaluation.inputs
-        self._parts: dict[tuple[Slot, ...], tuple[Program, list[Slot]]] = {}
         self._fixed = dict(enumerate(map(float, evaluation.inputs)))
         for atom in unknown:
             for place in range(self._symbols[atom.name].type.width):
                 del self._fixed[self.plan.offsets[atom] + place]
 
-    def run(self, trials: Sequence[Trial], slots: tuple[Slot, ...]) -> list[list[float]]:
+    def run(self, trials: Sequence[Trial], slots: tuple[Slot, ...]) -> Sequence[Sequence[float]]:
         """A row for each slot, with a column for each trial."""
-        if slots not in self._parts:
-            self._parts[slots] = self.plan.program.extract(slots, self._fixed)
-        program, outputs = self._parts[slots]
+        program, outputs = self.plan.program.extract(slots, self._fixed)
         read = [instruction[1] for instruction in program.instructions if instruction[0] in INPUTS]
-        rows: list[list[float]] = [[] for _ in slots]
+        rows = [array("d") for _ in slots]
         for start in range(0, len(trials), size := max(256, _MOST_CELLS // (len(read) + 1))):
             batch = trials[start : start + size]
-            columns = {index: [float(self._inputs[index])] * len(batch) for index in read}
+            columns = {index: array("d", [self._inputs[index]]) * len(batch) for index in read}
             for place, (atom, answer) in enumerate(batch):
                 for index, number in enumerate(self._symbols[atom.name].type.spread(answer), self.plan.offsets[atom]):
                     if index in columns:
@@ -84,10 +82,14 @@ def _gaps(step: st.Comparison | st.Membership, is_alone: bool) -> list[_Gap]:
 def _crossings(
     trials: Trials, gaps: Mapping[GroundAtom, Iterable[_Gap]], grids: Mapping[GroundAtom, list[float]]
 ) -> Iterator[tuple[GroundAtom, float]]:
-    """Where each input makes one of its gaps change sign, found by cutting up its grid again and again."""
-    slots = tuple({slot: None for each in gaps.values() for gap in each for slot in gap[:2]})
+    """Where each input makes one of its gaps change sign.
+
+    The piece of its grid in which one does is cut up again, and closely round the point at which a straight line would
+    cross. So most formulas take two rounds.
+    """
     searches = [(atom, grids[atom], list(each)) for atom, each in gaps.items()]
     for _ in range(_ROUNDS):
+        slots = tuple({slot: None for *_, each in searches for gap in each for slot in gap[:2]})
         points: list[Trial] = [(atom, x) for atom, grid, _ in searches for x in grid]
         rows, start, narrower = dict(zip(slots, trials.run(points, slots), strict=True)), 0, []
         for atom, grid, each in searches:
@@ -95,10 +97,16 @@ def _crossings(
             for gap in each:
                 sizes = [a - b - gap[2] for a, b in zip(rows[gap[0]][span], rows[gap[1]][span], strict=True)]
                 for (low, a), (high, b) in pairwise(zip(grid, sizes, strict=True)):
-                    if a < 0 <= b or b < 0 <= a:
-                        narrower.append((atom, _spaced(low, high), [gap]))
-        searches = narrower[:_MOST_SEARCHES]
-    return ((atom, float(f"{grid[_PIECES // 2]:.9g}")) for atom, grid, _ in searches)
+                    if a == b or not (a <= 0 <= b or b <= 0 <= a):
+                        continue
+                    guess = low + (high - low) * a / (a - b)
+                    if high - low <= 4 * (margin := 1e-9 * max(1.0, abs(guess))):
+                        yield atom, float(f"{guess:.12g}")
+                    else:
+                        cuts = (x for x in (guess - margin, guess + margin, (low + high) / 2) if low < x < high)
+                        narrower.append((atom, [low, *sorted(cuts), high], [gap]))
+        if not (searches := narrower[:_MOST_SEARCHES]):
+            break
 
 
 def limits_of(
