@@ -6,21 +6,22 @@ from typing import NamedTuple
 
 from ..errors import InputError, suggestion
 from ..explain import progress
-from ..explain.conclusions import compare
 from ..explain.explainer import Explainer
 from ..explain.reasons.contrast import contrast
 from ..explain.reasons.gathering import overview
 from ..explain.reasons.summary import summary
+from ..explain.what_if import compare
 from ..explain.why_not import standing
 from ..inference.consulting.consultation import Consultation
 from ..language.model import Clause
 from ..language.syntax.formatter import format_statement
 from ..language.syntax.words import fold
 from ..result import Result
-from .asking import ask
-from .assignments import read_assignments, read_sensitivity
+from .asking import ask, why_asked
+from .assignments import by_name, read_assignments, read_sensitivity
 from .events import Event, Help, LineTree, Notice, RuleText, Terms
 from .files import reload, save, save_over, save_test
+from .following import STEPS, conversions
 from .results import answers_event, comparison_events, conclusion_events
 from .state import SessionState
 
@@ -36,7 +37,7 @@ def _why(session: SessionState, rest: str) -> Iterable[Event]:
     elif session.question is None:
         raise InputError("nothing is being asked", "`how` explains a conclusion", code="bad-command")
     else:
-        yield LineTree(progress.why(session.question, session.result).lines)
+        yield why_asked(session.consultation, session.question)
 
 
 def _why_this(session: SessionState, rest: str) -> Iterable[Event]:
@@ -75,7 +76,7 @@ def _why_not(session: SessionState, statement: str) -> Iterable[Event]:
 def _what_if(session: SessionState, rest: str) -> Iterable[Event]:
     before = session.result
     after = before.engine.evaluate(_changed(session, rest).case, before.defaults)
-    return comparison_events(compare(before.conclusions(), after.conclusions(), after))
+    return [*conversions(before, after), *comparison_events(compare(before, after))]
 
 
 def _flip(session: SessionState, goal: str) -> Iterable[Event]:
@@ -152,10 +153,10 @@ def _prove(session: SessionState, statement: str) -> Iterable[Event]:
 
 
 def _steps(session: SessionState, setting: str) -> Iterable[Event]:
-    if fold(setting) not in ("on", "off", ""):
-        raise InputError("type `steps on` or `steps off`", code="bad-command")
-    session.shows_steps = fold(setting) == "on" if setting else session.shows_steps
-    yield Notice(f"Steps are {'on' if session.shows_steps else 'off'}.")
+    if setting and fold(setting) not in STEPS:
+        raise InputError("type `steps on`, `steps off` or `steps full`", code="bad-command")
+    session.steps = next((steps for steps in STEPS if steps == fold(setting)), session.steps)
+    yield Notice(f"Steps are {'shown in full' if session.steps == 'full' else session.steps}.")
 
 
 def _sensitivity(session: SessionState, setting: str) -> Iterable[Event]:
@@ -181,8 +182,8 @@ def _continue(session: SessionState, _: str) -> Iterable[Event]:
 
 def _help(session: SessionState, _: str) -> Iterable[Event]:
     answers = [
-        "Answers: yes, n, 70%, yes 70%, 1.70 or 1,70, 55 kg, unknown, a value or the start of one,",
-        "or several values with degrees: neg 80%, pos 20%.",
+        "Answers: yes, n, 70%, yes 70%, 1.70 or 1,70, 55 kg, 2017-04-06, a value or the start of one,",
+        "or several values with degrees: neg 80%, pos 20%. If you do not know, type unknown.",
     ]
     yield Help(answers, [(f"{name} {c.takes}".strip(), c.summary) for name, c in offered(session).items() if c.summary])
 
@@ -193,11 +194,19 @@ def _quit(session: SessionState, _: str) -> Iterable[Event]:
 
 
 def _statements(session: SessionState) -> Iterable[str]:
-    return sorted(map(str, session.consultation.progress.plan.steps))
+    plan = session.consultation.progress.plan
+    named = (atom for atom in plan.steps if plan.grounding.unnamed.keys().isdisjoint(atom.arguments))
+    return sorted(str(atom) for atom in named if not plan.model.symbols[atom.name].is_implied)
+
+
+def _goals(session: SessionState) -> Iterable[str]:
+    return session.result.goals
 
 
 def _inputs(session: SessionState) -> Iterable[str]:
-    return map(str, session.consultation.progress.plan.offsets)
+    model, plan = session.book.model, session.consultation.progress.plan
+    lists = (symbol.name for symbol in model.with_role("input") if symbol.arity)
+    return [*lists, *(str(atom) for atom in plan.offsets if plan.grounding.unnamed.keys().isdisjoint(atom.arguments))]
 
 
 class Command(NamedTuple):
@@ -220,14 +229,14 @@ COMMANDS = {
     "how": Command(_how, "", "[STATEMENT] [all]", "the proof; `all` opens what is folded", _statements),
     "why not": Command(_why_not, "STATEMENT", "", "what blocked each rule that could conclude it", _statements),
     "what if": Command(_what_if, "INPUT = ANSWER, …", "", "conclusions before and after; nothing is changed", _inputs),
-    "flip": Command(_flip, "", "[GOAL]", "the least change that alters the conclusion", lambda s: s.result.goals),
+    "flip": Command(_flip, "", "[GOAL]", "the least change that alters the conclusion", _goals),
     "plot": Command(_plot, "", "[NAME]", "a number's terms, with its value marked", _plotted),
     "rule": Command(_rule, "NAME", "", "a rule's text, and how it stands", _named_rules),
     "next": Command(_next, "", "", "what to find out next"),
     "summary": Command(_summary, "", "", "the advice, the conclusions and their reasons, in a few sentences"),
     "facts": Command(_facts, "", "", "the answers, and what has been concluded"),
     "change": Command(_change, "INPUT", "[= ANSWER]", "answer again", _inputs),
-    "undo": Command(_undo, "", "", "take back the last answer"),
+    "undo": Command(_undo, "", "", "take back the last answer; so does `back`"),
     "back": Command(_undo, "", "", ""),
     "restart": Command(_restart, "", "", "forget every answer"),
     "prove": Command(_prove, "STATEMENT", "", "ask only what bears on it, then go on", _statements),
@@ -236,7 +245,9 @@ COMMANDS = {
     "save over": Command(save_over, "FILE", "", "", uses_files=True),
     "save test": Command(save_test, "FILE", "[TITLE]", "add this case to a rule file, as a test", uses_files=True),
     "save as test": Command(save_test, "FILE", "[TITLE]", "", uses_files=True),
-    "steps": Command(_steps, "", "[on|off]", "show or quiet the steps after each answer", lambda _: ("on", "off")),
+    "steps": Command(
+        _steps, "", "[on|off|full]", "a line for each rule that fires, none, or the arithmetic", lambda _: STEPS
+    ),
     "sensitivity": Command(_sensitivity, "", "[0..100]", "list a choice's values: 0 all with support, 100 the best"),
     "done": Command(_done, "", "", "stop asking, and show the conclusions"),
     "continue": Command(_continue, "", "", "go back to the questions"),
@@ -266,6 +277,7 @@ def obey(session: SessionState, name: str, rest: str) -> Iterable[Event]:
         raise InputError(f"`{name}` is not offered here", code="withheld-command")
     if not rest and command.needs:
         raise InputError(f"type `{name} {command.takes}`", code="bad-command")
+    rest = by_name(session.book.model, rest) if command.words in (_statements, _inputs, _goals) else rest
     is_question = command.words is _statements and not session.book.model.find(rest)
     return command.act(session, rest.removesuffix("?").rstrip() if is_question else rest)
 

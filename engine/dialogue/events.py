@@ -23,17 +23,40 @@ class Notice:
     role: Role = "plain"
 
 
-@dataclass(frozen=True)
+class Field(NamedTuple):
+    """What one value can be."""
+
+    kind: str
+    """The name of its type: `yes/no`, `choice`, `number`, `whole number` or `date`."""
+    choices: Sequence[str]
+    units: Sequence[str]
+    """The declared unit, which a bare number is in, and then those declared with `also`."""
+    range: tuple[float, float] | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Ask:
     name: str
-    """The input, or `?organism` in a request for the names of subjects."""
+    """The key of its answer in a case: an input, or `?organism` in a request for the names of subjects."""
+    control: Literal["value", "list", "names", "series"]
     text: str
     label: str
-    """The name to show beside the text, unless the text says it."""
+    help: str
     prompt: str
     """What it accepts, in words."""
     words: Sequence[str]
+    """What completion offers."""
     schema: dict[str, Any]
+    field: Field | None = None
+    """That of a value, or of each value of a series."""
+    names: Sequence[str] = ()
+    """For a list, those that are known."""
+    takes_others: bool = False
+    """Whether a list may hold other names."""
+    columns: Sequence[tuple[str, bool]] = ()
+    """For a series, the name of each argument, and whether it is a date."""
+    entered: Sequence[Sequence[str]] = ()
+    """The values that a series has so far, in order of date."""
     kept: str | None = None
     """The earlier answer, which an empty one leaves standing."""
     default: str | None = None

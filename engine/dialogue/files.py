@@ -15,7 +15,7 @@ _FILE_AND_TITLE = re.compile(r'"([^"]+)"\s*(.*)|(\S+)\s*(.*)', re.DOTALL)
 
 
 def reload(session: SessionState, _: str) -> list[Event]:
-    from ..explain.traces.document import record_case
+    from ..explain.traces.cases import record_case
 
     if session.origin is None:
         advice = "to use a file, start with `consult RULES --resume FILE`"

@@ -52,5 +52,5 @@ def answers_event(result: Result) -> Event:
 def comparison_events(comparison: WhatIf) -> Iterator[Event]:
     if changed := [change for change in comparison.changes if change.changed]:
         yield Changes(changed)
-    if same := [change.goal for change in comparison.changes if not change.changed]:
+    if same := [change.label or change.goal for change in comparison.changes if not change.changed]:
         yield Notice(f"Unchanged: {listed(same, _MOST_NAMED)}." if changed else "No conclusion changes.")

@@ -3,13 +3,17 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..explain.conclusions import compare
 from ..explain.figures import counted
+from ..explain.reasons.alerts import urgent_alerts
+from ..explain.reasons.overview import Alert
+from ..explain.what_if import compare
+from ..inference.cases.series import Series
 from ..inference.consulting.consultation import Consultation
 from ..inference.consulting.questions import Question
 from ..result import Result
 from ..rulebase import Rulebase
-from .events import Event, Notice
+from .events import Alerts, Event, Notice
+from .following import Steps, conversions
 from .results import comparison_events, conclusion_events
 
 
@@ -21,7 +25,7 @@ class SessionState:
         """The traces of this consultation, which `save` may write again."""
         self.about: dict[str, str] = {}
         """Notes for its traces, such as whose case it is."""
-        self.shows_steps = True
+        self.steps: Steps = "on"
         self.stopped = False
         """Whether the user said `done` while questions remained."""
         self.proving: str | None = None
@@ -29,6 +33,7 @@ class SessionState:
         self.has_ended = False
         self._concluded: object = None
         self._offered = False
+        self._alerts: list[Alert] = []
 
     @property
     def question(self) -> Question | None:
@@ -47,16 +52,23 @@ class SessionState:
         return [Notice("Conclusions", "heading"), *conclusion_events(self.consultation.result, self.sensitivity)]
 
     def changes_since(self, before: Result) -> Iterable[Event]:
-        after = self.result
-        return comparison_events(compare(before.conclusions(), after.conclusions(), after))
+        return [*conversions(before, self.result), *comparison_events(compare(before, self.result))]
+
+    def new_alerts(self) -> list[Event]:
+        """The urgent advice that has been given since this was last asked."""
+        earlier, self._alerts = self._alerts, urgent_alerts(self.result) if self.book.model.advice else []
+        texts = {alert.text for alert in earlier}
+        new = [alert for alert in self._alerts if alert.text not in texts]
+        return [Alerts(new)] if new else []
 
     def take_over(self, book: Rulebase, recorded: dict[str, Any], earlier: Rulebase) -> list[Event]:
         """Begin again under a rulebase, from those answers recorded under an `earlier` one that fit it."""
-        from ..explain.traces.document import restore_case
+        from ..explain.traces.cases import restore_case
 
         case, faults = restore_case(book.model, recorded, earlier.model)
         self.consultation = Consultation(book.engine, case, names_all=recorded.get("finished", True))
         self.book, self.proving = book, None
         dropped = (Notice(f"Dropped an answer that no longer fits: {fault}", "warning") for fault in faults)
-        kept = len(case.answers) + len({symbol.name for symbol in case.lists} - {atom.name for atom in case.answers})
+        whole = {symbol.name for symbol in case.lists} | {x.name for x, _ in case.subjects if isinstance(x, Series)}
+        kept = len(whole) + sum(atom.name not in whole for atom in case.answers)
         return [Notice(f"Kept {counted(kept, 'answer')}."), *dropped]

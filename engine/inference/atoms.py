@@ -117,7 +117,7 @@ def read_atom(model: Model, text: str) -> GroundAtom:
             check_arity(symbol, arguments, subject)
             if value is None or (symbol.type.is_condition and fold(value.strip()) == "yes"):
                 return GroundAtom(symbol.name, arguments)
-            if spelt := symbol.spelt(_bare(value)):
+            if spelt := symbol.spelt(_bare(value)) or symbol.spelt("_".join(value.split())):
                 return GroundAtom(symbol.name, arguments, spelt)
             noun = "term" if symbol.type.is_quantity else "value"
             advice = suggestion(value, symbol.values or symbol.terms, f"its {noun}s are")

@@ -119,7 +119,7 @@ def test_a_saved_test_keeps_what_was_said_of_subjects(cli, tmp_path, rules, type
 
 def test_every_view_lists_the_names_that_no_rule_knows(cli, tmp_path):
     (path := tmp_path / "own.rules").write_text(DRUGS.text)
-    assert "Not named in the rules\nzinc" in cli("run", path, "--set", "takes(zinc)=yes").out
+    assert "Not named in the rules: zinc" in cli("run", path, "--set", "takes(zinc)=yes").out
     assert json.loads(cli("run", path, "--set", "takes(zinc)=yes", "--json").out)["unrecognised"] == ["zinc"]
     assert "**Not named in the rules:** zinc" in DRUGS.run({"takes(zinc)": True}).markdown()
 

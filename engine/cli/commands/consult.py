@@ -5,6 +5,7 @@ import argparse
 from ...dialogue.assignments import as_case
 from ...dialogue.commands import completions
 from ...dialogue.events import Notice
+from ...dialogue.following import STEPS, conversions
 from ...dialogue.session import Session
 from ...errors import HedgerowError
 from ...explain.traces.about import carried_on
@@ -18,6 +19,14 @@ from ..terminal.views import Screen
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("rules", metavar="RULES", nargs="?", help="a rule file, or the name of a shipped rulebase")
     parser.add_argument("--resume", metavar="FILE", help="go on with a saved consultation, under RULES if given")
+    parser.add_argument(
+        "--steps",
+        choices=STEPS,
+        nargs="?",
+        const="full",
+        default="on",
+        help="after each answer, show a line for each rule that fired (on, the default), nothing, or the arithmetic",
+    )
     given.configure(parser)
     about.configure(parser, "each trace that `save` writes")
 
@@ -38,6 +47,7 @@ def _begin(arguments: argparse.Namespace, screen: Screen) -> Session:
         book = book or replayed.rules
     assert book
     session = Session(book, arguments.sensitivity or 0, files=True, origin=arguments.rules)
+    session.steps = arguments.steps
     session.about = carried_on(replayed.trace.get("about", {}) if replayed else {}, about.read(arguments))
     screen.draw(session.greeting())
     if replayed and replayed.rules:
@@ -48,7 +58,9 @@ def _begin(arguments: argparse.Namespace, screen: Screen) -> Session:
         else:
             session.own_files.append(arguments.resume)
     if answers:
+        before = session.consultation.progress
         session.consultation.update(answers)
+        screen.draw(conversions(before, session.consultation.progress))
     return session
 
 

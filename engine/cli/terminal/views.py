@@ -29,6 +29,7 @@ _NOTICE_STYLES: dict[ev.Role, str] = {
 }
 _BAR = 10
 _HEADING = 10
+_MOST_ENTERED = 6
 _WIDE = 72
 _NARROWEST = 24
 _UNWRAPPED = 1000
@@ -57,15 +58,13 @@ class Screen:
                         self.say()
                     self.say(f"  {text}" if role in ("doubt", "understood") else text, _NOTICE_STYLES.get(role, ""))
                 case ev.Ask():
-                    self.say()
-                    self.say(event.text, "bold")
-                    self.say(f"  {_hint(event)}", "dim")
+                    self._question(event)
                 case ev.Alerts(alerts):
                     self._alerts(alerts)
                 case ev.Conclusions():
                     self._overview(event)
                 case ev.Changes(changes):
-                    changed = [(c.goal, c.before, Text(one_line(c.after), "bold cyan")) for c in changes]
+                    changed = [(c.label or c.goal, c.before, Text(one_line(c.after), "bold cyan")) for c in changes]
                     self._table(("Goal", "Before", "After"), changed)
                 case ev.Listing():
                     self._table(event.headings, event.rows)
@@ -89,6 +88,20 @@ class Screen:
                 case _:
                     assert_never(event)
 
+    def _question(self, ask: ev.Ask) -> None:
+        if ask.entered:
+            rows = [f"{', '.join(row[:-1])}: {row[-1]}" for row in ask.entered]
+            earlier = [f"{len(rows) - _MOST_ENTERED:,} earlier"] if len(rows) > _MOST_ENTERED + 1 else []
+            shown = [*earlier, *rows[-_MOST_ENTERED:]] if earlier else rows
+            self._beside(Text(f"  {one_line(ask.label)} so far: ", "dim"), " · ".join(shown), "dim")
+            if ask.kept is None:
+                self.say("  Give another, or press Enter if there are no more.", "dim")
+                return
+        self.say()
+        self.say(ask.text, "bold")
+        for text in filter(None, [ask.help, _hint(ask)]):
+            self._beside(Text("  "), text, "italic" if text is ask.help else "dim")
+
     def _beside(self, lead: Text, text: str | Text, style: str = "") -> None:
         """A text that is too long goes on under its own start."""
         whole = Text(one_line(text), style) if isinstance(text, str) else text
@@ -110,10 +123,13 @@ class Screen:
             outcome = one_line(conclusion.outcome), "" if conclusion.result.settled else "yellow"
             self.say(Text.assemble((one_line(conclusion.label), "bold"), ": ", outcome))
             bars = _bars(event.standings[conclusion.result.goal], _BAR if self.console.width >= _WIDE else _BAR // 2)
-            for heading, shown in (*conclusion.rows(), *bars):
+            under: list[tuple[str, str | Text]] = [*conclusion.rows(), *bars]
+            for heading, shown in under:
                 self._beside(Text(f"  {heading:<{_HEADING}} ", "dim"), shown)
-        for heading, text in (*overview.others, *(("Next", str(step)) for step in overview.next)):
+        for heading, text in overview.others:
             self._beside(Text(f"{heading}: ", "bold"), text)
+        for step in overview.next:
+            self._beside(Text("Next: ", "bold"), str(step))
         for heading, text in overview.notes:
             self._beside(Text(f"{heading}: ", "dim"), text, "dim")
 
@@ -168,7 +184,11 @@ class Screen:
 
 
 def _hint(ask: ev.Ask) -> str:
-    text = f"{ask.label}: {ask.prompt}" if ask.label else ask.prompt
+    """It gives the label and the name that `change` takes, where the question's text does not."""
+    said = "" if ask.control == "names" else ask.name
+    called = [word for word in dict.fromkeys([ask.label, said]) if word and ask.text != f"{word}?"]
+    text = f"{called[0]} ({called[1]})" if len(called) > 1 else "".join(called)
+    text = f"{text}: {ask.prompt}" if text else ask.prompt
     if ask.kept is not None:
         return f"{text}; Enter keeps {ask.kept}"
     return text if ask.default is None else f"{text}; Enter for {ask.default}"

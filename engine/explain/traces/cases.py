@@ -9,7 +9,8 @@ from ...inference.cases.admitting import admit_constants
 from ...inference.cases.case import Case
 from ...inference.cases.keys import input_named
 from ...inference.cases.lists import is_list
-from ...inference.cases.subjects import NO_OTHERS
+from ...inference.cases.series import Series, series_of
+from ...inference.cases.subjects import NO_OTHERS, brings_constants
 from ...language.model import Model, Symbol
 from ...language.syntax.words import fold
 from ...language.types.spellings import is_same_unit
@@ -19,27 +20,32 @@ Trace = dict[str, Any]
 
 
 def own_answers(case: Case) -> dict[GroundAtom, Answer]:
-    """The answers, less those that a whole list gives to the names that are not on it."""
-    others = {symbol.name: answer for symbol, answer in case.lists.items()}
-    return {atom: x for atom, x in case.answers.items() if atom.name not in others or x != others[atom.name]}
+    return case.own_answers()
 
 
 def record_case(model: Model, case: Case) -> Trace:
-    """The subjects and answers of a trace. A subject's domain is named by an input position that has it."""
+    """The subjects and answers of a trace. A subject's domain is named by an input position that has it.
+
+    Of a series it holds only whether it is given or unknown, since its dates are in its answers.
+    """
     homes = {model.domains[s.name, i]: (s.name, i) for s in reversed(model.with_role("input")) for i in range(s.arity)}
+    homes |= {series: (name, min(series.shared)) for name, series in series_of(model).items()}
+    subjects = [
+        (d, name)
+        for d, name in case.subjects
+        if not (d.dates or isinstance(d, Series)) or name in (NO_OTHERS, d.unnamed)
+    ]
     lists = [{"input": symbol.name, "others": answer} for symbol, answer in case.lists.items()]
     return {
         **({"lists": lists} if lists else {}),
-        "subjects": [
-            {"input": homes[d][0], "argument": homes[d][1], "name": name or None} for d, name in case.subjects
-        ],
+        "subjects": [{"input": homes[d][0], "argument": homes[d][1], "name": name or None} for d, name in subjects],
         "answers": [
             {
                 "input": atom.name,
                 "arguments": list(atom.arguments),
                 "answer": model.symbols[atom.name].type.as_json(answer),
             }
-            for atom, answer in own_answers(case).items()
+            for atom, answer in case.own_answers().items()
         ],
     }
 
@@ -63,16 +69,22 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
             answers[atom] = symbol.read(dict.fromkeys(symbol.values, 0) if answer == {} else answer, key)
         except InputError as error:
             faults.append(str(error))
-    return _with_others(model, Case(answers, subjects, dict(_lists(model, recorded, answers)))), faults
+    case = Case(answers, subjects, dict(_lists(model, recorded, answers)))
+    case = _without_outgrown_lists(model, case, earlier)
+    return (case.with_series(model) if series_of(model) else case).with_lists_filled(model), faults
 
 
-def _with_others(model: Model, case: Case) -> Case:
-    """With each whole list's answer for the names that are not on it."""
-    answers = dict(case.answers)
+def _without_outgrown_lists(model: Model, case: Case, earlier: Model) -> Case:
+    """A list that was picked from the rulebase's own names says nothing of a name that the rules have gained since."""
+    answers, lists = dict(case.answers), dict(case.lists)
     for symbol, others in case.lists.items():
-        for name in case.members(model.domains[symbol.name, 0]):
-            answers.setdefault(GroundAtom(symbol.name, (name,)), others)
-    return Case(answers, case.subjects, case.lists)
+        old = earlier.find(symbol.name)
+        if old and old.arity and not brings_constants(old, offered := earlier.domains[old.name, 0]):
+            names = model.domains[symbol.name, 0].constants
+            if len(known := [name for name in names if fold(name) in offered.spellings]) < len(names):
+                del lists[symbol]
+                answers = {GroundAtom(symbol.name, (name,)): others for name in known} | answers
+    return Case(answers, case.subjects, lists)
 
 
 def _lists(model: Model, recorded: Trace, answers: Mapping[GroundAtom, Answer]) -> Iterator[tuple[Symbol, Answer]]:
@@ -93,7 +105,10 @@ def _subjects(model: Model, recorded: Trace, faults: list[str]) -> Iterator[Any]
         symbol, name = model.find(entry["input"]), entry["name"] or NO_OTHERS
         name = model.spellings.get(fold(name), name)
         domain = model.domains.get((symbol.name, entry["argument"])) if symbol and symbol.role == "input" else None
-        if name == NO_OTHERS:
+        if symbol and domain and domain.dates:
+            series = series_of(model)[symbol.name]
+            yield from [(series, name)] if name in (NO_OTHERS, series.unnamed) else []
+        elif name == NO_OTHERS:
             yield from [(domain, name)] if domain and entry["argument"] >= 0 else []
         elif (
             domain is None

@@ -8,6 +8,7 @@ from ...language.model import Domain, Model, Symbol
 from ...language.syntax.words import fold
 from ...language.types.spellings import may_mean_unknown
 from ..atoms import GroundAtom, Quoted
+from .series import row_name, series_of
 from .subjects import NO_OTHERS, Subjects, slip_for
 
 
@@ -49,15 +50,19 @@ def admit_rows(
         earlier = tuple(added) if symbol.open or hides_slips else ()
         others = {d: tuple(x for home, x in earlier if home is d and x not in (NO_OTHERS, d.unnamed)) for d in domains}
         is_whole_list = symbol.open and symbol.default is None
+        series = series_of(model).get(symbol.name)
         for row in by_input[symbol]:
+            if series and all(row[index] != domain.unnamed for index, domain in series.shared.items()):
+                added[series, row_name(row)] = None
             for index, constant in enumerate(row):
                 domain = domains[index]
-                if is_whole_list and constant != domain.unnamed:
+                if is_whole_list and not domain.dates and constant != domain.unnamed:
                     added[domain, NO_OTHERS] = None
                 if constant in domain.members or (domain, constant) in added:
                     continue
                 if domain.dates:
-                    added[domain, constant] = None
+                    if constant != domain.unnamed:
+                        added[domain, constant] = None
                     continue
                 if domain.constants and not symbol.open and (domain, domain.unnamed) not in added:
                     atom, advice = GroundAtom(symbol.name, row), suggestion(constant, domain.constants, "it knows")

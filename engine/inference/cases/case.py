@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from ...language.model import Domain, Model, Symbol
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom
+from .series import Series, row_name, series_of
 from .subjects import NO_OTHERS, Subjects
 
 
@@ -34,13 +35,33 @@ class Case:
         kept = {atom: answer for atom, answer in self.answers.items() if atom not in answers}
         return replace(self, answers={**kept, **answers})
 
-    def with_lists_extended(self, model: Model) -> "Case":
-        """A list that was answered whole answers for the names that the case brings later, too."""
-        implied = {
-            atom: answer
-            for symbol, answer in self.lists.items()
-            for domain, name in self.subjects
-            if domain is model.domains[symbol.name, 0] and name != NO_OTHERS
-            if (atom := GroundAtom(symbol.name, (name,))) not in self.answers
-        }
+    def own_answers(self) -> dict[GroundAtom, Answer]:
+        """The answers, less those that a whole list gives to the names that are not on it."""
+        others = {symbol.name: answer for symbol, answer in self.lists.items()}
+        return {atom: x for atom, x in self.answers.items() if atom.name not in others or x != others[atom.name]}
+
+    def with_lists_filled(self, model: Model, sparse: bool = False) -> "Case":
+        """With each whole list's answer for the names that are not on it; if `sparse`, unless that is the default."""
+        implied: dict[GroundAtom, Answer] = {}
+        for symbol, others in self.lists.items():
+            if not (sparse and others == symbol.default == 0):
+                domain = model.domains[symbol.name, 0]
+                names = [*self.members(domain), *([domain.unnamed] if domain.dates and others is None else [])]
+                atoms = (GroundAtom(symbol.name, (name,)) for name in names)
+                implied |= {atom: others for atom in atoms if atom not in self.answers}
         return self.with_answers(implied) if implied else self
+
+    def with_series(self, model: Model) -> "Case":
+        """With just the dates, and the rows of each series, that its answers have."""
+        all_series = series_of(model)
+        marks = (
+            pair for pair in self.subjects if not isinstance(pair[0], Series) or pair[1] in (NO_OTHERS, pair[0].unnamed)
+        )
+        subjects = dict.fromkeys(pair for pair in marks if not pair[0].dates)
+        for atom, answer in self.own_answers().items():
+            if (series := all_series.get(atom.name)) and not (answer is None and (series, series.unnamed) in subjects):
+                dates = [(domain, atom.arguments[index]) for index, domain in series.shared.items()]
+                if all(date != domain.unnamed for domain, date in dates):
+                    subjects.update(dict.fromkeys(pair for pair in dates if pair[1] not in pair[0].members))
+                    subjects[series, row_name(atom.arguments)] = None
+        return replace(self, subjects=tuple(subjects))

@@ -23,15 +23,17 @@ def in_one_zone(model: Model, case: Case) -> Case:
     answered = {str(atom): answer for atom, answer in case.answers.items() if isinstance(answer, Moment)}
     if (offset := common_offset(dates | answered)) is None:
         return case
+    implied = case.answers.keys() - case.own_answers().keys()
     moved = {name: date_text(date.in_zone(offset)) for name, date in dates.items()}
     answers: dict[GroundAtom, Answer] = {}
     seen: set[tuple[object, ...]] = set()
-    for atom, answer in case.answers.items():
+    for atom, answer in sorted(case.answers.items(), key=lambda pair: pair[0] in implied):
         moment = atom.name, *(dates[word].in_zone(offset) if word in dates else word for word in atom.arguments)
+        if moment in seen and atom in implied:
+            continue
         if moment in seen:
             raise InputError(f"`{atom}` is given twice, in two time zones", code="duplicate", input=str(atom))
         seen.add(moment)
         atom = atom._replace(arguments=tuple(moved.get(word, word) for word in atom.arguments))
         answers[atom] = answer.in_zone(offset) if isinstance(answer, Moment) else answer
-    subjects = dict.fromkeys((domain, moved.get(name, name)) for domain, name in case.subjects)
-    return Case(answers, tuple(subjects), case.lists)
+    return Case(answers, case.subjects, case.lists).with_series(model)

@@ -1,8 +1,9 @@
 """Which input a key of a case, or a column's name, stands for."""
 
 from ...errors import InputError
-from ...language.model import Model, Symbol
+from ...language.model import Domain, Model, Symbol
 from ..atoms import GroundAtom, check_arity, find_subject, no_such
+from .subjects import request_keys
 
 
 def find_input(model: Model, key: object) -> GroundAtom | None:
@@ -27,3 +28,8 @@ def listed_input(model: Model, key: object) -> Symbol | None:
     """The input with arguments that a key names as a whole: `takes`, for `takes(?drug)`."""
     symbol = model.find(key.strip()) if isinstance(key, str) else None
     return symbol if symbol and symbol.role == "input" and symbol.arity else None
+
+
+def domain_named(model: Model, key: object) -> Domain | None:
+    """The domain whose subjects a key such as `?organism` names."""
+    return request_keys(model).get(key) if isinstance(key, str) and key.startswith("?") else None

@@ -19,6 +19,14 @@ _PAIR = re.compile(r"(.+)=(.*)|(.+):(?!\d\d\b)(.*)|(\D+):(.*)", re.DOTALL)
 """`warfarin = 5` or `warfarin: 5`. The colon of `08:00` parts nothing."""
 
 
+class Listing(Items):
+    """The items of a yes/no that were given by name alone, as those for which it holds."""
+
+
+_NAMED = object()
+"""The answer of an item that is only named."""
+
+
 class _Pairs(list[tuple[str, Any]]):
     """A JSON object, in which a key may come twice."""
 
@@ -44,7 +52,8 @@ def read_list(model: Model, symbol: Symbol, raw: Any) -> Items | None:
         rows = [(list(map(_constant, row, domains)), answer) for row, answer in _items(symbol, given, ())]
     except InputError as error:
         raise error.at(f"`{symbol.name}`", symbol.name) from None
-    return [(spelt_row(model, symbol, row), answer) for row, answer in rows]
+    items = [(spelt_row(model, symbol, row), True if answer is _NAMED else answer) for row, answer in rows]
+    return Listing(items) if all(answer is _NAMED for _, answer in rows) else items
 
 
 def _constant(word: Any, domain: Domain) -> Any:
@@ -117,7 +126,7 @@ def _row(symbol: Symbol, item: Any, start: tuple[Any, ...]) -> Iterator[tuple[tu
     cells = item if isinstance(item, list | tuple) or getattr(item, "ndim", False) else [item]
     row = (*start, *(cell if type(cell) is Quoted else plain(cell) for cell in cells))
     if len(row) == symbol.arity and symbol.type.is_condition:
-        yield row, True
+        yield row, _NAMED
     elif len(start) < len(row) - 1 and (len(row) == symbol.arity + 1 or isinstance(row[-1], list | Mapping)):
         yield from _items(symbol, row[-1], row[: min(len(row) - 1, symbol.arity)])
     else:

@@ -10,6 +10,7 @@ from ...errors import nearest, shortlist
 from ...language.model import Domain, Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
+from .series import Series, series_of
 
 Subjects: TypeAlias = tuple[tuple[Domain, str], ...]
 """Constants that the rulebase does not name, and `NO_OTHERS` for each domain whose list was given whole."""
@@ -26,27 +27,40 @@ def brings_constants(symbol: Symbol, domain: Domain) -> bool:
     return symbol.open or domain.dates or not domain.constants
 
 
+def own_domains(model: Model, symbol: Symbol) -> list[Domain]:
+    """The domains of an input's arguments. A series stands in for its dates, which it may share with others."""
+    domains = [model.domains[symbol.name, index] for index in range(symbol.arity)]
+    series = series_of(model).get(symbol.name)
+    return [*(domain for domain in domains if not domain.dates), series] if series else domains
+
+
 def domains_to_name(model: Model) -> dict[Domain, bool]:
-    """The domains whose constants a case brings, through an input that some goal depends on.
+    """Each series, and the domains whose constants a case brings through an input that some goal depends on.
 
     With each is whether a case must name them: whether one of those inputs has no default.
     """
-    inputs = model.with_role("input")
-    positions = [(symbol, model.domains[symbol.name, index]) for symbol in inputs for index in range(symbol.arity)]
-    if not any(brings_constants(symbol, domain) for symbol, domain in positions):
-        return {}
-    needed, found = _needed_names(model), dict[Domain, bool]()
-    for symbol, domain in positions:
-        if symbol.name in needed and brings_constants(symbol, domain):
+    pairs = [(x, d) for x in model.with_role("input") for d in own_domains(model, x) if brings_constants(x, d)]
+    needed, found = needed_names(model) if pairs else set(), dict[Domain, bool]()
+    for symbol, domain in pairs:
+        if symbol.name in needed or isinstance(domain, Series):
             found[domain] = found.get(domain, False) or symbol.default is None
     return found
 
 
-def _needed_names(model: Model) -> set[str]:
+def request_keys(model: Model) -> dict[str, Domain]:
+    """The keys by which a case names subjects, such as `?organism`."""
+    keys: dict[str, Domain] = {}
+    for place, domain in enumerate((d for d in domains_to_name(model) if not isinstance(d, Series)), 1):
+        keys[f"?{domain.noun}{place if f'?{domain.noun}' in keys else ''}"] = domain
+    return keys
+
+
+def needed_names(model: Model) -> set[str]:
+    """Those that a goal or a piece of advice depends on."""
     bodies: dict[str, list[s.Expression | None]] = defaultdict(list)
     for name, formula in model.formulas.items():
         bodies[name].append(formula.expression)
-    for clause in model.clauses:
+    for clause in model.written:
         for conclusion in clause.conclusions:
             bodies[conclusion.subject.name] += [clause.premise, conclusion.formula]
     for rules in model.lists:
@@ -67,8 +81,12 @@ def _needed_names(model: Model) -> set[str]:
 
 
 def unrecognised(subjects: Subjects) -> list[str]:
-    """The names that a case gave an `open` input, and that no rule or fact is about."""
-    names = (name for d, name in subjects if d.open and name not in (NO_OTHERS, d.unnamed, *d.compared))
+    """The names that a case gave an `open` input, and that no rule or fact is about, though some are about others."""
+    names = (
+        name
+        for d, name in subjects
+        if d.open and (d.constants or d.compared) and name not in (NO_OTHERS, d.unnamed, *d.compared)
+    )
     return list(dict.fromkeys(names))
 
 
@@ -91,6 +109,7 @@ def _known(domain: Domain, others: tuple[str, ...]) -> list[_Names]:
     return [*_named(domain), _indexed(others)] if others else _named(domain)
 
 
+@lru_cache(4096)
 def slip_for(name: str, domain: Domain, others: tuple[str, ...] = ()) -> str | None:
     """The constant, or other name of the case, that a new name holds, is the start of, or is nearly spelt as.
 

@@ -15,6 +15,8 @@ from ...language.syntax import tree as s
 from ...language.syntax.limits import MAX_INSTANCES
 from ...language.syntax.words import fold
 from ..atoms import Binding, GroundAtom
+from ..cases.series import Series
+from .dating import Dating, Owner
 from .facts import Facts, Supports, add_supports, stated_by
 from .facts import Instance as Instance
 from .needs import Atom, atom_of, is_listing
@@ -40,8 +42,15 @@ class Grounding:
         self.model = model = facts.model
         self._facts, self._most = facts, most
         self.constants = {domain: list(domain.constants) for domain in set(model.domains.values())}
+        rows = []
         for domain, constant in subjects:
-            self.constants[domain].append(constant)
+            if isinstance(domain, Series):
+                rows.append((domain, constant))
+            else:
+                self.constants[domain].append(constant)
+        self.dating = Dating(model, rows)
+        for domain in {domain for series in self.dating.unknown for domain in series.shared.values()}:
+            self.constants[domain] = list(dict.fromkeys([*self.constants[domain], domain.unnamed]))
         self.unnamed = {
             domain.unnamed: GroundAtom(f"the name of each {domain.noun.replace('_', ' ')}")
             for domain, constants in self.constants.items()
@@ -93,6 +102,19 @@ class Grounding:
         domains = (words for domain, words in self.spellings.items() if domain.unnamed in (first, second))
         return other in self.unnamed or any(fold(other) not in words for words in domains)
 
+    def doubts(self, owner: Owner, binding: Binding) -> list[GroundAtom]:
+        """What is needed to know that the subjects and dates of an instance, or of an aggregate's member, exist."""
+        if not self.unnamed:
+            return []
+        variables = self._variables(owner) if isinstance(owner, Clause) else owner.variables
+        needs = []
+        for name, position in variables.items():
+            if (domain := self.model.domains[position]).dates and self.dating.unknown:
+                needs += self.dating.doubts(owner, name, binding, domain)
+            elif binding[name] in self.unnamed:
+                needs.append(self.unnamed[binding[name]])
+        return needs
+
     def subjects(self, rules: DecisionList, binding: Binding) -> Row:
         return tuple([binding[name] for name in rules.subjects])
 
@@ -113,7 +135,7 @@ class Grounding:
         ground = [clause for clause in self._facts.others if clause not in general]
         stated = [*stated_by(model, ground), *((given.name, given.arguments) for given in exceptions or ())]
         listed = frozenset(() if exceptions is None else (name for name, x in model.symbols.items() if is_listing(x)))
-        search = Search(model, self.constants, general, self._facts.tables, stated, listed, self._most)
+        search = Search(model, self.constants, general, self._facts.tables, stated, listed, self._most, self.dating)
         for pattern in _goal_patterns(model) if roots is None else map(self._atom, roots):
             search.ask(*given_part(pattern))
         for name in (*(model.advice if roots is None else ()), *(x.when for x in model.symbols.values() if x.when)):
@@ -141,11 +163,16 @@ class Grounding:
             self.listed[clause, self.subjects(self.model.places[clause][0], binding)].append(instance)
 
     def goals(self) -> list[GroundAtom]:
-        return goal_atoms(self.model, self.constants.__getitem__, self._stated)
+        return self._reported(goal_atoms(self.model, self.constants.__getitem__, self._stated))
 
     def advice(self) -> list[GroundAtom]:
         """Each sentence that could be given, with the constants that it names."""
-        return [atom for atom in self.supports if atom.name in self.model.advice] if self.model.advice else []
+        return self._reported([x for x in self.supports if x.name in self.model.advice]) if self.model.advice else []
+
+    def _reported(self, atoms: list[GroundAtom]) -> list[GroundAtom]:
+        return (
+            [atom for atom in atoms if self.dating.is_reported(atom, self.unnamed)] if self.dating.variables else atoms
+        )
 
     def _stated(self, name: str) -> Iterable[GroundAtom]:
         return [atom for atom in self._concluded if atom.name == name] or self.supports

@@ -16,6 +16,7 @@ from typing import NoReturn, TypeAlias
 from ...errors import RuleError
 from ...language.model import Clause, DecisionList, Definition, Domain, Mention, Model, Position
 from ...language.syntax import tree as s
+from .dating import Dating, Owner
 from .needs import Atom, Join, Need, atom_of, need_of, pins_of
 
 _WORK_PER_INSTANCE = 8
@@ -82,6 +83,8 @@ class _Rule:
         self.branches = False
         """Whether its need has alternatives, by which one binding could come twice."""
         self.pins: dict[str, str] = {}
+        self.ranges: dict[str, Sequence[str]] = {}
+        """The constants that a variable takes where no need binds it."""
         self._number(need)
 
     @cached_property
@@ -159,8 +162,9 @@ class Search:
         stated: Iterable[tuple[str, Row]],
         listed: frozenset[str],
         most: int,
+        dating: Dating,
     ) -> None:
-        self.model, self.constants, self._most = model, constants, most
+        self.model, self.constants, self._most, self._dating = model, constants, most, dating
         self.demand = Demand()
         self._tables: dict[str, Table] = defaultdict(Table, facts)
         self._ready: deque[_Stage] = deque()
@@ -304,12 +308,22 @@ class Search:
         ]
         self._send(stage.following[0], wider)
 
+    def _owner(self, rule: _Rule) -> Owner:
+        return self.model.formulas[rule.owner] if isinstance(rule.owner, str) else rule.owner
+
+    def _range(self, rule: _Rule, variable: str) -> Sequence[str]:
+        if variable not in rule.ranges:
+            constants = self.constants[self.model.domains[rule.variables[variable]]]
+            rule.ranges[variable] = self._dating.candidates(self._owner(rule), variable, constants)
+        return rule.ranges[variable]
+
     def _complete(self, stage: _Stage, bindings: list[Row]) -> None:
         """No need binds the variables that are left, so they range over all their constants."""
         rule = stage.rule
         if len(stage.bound) < len(rule.cells):
-            positions = enumerate(rule.variables.values())
-            free = {cell: self.constants[self.model.domains[at]] for cell, at in positions if cell not in stage.bound}
+            free = {
+                cell: self._range(rule, name) for cell, name in enumerate(rule.variables) if cell not in stage.bound
+            }
             self._spend(rule, len(bindings) * math.prod(map(len, free.values())))
             bindings = [
                 whole
@@ -317,6 +331,8 @@ class Search:
                 for whole in product(*[free.get(cell, (constant,)) for cell, constant in enumerate(binding)])
             ]
         fresh = [binding for binding in dict.fromkeys(bindings) if binding not in rule.found]
+        if self._dating.variables and (owner := self._owner(rule)) in self._dating.variables:
+            fresh = [x for x in fresh if self._dating.allows(owner, dict(zip(rule.variables, x, strict=False)))]
         self._instances += len(fresh)
         self._work += len(fresh) * rule.size
         self._spend(rule, 0)

@@ -10,6 +10,7 @@ from ...language.graph import components
 from ...language.model import Clause, Domain, FactRows, Mention, Model, Position
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
+from ..cases.series import series_of
 from ..grounding.needs import Atom, Need, atom_of, is_listing, need_of, pins_of
 from ..grounding.windows import Window, windows_of
 
@@ -147,6 +148,8 @@ class Relation:
 
 class Relations:
     def __init__(self, model: Model) -> None:
+        if series_of(model):
+            raise NotJoinable  # a variable then ranges over only some of the dates of its domain
         if any(len(rules.clauses) > _LONGEST_LIST for rules in model.lists):
             raise NotJoinable
         self.model = model

@@ -15,6 +15,7 @@ from ...language.model import DecisionList, Definition, Mention, Symbol
 from ...language.syntax import tree as s
 from ...language.types.date import read_date
 from ..atoms import Binding, GroundAtom, arguments_of, is_same, value_of
+from ..grounding.dating import Owner
 from ..grounding.instances import Grounding, Instance
 from ..grounding.needs import is_listing
 from ..grounding.tabling import Row
@@ -186,10 +187,9 @@ class Planner(ConditionPlanner):
                 if gate := self._gate_before(instance):
                     yield gate
 
-    def _unnamed(self, node: s.Expression, context: Context, constants: Iterable[str]) -> list[Step]:
+    def _unnamed(self, node: s.Expression, context: Context, owner: Owner) -> list[Step]:
         """A condition about a subject that is not named holds only if there is one, which is not known."""
-        unnamed = self.grounding.unnamed
-        return [st.Unnamed(UNKNOWN, (), node, context, unnamed[name]) for name in constants if name in unnamed]
+        return [st.Unnamed(UNKNOWN, (), node, context, need) for need in self.grounding.doubts(owner, context.binding)]
 
     def _both(self, first: Step | None, second: Step, node: s.Expression, context: Context) -> Step:
         if first is None:
@@ -207,7 +207,7 @@ class Planner(ConditionPlanner):
         if (planned := self._premises.get(instance)) is None:
             premise, context = instance.clause.premise, Context(instance.clause.source, instance.binding)
             step = self.condition(premise, context)
-            for unnamed in self._unnamed(premise, context, instance.binding.values()):
+            for unnamed in self._unnamed(premise, context, instance.clause):
                 step = self._both(step, unnamed, premise, context)
             planned = self._premises[instance] = step, certainty.cut(self.program, step.degree, self.model.threshold)
         return planned
@@ -280,7 +280,7 @@ class Planner(ConditionPlanner):
         for binding in sorted(bindings, key=lambda binding: [binding[name] for name in dates]):
             inner = Context(context.source, binding)
             condition = self.condition(node.condition, inner) if node.condition else None
-            unnamed = self._unnamed(node, inner, (binding[name] for name in definition.variables))
+            unnamed = self._unnamed(node, inner, definition)
             for step in unnamed:
                 condition = self._both(condition, step, node.condition or node, inner)
             degree = condition.degree if condition else TRUE
