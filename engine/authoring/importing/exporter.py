@@ -95,7 +95,8 @@ class _Exporter:
         return self._degrees[formula]
 
     def _hedge(self, hedge: Hedge) -> str:
-        name = _HEDGE_NAMES.get(hedge) or f"{hedge.kind}_{number_text(hedge.power).replace('.', '_')}"
+        word, size = ("power", hedge.power) if len(repr(hedge.power)) < 8 else ("root", 1 / hedge.power)
+        name = _HEDGE_NAMES.get(hedge) or f"{word}_{size:.6g}".replace(".", "_")
         if name not in HEDGES:
             self.hedges[name] = hedge
         return name

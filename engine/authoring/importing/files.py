@@ -4,7 +4,7 @@ import json
 import os
 import re
 
-from ...errors import RuleError, Source, bad_option, printable, suggestion
+from ...errors import RuleError, Source, bad_option, printable
 from ...language.syntax.files import read_bytes, source_of
 from ...phrases import listed
 from ...rulebase import Rulebase, loads
@@ -42,7 +42,7 @@ def convert(path: str | os.PathLike[str], tool: str | None, encoding: str | None
         raise bad_option(f"there is no encoding `{encoding}`", "try cp1252, latin-1 or shift-jis") from None
     format, tool = _format(source), tool and tool.lower()
     if tool and tool not in _TOOLS[format]:
-        advice = suggestion(tool, _TOOLS[format]) or f"it can be {listed(_TOOLS[format], last='or')}"
+        advice = f"it can be {listed(_TOOLS[format], last='or')}"
         raise bad_option(f"`{tool}` is not a tool that reads {format.upper()}", advice)
     system, tool = _READERS[format](source, tool)
     name = printable(os.path.basename(source.file))

@@ -93,7 +93,10 @@ class _Reader:
             top.check_count(f"num{role}s", len(own), role)
         for section in sections.values():
             system.damaged(section.at, f"`{section.heading}` is not the next input or output")
-        top.check_count("numrules", len(rows), "rule")
+        if self.tool != "octave" and top.text("numrules").isdecimal() and float(top.text("numrules")) < len(rows):
+            system.notes.append(f"`NumRules` is too low. All {plural(len(rows), 'rule')} are imported.")
+        else:
+            top.check_count("numrules", len(rows), "rule")
         variables = [self._variable(x, role) for role, own in numbered.items() for x in own]
         for variable, section in zip(variables, [*numbered["input"], *numbered["output"]], strict=True):
             section.check_count("nummfs", len(section.terms), "term")
@@ -129,7 +132,7 @@ class _Reader:
         return variable
 
     def _term(self, variable: Variable, index: int, key: Token, *tokens: Any) -> Term:
-        listing, second, at, system = tokens[2], tokens[3], position(tokens[1]), self.system
+        listing, second, at, system = tokens[2], next(iter(tokens[3:]), None), position(tokens[1]), self.system
         name, kind = _text(tokens[0]).strip() or f"mf{index}", _text(tokens[1]).strip()
         if second or not key[2:].isdigit():
             system.refuse(position(second or key), "this is a type-2 set", _TYPE_2)
@@ -191,14 +194,14 @@ class _Reader:
             self.system.refuse(position(row), f"the fraction in {written} is no hedge of {tools.TOOLS[self.tool]}'s")
         return self._choices.setdefault((variable, written), (variable.terms[index - 1] if index else None, hedges))
 
-    def _rule(self, name: str, inputs: Token, outputs: Token | None, weight: Token, connective: Token) -> None:
-        system, at, weights = self.system, position(inputs), _numbers(self.system, weight)
-        indexes = inputs.split(), (outputs or "").split()
-        counts = {"input": len(system.inputs), "output": len(system.outputs)}
-        for own, (role, count) in zip(indexes, counts.items(), strict=True):
-            if len(own) != count:
-                message = f"this rule has {plural(len(own), 'index', 'indexes')} for {plural(count, role)}"
-                return system.damaged(at, message)
+    def _rule(self, name: str, *tokens: Token) -> None:
+        *lists, weight, connective = tokens
+        system, at, weights = self.system, position(lists[0]), _numbers(self.system, weight)
+        words, split = " ".join(lists).split(), len(system.inputs)
+        indexes, inputs, outputs = (words[:split], words[split:]), lists[0], lists[-1]
+        if len(words) != split + len(system.outputs) or (len(lists) == 2 and len(inputs.split()) != split):
+            counts = f"{plural(split, 'input')}, and then {plural(len(system.outputs), 'output')}"
+            return system.damaged(at, f"this rule should have an index for each of {counts}")
         if len(weights) != 1 or (code := _numbers(system, connective)) not in ([1], [2]):
             return system.damaged(position(weight), "a rule ends with (its weight) : 1 for `and`, or 2 for `or`")
         parts: list[Premise] = []
@@ -206,6 +209,8 @@ class _Reader:
             term, hedges = self._choice(variable, written, inputs)
             if term or _ANY in hedges:
                 parts.append(Proposition(variable, term, hedges) if term else NOT not in hedges)
+        if not parts and any(word.strip("-+0.") for word in indexes[0]):
+            return None  # each index was at fault
         if not parts:
             advice = "FIS cannot hold a premise about an output; import the FLL or FCL file instead"
             return system.refuse(at, "this rule has no premise", advice if self.tool == "fuzzylite" else "remove it")
@@ -213,7 +218,7 @@ class _Reader:
         premise = parts[0] if len(parts) == 1 else Join(word, self.connectives[word], tuple(parts))
         conclusions: list[Conclusion] = []
         for output, written in zip(system.outputs, indexes[1], strict=True):
-            term, hedges = self._choice(output, written, outputs or inputs)
+            term, hedges = self._choice(output, written, outputs)
             if term := term or self._zero(output):
                 conclusions.append(self._conclusion(Conclusion(output, term, weights[0]), hedges, conclusions, at))
         return system.add_rule(Rule(name, premise, tuple(conclusions), at))
@@ -239,7 +244,10 @@ class _Reader:
             return plain._replace(hedges=hedges) if hedges else plain
         if self.tool == "matlab":
             self.system.refuse(at, "a Sugeno rule has a negated conclusion", "MATLAB refuses it too")
-        self.system.notes.append("A hedge on a Sugeno conclusion takes the root of the rule's strength, as in Octave.")
+        self.system.notes.append(
+            "As in Octave, a hedge on a Sugeno conclusion takes a root of the rule's strength, and `not` takes it from "
+            "1 if the rule fires at all. Here that is above 1e-12."
+        )
         return plain._replace(strength_hedges=tuple(hedge.inverse for hedge in hedges), only_if_fired=True)
 
     def _note_accumulation(self) -> None:
