@@ -1,7 +1,9 @@
 """Explanations of random rulebases. Set HEDGEROW_SEEDS to try more."""
 
+import json
 import os
 import re
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -44,3 +46,24 @@ def test_any_sequence_of_commands_ends_in_conclusions(seed, consult):
     out = consult(*(line() for _ in range(80)), rules=writer.text())
     assert "Conclusions" in out
     assert not LEAKS.findall(out)
+
+
+CHILD = dict.fromkeys(["cannot_drink", "vomits_all", "convulsions", "lethargic", "stridor", "allergic"], "no")
+CHILD |= {"born": "2025-03-01", "visit": "2026-03-01", "cough": "yes", "breaths": 44, "weight": "22.5 lb"}
+REVIEW = {"takes": "warfarin; naproxen; metformin; codeine", "dose": {"codeine": 60}, "review": "2026-06-01"}
+REVIEW |= {"egfr": {"2026-01-10": 45, "2026-05-20": 28}}
+FAMILY = {"child": ["first", "second"], "born": {"first": "2007-05-01", "second": "2019-09-12"}}
+FAMILY |= {"claim": "2024-06-01", "income": "£70,000"}
+
+
+@pytest.mark.parametrize(
+    ("name", "whole"), [("sick_child", CHILD), ("medication_review", REVIEW), ("child_benefit", FAMILY)]
+)
+def test_a_guideline_with_any_answers_left_out_is_explained_in_words(name, whole):
+    book, random = hedgerow.load(Path(__file__).parents[2] / "examples" / f"{name}.rules"), Random(0)
+    for _ in range(int(os.environ.get("HEDGEROW_SEEDS", 4))):
+        result = book.run({key: answer if random.random() < 0.8 else None for key, answer in whole.items()})
+        texts = [result, result.overview(), result.summary(), result.how(), result.what_if(whole)]
+        texts += [result.why_not(goal) for goal in random.sample(result.goals, min(3, len(result.goals)))]
+        assert not LEAKS.findall("\n".join(map(str, texts)))
+        assert json.loads(json.dumps(result.as_json(findings=True), allow_nan=False))

@@ -184,3 +184,25 @@ def test_a_narrow_window_is_found_through_a_formula():
         rule 1: if 20.01 < weight / height ^ 2 < 20.02 then g
     """)
     assert [need[:3] for need in book.run({"height": 1.7}).missing("g")] == [("weight", True, 1.0)]
+
+
+@pytest.mark.parametrize("statement", ["rising", "many", "dose"])
+def test_effects_through_a_series_a_list_and_dates(statement):
+    book = hedgerow.loads("""
+        input now: date
+        input level(?date: date): number 0..500
+        input takes(?drug): yes/no default no open
+        goal rising
+        goal many
+        goal dose: number when many
+        rule 1: if latest(level(?t) if ?t <= now) > 1.5 * min(level(?t)) then rising cf 0.8
+        rule 2: if count(takes(?d)) >= 2 or rising then many cf 0.9
+        rule 3: if max(level(?t)) > 100 then dose = 5 cf 0.7
+    """)
+    case = {"now": "2026-05-04", "level(2026-05-01)": 60, "level(2026-05-03)": 120, "level(2026-05-09)": 70}
+    case |= {"takes(zinc)": True, "takes(iron)": True, "takes(senna)": 0.5}
+    exact = shapley(
+        lambda known: book.run({x: case[x] if x in known else None for x in case}).certainty(statement), case
+    )
+    found = effects(book.run(case), statement)
+    assert {name: found.get(name, 0) for name in case} == pytest.approx(exact, abs=1e-9)
