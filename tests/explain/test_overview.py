@@ -86,7 +86,7 @@ def test_urgent_advice_that_is_undetermined_is_a_question(book):
 
 def test_a_needed_value_names_what_it_waits_on(book):
     overview = book.run(WELL | {"weight": None}).overview()
-    assert overview.alerts[0].text == "dose is needed, but its value waits on Weight."
+    assert overview.alerts[0].text == "dose is needed, but cannot be worked out yet. Not known: Weight."
     assert [(step.inputs, step.decisive, step.goals) for step in overview.next] == [
         (("weight",), True, ("dose", "the advice"))
     ]
@@ -172,3 +172,16 @@ def test_a_step_is_one_line_for_each_rule_that_fired(book):
         "rule stay: pain: severe → ward is acute (0.70)",
     ]
     assert "= 1.00 × cf 0.70" in str(steps_that_followed(before, consultation.progress, full=True))
+
+
+def test_a_rule_with_no_reason_gives_those_of_its_facts():
+    book = hedgerow.loads("""
+        input takes(?drug): yes/no default no
+        fact clash(zinc, iron) because "Each blocks the other."
+        fact clash(zinc, senna) because "It passes too fast."
+        goal review
+        rule pair: if takes(?a) and takes(?b) and clash(?a, ?b) then review and advise urgent "Part {a} from {b}."
+    """)
+    text = str(book.run({"takes": ["zinc", "iron"]}).overview())
+    assert in_order(text, "Part zinc from iron. (Each blocks the other)", "Because    Each blocks the other.")
+    assert "too fast" not in text

@@ -13,11 +13,11 @@ from ...inference.planning import steps as st
 from ...phrases import listed
 from ..conclusions import GoalResult, needs_of
 from ..explainer import Explainer
+from .answers import stated_reasons
 from .questions import as_asked
 from .wording import sentence, title, two_digits
 
 _MOST_ANSWERS = 3
-_MOST_NAMED = 12
 
 
 class Alert(NamedTuple):
@@ -35,9 +35,7 @@ def advice_text(explainer: Explainer, given: Recommendation) -> str:
     """The sentence, and in brackets its reasons, or else its answers if those are few."""
     step = explainer.evaluation.plan.advice[explainer.evaluation.atom(given.statement)]
     assert isinstance(step, st.Belief)
-    because = (
-        rule.firing.clause.written.because or "" for rule in explainer.readout.worded(step) if explainer.fires(rule)
-    )
+    because = (text for rule in filter(explainer.fires, step.operands) for text in stated_reasons(explainer, rule))
     notes = [text.removesuffix(".") for text in dict.fromkeys(because)]
     if not notes and len(answers := explainer.answers.behind(explainer, [step])) <= _MOST_ANSWERS:
         notes = [finding.text for finding in answers]
@@ -58,7 +56,9 @@ def _lacking(explainer: Explainer, result: GoalResult) -> Alert:
     if result.needs:
         (atoms,) = needs_of(explainer, [evaluation.plan.goals[evaluation.atom(result.goal)]]).values()
         names = [title(explainer.model, atom) for atom in dict.fromkeys(as_asked(evaluation, x) for x in atoms)]
-        return Alert("no value", f"{result.label} is needed, but its value waits on {listed(names, _MOST_NAMED)}.")
+        return Alert(
+            "no value", f"{result.label} is needed, but cannot be worked out yet. Not known: {'; '.join(names)}."
+        )
     return Alert("no value", sentence(f"{result.label} is needed, but {result.remark}"))
 
 
@@ -85,9 +85,10 @@ def _questions(explainer: Explainer) -> Iterator[Alert]:
         elif symbol and symbol.ask and not PLACEHOLDER.search(symbol.ask):
             question = symbol.ask
         else:
-            question = f"{listed([title(model, atom) for atom in asked], len(asked), 'or')}?"
+            question = f"{'; '.join(title(model, atom) for atom in asked)}."
         if asked:
-            yield Alert("ask", f"{question} The answer could call for urgent advice: {listed(texts, len(texts))}")
+            answer = "The answer" if len(asked) == 1 else "The answers"
+            yield Alert("ask", f"{question} {answer} could call for urgent advice: {listed(texts, len(texts))}")
 
 
 def urgent_alerts(evaluation: Evaluation) -> list[Alert]:

@@ -43,6 +43,8 @@ class Answers:
         """In the order given, each with no effect."""
         self.places: dict[GroundAtom, int] = {}
         """Which finding answers for each input."""
+        self.denials: set[int] = set()
+        """The findings that are a plain no."""
         wholes: dict[str, int] = {}
         listing = {atom.name for atom, answer in case.answers.items() if answer}
         series = {name for (name, _), domain in model.domains.items() if domain.dates}
@@ -57,6 +59,8 @@ class Answers:
                 whole = "no others" if atom.name in listing else "none"
             else:
                 self.places[atom] = len(self.findings)
+                if symbol.type.is_condition and not answer:
+                    self.denials.add(len(self.findings))
                 self.findings.append(Finding(str(atom), symbol.type.text(answer), 0.0, stated(model, atom, answer)))
                 continue
             if atom.name not in wholes:
@@ -71,6 +75,20 @@ class Answers:
         return [self.findings[place] for place in sorted(place for place in places if place is not None)]
 
 
+def stated_reasons(readings: Readings, rule: st.RuleStep) -> list[str]:
+    """A rule's `because`; or else those of the facts that it rests on, as for a row of a table of interactions."""
+    if because := rule.firing.clause.written.because:
+        return [because]
+
+    def grounds(step: Step) -> Iterable[Step]:
+        if isinstance(step, st.Belief):
+            return (x for x in step.operands if x.firing.clause.is_fact and not x.firing.conclusion.stance)
+        return filter(readings.fires, step.operands) if isinstance(step, st.RuleStep | st.And | st.Or) else ()
+
+    clauses = (step.clause for step in descend([rule], grounds) if isinstance(step, st.Firing))
+    return list(dict.fromkeys(filter(None, (clause.written.because for clause in clauses))))
+
+
 def _deciding(readings: Readings, step: Step) -> Sequence[Step]:
     """The operands that make a step what it is: those that hold, where one is enough, or those that fail."""
     operands = step.operands
@@ -79,7 +97,10 @@ def _deciding(readings: Readings, step: Step) -> Sequence[Step]:
     if isinstance(step, st.NumberGoal):
         return readings.setting(step) or operands
     if isinstance(step, st.Aggregation):
-        return readings.counted(step) or operands
+        members = readings.counted(step)
+        if step.node.function == "sum":
+            members = [x for x in members if x.formula and readings.value(x.formula)] or members
+        return members or operands
     if isinstance(step, st.Or | st.In | st.Bindings | st.AtLeast | st.Belief) and readings.value(step):
         return [operand for operand in operands if readings.value(operand) > 0]
     if isinstance(step, st.And | st.Chain | st.AtLeast | st.Earlier | st.Firing) and readings.high(step) == 0:

@@ -41,7 +41,8 @@ def effects(general: Evaluation, answers: Answers, step: Step, against: Step | N
             players |= dict.fromkeys(range(offset, offset + plan.model.symbols[atom.name].type.width), place)
     less = None if against is None else against.certainty
     values = shapley_values(game_of(plan.program, general.inputs, players, step.certainty, less))
-    order = sorted(values, key=lambda place: (-float(f"{abs(values[place]):.9g}"), place))
+    # Of equal effects, what was found says more than what was not.
+    order = sorted(values, key=lambda place: (-float(f"{abs(values[place]):.9g}"), place in answers.denials, place))
     return [answers.findings[place]._replace(effect=values[place]) for place in order]
 
 

@@ -15,7 +15,7 @@ from ..explainer import Explainer
 from ..labels import label
 from ..readings import Verdict
 from .alerts import advice_text, alerts, is_lacking, urgent_alerts
-from .answers import Finding
+from .answers import Finding, stated_reasons
 from .findings import effects, with_unknowns
 from .missing import Missing, missing_for
 from .overview import Conclusion, Next, Overview, Reason, Rival, Row, joined
@@ -59,7 +59,7 @@ class _Gatherer:
 
     def _reason(self, rule: st.RuleStep) -> Reason:
         firing, answers = rule.firing, self.answers.behind(self.explainer, [rule])
-        side, because = SIDES[firing.conclusion.stance], firing.clause.written.because or ""
+        side, because = SIDES[firing.conclusion.stance], " ".join(stated_reasons(self.explainer, rule))
         return Reason(label(rule), side, self.explainer.value(rule), because, tuple(found.text for found in answers))
 
     def _rival(self, result: GoalResult, leader: st.AtomStep, is_weighed: bool) -> Rival | None:
