@@ -17,6 +17,7 @@ from .figures import graded, two_digits
 from .labels import label, listed_rules
 from .lines import Explanation
 from .readings import Verdict
+from .reasons.questions import series_of
 from .reasons.wording import title
 
 Side: TypeAlias = Literal["for", "against", "veto"]
@@ -157,7 +158,7 @@ def _remark(explainer: Explainer, step: st.AtomStep, waits: bool) -> str:
         case st.Choice():
             remarks = [f"a tie with {listed(explainer.tied(step))}"] if explainer.values[step.leader.tied] else []
             if explainer.leader(step) is None:
-                remarks.append(explainer.why_no_leader(step))
+                remarks.append(explainer.why_no_leader(step) if waits else "no value has support")
             for name, value in zip(explainer.symbol(step).values, step.operands, strict=True):
                 if text := _overruling(explainer, value):
                     remarks.append(f"{name} is {text}" if explainer.veto(value) else f"for {name}, {text}")
@@ -245,7 +246,7 @@ def conclusions(explainer: Explainer) -> list[GoalResult]:
             grades,
             _remark(explainer, step, waits),
             because,
-            tuple(map(str, needs.get(step, ()))),
+            tuple({str(series_of(explainer.evaluation, x) or x): None for x in needs[step]}) if waits else (),
             isinstance(step, st.Choice) and bool(values[step.leader.tied]),
             title(explainer.model, step.atom),
             explainer.applies(step),
@@ -273,9 +274,3 @@ class WhatIf(Explanation):
     changes: tuple[Change, ...]
     result: Any
     """The result of the other case."""
-
-
-def compare(before: list[GoalResult], after: list[GoalResult], result: Any) -> WhatIf:
-    earlier = {conclusion.goal: conclusion.in_full() for conclusion in before}
-    changes = tuple(Change(new.goal, earlier.get(new.goal, "not in the case"), new.in_full()) for new in after)
-    return WhatIf([], changes, result)

@@ -7,6 +7,7 @@ from collections.abc import Container, Sequence
 from ..inference.atoms import GroundAtom
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step
+from ..language.model import Clause
 from ..language.syntax import tree as s
 from ..phrases import listed
 from .explainer import Explainer
@@ -74,8 +75,14 @@ def fired_lines(explainer: Explainer, done: Sequence[Step]) -> list[Line]:
     instances: dict[object, list[st.Firing]] = defaultdict(list)
     fired: set[Step] = set()
     shown: list[list[st.Firing] | Line] = []
+    strongest: dict[tuple[Clause, GroundAtom], st.Firing] = {}
+    for rule in (step for step in done if isinstance(step, st.Firing) and not step.formula):
+        key = rule.clause, rule.atom
+        strongest[key] = max(strongest.get(key, rule), rule, key=explainer.value)
     for step in done:
         if isinstance(step, st.Firing) and explainer.fires(step) and _is_written_rule(explainer, step):
+            if strongest.get((step.clause, step.atom), step).context.binding != step.context.binding:
+                continue  # a rule counts once for a conclusion
             firings = instances[step.clause, *step.context.binding.values()]
             shown += [] if firings else [firings]
             firings.append(step)

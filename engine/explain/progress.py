@@ -158,12 +158,6 @@ def _says_more(explainer: Explainer, step: Step) -> bool:
 
 def why(question: Question, progress: Evaluation) -> Explanation:
     """The chain of rules from a question up to its goal."""
-    if not question.path:
-        noun = question.domain.noun if question.domain else ""
-        reason = (
-            f"The rules are about each {noun} by name." if question.asks_names else "You asked to change this answer."
-        )
-        return Explanation([Line("", reason=reason)])
     lines = _links(progress.plan.model, question.path)
     if len(lines) > _MOST_LINKS:
         lines[_MOST_LINKS - 3 : -2] = [Line("", reason=f"… through {len(lines) - _MOST_LINKS + 1:,} more rules …")]

@@ -123,6 +123,7 @@ def test_a_conversion_and_a_gap_between_dates_are_shown(book):
 def test_what_if_shows_advice_and_whether_a_goal_applies(book):
     text = str(book.run(WELL).what_if(ulcer="yes", rash="yes"))
     assert in_order(text, "“Call for help.”  not advised → urgent", "dose  200 mg → does not apply")
+    assert "urgent → undetermined" in str(book.run(WELL | {"rash": "yes"}).what_if(rash=None))
 
 
 def test_an_unknown_list_or_series_is_asked_for_whole(book):

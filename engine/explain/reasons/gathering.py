@@ -83,6 +83,8 @@ class _Gatherer:
         has_effects = is_weighed and isinstance(step, st.Belief) and result.verdict is not Verdict.VETOED
         findings = self._effects(step) if has_effects else ()
         has_lead = bool(result.value) if isinstance(goal, st.Belief) else result.value is not None
+        if isinstance(goal, st.NumberGoal) and self.evaluation.case.subjects:
+            has_lead = False  # a count of nothing rests on a list that was given as empty
         is_unfounded = has_lead and not (behind or findings or result.remark) and bool(self.evaluation.plan.offsets)
         outcome = _outcome(result, is_unfounded)
         name, rival = title(self.model, goal.atom), self._rival(result, step, is_weighed)

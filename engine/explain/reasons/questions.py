@@ -5,11 +5,21 @@ from ...inference.cases.lists import is_list
 from ...inference.evaluation import Evaluation
 
 
+def series_of(evaluation: Evaluation, atom: GroundAtom) -> GroundAtom | None:
+    """The unknown series that an atom stands for, or is a value of."""
+    for series, need in evaluation.plan.grounding.dating.unknown.items():
+        if atom == need or (atom.name == series.symbol.name and evaluation.case.answers.get(atom) is None):
+            return GroundAtom(series.symbol.name)
+    return None
+
+
 def as_asked(evaluation: Evaluation, atom: GroundAtom) -> GroundAtom:
     """An unknown input; or, with no arguments, the whole list or series that must be given first."""
     model, unnamed = evaluation.engine.model, evaluation.plan.grounding.unnamed
     if (symbol := model.symbols.get(atom.name)) and not symbol.arity:
         return atom
+    if series := series_of(evaluation, atom):
+        return series
     if symbol is None:  # it stands for the names of some subjects
         words = [word for word, request in unnamed.items() if request == atom]
     else:
@@ -20,7 +30,6 @@ def as_asked(evaluation: Evaluation, atom: GroundAtom) -> GroundAtom:
     if not words:
         return atom
     inputs = (x for x in model.with_role("input") if x.arity == 1 and model.domains[x.name, 0].unnamed in words)
-    lists = (x for x in inputs if is_list(x) or model.domains[x.name, 0].dates)
-    unknown = [x for x in lists if evaluation.case.lists.get(x) is None]
+    unknown = [x for x in inputs if is_list(x) and evaluation.case.lists.get(x) is None]
     bringer = symbol if symbol in unknown else next(iter(unknown), symbol)
     return GroundAtom(bringer.name) if bringer else atom

@@ -6,10 +6,10 @@ from ...phrases import listed
 from ..lines import one_line
 from ..readings import Verdict
 from .overview import Conclusion, Overview
-from .wording import sentence
 
 _MOST_EXPLAINED = 4
 _MOST_FINDINGS = 3
+_MOST_NAMED = 6
 
 
 def _said(conclusion: Conclusion) -> str:
@@ -29,15 +29,16 @@ def _why(conclusion: Conclusion) -> Iterator[str]:
             mainly = ", mainly" if len(findings) > _MOST_FINDINGS else ""
             yield f"{heading}{mainly}: {'; '.join(finding.text for finding in findings[:_MOST_FINDINGS])}."
     if plain := [finding.text for finding in conclusion.findings if not finding.effect]:
-        yield f"This follows from {listed(plain)}."
+        more = f"; and {len(plain) - _MOST_NAMED:,} more" if len(plain) > _MOST_NAMED else ""
+        yield f"This follows from {'; '.join(plain[:_MOST_NAMED])}{more}."
     if conclusion.rival:
         yield f"The runner-up is {conclusion.rival}."
 
 
 def summary(overview: Overview) -> str:
     """A line for each alert, piece of advice and conclusion, and one for what to find out next."""
-    lines = [f"{alert.heading}: {sentence(alert.text)}" for alert in overview.alerts]
-    lines += map(sentence, overview.advice)
+    lines = [f"{alert.heading}: {alert.text}" for alert in overview.alerts]
+    lines += overview.advice
     for place, conclusion in enumerate(overview.conclusions):
         because = (f"“{row.text}”" for row in conclusion.reason_rows() if row.heading == "Because")
         lines.append(" ".join([_said(conclusion), *because, *(_why(conclusion) if place < _MOST_EXPLAINED else ())]))
