@@ -105,7 +105,7 @@ def series_rows(consultation: Consultation[Result], series: Series) -> list[list
         return [pair[0].arguments[index] for index in series.shared]
 
     symbol, given = series.symbol, sorted(consultation.given(series.symbol).items(), key=place)
-    return [[*atom.arguments, symbol.type.conversion(answer) or symbol.type.text(answer)] for atom, answer in given]
+    return [[*atom.arguments, symbol.type.text(answer)] for atom, answer in given]
 
 
 def why_asked(consultation: Consultation[Result], question: Question) -> LineTree:

@@ -131,7 +131,7 @@ class Session(SessionState):
             yield from new_names(before, after)
         if question.atom and not question.domain:
             yield from understood(after, question.atom, line)
-        elif not isinstance(question.domain, Series):  # the next question shows the values of a series
+        else:
             yield from conversions(before, after)
         yield from steps_between(before, after, self.steps)
 

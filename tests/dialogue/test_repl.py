@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -14,22 +15,38 @@ def after(transcript, typed):
 
 
 def test_the_tibial_consultation_asks_cheap_questions_first_and_explains_the_risk(consult):
-    out = consult("24", "55 kg", "1,70", "unknown", "", "", "", rules="tibial")
-    places = [out.index(f" {name}: ") for name in ("age", "weight", "height", "rter")]
+    out = consult("24", "55 kg", "1,70", "unknown", "", "", "", rules="tibial", options=["--steps", "full"])
+    places = [re.search(rf"[ (]{name}\)?: ", out).start() for name in ("age", "weight", "height", "rter")]
     assert places == sorted(places)
     assert "taken as 1.7 m" in out
     assert f"so rter_pathological {66 / 249:.4f}" in out
-    assert out.index("population risk, not a finding: ") > out.index(" rter: ")
-    assert "rter_borderline: needs rter" in out
+    assert out.index("population risk, not a finding: ") > places[-1]
+    assert "Next: right tibial external rotation: this alone could change" in out
 
 
 def test_steps_show_memberships_hedges_and_combinations_with_their_arithmetic(consult):
-    out = consult("70", given=[*KNOWN[:3], "fever=yes", "pain=severe"])
+    out = consult("steps full", "70", given=[*KNOWN[:3], "fever=yes", "pain=severe"])
     assert "age is old 0.50 = (70 − 60) / (80 − 60)" in out
     assert "age is very old 0.25 = 0.50²" in out
     assert "so not painkiller 0.125 = 0.25 × cf 0.50" in out
     assert "(0.90 − 0.125) / (1 − 0.125)" in out
-    assert "cf 0.50" not in consult("steps off", "70", given=[*KNOWN[:3], "fever=yes", "pain=severe"])
+
+
+def test_each_rule_that_fires_has_one_line_unless_steps_are_off(consult):
+    given = *KNOWN[:3], "fever=yes", "pain=severe"
+    steps = after(consult("70", given=given), "70").partition("Conclusions")[0]
+    assert (steps.count("rule frail"), "cf 0.50" in steps) == (1, False)
+    for out in consult("steps off", "70", given=given), consult("70", given=given, options=["--steps=off"]):
+        assert after(out, "70").startswith("Conclusions")
+
+
+def test_why_one_and_not_another_next_and_summary(consult):
+    out = consult("why acute not icu", "why ward is not icu", "summary", "next", given=KNOWN)
+    assert "leads ward is icu" in after(out, "why acute not icu")
+    assert "2 >= 3 fails" in after(out, "why ward is not icu")
+    assert after(out, "summary").startswith("ward is acute.")
+    assert after(out, "next").startswith("No missing answer")
+    assert after(consult("next", given=KNOWN[:5]), "next").startswith("pain: this alone could change")
 
 
 @pytest.mark.parametrize(
@@ -41,6 +58,10 @@ def test_steps_show_memberships_hedges_and_combinations_with_their_arithmetic(co
         ("yes/no", "x", "yes 70%", "0.70"),
         ("one of neg, pos", "x is pos", "neg 80%, pos 20%", "0.20"),
         ("one of quiet, loud", "x is quiet", "q", "1.00"),
+        ("one of slow, very_slow", "x is very_slow", "Very  slow", "1.00"),
+        ("one of slow, very_slow", "x is very_slow", "very slow 80%, slow 20%", "0.80"),
+        ("one of stage_0, other", "x is stage_0", "stage 0", "1.00"),
+        ("one of sure, unsure", "x is unsure", "unsure", "1.00"),
         ("one of done, undone", "x is done", "done", "1.00"),
         ('number unit "m"', "x = 1.7", "1,70 m", "1.00"),
         ("yes/no default yes", "x", "", "1.00"),
@@ -48,7 +69,14 @@ def test_steps_show_memberships_hedges_and_combinations_with_their_arithmetic(co
 )
 def test_answers(consult, declaration, premise, typed, certainty):
     out = consult(typed, rules=f"input x: {declaration}\ngoal g\nrule r: if {premise} then g")
-    assert f"so g {certainty}" in out
+    assert f"→ g ({certainty})" in out
+
+
+@pytest.mark.parametrize("line", ["don't know", "I don’t know", "not sure"])
+@pytest.mark.parametrize("name", ["age", "fever", "pain", "takes"])
+def test_dont_know_is_unknown(consult, name, line):
+    out = consult(f"change {name}", line, "facts", given=KNOWN)
+    assert f"{name} unknown" in after(out, "facts")
 
 
 def test_a_bad_or_empty_answer_is_explained_and_asked_again(consult):
@@ -67,8 +95,8 @@ def test_a_slash_makes_a_command_of_a_word_that_is_also_an_answer(consult):
 def test_a_list_is_asked_once_and_its_veto_is_named(consult):
     out = consult("warf, aspirin", given=KNOWN[3:])
     assert out.count("Does the patient take any drug?") == 1
-    assert "so danger 0.90" in out
-    assert "painkiller vetoed" in out
+    assert "→ danger (0.90)" in out
+    assert "painkiller: ruled out" in out
     assert "It could bleed." in out.partition("Conclusions")[2]
 
 
@@ -76,8 +104,8 @@ def test_subjects_are_asked_for_by_name(consult):
     rules = "input gram(?organism): one of neg, pos\ngoal g(?organism)\nrule r: if gram(?o) is neg then g(?o) cf 0.6"
     out = consult("o1, o2", "neg", "pos", rules=rules)
     assert "Name each organism" in out
-    assert "g(o1) evidence for" in out
-    assert "g(o2) not supported" in out
+    assert "g(o1): evidence for" in out
+    assert "Not supported: g(o2)" in out
 
 
 def test_why_gives_the_chain_up_to_the_goal(consult):
@@ -96,7 +124,7 @@ def test_review_commands(consult):
     assert "age 70 years" in after(out, "facts")
     assert "▲" in after(out, "plot age")
     assert "ward acute, 1.00 icu, 1.00" in after(out, "what if fever = yes")
-    assert "ward acute" in after(out, "done")
+    assert "ward: acute" in after(out, "done")
 
 
 @pytest.mark.parametrize(
@@ -119,9 +147,9 @@ def test_change_undo_and_restart(consult):
     out = consult("change age", "", "change fever", "yes", "undo", "restart", "undo", given=KNOWN)
     assert "Enter keeps 70 years" in out
     assert "ward acute, 1.00 icu, 1.00" in after(out, "yes")
-    assert "ward acute" in after(out, "undo")
+    assert "ward: acute" in after(out, "undo")
     assert "?" in after(out, "restart")
-    assert "ward acute" in out.rpartition("> undo")[2]
+    assert "ward: acute" in out.rpartition("> undo")[2]
 
 
 def test_prove_asks_only_what_bears_on_a_statement(consult):
@@ -140,24 +168,23 @@ def test_it_says_when_every_goal_is_settled(consult):
 
 def test_stopping_early_never_shows_an_unknown_as_no(consult):
     out = after(consult("done"), "done")
-    assert "ward undetermined" in out
-    assert "ward: needs age, fever and pain" in out
-    assert "painkiller: needs takes(warfarin), age, fever and pain" in out
-    assert "danger undetermined" in out
+    assert "Undetermined: ward, painkiller and danger" in out
+    assert "Next: takes: this alone could change danger" in out
     assert "Taken by default" not in out
 
 
 def test_facts_keeps_back_what_rests_on_an_unasked_input_being_unknown(consult):
     out = consult("facts", "quit", rules="tibial", given=["age=24", "weight=55", "rter=unknown"])
-    assert "rter_pathological" in after(out, "facts")
-    assert "lter_pathological" not in after(out, "facts")
+    concluded = after(out, "facts").partition("Concluded so far")[2].partition("?")[0]
+    assert "right tibial external rotation" in concluded
+    assert "left tibial external rotation" not in concluded
 
 
 def test_sensitivity_narrows_the_listed_values(consult):
     given = "age=24", "weight=55", "rtir=30", "lter=30", "ltir=30"
     out = consult("done", "sensitivity 100", "sensitivity 101", rules="tibial", given=given)
-    assert "type3" in after(out, "done").partition("Reasons")[0]
-    assert "type3" not in after(out, "sensitivity 100").partition("Reasons")[0]
+    assert "0.20 type3" in after(out, "done")
+    assert "0.20 type3" not in after(out, "sensitivity 100")
     assert "from 0 to 100" in after(out, "sensitivity 101")
 
 
@@ -210,7 +237,7 @@ def test_reload_keeps_the_answers_that_fit_and_survives_a_broken_file(cli, folde
 def test_everything_fits_in_sixty_columns_and_nothing_is_written(cli, folder, monkeypatch):
     monkeypatch.setenv("COLUMNS", "60")
     monkeypatch.setenv("HOME", str(folder))
-    typed = "help\nwhy\n24\n55\n1.8\n62\nplot\nhow all\nfacts\nrule rter_low\nwhat if age = 50\nflip\ndone\n"
+    typed = "help\nwhy\n24\n55\n1.8\n62\nplot\nhow all\nfacts\nrule right_tibial_external_rotation_low\nwhat if age = 50\nflip\ndone\n"
     out = cli("consult", "tibial", typed=typed).out
     assert max(map(len, out.splitlines())) <= 60
     assert "\x1b" not in out
@@ -244,9 +271,9 @@ def test_a_long_open_list_shows_what_followed_and_folds_the_rest(consult):
     rules = "input takes(?drug): yes/no default no open  goal risk(?drug)\n"
     rules += "rule r: if takes(?a) and takes(?b) and clash(?a, ?b) then risk(?a)\n"
     out = consult("d1, d2, zinc", rules=rules + " ".join(f"fact clash(d{i}, d{i + 1})" for i in range(50)))
-    assert "so risk(d1) 1.00" in out
-    assert "risk(d1) certain" in out
-    assert "Not supported: risk(d0), risk(d2)," in out
+    assert "→ risk(d1) (1.00)" in out
+    assert "risk(d1): yes, for certain" in out
+    assert "Not supported: risk (every other drug)" in out
 
 
 @pytest.mark.parametrize(
@@ -267,7 +294,7 @@ def test_completion(ward, typed, offered):
 def test_the_combination_so_far_is_shown_while_other_rules_are_open(consult):
     rules = "goal g\n" + " ".join(f"input {x}: yes/no rule {x}: if {x} then g cf 0.5" for x in "abc")
     assert "g 0.75 (could be 0.75 to 0.875), from two rules: 0.50 + 0.50" in after(
-        consult("y", "yes", rules=rules), "yes"
+        consult("steps full", "y", "yes", rules=rules), "yes"
     )
 
 
@@ -279,8 +306,8 @@ def test_an_unknown_list_is_not_an_empty_one(consult):
     rules = (
         "input takes(?drug): yes/no default no goal safe\nrule 1: if takes(?d) then any rule 2: if not any then safe"
     )
-    assert "safe undetermined" in consult("unknown", rules=rules)
-    assert "safe certain" in consult("none", rules=rules)
+    assert "Undetermined: safe" in consult("unknown", rules=rules)
+    assert "safe: yes" in consult("none", rules=rules)
 
 
 @pytest.mark.parametrize("slip", ["warf", "warfrin", "warfarin aspirin", "warfarin 70%", "yes"])
@@ -288,29 +315,34 @@ def test_a_slip_does_not_pass_for_a_new_name_on_an_open_list(consult, slip):
     out = consult(slip, 'zinc, "warf" and Aspirin', rules=OPEN_LIST)
     assert "error:" in after(out, slip)
     assert "not named in the rules: zinc and warf" in out
-    assert "bleeds certain" in out
+    assert "bleeds: yes" in out
 
 
 def test_a_list_survives_a_reload_and_can_be_answered_again(consult):
     out = consult("warfarin", "reload", "change takes", "none", rules=OPEN_LIST)
-    assert "bleeds certain" in after(out, "reload")
+    assert "bleeds: yes" in after(out, "reload")
     assert "bleeds certain, 1.00 not supported" in after(out, "none")
 
 
 @pytest.mark.parametrize(
     ("names", "verdict"),
-    [("paracetamol, aspirin", "certain"), ("zinc", "not supported"), ("none", "not"), ("unknown", "undetermined")],
+    [
+        ("paracetamol, aspirin", "bleeds: yes"),
+        ("zinc", "Not supported"),
+        ("none", "Not supported"),
+        ("unknown", "Undetermined"),
+    ],
 )
 def test_change_replaces_a_whole_list_in_one_step(consult, names, verdict):
     out = consult("warfarin", f"change takes = {names}", "facts", "undo", rules=OPEN_LIST)
-    assert f"bleeds {verdict}" in after(out, f"change takes = {names}").partition("Conclusions")[2]
-    assert "takes(warfarin) yes" not in after(out, "facts")
-    assert "bleeds certain" in after(out, "undo")
+    assert verdict in after(out, f"change takes = {names}").partition("Conclusions")[2]
+    assert "takes warfarin" not in after(out, "facts")
+    assert "bleeds: yes" in after(out, "undo")
 
 
 def test_an_unknown_list_can_be_changed_to_a_known_one(consult):
     out = consult("unknown", "change takes = none", rules=OPEN_LIST)
-    assert "bleeds not supported" in after(out, "change takes = none").partition("Conclusions")[2]
+    assert "Not supported: bleeds" in after(out, "change takes = none").partition("Conclusions")[2]
 
 
 @pytest.mark.parametrize("names", ["", " warfrin", " aspirin, age = 300"])
@@ -318,4 +350,4 @@ def test_a_refused_list_changes_nothing(consult, names):
     out = consult("warfarin", f"change takes ={names}", "facts")
     assert after(out, f"change takes ={names}").startswith("error:")
     assert "How bad is the pain?" in after(out, f"change takes ={names}")
-    assert "takes(warfarin) yes" in after(out, "facts")
+    assert "takes warfarin" in after(out, "facts")

@@ -26,6 +26,8 @@ def test_every_kind_of_event_survives_json_and_nothing_is_printed(folder, capfd)
     lines = "aspirin", "why", "plot age", "what if age = 70, fever = yes", "change age = 75", "nonsense", "how all"
     for line in *lines, "flip", "rule frail", "facts", "/help", "reload", "done":
         events += session.send(line)
+    alarm = Session(hedgerow.loads('input a: yes/no input b: yes/no goal g = b rule r: if a then advise urgent "Run."'))
+    events += alarm.send("change a = yes")
     assert {type(event) for event in events} == set(get_args(ev.Event))
     documents = [ev.as_json(event) for event in events]
     assert json.loads(json.dumps(documents, allow_nan=False)) == documents
@@ -60,10 +62,11 @@ def test_a_refused_answer_is_a_fault_and_the_question_stands(ward):
 def test_conclusions_are_data(ward):
     session = Session(ward)
     session.send("change takes(warfarin) = no, age = 30, fever = yes, pain = mild")
-    rows = ev.as_json(only(ev.Conclusions, session.send("done")))["rows"]
-    [row] = [row for row in rows if row["goal"] == "painkiller"]
-    assert (row["verdict"], row["settled"], row["certainty"]) == ("evidence for", True, "0.50")
-    assert row["grade"] == {"certainty": 0.5, "low": 0.5, "high": 0.5}
+    conclusions = ev.as_json(only(ev.Conclusions, session.send("done")))["conclusions"]
+    [found] = [conclusion for conclusion in conclusions if conclusion["goal"] == "painkiller"]
+    assert (found["outcome"], found["settled"]) == ("evidence for it (certainty 0.50).", True)
+    assert found["grade"] == {"certainty": 0.5, "low": 0.5, "high": 0.5}
+    assert found["rows"][0]["heading"] == "For"
 
 
 @pytest.mark.parametrize("line", ["save a.json", "/save over a.json", "save test a.rules", "save as test a", "reload"])
@@ -84,7 +87,7 @@ def test_nothing_follows_quit(ward):
 def test_no_terminal_library_is_imported():
     script = """import sys, hedgerow, hedgerow.dialogue.session as dialogue
 session = dialogue.Session(hedgerow.load("tibial"))
-for line in "24", "how", "plot", "facts", "rule rter_low", "help", "done":
+for line in "24", "how", "plot", "facts", "rule right_tibial_external_rotation_low", "help", "done":
     session.send(line)
 print(sorted({"rich", "prompt_toolkit"} & set(sys.modules)))"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

@@ -90,7 +90,7 @@ class Screen:
 
     def _question(self, ask: ev.Ask) -> None:
         if ask.entered:
-            rows = [f"{', '.join(row[:-1])}: {row[-1]}" for row in ask.entered]
+            rows = [f"{', '.join(row[:-1])} = {row[-1]}" for row in ask.entered]
             earlier = [f"{len(rows) - _MOST_ENTERED:,} earlier"] if len(rows) > _MOST_ENTERED + 1 else []
             shown = [*earlier, *rows[-_MOST_ENTERED:]] if earlier else rows
             self._beside(Text(f"  {one_line(ask.label)} so far: ", "dim"), " · ".join(shown), "dim")

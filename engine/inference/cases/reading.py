@@ -18,7 +18,7 @@ from .clock import in_one_zone
 from .keys import domain_named, input_named, listed_input
 from .lists import Items, Listing, is_list, read_list, read_names
 from .series import Series, series_of
-from .subjects import brings_constants, own_domains
+from .subjects import NO_OTHERS, brings_constants, own_domains
 
 Whole = Mapping[Symbol, Items | None]
 """The inputs that are given whole. None is an unknown list."""
@@ -132,7 +132,8 @@ def _left_open(model: Model, case: Case, whole: Whole, atoms: list[GroundAtom]) 
                 if given and is_yes_no and symbol.default is None and symbol.name not in answered:
                     has_subjects = any(given.values()) or domain in named
                     has_subjects |= any(domain in own_domains(model, model.symbols[atom.name]) for atom in atoms)
-                    unsure += [domain] if symbol.open or not has_subjects else []
+                    is_closed = (domain, NO_OTHERS) in case.subjects
+                    unsure += [domain] if not is_closed and (symbol.open or not has_subjects) else []
             elif whole[symbol] is None:
                 # An unknown dose adds no drug to a list of drugs that is known.
                 known = [x for x, items in given.items() if items is not None]

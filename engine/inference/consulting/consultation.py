@@ -80,7 +80,7 @@ class Consultation(Generic[ResultT]):
         return [name for name in self.case.members(domain) if name != domain.unnamed]
 
     def _enter(self, case: Case) -> None:
-        case = self._naming.reopened(in_one_zone(self.engine.model, case))
+        case = self._naming.in_order(self._naming.reopened(in_one_zone(self.engine.model, case)))
         self.progress = self.engine.evaluate(case, defaults=False)
         self._case = case
         self._question = self._choose()
@@ -109,7 +109,7 @@ class Consultation(Generic[ResultT]):
         model, request = self.engine.model, self._request()
         if request and (self.focus or not model.asks_in_order):
             return request
-        path = next_path(self.progress, self._roots())
+        path = next_path(self.progress, self._roots(), awaits_names=bool(request))
         question = self._at_end_of(path, self.progress) if path else None
         if request and question:
             assert request.domain and question.declaration

@@ -1,5 +1,6 @@
 """What a consultation must be told before it can ask about subjects one by one: lists, names and series."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -44,6 +45,18 @@ class Naming:
         if early.isdisjoint(case.subjects):
             return case
         return replace(case, subjects=tuple(pair for pair in case.subjects if pair not in early))
+
+    def in_order(self, case: Case) -> Case:
+        """With the subjects in the order of their lists, whichever list was given first."""
+        if not case.lists or len(case.subjects) < 2:
+            return case
+        items: dict[str, list[str]] = defaultdict(list)
+        for atom in case.own_answers():
+            items[atom.name] += atom.arguments
+        lists = (symbol for symbol in self._needed if symbol in case.lists and is_list(symbol))
+        listed = dict.fromkeys((self.model.domains[x.name, 0], name) for x in lists for name in items[x.name])
+        places = {pair: place for place, pair in enumerate(listed)}
+        return replace(case, subjects=tuple(sorted(case.subjects, key=lambda pair: places.get(pair, len(places)))))
 
     def unnamed(self, case: Case) -> list[Domain]:
         return [domain for domain in self._keys if (domain, NO_OTHERS) not in case.subjects]

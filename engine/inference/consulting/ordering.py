@@ -127,8 +127,11 @@ def _condition_of(step: Step, progress: Evaluation) -> Step | None:
     return None
 
 
-def next_path(progress: Evaluation, roots: Sequence[Step]) -> tuple[Step, ...]:
-    """The steps from a root down to the input to ask next, or none if no answer could move a root."""
+def next_path(progress: Evaluation, roots: Sequence[Step], awaits_names: bool = False) -> tuple[Step, ...]:
+    """The steps from a root down to the input to ask next, or none if no answer could move a root.
+
+    While it `awaits_names`, what is unknown of an unnamed subject is no reason to give up a formula.
+    """
     model, values = progress.plan.model, progress.values
     relevance = Relevance(model, values)
     order = list(descend(roots, relevance.operands))
@@ -142,6 +145,7 @@ def next_path(progress: Evaluation, roots: Sequence[Step]) -> tuple[Step, ...]:
         askable = {step for step, bits in unknowns.items() if bits & bits_left}
     worth = _places(progress) if model.asks_in_order else _promises(order, relevance, roots)
     begun = set() if model.asks_in_order else _begun(order, values)
+    awaits_names |= model.asks_in_order and any(symbol.name in series_of(model) for symbol in unasked.values())
     # Whether a drug is taken is asked before its dose.
     unlisted = {name for step, symbol in unasked.items() if is_list(symbol) for name in step.atom.arguments}
 
@@ -155,7 +159,7 @@ def next_path(progress: Evaluation, roots: Sequence[Step]) -> tuple[Step, ...]:
                 rank[step] = is_ready, False, *worth(symbol, step.atom.subject)
             continue
         operands = relevance.operands(step)
-        if _is_hopeless(step, operands, askable, progress):
+        if not awaits_names and _is_hopeless(step, operands, askable, progress):
             continue
         # A decision list is decided from the top, so the rules before come first.
         is_listed = isinstance(step, st.Earlier) or (isinstance(step, st.Firing) and step.earlier is not None)
