@@ -54,6 +54,14 @@ def outside(spans: Spans) -> Spans:
     return (*gaps, (start, math.inf)) if start < math.inf else tuple(gaps)
 
 
+def whole(spans: Spans) -> Spans:
+    """Each interval cut back to the whole numbers in it, if it has any."""
+    ends = (
+        (-(-low // 1) + 0.0 if low > -math.inf else low, high // 1 if high < math.inf else high) for low, high in spans
+    )
+    return tuple((low, high) for low, high in ends if low <= high)
+
+
 def is_within(inner: Spans, outer: Spans) -> bool:
     return meet(inner, outer) == inner
 

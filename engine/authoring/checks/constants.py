@@ -41,7 +41,8 @@ def _read_in(source: Source, expression: s.Expression | None, clause: Clause | N
                 yield from (_Use(source, x, at, "read", clause) for x, at in _arguments(node) if isinstance(x, s.Word))
             case s.Compare():
                 words = [side for side in node.operands if isinstance(side, s.Word)]
-                if clause and (names := [side.name for side in node.operands if isinstance(side, s.Variable)]):
+                names = [side.name for side in node.operands if isinstance(side, s.Variable)]
+                if clause and names and names[0] in clause.variables:
                     yield from (_Use(source, x, clause.variables[names[0]], "read", clause, names[0]) for x in words)
             case _ if isinstance(node, s.Formula | s.Condition):
                 pass
@@ -58,8 +59,9 @@ def _uses(model: Model) -> Iterator[_Use]:
                 is_first = argument.at in (word.at for word in symbol.patterns[0])
                 yield _Use(symbol.source, argument if is_first else s.Word(argument.text, at=symbol.at), position, role)
     for name, formula in model.formulas.items():
-        yield from _read_in(model.symbols[name].source, formula.expression, None)
-    for clause in model.clauses:
+        if not formula.aggregate:  # which is read where it stands
+            yield from _read_in(model.symbols[name].source, formula.expression, None)
+    for clause in model.written:
         yield from _read_in(clause.source, clause.premise, clause)
         for conclusion in clause.conclusions:
             yield from _read_in(clause.source, conclusion.formula, clause)
@@ -91,11 +93,15 @@ class _Supply:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.at = {(x.name, k): _declared(x, k) for x in model.symbols.values() for k in range(x.arity)}
+        for table in model.tables:
+            for index, constants in enumerate(table.constants):
+                if (known := self.at[table.symbol.name, index]) is not None:
+                    known.update(constants)
         readers: dict[str, list[Clause]] = defaultdict(list)
-        for clause in (clause for clause in model.clauses if clause.variables):
+        for clause in (clause for clause in model.written if clause.variables):
             for mention in clause.mentions:
                 readers[mention.ref.name].append(clause)
-        pending, waiting = deque(model.clauses), set(model.clauses)
+        pending, waiting = deque(model.written), set(model.written)
         while pending:
             waiting.remove(clause := pending.popleft())
             for name in self._add(clause):
@@ -185,7 +191,7 @@ def misspelt(survey: UsageSurvey) -> Iterator[Finding]:
             known = sorted(found[1]) if len(reported) <= _MOST_SUGGESTIONS else []
             advice = suggestion(use.word.text, known, "there are") or "correct it, or add a fact"
             yield Finding(use.source, use.word.at, "unmatched-constant", found[0], advice)
-    for clause in (clause for clause in model.clauses if clause.variables):
+    for clause in (clause for clause in model.written if clause.variables):
         bound = supply.bindings(clause.premise)
         if all(supply.at[at] != set() for mention in clause.mentions for _, at in _arguments(mention.ref)):
             for name in (name for name, known in bound.items() if not known):
@@ -194,9 +200,11 @@ def misspelt(survey: UsageSurvey) -> Iterator[Finding]:
     by_domain: dict[Domain, list[_Use]] = defaultdict(list)
     for use in uses:
         by_domain[model.domains[use.position]].append(use)
+    # A table may well hold names that are alike, so only a rule's own constants are doubted.
+    tabled = {word for table in model.tables for constants in table.constants for word in constants}
     for domain, own in by_domain.items():
         places = {use.word.text: use for use in own}
-        counts = Counter(use.word.text for use in own)
+        counts = Counter(use.word.text for use in own if use.word.text not in tabled)
         compared = [word for word in places if word not in domain.members]
         for constant, other in _lookalikes(Domain((*domain.constants, *compared), domain.noun), counts):
             if reported.isdisjoint((constant, other)):

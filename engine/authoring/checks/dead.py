@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 from ...inference.atoms import GroundAtom
+from ...language.checking.clauses import WHEN
 from ...language.model import Clause, DecisionList
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
@@ -88,6 +89,9 @@ def never_firing(regions: Regions) -> Iterator[Finding]:
     for clause in regions.model.clauses:
         if not can_fire(regions, clause):
             message = f"{clause.label} can never fire: {_reason(regions, clause)}"
+            if clause.label == WHEN:
+                goal = next(x for x in regions.model.symbols.values() if x.when == clause.conclusions[0].subject.name)
+                message = f"`{goal.name}` can never apply: {_reason(regions, clause)}"
             yield about(clause, "never-fires", message, "correct it, or remove it")
 
 

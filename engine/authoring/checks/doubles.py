@@ -47,7 +47,9 @@ def _groups(regions: Regions) -> Iterator[list[_Evidence]]:
         symbol = model.symbols[name]
         adds = symbol.combine in ("sum", "mean") if symbol.type.is_quantity else symbol.combine != "max"
         groups: dict[object, dict[Clause, _Evidence]] = defaultdict(dict)
-        for clause, conclusion in pairs if adds and len(pairs) > 1 else ():
+        for clause, conclusion in pairs if adds and len(pairs) > 1 and not symbol.is_implied else ():
+            if conclusion not in clause.conclusions[: len(clause.written.conclusions)]:
+                continue  # what `exclusive` adds would only repeat what is said of the written conclusion
             binding = _renaming(clause, conclusion)
             value = conclusion.value.text if isinstance(conclusion.value, s.Word) else None
             if conclusion.stance != "never" and (clause, name, value) not in model.cyclic:
@@ -140,15 +142,18 @@ def _uncounted(survey: UsageSurvey, premise: s.Expression, conclusion: s.Conclus
     refs = [node for node in s.walk(premise) if isinstance(node, s.Ref)]
     if set(counted).difference(concluded):
         refs = [ref for ref in refs if ref.name not in survey.stated]
-    return [x for x in dict.fromkeys(x for ref in refs for x in variables_in(ref)) if x not in (*concluded, *counted)]
+    uncounted = set(variables_in(premise)).difference(concluded, counted)
+    return [name for name in dict.fromkeys(x for ref in refs for x in variables_in(ref)) if name in uncounted]
 
 
 def counted_once(survey: UsageSurvey) -> Iterator[Finding]:
     for name, pairs in survey.concluding.items():
         for clause, conclusion in pairs if survey.model.symbols[name].combine == "sum" else ():
             if clause.premise and conclusion.formula and (names := _uncounted(survey, clause.premise, conclusion)):
-                each = [s.Compare((s.Variable(x), s.Variable(x)), ("=",)) for x in names]
-                counting = format_expression(s.Arithmetic((conclusion.formula, *each), ("*",) * len(each)))
+                is_count = conclusion.formula == s.Number(1.0)
+                total = s.Aggregate(
+                    "count" if is_count else "sum", None if is_count else conclusion.formula, clause.premise
+                )
                 message = f"{clause.label} adds to `{name}` only once, however many `?{names[0]}` meet its premise"
-                advice = f"to add for each, name the variable in the formula: `{counting}`"
+                advice = f"to add for each, write a fact with the formula `{format_expression(total)}`"
                 yield Finding(clause.source, conclusion.at, "counted-once", message, advice)

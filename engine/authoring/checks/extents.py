@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable, Iterable
 from functools import reduce
+from itertools import starmap
 from typing import assert_never
 
+from ...calculus.dates import SPANS
 from ...inference.atoms import GroundAtom
 from ...language.model import Clause, DecisionList, Symbol
 from ...language.syntax import tree as s
-from ..spans import DEGREE, EVERYTHING, Span, Spans, gather, meet
+from ..spans import DEGREE, EVERYTHING, Span, Spans, gather, has, meet, whole
 from .boxes import Box, Region
 from .survey import UsageSurvey, Vertex
 
@@ -87,12 +89,20 @@ def _hull(spans: Spans) -> Spans:
     return ((spans[0][0], spans[-1][1]),)
 
 
+def _remainders(divisor: Spans) -> Spans:
+    if has(_hull(divisor), 0):
+        raise _MayHaveNone
+    return _hull(gather((*divisor, *_ZERO)))
+
+
 class Extents:
     def __init__(self, survey: UsageSurvey) -> None:
         self.survey, self.model = survey, survey.model
         self._numbers: dict[str, Spans | None] = {}
         self._crisp: set[Vertex] = set()
         """The conclusions and decision lists whose every degree is 0 or 1."""
+        self._whole: set[str] = set()
+        """The numbers that are worked out, and are never fractions."""
         self._surveyed = False
 
     def _survey(self) -> None:
@@ -105,8 +115,10 @@ class Extents:
                 crisp = all(self.is_crisp(clause.premise) for clause in vertex.clauses)
             elif formula := self.model.formulas.get(vertex):
                 crisp, self._numbers[vertex] = False, self.of(formula.expression)
+                self._whole.update([vertex] if self.is_whole(formula.expression) else [])
             elif self.model.symbols[vertex].type.is_quantity:
                 crisp, self._numbers[vertex] = False, self._held_to_range(self.model.symbols[vertex])
+                self._whole.update([vertex] if self.concludes_whole(self.model.symbols[vertex]) else [])
             else:
                 crisp = all(self._is_all_or_nothing(*pair) for pair in self.survey.concluding.get(vertex, ()))
             if crisp:
@@ -114,6 +126,8 @@ class Extents:
 
     def _is_all_or_nothing(self, clause: Clause, conclusion: s.Conclusion) -> bool:
         rules = self.model.places.get(clause, (None,))[0]
+        if (when := self.model.symbols[conclusion.subject.name].when) and when not in self._crisp:
+            return False
         return conclusion.factor == 1 and (rules in self._crisp if rules else self.is_crisp(clause.premise))
 
     def _held_to_range(self, symbol: Symbol) -> Spans:
@@ -152,7 +166,7 @@ class Extents:
     def _extent(self, node: s.Expression, box: Box) -> Spans:
         match node:
             case s.Number():
-                return ((node.value, node.value),)
+                return ((node.amount, node.amount),)
             case s.Ref() if (symbol := self.model.symbols[node.name]).type.is_quantity:
                 if symbol.role == "input":
                     return box.get(GroundAtom(node.name)) or declared_range(symbol)
@@ -167,8 +181,21 @@ class Extents:
                 for operator, operand in zip(node.operators, node.operands[1:], strict=True):
                     spans = combine(operator, spans, self._extent(operand, box))
                 return spans
+            case s.Date() | s.Variable():
+                return EVERYTHING
+            case s.Aggregate(function="count" | "sum"):
+                parts = self._extent(node.formula, {}) if node.formula else _TRUTH
+                return ((0.0 if parts[0][0] >= 0 else -math.inf, 0.0 if parts[-1][1] <= 0 else math.inf),)
             case s.Call(function):
                 first, *rest = (self._extent(argument, box) for argument in node.arguments)
+                if function in SPANS:
+                    return EVERYTHING
+                if function in ("sin", "cos"):
+                    return ((-1.0, 1.0),)
+                if function in ("floor", "ceil"):
+                    return whole(((first[0][0] - 1, first[-1][1] + 1),))
+                if function == "mod":
+                    return _remainders(rest[0])
                 if function == "round":
                     return _rounded(first, to_whole=not rest)
                 if function in _RISING:
@@ -176,10 +203,39 @@ class Extents:
                 return reduce(lambda a, b: combine(function, a, b), rest, first) if rest else _few(map(_size, first))
             case _ if isinstance(node, s.Ref | s.Condition):
                 return _TRUTH if self.is_crisp(node) else DEGREE
-            case s.Word() | s.Variable() | s.Date() | s.Aggregate():
+            case s.Word() | s.Aggregate():
                 raise _MayHaveNone
             case _:
                 assert_never(node)
+
+    def concludes_whole(self, symbol: Symbol) -> bool:
+        """Whether a number's rules give only whole numbers."""
+        self._survey()
+        pairs = self.survey.concluding.get(symbol.name, [])
+        if symbol.combine == "mean" or (symbol.combine == "sum" and not all(starmap(self._is_all_or_nothing, pairs))):
+            return False
+        is_default_whole = not isinstance(symbol.default_answer, float) or symbol.default_answer.is_integer()
+        return is_default_whole and all(x.formula and self.is_whole(x.formula) for _, x in pairs)
+
+    def is_whole(self, node: s.Expression) -> bool:
+        """Whether a formula is a whole number on all plain answers."""
+        match node:
+            case s.Number():
+                return node.amount % 1 == 0
+            case s.Ref() if (symbol := self.model.symbols[node.name]).type.is_quantity:
+                if symbol.role != "input":
+                    self._survey()
+                return symbol.type.is_whole or node.name in self._whole
+            case s.Call("years" | "months" | "floor" | "ceil") | s.Call("round", (_,)):
+                return True
+            case s.Call("abs" | "min" | "max" | "mod") | s.Negative() | s.Aggregate("count" | "sum"):
+                return all(map(self.is_whole, s.parts(node)))
+            case s.Aggregate("min" | "max" | "latest", formula) if formula:
+                return self.is_whole(formula)
+            case s.Arithmetic():
+                return {*node.operators} <= {"+", "-", "*"} and all(map(self.is_whole, node.operands))
+            case _:
+                return self.is_crisp(node)
 
     def is_crisp(self, node: s.Expression | None) -> bool:
         """Whether a condition is 0 or 1 on all plain answers."""

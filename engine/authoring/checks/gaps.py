@@ -1,6 +1,7 @@
-"""Cases with every input known, in which a choice or number goal gets no value.
+"""Cases with every input known, in which a choice or number goal applies and gets no value.
 
 The rules give boxes in which the goal surely has one. Each hole between them is a lead, which a trial confirms.
+What that leaves open, as formulas and lists often do, is decided as a `whenever` test would be.
 """
 
 import math
@@ -8,34 +9,50 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from ...calculus.program.instructions import ONE
 from ...calculus.program.primitives import TOLERANCE
 from ...calculus.shapes import only_place
 from ...inference.atoms import GroundAtom
 from ...inference.grounding.instances import Instance
 from ...inference.planning import steps as st
-from ...language.model import Clause, DecisionList, Symbol
+from ...language.model import Clause, DecisionList, Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
 from ...language.syntax.words import value_text
+from ...language.types.date import date_text
 from .. import spans as sp
+from ..testing.blocks import scope_of
+from ..testing.claims import check_claim
 from ..testing.recording import ref_of
 from .boxes import Axis, Box, Budget, Cover, OutOfBudget, Region
 from .extents import is_numeral
 from .findings import Finding, about
 from .regions import CERTAIN, Regions, intersection, union
 from .survey import Vertex
-from .trials import Slice, Trials
+from .trials import Slice, Trials, case_text
 
 _MOST_SHOWN = 3
 _MOST_LEADS = 24
 _MOST_OBSTACLES = 64
 _STEPS_FOR_A_RULE = 12
 _STEPS_FOR_ANY = 150_000
+_STEPS_FOR_PROOFS = 100_000
 
 
 def _is_sliver(spans: sp.Spans) -> bool:
     """Whether it only lies between two tolerances, and holds no number that anyone would write."""
     return all(sp.is_narrow(span) and not any(sp.has((span,), sp.tidy(end)) for end in span) for span in spans)
+
+
+def _has_date(model: Model, node: s.Expression) -> bool:
+    """Whether a formula's axis holds seconds: it is a date that is worked out, or the difference of two."""
+    match node:
+        case s.Ref():
+            return model.symbols[node.name].type.is_date
+        case s.Arithmetic() | s.Call("min" | "max") | s.Aggregate("min" | "max" | "latest"):
+            return _has_date(model, s.parts(node)[0])
+        case _:
+            return isinstance(node, s.Date | s.Variable)
 
 
 def _bounds_text(regions: Regions, axis: Axis, spans: sp.Spans) -> str:
@@ -51,18 +68,19 @@ def _bounds_text(regions: Regions, axis: Axis, spans: sp.Spans) -> str:
         return name if sp.has(spans, 1) else f"not {name}"
     domain, texts = regions.domains[axis], []
     marks = regions.survey.marks.get(symbol.name, ()) if symbol and symbol.terms else ()
+    end_text = (lambda end: date_text(round(end))) if symbol and symbol.type.is_date else sp.end_text
     for low, high in spans[:4]:
         # Just past the foot of a hedged term, its degree is still too small to count.
         slack = (high - low) / 1000 if math.isfinite(high - low) else 1e-3
         low, high = (next((x for x in marks if low <= x <= high and abs(x - end) < slack), end) for end in (low, high))
         from_equal, to_equal = ("=" if low <= sp.tidy(low) else ""), ("=" if high >= sp.tidy(high) else "")
-        lower = "" if low == domain[0][0] else f"{sp.end_text(low)} <{from_equal} "
+        lower = "" if low == domain[0][0] else f"{end_text(low)} <{from_equal} "
         if sp.is_narrow((low, high)):
-            texts.append(f"{name} = {sp.end_text(low)}")
+            texts.append(f"{name} = {end_text(low)}")
         elif high == domain[-1][1]:
-            texts.append(f"{name} >{from_equal} {sp.end_text(low)}")
+            texts.append(f"{name} >{from_equal} {end_text(low)}")
         else:
-            texts.append(f"{lower}{name} <{to_equal} {sp.end_text(high)}")
+            texts.append(f"{lower}{name} <{to_equal} {end_text(high)}")
     return texts[0] if len(texts) == 1 else f"({' or '.join(texts)})"
 
 
@@ -70,13 +88,14 @@ class Gaps:
     def __init__(self, trials: Trials) -> None:
         self.trials, self.regions, self.model, self.survey = trials, trials.regions, trials.model, trials.regions.survey
         goals = self.model.with_role("goal")
-        valued = [x for x in goals if not x.type.is_condition and x.name in self.survey.concluding]
+        valued = [x for x in goals if not (x.type.is_condition or x.has_formula) and x.name in self.survey.concluding]
         self.goals: dict[str, list[GroundAtom]] = {symbol.name: [] for symbol in valued}
         for goal in trials.grounding.goals() if valued else ():
             if goal.name in self.goals:
                 self.goals[goal.name].append(goal)
                 trials.roots.append(goal)
         self._steps = Budget(_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(self.model.clauses))
+        self._proofs = Budget(_STEPS_FOR_PROOFS)
         self._partial: set[Vertex] = set()
         """What depends on a number that may have no value. Of such a number, neither `x > 1` nor `x <= 1` holds."""
         self._inexact = False
@@ -132,6 +151,11 @@ class Gaps:
             return ({},)
         self._inexact = False
         found: list[Region] = []
+        if symbol.when:
+            conditions = grounding.supports.get(GroundAtom(symbol.when, goal.arguments), ())
+            left_out = self._quiet([(instance, self.regions.cut) for instance, _ in conditions])
+            self._inexact |= left_out is None
+            found.append(left_out or ())
         listed: dict[DecisionList, dict[Instance, Region]] = defaultdict(dict)
         opposed: set[Instance] = set()
         for atom in [goal._replace(value=value) for value in symbol.values] or [goal]:
@@ -174,6 +198,7 @@ class Gaps:
         if any(all(spans == self.regions.domains[axis] for axis, spans in box.items()) for box in boxes):
             return
         for hole in Cover(boxes, self.regions.domains, self.regions.usual).holes(budget):
+            hole = {axis: sp.whole(spans) if axis in self.regions.whole else spans for axis, spans in hole.items()}
             if not any(map(_is_sliver, hole.values())):
                 yield hole
 
@@ -181,6 +206,8 @@ class Gaps:
         """Whether a number's formulas could give nothing, or something outside its range."""
         if not symbol.type.is_quantity:
             return False
+        if symbol.type.is_whole and not self.regions.extents.concludes_whole(symbol):
+            return True
         extent = self.regions.extents.concluded(symbol, self.regions.premise)
         low, high = symbol.range or sp.EVERYTHING[0]
         return extent is None or not sp.is_within(extent, sp.meet(sp.compared(">=", low), sp.compared("<=", high)))
@@ -198,7 +225,7 @@ class Gaps:
 
     def _is_total(self, symbol: Symbol) -> bool:
         """Whether a number that rules conclude is shown always to have a value."""
-        if symbol.arity or self._may_spoil(symbol):
+        if symbol.arity or symbol.when or self._may_spoil(symbol):
             return False
         try:
             with self._steps.share(4) as budget:
@@ -231,10 +258,13 @@ class Gaps:
 
         def sliced() -> Slice:
             step = trials.planner.step(goal)
-            return Slice(trials, [step.leader.position if isinstance(step, st.Choice) else step.lanes[0]], runs)
+            applies = trials.planner.step(GroundAtom(symbol.when, goal.arguments)).degree.low if symbol.when else ONE
+            return Slice(
+                trials, [step.leader.position if isinstance(step, st.Choice) else step.lanes[0], applies], runs
+            )
 
         def is_gap(values: Sequence[float]) -> bool:
-            return values[0] == -1 if symbol.values else values[0] != values[0]
+            return values[1] > 0 and (values[0] == -1 if symbol.values else values[0] != values[0])
 
         proved = proof_suffices
         try:
@@ -254,19 +284,41 @@ class Gaps:
             sample, proved = trials.anywhere(part := part or sliced(), is_gap)
         except OutOfBudget:
             sample = None
-        if part and sample is not None:
-            message = f"`{goal}` gets no value {trials.case_text(part, sample)}"
-            yield about(symbol, "gap", message, "`hedgerow run --explain` on this case shows why")
+        case = trials.case_text(part, sample) if part and sample is not None else ""
+        if not case and not proved:
+            case, proved = self._as_claim(goal)
+        if case:
+            yield about(
+                symbol, "gap", f"`{goal}` gets no value {case}", "`hedgerow run --explain` on this case shows why"
+            )
         elif not proved:
             message = f"no gap in `{goal}` was found, but the search was not exhaustive"
             yield about(symbol, "gap", message, "there may be one", sure=False)
 
+    def _as_claim(self, goal: GroundAtom) -> tuple[str, bool]:
+        """A case that breaks `whenever GOAL applies expect GOAL is not unknown`, or else whether that is proved."""
+        from ..proving.verdicts import plain_breach
+
+        made_up, symbol = {name for _, name in self.trials.stand_ins}, self.model.symbols[goal.name]
+        words = tuple(s.Variable(word) if word in made_up else s.Word(word) for word in goal.arguments)
+        applies = s.Compare((s.Ref(symbol.when, words) if symbol.when else s.Number(1.0), s.Number(0.0)), (">",))
+        test = s.Test("", (), (s.Expectation(s.Ref(goal.name, words), negated=True, unknown=True),), applies)
+        if self._proofs.left < len(self.model.clauses) or not (
+            claim := check_claim(scope_of(self.model), self.model, test)
+        ):
+            return "", False
+        with self._proofs.share(2) as budget:
+            budget.left -= len(self.model.clauses) // 2
+            case, proved = plain_breach(self.trials.book, claim, self.survey.graded, budget)
+        return case_text(case.given) if case else "", proved
+
     def _advice(self, symbol: Symbol, hole: Box) -> str:
         symbols = (self.model.symbols[axis.name] for axis in hole if isinstance(axis, GroundAtom))
         plain = all(isinstance(axis, GroundAtom) or axis in self.regions.formulas for axis in hole)
-        plain &= all(is_numeral(x) for x in symbols if x.type.is_quantity)
+        plain &= all(is_numeral(x) or x.type.is_date for x in symbols if x.type.is_quantity)
+        plain &= not any(_has_date(self.model, self.regions.formulas[x][0]) for x in hole if x in self.regions.formulas)
         if self._inexact or symbol.name in self._partial or not plain or not 0 < len(hole) <= 8:
-            return "add a rule for it, or a `default`" if symbol.type.is_quantity else "add a rule for it"
+            return f"add a rule for it, or {'narrow its `when`' if symbol.when else 'say `when` the goal applies'}"
         offsets = self.trials.planner.offsets
         axes = sorted(hole, key=lambda axis: offsets.get(axis, -1) if isinstance(axis, GroundAtom) else -1)
         return "no rule covers " + " and ".join(_bounds_text(self.regions, axis, hole[axis]) for axis in axes)
@@ -275,14 +327,18 @@ class Gaps:
         inherited = self._find_partial() if self.goals else set()
         waiting = sum(map(len, self.goals.values()))
         for name, goals in self.goals.items():
-            proof_suffices = name not in inherited and not self._may_spoil(self.model.symbols[name])
+            symbol = self.model.symbols[name]
+            # Joined to a premise, a `when` that only just holds can take it under the threshold.
+            proof_suffices = (
+                name not in inherited and not self._may_spoil(symbol) and not (symbol.when and self.model.threshold)
+            )
             found: list[Finding] = []
             for goal in goals:
-                if not any(finding.sure for finding in found) and not self._is_backed(goal):
+                if not any(finding.sure for finding in found) and (symbol.when or not self._is_backed(goal)):
                     with self._steps.share(waiting, 500) as steps, runs.share(waiting, 100_000) as share:
                         found = list(self._search(goal, proof_suffices, steps, share)) or found
                 waiting -= 1
-            if not found and self._has_unlisted(symbol := self.model.symbols[name], len(goals)):
+            if not found and self._has_unlisted(symbol, len(goals)):
                 message = f"`{name}` has too many subjects for the search for gaps to be exhaustive"
                 found = [about(symbol, "gap", message, "there may be one", sure=False)]
             yield from found

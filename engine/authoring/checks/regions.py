@@ -24,7 +24,7 @@ from .. import spans as sp
 from ..spans import DEGREE, EVERYTHING, FAINT, Spans
 from .boxes import Axis, Box, Region, overlap
 from .extents import Extents, declared_range
-from .survey import UsageSurvey
+from .survey import UsageSurvey, literal
 
 Binding = Mapping[str, str]
 CERTAIN = 1 - TOLERANCE
@@ -87,10 +87,13 @@ class Regions:
         self.domains: dict[Axis, Spans] = {}
         self.formulas: dict[Axis, tuple[s.Expression, Binding]] = {}
         """What each axis stands for, if it is a number that is not an input."""
+        self.whole: set[Axis] = set()
+        """The axes on which only whole numbers are cases."""
         self.unknowns: dict[Axis, GroundAtom] = {}
         """The axes that stand for `x is unknown`, each with its input."""
         self._supports: dict[GroundAtom, list[tuple[Clause, s.Conclusion]]] = defaultdict(list)
         self._untraced = {name for _, name, _ in self.model.cyclic}
+        self._untraced.update(name for name, symbol in self.model.symbols.items() if symbol.when)
         places = self.model.places
         for name, pairs in survey.concluding.items():
             for clause, conclusion in pairs if name in survey.read else ():
@@ -154,7 +157,7 @@ class Regions:
         if axis not in self.domains:
             self.domains[axis] = domain()
         kept = sp.meet(self.domains[axis], spans if inside else sp.outside(spans))
-        return ({axis: kept},) if kept else ()
+        return ({axis: kept},) if kept and (axis not in self.whole or sp.whole(kept)) else ()
 
     def _opaque(self, text: str, level: float, above: bool, ceiling: float = 1.0) -> Region:
         return self._bound(text, lambda: ((0.0, ceiling),), ((sp.after(level), 1.0),), above)
@@ -275,6 +278,8 @@ class Regions:
             axis = _atom_of(node, binding)
         else:
             self.formulas[axis := "= " + format_expression(node, binding)] = node, binding
+        if axis not in self.domains and self.extents.is_whole(node):
+            self.whole.add(axis)
         return self._bound(axis, lambda: self.extents.of(node) or EVERYTHING, spans, inside)
 
     def _compare(self, node: s.Compare, binding: Binding, above: bool) -> Region:
@@ -282,11 +287,11 @@ class Regions:
             return self._opaque(canonical(node, binding), 0.5, above)
         links, text = [], partial(canonical, binding=binding)
         for (a, b), operator in zip(pairwise(node.operands), node.operators, strict=True):
-            if not isinstance(b, s.Number) and (isinstance(a, s.Number) or text(b) < text(a)):
+            if literal(b) is None and (literal(a) is not None or text(b) < text(a)):
                 a, b, operator = b, a, _MIRROR[operator]
-            if not isinstance(b, s.Number):
-                a, b = s.Arithmetic((a, b), ("-",)), s.Number(0.0)
-            links.append(self._number(a, binding, sp.compared(operator, b.value), above))
+            if (number := literal(b)) is None:
+                a, number = s.Arithmetic((a, b), ("-",)), 0.0
+            links.append(self._number(a, binding, sp.compared(operator, number), above))
         return links[0] if len(links) == 1 else self._join(links, not above) or ()
 
     def _atom(self, atom: GroundAtom, level: float, above: bool) -> Region:

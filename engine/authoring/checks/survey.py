@@ -8,8 +8,17 @@ from ...calculus.shapes import corners
 from ...language.graph import components
 from ...language.model import Clause, DecisionList, Model
 from ...language.syntax import tree as s
+from ...language.types.date import read_date
 
 Vertex: TypeAlias = str | DecisionList
+_YEARS_TRIED = read_date("1930-01-01"), read_date("2026-01-01")
+
+
+def literal(node: s.Expression) -> float | None:
+    """The number that a numeral or a date stands for."""
+    return (
+        node.amount if isinstance(node, s.Number) else float(read_date(node.text)) if isinstance(node, s.Date) else None
+    )
 
 
 class UsageSurvey:
@@ -41,7 +50,10 @@ class UsageSurvey:
         for name, formula in model.formulas.items():
             self._visit(formula.expression, name)
         self.read |= self.smooth
+        self.read.update(x.name for sentence in model.advice.values() for x in sentence.pieces if isinstance(x, s.Ref))
         for name, symbol in model.symbols.items():
+            if symbol.type.is_date:
+                self.marks[name].update(_YEARS_TRIED)
             for shape in symbol.terms.values():
                 self.marks[name].update(corners(shape))
 
@@ -53,13 +65,13 @@ class UsageSurvey:
                 self.smooth.add(name := node.subject.name)
                 self.terms.update((name, value.text) for value in s.parts(node) if isinstance(value, s.Word))
             case s.Compare():
-                numbers = [side.value for side in node.operands if isinstance(side, s.Number)]
+                numbers = [number for number in map(literal, node.operands) if number is not None]
                 for side in node.operands:
                     if isinstance(side, s.Ref):
                         self.graded.add(side.name)
                         self.marks[side.name].update(numbers)
                         (self.read if len(numbers) + 1 == len(node.operands) else self.smooth).add(side.name)
-                    elif not isinstance(side, s.Number | s.Word | s.Variable):
+                    elif not isinstance(side, s.Number | s.Date | s.Word | s.Variable):
                         self.compared[home].append(side)
                         self._visit(side, home)
             case s.IsUnknown():
@@ -88,7 +100,7 @@ class UsageSurvey:
             return [use.ref.name for clause in vertex.clauses for use in clause.mentions]
         if formula := self.model.formulas.get(vertex):
             return [use.ref.name for use in formula.mentions]
-        found: list[Vertex] = []
+        found: list[Vertex] = [when] if (when := self.model.symbols[vertex].when) else []
         for clause, conclusion in self.concluding.get(vertex, ()):
             found += [use.ref.name for use in clause.mentions + clause.mentions_in(conclusion)]
             found += self.model.places.get(clause, ())[:1]

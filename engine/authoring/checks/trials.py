@@ -4,7 +4,7 @@ import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from typing import TypeAlias
 
 from ...calculus.program.instructions import INPUTS, Slot
@@ -15,11 +15,13 @@ from ...inference.planning.planner import Planner
 from ...inference.planning.steps import Context
 from ...language.checking.clauses import variables_in
 from ...language.model import Domain
+from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_given
-from ...language.syntax.words import fold
-from ...language.types.value_type import Answer
+from ...language.types.date import read_date
+from ...language.types.value_type import Answer, ValueType
 from ...rulebase import Rulebase
 from .. import spans as sp
+from ..testing.claims import growing_domains, new_names
 from ..testing.recording import givens
 from .boxes import Box, Budget
 from .regions import Regions
@@ -32,6 +34,21 @@ _MOST_LISTED = 20_000
 _RESTARTS = 12
 _SAMPLES = 300
 _HALVINGS = 60
+_DAY = 86400
+_YEARS = read_date("1900-01-01"), read_date("2100-01-01")
+
+
+def _step_of(type_: ValueType) -> int:
+    """What the answers that are tried are multiples of, or 0."""
+    return _DAY if type_.is_date else int(type_.is_whole)
+
+
+def _on_step(type_: ValueType, number: float) -> float:
+    """The nearest whole number within a range, or the nearest day."""
+    if not (step := _step_of(type_)) or not math.isfinite(number):
+        return number
+    ((low, high),) = sp.whole((type_.range,) if type_.range else sp.EVERYTHING) or sp.EVERYTHING
+    return min(max(round(number / step, 0) * step + 0.0, low), high)
 
 
 class Slice:
@@ -43,6 +60,7 @@ class Slice:
         budget.spend(10 * size)
         self._reads = {rest[0]: trials.read_at(rest[0]) for op, *rest in part.instructions if op in INPUTS}
         self.inputs = sorted({atom for atom, _ in self._reads.values()}, key=trials.planner.offsets.__getitem__)
+        self._types = {atom: x for atom in self.inputs if _step_of(x := trials.model.symbols[atom.name].type)}
         self.cost = 20 + size + 4 * len(self.inputs)
         self._interpret, self.budget = part.interpreter(), budget
 
@@ -50,26 +68,26 @@ class Slice:
         self.budget.spend(self.cost)
         numbers = {}
         for offset, (atom, option) in self._reads.items():
-            number = sample[atom]
+            number = _on_step(self._types[atom], sample[atom]) if atom in self._types else sample[atom]
             numbers[offset] = number if option is None or number != number else float(int(number) == option)
         values = self._interpret(numbers)
         return [values[slot] for slot in self._outputs]
 
 
+def case_text(given: Sequence[s.Given]) -> str:
+    return f"when {', '.join(map(format_given, given))}" if given else "in every case"
+
+
 def _stand_ins(book: Rulebase) -> Subjects:
     """Where a case may bring constants, as many as one goal or input can tell apart."""
     model, wanted = book.model, dict[Domain, int]()
-    growing = {model.domains[x.name, index] for x in book.inputs.values() if x.open for index in range(x.arity)}
+    growing = growing_domains(model)
     for symbol in (*book.inputs.values(), *book.goals.values()):
         domains = [model.domains[symbol.name, index] for index in range(symbol.arity)]
         for domain in domains:
-            if domain in wanted or (symbol.role == "input" and (domain in growing or not domain.constants)):
+            if domain in wanted or (symbol.role == "input" and domain in growing):
                 wanted[domain] = max(wanted.get(domain, 0), min(3, domains.count(domain)))
-    subjects = []
-    for domain, count in wanted.items():
-        names = (f"{domain.noun}{number}" for number in range(1, len(model.spellings) + count + 1))
-        subjects += [(domain, name) for name in names if fold(name) not in model.spellings][:count]
-    return tuple(subjects)
+    return tuple((domain, name) for domain, count in wanted.items() for name in islice(new_names(model, domain), count))
 
 
 class Trials:
@@ -78,14 +96,14 @@ class Trials:
     def __init__(self, book: Rulebase, regions: Regions) -> None:
         self.book, self.regions, self.model = book, regions, book.model
         self.roots: list[GroundAtom] = []
-        self._subjects = _stand_ins(book)
+        self.stand_ins = _stand_ins(book)
         self._random = random.Random(0)
         self._usual: Sample = {}
         self._layout: list[tuple[GroundAtom, int | None]] = []
 
     @cached_property
     def grounding(self) -> Grounding:
-        return self.book.engine.plans(self._subjects).grounding
+        return self.book.engine.plans(self.stand_ins).grounding
 
     @cached_property
     def planner(self) -> Planner:
@@ -112,7 +130,10 @@ class Trials:
     @cached_property
     def stands_for_all(self) -> bool:
         """Whether what holds of the stand-in constants holds however many a case brings."""
-        domains = {domain for domain, _ in self._subjects}
+        domains = {domain for domain, _ in self.stand_ins}
+        ranged = (position for formula in self.model.formulas.values() for position in formula.variables.values())
+        if any(domain.dates for domain in domains) or any(self.model.domains[x] in domains for x in ranged):
+            return False
         return all(
             name in variables_in(conclusion.subject)
             for clause in self.model.clauses
@@ -127,6 +148,9 @@ class Trials:
     def _likely(self, atom: GroundAtom, spans: sp.Spans) -> float:
         """A round answer. Past a limit, one near that limit is more like a real case than one near the range's end."""
         symbol, (low, high) = self.model.symbols[atom.name], spans[0]
+        if symbol.type.is_date:
+            low, high = (sp.meet(((low, high),), (_YEARS,)) or spans)[0]
+            return sp.roundest(((low / _DAY, high / _DAY),)) * _DAY
         start, end = symbol.range or sp.EVERYTHING[0]
         if symbol.type.is_quantity and low == start and high != end and sp.tidy(high):
             low = max(low, high - abs(high) / 4)
@@ -150,19 +174,26 @@ class Trials:
             return self._random.choice(choices)
         spans = self._spans(atom, box)
         low, high = self._random.choice(spans)
+        if self.model.symbols[atom.name].type.is_date:
+            years = sp.meet(((low, high),), (_YEARS,))
+            return self._random.uniform(*years[0]) if years else choices[0]
         reach = max(1.0, *map(abs, choices)) * 10 ** self._random.uniform(0, 3)
         number = float(f"{self._random.uniform(max(low, -reach), min(high, reach)):.3g}")
         return number if sp.has(spans, number) else choices[0]
 
     def _is_stepped(self, atom: GroundAtom) -> bool:
         """Whether its `_choices` are all the answers that can make a difference."""
-        return (
-            not self.regions.is_continuous(self.model.symbols[atom.name]) or atom.name not in self.regions.survey.smooth
+        symbol = self.model.symbols[atom.name]
+        return not self.regions.is_continuous(symbol) or not (
+            symbol.type.is_date or atom.name in self.regions.survey.smooth
         )
 
     def _start(self, part: Slice, box: Box) -> Sample:
         for atom in (x for x in part.inputs if x not in self._usual):
             has_marks = self.regions.survey.marks.get(atom.name)
+            if (symbol := self.model.symbols[atom.name]).type.is_date:
+                self._usual[atom] = read_date("2026-01-01" if symbol.reads_clock else "1970-01-01")
+                continue
             self._usual[atom] = self._choices(atom, {})[0] if has_marks else self.regions.usual(atom)
         sample = {x: self._likely(x, box[x]) if x in box else self._usual[x] for x in part.inputs}
         unknown = (self.regions.unknowns[axis] for axis in box if axis in self.regions.unknowns and box[axis][0][0])
@@ -255,10 +286,9 @@ class Trials:
             return None
         if symbol.values:
             return ((symbol.values[int(number)], 1.0),)
-        return number if self.regions.is_continuous(symbol) else float(int(number))
+        return _on_step(symbol.type, number) if self.regions.is_continuous(symbol) else float(int(number))
 
     def case_text(self, part: Slice, sample: Sample) -> str:
         """As it would follow `given` in a test."""
         answers = {atom: self._answer(atom, sample[atom]) for atom in part.inputs}
-        nodes = givens(self.model, answers)
-        return f"when {', '.join(map(format_given, nodes))}" if nodes else "in every case"
+        return case_text(givens(self.model, answers))

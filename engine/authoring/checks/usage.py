@@ -30,8 +30,8 @@ def ruleless(survey: UsageSurvey) -> Iterator[Finding]:
 
 
 def unused_names(survey: UsageSurvey) -> Iterator[Finding]:
-    symbols = survey.model.symbols
-    has_goals = any(symbol.role == "goal" for symbol in symbols.values())
+    symbols = {name: symbol for name, symbol in survey.model.symbols.items() if not symbol.is_implied}
+    has_goals = survey.model.advice or any(symbol.role == "goal" for symbol in symbols.values())
     unused = [symbol for name, symbol in symbols.items() if symbol.role != "goal" and name not in survey.read]
     for count, symbol in enumerate(unused):
         if symbol.role == "input":
@@ -55,9 +55,9 @@ def unused_terms(survey: UsageSurvey, file: ParsedFile) -> Iterator[Finding]:
                 if (owner in survey.read or owner in survey.concluding) and (owner, name.text) not in survey.terms:
                     message = f"no rule uses the term `{name.text}` of `{owner}`"
                     yield Finding(file.source, name.at, "unused-term", message, "use it, or remove it")
-            case s.FactTable():
+            case s.Rule() | s.FirstMatch() | s.FactTable():
                 pass
-            case s.Title() | s.Include() | s.Rule() | s.FirstMatch() | s.Hedge() | s.Setting() | s.Test() | s.Broken():
+            case s.Title() | s.Include() | s.Hedge() | s.Setting() | s.Test() | s.Broken():
                 pass
             case _:
                 assert_never(statement)
@@ -71,6 +71,7 @@ def uncovered_ranges(survey: UsageSurvey) -> Iterator[Finding]:
         covered = sp.gather(span for shape in symbol.terms.values() for span in sp.above(shape, sp.FAINT))
         bounds = symbol.range or (covered and (covered[0][0], covered[-1][1]))
         bare = [span for span in sp.meet((bounds,), sp.outside(covered)) if not sp.is_narrow(span)] if bounds else []
+        bare = [span for span in bare if not symbol.type.is_whole or sp.whole((span,))]
         if bare:
             stretches = listed([f"from {sp.span_text(span)}" for span in bare])
             message = f"no term of `{symbol.name}` covers the values {stretches}"

@@ -34,6 +34,8 @@ class Grain(NamedTuple):
     past: tuple[float, float] = _ALL_TIME
     present: tuple[float, float] = _ALL_TIME
     """The range of a date that is `today` by default."""
+    graded: frozenset[str] = frozenset()
+    """The inputs that are answered by degree, even if the others are not."""
 
 
 _LIFETIME, _THESE_YEARS = ((read_date(start), read_date("2030-01-01")) for start in ("1920-01-01", "2025-01-01"))
@@ -77,7 +79,7 @@ class BoundedPlanner(Planner):
         if symbol.type.is_date:
             return self._free_date(*self.grain.present if symbol.reads_clock else self.grain.past)
         if not symbol.type.is_quantity:
-            return self.free(DEGREE if self.grain.by_degree else FLAG)
+            return self.free(DEGREE if self.grain.by_degree or symbol.name in self.grain.graded else FLAG)
         low, high = symbol.range or (-LARGEST, LARGEST)
         if symbol.type.is_whole:
             return self.free(Bounds(float(math.ceil(low)), high // 1.0, whole=True))

@@ -5,7 +5,7 @@ A proof is over a plan that can do all that any case can. A case is believed onl
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,13 +16,12 @@ from ...errors import InputError, RuleError
 from ...inference.atoms import Binding, GroundAtom
 from ...inference.cases.subjects import Subjects
 from ...inference.grounding.facts import Facts
-from ...language.model import Domain
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 from ...language.types.value_type import Answer
 from ...rulebase import Rulebase
 from ..checks.boxes import Budget, OutOfBudget
-from ..testing.claims import Claim, growing_domains
+from ..testing.claims import Claim, growing_domains, new_names
 from ..testing.expectations import case_of, judge
 from ..testing.recording import empty_lists, givens
 from ..testing.sentences import sentence_of
@@ -56,12 +55,6 @@ class Verdict:
     """The choices that a proof takes to have one value, or values that add up to at most 100%."""
 
 
-def _made_up(claim: Claim, domain: Domain) -> Iterator[str]:
-    taken = claim.model.spellings
-    names = (f"{9000 + n}-01-01" if domain.dates else f"{domain.noun}{n}" for n in count(1))
-    return (name for name in names if fold(name) not in taken)
-
-
 def _bound(node: s.Expectation, binding: Binding) -> s.Expectation:
     """With its variables filled in."""
     if node.advice:
@@ -72,8 +65,9 @@ def _bound(node: s.Expectation, binding: Binding) -> s.Expectation:
 
 
 class _Prover:
-    def __init__(self, book: Rulebase, claim: Claim) -> None:
-        self.book, self.claim, self.model = book, claim, claim.model
+    def __init__(self, book: Rulebase, claim: Claim, graded: frozenset[str] | None = None) -> None:
+        """With `graded`, only those inputs are answered by degree."""
+        self.book, self.claim, self.model, self._graded = book, claim, claim.model, graded
         self.tried = 0
         self.choices: dict[str, None] = {}
         self._facts, self._growing = Facts(claim.model), growing_domains(claim.model)
@@ -82,20 +76,25 @@ class _Prover:
     def _with_condition(self) -> Rulebase:
         return Rulebase(self.model)
 
+    def _trial(self, stand_ins: Subjects, grain: Grain, budget: Budget) -> Trial:
+        if self._graded is not None and grain.by_degree:
+            grain = grain._replace(by_degree=False, graded=self._graded)
+        return Trial(self.claim, self._facts, stand_ins, grain, budget)
+
     def _questions_for_all(self, is_breach: bool, budget: Budget) -> Iterator[Question]:
         """A variable may stand for a subject that nobody names, so a stand-in is that one, and the rest are others."""
         domains = (self.model.domains[self.claim.head.name, index] for index in range(len(self.claim.variables)))
         wanted = Counter(domain for domain in domains if domain in self._growing)
         for numbers in product(*(range(most + 1) for most in wanted.values())):
-            named = [(d, x) for d, n in zip(wanted, numbers, strict=True) for x in islice(_made_up(self.claim, d), n)]
+            named = [(d, x) for d, n in zip(wanted, numbers, strict=True) for x in islice(new_names(self.model, d), n)]
             subjects = *named, *((domain, domain.unnamed) for domain in self._growing)
-            for question in Trial(self.claim, self._facts, subjects, EVERY, budget).questions(is_breach):
+            for question in self._trial(subjects, EVERY, budget).questions(is_breach):
                 if {name for _, name in named} <= {*question.binding.values()}:
                     yield question
 
-    def is_impossible(self, is_breach: bool, steps: int) -> bool | None:
+    def is_impossible(self, is_breach: bool, budget: Budget) -> bool | None:
         """Whether no case at all breaks the claim, or meets its condition. None if the steps ran out."""
-        budget, choices = Budget(steps), dict[str, None]()
+        choices: dict[str, None] = {}
         try:
             for question in self._questions_for_all(is_breach, budget):
                 if (system := question.system(budget=budget)) is None:
@@ -104,7 +103,7 @@ class _Prover:
                 if may_be_solved(question.system(shares, budget=budget) if shares else system, budget):
                     return False
                 with suppress(OutOfBudget), budget.share(3) as spare:
-                    if not shares or not may_be_solved(system, spare):
+                    if not shares or self._graded is not None or not may_be_solved(system, spare):
                         continue
                 choices |= {atom.name: None for atom in question.inputs if self.model.symbols[atom.name].values}
         except OutOfBudget:
@@ -119,7 +118,7 @@ class _Prover:
         named = {name for _, name in self.claim.subjects}
         compared = tuple((d, x) for d in self._growing for x in d.compared if x not in named and x not in d.members)
         lists = [
-            tuple((domain, name) for domain in self._growing for name in islice(_made_up(self.claim, domain), length))
+            tuple((domain, name) for domain in self._growing for name in islice(new_names(self.model, domain), length))
             for length in _LIST_LENGTHS
         ]
         lists[2:2] = [compared, compared + lists[1]] if compared else []
@@ -128,12 +127,12 @@ class _Prover:
         short, long = dict.fromkeys(lists[:-_LONG_LISTS]), dict.fromkeys(lists[-_LONG_LISTS:])
         return [*product(grains, short), *((grains[0], subjects) for subjects in long if subjects not in short)]
 
-    def example(self, is_breach: bool, steps: int) -> s.Test | None:
+    def example(self, is_breach: bool, budget: Budget) -> s.Test | None:
         """A case that breaks the claim, or one that meets its condition."""
-        budget, settings = Budget(steps), self._settings()
+        settings = self._settings()
         for done, (grain, subjects) in enumerate(settings):
             with suppress(OutOfBudget, RuleError), budget.share(len(settings) - done) as share:
-                trial = Trial(self.claim, self._facts, subjects, grain, share)
+                trial = self._trial(subjects, grain, share)
                 questions = list(trial.questions(is_breach))
                 for lead, asked in self._leads(trial, questions, share):
                     self.tried += is_breach
@@ -227,14 +226,23 @@ class _Prover:
 def decide(book: Rulebase, claim: Claim, effort: int) -> Verdict:
     prover = _Prover(book, claim)
     steps = effort * (_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(book.model.clauses))
-    is_proved = prover.is_impossible(is_breach=True, steps=steps // _FIRST_TRY)
-    if not is_proved and (case := prover.example(is_breach=True, steps=steps)):
+    is_proved = prover.is_impossible(is_breach=True, budget=Budget(steps // _FIRST_TRY))
+    if not is_proved and (case := prover.example(is_breach=True, budget=Budget(steps))):
         return Verdict("broken", prover.tried, case)
-    if not (prover.is_impossible(is_breach=True, steps=steps) if is_proved is None else is_proved):
+    if not (prover.is_impossible(is_breach=True, budget=Budget(steps)) if is_proved is None else is_proved):
         return Verdict("not proved", prover.tried)
     choices = tuple(prover.choices)
-    if prover.example(is_breach=False, steps=steps // 2):
+    if prover.example(is_breach=False, budget=Budget(steps // 2)):
         return Verdict("proved", choices=choices)
-    if prover.is_impossible(is_breach=False, steps=steps // 2):
+    if prover.is_impossible(is_breach=False, budget=Budget(steps // 2)):
         return Verdict("never met", is_met=False, choices=tuple(prover.choices))
     return Verdict("proved", is_met=False, choices=choices)
+
+
+def plain_breach(book: Rulebase, claim: Claim, graded: Iterable[str], budget: Budget) -> tuple[s.Test | None, bool]:
+    """A case with plain answers that breaks a claim, or else whether there is proved to be none."""
+    prover = _Prover(book, claim, frozenset(graded))
+    with budget.share(3) as half:
+        if prover.is_impossible(is_breach=True, budget=half):
+            return None, True
+    return prover.example(is_breach=True, budget=budget), False

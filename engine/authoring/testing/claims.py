@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
+from itertools import count
 
 from ...errors import Advice, suggestion
 from ...inference.cases.subjects import Subjects, brings_constants, slip_for
@@ -15,6 +16,7 @@ from ...language.model import Clause, Domain, Model, Position, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.limits import too_deep
 from ...language.syntax.words import fold, quote
+from ...language.types.date import date_text, read_date
 from .sentences import wordings
 
 
@@ -43,6 +45,13 @@ def growing_domains(model: Model) -> list[Domain]:
     """Those to which a case may add."""
     places = ((x, model.domains[x.name, index]) for x in model.with_role("input") for index in range(x.arity))
     return list(dict.fromkeys(domain for symbol, domain in places if brings_constants(symbol, domain)))
+
+
+def new_names(model: Model, domain: Domain) -> Iterator[str]:
+    """For made-up subjects. Those of a series are days, in order."""
+    days = (date_text(read_date("2025-03-01") + 86400 * n) for n in count())
+    names = days if domain.dates else (f"{domain.noun}{n}" for n in count(1))
+    return (name for name in names if fold(name) not in model.spellings)
 
 
 def _resolvers(resolver: Resolver) -> Iterator[Resolver]:
