@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...language.checking.clauses import variables_in
@@ -155,5 +156,5 @@ def counted_once(survey: UsageSurvey) -> Iterator[Finding]:
                     "count" if is_count else "sum", None if is_count else conclusion.formula, clause.premise
                 )
                 message = f"{clause.label} adds to `{name}` only once, however many `?{names[0]}` meet its premise"
-                advice = f"to add for each, write a fact with the formula `{format_expression(total)}`"
+                advice = f"to add for each, write `fact {format_conclusion(replace(conclusion, formula=total))}`"
                 yield Finding(clause.source, conclusion.at, "counted-once", message, advice)

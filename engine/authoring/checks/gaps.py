@@ -32,11 +32,12 @@ from .survey import Vertex
 from .trials import Slice, Trials, case_text
 
 _MOST_SHOWN = 3
+_MOST_DIGITS = 8
 _MOST_LEADS = 24
 _MOST_OBSTACLES = 64
 _STEPS_FOR_A_RULE = 12
 _STEPS_FOR_ANY = 150_000
-_STEPS_FOR_PROOFS = 100_000
+_STEPS_FOR_PROOFS = 60_000
 
 
 def _is_sliver(spans: sp.Spans) -> bool:
@@ -100,6 +101,8 @@ class Gaps:
         """What depends on a number that may have no value. Of such a number, neither `x > 1` nor `x <= 1` holds."""
         self._inexact = False
         """Whether the last cover may have left out places in which its goal has a value."""
+        self._ruled: set[Axis] | None = None
+        """If that goal has a `when`, the axes that its rules read."""
 
     def _unopposed(self, instance: Instance, objections: Region | None) -> Region:
         fires = self.regions.premise(instance.clause, 0.0, instance.binding)
@@ -151,11 +154,11 @@ class Gaps:
             return ({},)
         self._inexact = False
         found: list[Region] = []
+        left_out: Region | None = ()
         if symbol.when:
             conditions = grounding.supports.get(GroundAtom(symbol.when, goal.arguments), ())
             left_out = self._quiet([(instance, self.regions.cut) for instance, _ in conditions])
             self._inexact |= left_out is None
-            found.append(left_out or ())
         listed: dict[DecisionList, dict[Instance, Region]] = defaultdict(dict)
         opposed: set[Instance] = set()
         for atom in [goal._replace(value=value) for value in symbol.values] or [goal]:
@@ -172,7 +175,8 @@ class Gaps:
                     found.append(region)
         for rules, own in listed.items():
             found += self._reached(rules, own, opposed)
-        return union(found)
+        self._ruled = {axis for region in found for box in region for axis in box} if symbol.when else None
+        return union([*found, left_out or ()])
 
     def _reached(self, rules: DecisionList, own: dict[Instance, Region], opposed: set[Instance]) -> Iterator[Region]:
         """A listed rule gives a value unless an earlier one, which may give none, is certain."""
@@ -310,9 +314,13 @@ class Gaps:
         with self._proofs.share(2) as budget:
             budget.left -= len(self.model.clauses) // 2
             case, proved = plain_breach(self.trials.book, claim, self.survey.graded, budget)
-        return case_text(case.given) if case else "", proved
+        # Evidence for and against must cancel somewhere, at a number that nobody would write.
+        numbers = [x.value.value for x in case.given if isinstance(x.value, s.Number)] if case else []
+        is_written = all(float(f"{number:.{_MOST_DIGITS}g}") == number for number in numbers)
+        return case_text(case.given) if case and is_written else "", proved
 
     def _advice(self, symbol: Symbol, hole: Box) -> str:
+        hole = {axis: spans for axis, spans in hole.items() if self._ruled is None or axis in self._ruled}
         symbols = (self.model.symbols[axis.name] for axis in hole if isinstance(axis, GroundAtom))
         plain = all(isinstance(axis, GroundAtom) or axis in self.regions.formulas for axis in hole)
         plain &= all(is_numeral(x) or x.type.is_date for x in symbols if x.type.is_quantity)
@@ -321,7 +329,8 @@ class Gaps:
             return f"add a rule for it, or {'narrow its `when`' if symbol.when else 'say `when` the goal applies'}"
         offsets = self.trials.planner.offsets
         axes = sorted(hole, key=lambda axis: offsets.get(axis, -1) if isinstance(axis, GroundAtom) else -1)
-        return "no rule covers " + " and ".join(_bounds_text(self.regions, axis, hole[axis]) for axis in axes)
+        bounds = " and ".join(_bounds_text(self.regions, axis, hole[axis]) for axis in axes)
+        return f"{'it applies, and ' if symbol.when else ''}no rule covers {bounds}"
 
     def findings(self, runs: Budget) -> Iterator[Finding]:
         inherited = self._find_partial() if self.goals else set()

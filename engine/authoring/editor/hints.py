@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple, assert_never
 
+from ...calculus.aggregates import AGGREGATES
 from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS
 from ...calculus.number_goals import COMBINATIONS
 from ...calculus.quantities import FUNCTIONS
@@ -15,6 +16,7 @@ from ...language.model import Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression, format_statement
 from ...language.syntax.words import BACKTICKED, RESERVED, STRING, fold, name_text, number_text, unquote, value_text
+from ...language.types import TYPES
 from ...phrases import listed
 from ..checks.findings import CODES
 from ..formatting.comments import BARE_WORD
@@ -29,10 +31,14 @@ _CLOSED = re.compile(f"{STRING}|{BACKTICKED}")
 _AFTER_IS = re.compile(rf"{_SUBJECT}\s+is\s+((?:(?!is\b)\w+\s+)*)$", re.IGNORECASE)
 _AFTER_IN = re.compile(rf"{_SUBJECT}\s+(?:not\s+)?in\s*\([^()]*$", re.IGNORECASE)
 _AFTER_EQUALS = re.compile(rf"{_SUBJECT}\s*=\s*$")
+_IN_BRACES = re.compile(r'^[^#"]*\badvise\s*(?:urgent\s*)?"(?:[^{]|\{\{|\{[^{}]+\})*\{\s*\w*$', re.IGNORECASE)
 _FIXED = {
     rf"\bterm\s+{_NAME}\s*=": tuple(SHAPES),
     rf"\b(?:input|goal|infer)\s+{_SUBJECT}\s*:": TYPE_KEYWORDS,
-    r"\bset": ("threshold", "and", "or"),
+    r"\bset": ("threshold", "and", "or", "order", "version", "source"),
+    r"\bset\s+order\s*=": ("best", "declared"),
+    r"\(\s*(?:[^()]*,\s*)?\?\w+\s*:": ("date",),
+    r"\bdate\s+default": TYPES["date"].clock_words,
     r"\bset\s+and\s*=": tuple(CONJUNCTIONS),
     r"\bset\s+or\s*=": tuple(DISJUNCTIONS),
     r"\bcombine": COMBINATIONS,
@@ -63,9 +69,19 @@ def _values(symbol: Symbol) -> Iterator[Offer]:
         yield Offer(value_text(word), "value", f"{'term' if symbol.terms else 'value'} of {symbol.name}")
 
 
+def _names(scope: Scope) -> Iterator[Offer]:
+    for symbol in scope.declared:
+        detail = f"{symbol.role}: {symbol.kind}"
+        yield Offer(name_text(symbol.name), "name", f"{symbol.label} ({detail})" if symbol.label else detail)
+
+
 def completions(scope: Scope, before: str) -> list[Offer]:
     """What may follow some text. The editor narrows it by the word that is being typed."""
     line = _CLOSED.sub("", before[before.rfind("\n") + 1 :])
+    if _IN_BRACES.search(line):
+        statement = re.split(r"(?i)\b(?:rule|test)\s", before[-_LOOK_BACK:])[-1]
+        variables = dict.fromkeys(re.findall(r"\?(\w+)", statement))
+        return [*(Offer(name, "value", "variable") for name in variables), *_names(scope)]
     if "#" in line or '"' in line:
         return list(_keywords(CODES)) if re.search(r"#\s*check:\s*ignore\b", line) else []
     before = _TYPING.sub("", before[-_LOOK_BACK:])
@@ -85,9 +101,8 @@ def completions(scope: Scope, before: str) -> list[Offer]:
         return list(_values(symbol))
     if (symbol := named(_AFTER_EQUALS.search(before))) and symbol.role == "input" and not symbol.type.is_quantity:
         return [*_values(symbol), *_keywords(["unknown"])]
-    names = (Offer(name_text(x.name), "name", f"{x.role}: {x.kind}") for x in scope.symbols.values())
-    functions = (Offer(name, "function") for name in FUNCTIONS)
-    return [*names, *_hedges(scope), *functions, *_keywords([*sorted(RESERVED), *PHRASES, *OPTIONS])]
+    functions = (Offer(name, "function") for name in dict.fromkeys([*FUNCTIONS, *AGGREGATES]))
+    return [*_names(scope), *_hedges(scope), *functions, *_keywords([*sorted(RESERVED), *PHRASES, *OPTIONS])]
 
 
 def _declared(project: Project, occurrence: Occurrence) -> Iterator[str]:
@@ -104,7 +119,7 @@ def _declared(project: Project, occurrence: Occurrence) -> Iterator[str]:
                         format_statement, takewhile(lambda x: isinstance(x, s.Term), statements[place + 1 :])
                     )
             case s.FactTable():
-                pass
+                yield format_statement(node)
             case s.Title() | s.Include() | s.Setting() | s.Rule() | s.FirstMatch() | s.Test() | s.Broken():
                 pass
             case _:
@@ -126,10 +141,12 @@ def description(project: Project, occurrence: Occurrence) -> tuple[str, str]:
         code = f"infer {format_expression(s.Ref(symbol.name, symbol.patterns[0]))}"
     rules = [
         clause.label
-        for clause in (reading.book.model.clauses if reading.book else ())
+        for clause in (reading.book.model.written if reading.book else ())
         for conclusion in clause.conclusions
         if conclusion.subject.name == symbol.name
+        and not symbol.has_formula
         and (kind == "name" or word == fold(getattr(conclusion.value, "text", "")))
     ]
-    belongs = "" if kind == "name" else f"A {kind} of {symbol.name}."
+    notes = (note if note[-1] in ".?!" else f"{note}." for note in (symbol.label, symbol.help) if note)
+    belongs = " ".join(notes) if kind == "name" else f"A {kind} of {symbol.name}."
     return code, f"{belongs} Concluded by {listed(list(dict.fromkeys(rules)))}.".strip() if rules else belongs

@@ -3,8 +3,9 @@
 from typing import Any, ClassVar
 
 from pygments.lexer import RegexLexer, bygroups
-from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
+from pygments.token import Comment, Keyword, Literal, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
+from ...calculus.aggregates import AGGREGATES
 from ...calculus.degrees import HEDGES
 from ...calculus.quantities import FUNCTIONS
 from ...calculus.shapes import SHAPES
@@ -13,13 +14,17 @@ from ...language.types import TYPES
 from ...language.types.yes_no import YesNo
 
 OPTIONS = (
-    *("ask", "unit", "cost", "default", "optional", "open", "combine", "provisional"),
-    *("implication", "accumulate", "defuzzify"),
+    *("ask", "label", "help", "unit", "also", "cost", "default", "optional", "always", "open"),
+    *("combine", "exclusive", "provisional", "implication", "accumulate", "defuzzify"),
 )
-PHRASES = ("first match", "skipping unknown", "at least", "given", "expect")
+PHRASES = (
+    *("first match", "skipping unknown", "at least", "when", "advise", "urgent", "from"),
+    *("given", "whenever", "expect", "applies", "does not apply"),
+)
 TYPE_KEYWORDS = tuple(type_.keyword for type_ in TYPES.values())
 _CONNECTIVES = ("and", "or", "xor", "not", "is", "in")
 _HEADING = bygroups(Keyword.Declaration, Whitespace, Name.Label)  # type: ignore[no-untyped-call]
+_ADVICE = bygroups(Keyword, Whitespace, String.Double)  # type: ignore[no-untyped-call]
 
 
 def _any_of(*words: str) -> str:
@@ -38,6 +43,7 @@ class RulesLexer(RegexLexer):
         "root": [
             (r"\s+", Whitespace),
             (r"#.*", Comment.Single),
+            (r'((?i:advise(?:\s+urgent)?))(\s*)(")', _ADVICE, "sentence"),
             (f'{STRING}|".*', String.Double),
             (f"{BACKTICKED}|`.*", Name),
             (r"\?\w+", Name.Variable),
@@ -50,11 +56,18 @@ class RulesLexer(RegexLexer):
             (_any_of(*YesNo.words, "unknown"), Keyword.Constant),
             (_any_of(*RESERVED), Keyword),
             (_any_of(*OPTIONS), Name.Attribute),
-            (_any_of(*SHAPES, *FUNCTIONS) + r"(?=\()", Name.Builtin),
+            (_any_of(*SHAPES, *FUNCTIONS, *AGGREGATES) + r"(?=\()", Name.Builtin),
+            (r"[0-9]{4}-[01][0-9]-[0-3][0-9](?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?", Literal.Date),
             (r"\.\.|[(),:]", Punctuation),
             (r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?%?", Number),
             (r"[-+*/^<>=!]+", Operator),
             (r"\w+", Name),
             (r".", Text),
-        ]
+        ],
+        "sentence": [
+            (r'"|$', String.Double, "#pop"),
+            (r'(?:\\.|\{\{|[^"\\{\n])+', String.Double),
+            (r'\{[^"{}\n]+\}', String.Interpol),
+            (r".", String.Double),
+        ],
     }

@@ -5,9 +5,10 @@ import re
 from collections import defaultdict
 
 from ...errors import HedgerowError, Source
+from ...language.model import FactRows
 from ...language.syntax.words import BACKTICKED, STRING, fold, name_text, unquote, value_text
 from ..reading import read
-from .occurrences import Occurrence
+from .occurrences import Meaning, Occurrence, spelling
 from .projects import Project
 
 
@@ -17,8 +18,8 @@ class CannotRename(HedgerowError):
 
 def _written(occurrence: Occurrence, word: str) -> str:
     kind = occurrence.meaning.kind
-    if kind == "variable":
-        return f"?{word}"
+    if kind == "variable":  # in a sentence, it may stand without its mark
+        return f"?{word}" if occurrence.source.text[occurrence.start] == "?" else word
     if occurrence.in_text:
         return word
     is_name = kind in ("name", "hedge") or (kind == "term" and occurrence.declares)
@@ -39,11 +40,29 @@ def _edited(edits: list[tuple[Occurrence, str]]) -> dict[str, Source]:
     return sources
 
 
+def _stands_in(table: FactRows, meaning: Meaning) -> bool:
+    """Whether a table of facts holds a word, in a cell or as the name of a column."""
+    kind, word, owner = meaning
+    if kind == "name":
+        return word == fold(table.symbol.name) and table.text.place(table.symbol.name) is not None
+    is_value = kind == "constant" or (kind == "value" and owner == fold(table.symbol.name))
+    cells = (
+        *(table.symbol.values if is_value else ()),
+        *(x for own in table.constants if kind == "constant" for x in own),
+    )
+    return word in map(fold, cells)
+
+
 def renameable(project: Project, offset: int) -> Occurrence:
     if any(file.problems for reading in project.readings for file in reading.files):
         raise CannotRename("correct the syntax errors first, or a use could be missed")
     if (occurrence := project.at(offset)) is None or not project.definitions(occurrence):
         raise CannotRename("there is nothing of the rulebase's own to rename here")
+    for table in (table for reading in project.readings if reading.book for table in reading.book.model.tables):
+        if _stands_in(table, occurrence.meaning):
+            raise CannotRename(
+                f"`{spelling(occurrence)}` also stands in {table.text.source.file}; change it there too, by hand"
+            )
     return occurrence
 
 

@@ -7,7 +7,7 @@ never does could be deleted, and no test would notice.
 import math
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import assert_never
+from typing import TypeAlias, assert_never
 
 from ...calculus.degrees import CONJUNCTIONS, DISJUNCTIONS
 from ...calculus.program.primitives import TOLERANCE, scalar_function
@@ -16,11 +16,14 @@ from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...inference.planning.plan import Plan
 from ...inference.planning.steps import Step, descend
+from ...language.checking.clauses import WHEN
 from ...language.model import Clause, Model
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
 from .expectations import key_of
 from .running import JudgedCase
+
+_Tried: TypeAlias = st.Firing | st.Count | st.Member
 
 
 def _placed(source: Source, at: int, text: str) -> str:
@@ -55,12 +58,12 @@ def _change_without(operator: str, setting: str, degrees: list[float], index: in
 class RuleCoverage:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.rules = [clause for clause in model.clauses if not clause.is_fact]
+        self.rules = [clause for clause in model.written if not clause.is_fact]
         self._fired: set[Clause] = set()
         self._decided: set[int] = set()
         """Conditions go by their identity, since equal ones stand in different rules."""
         self._counted: dict[int, tuple[Source, s.Expression]] = {}
-        self._pending: dict[Plan, list[st.Firing | st.Count]] = {}
+        self._pending: dict[Plan, list[_Tried]] = {}
 
     def add(self, outcome: JudgedCase) -> None:
         """A `whenever` test adds nothing: that no case breaks it does not show that any rule fires."""
@@ -73,15 +76,20 @@ class RuleCoverage:
     def _note(self, result: Evaluation) -> None:
         steps = self._pending.get(result.plan)
         if steps is None:
-            steps = [step for step in descend(result.plan.roots()) if isinstance(step, st.Firing | st.Count)]
+            steps = [step for step in descend(result.plan.roots()) if isinstance(step, _Tried)]
         self._pending[result.plan] = [step for step in steps if not self._is_done(step, result.values)]
 
-    def _is_done(self, step: st.Firing | st.Count, values: Sequence[float]) -> bool:
+    def _is_done(self, step: _Tried, values: Sequence[float]) -> bool:
         """Note what a rule or a counted condition did in one case, and say whether anything is left to see."""
         match step:
             case st.Count(node=node):
                 self._counted[id(node)] = step.context.source, node
                 self._decide(node, step.operands[0], values, values[step.lanes[0]] > 0)
+            case st.Member(condition=condition):
+                if condition is None or step.node.condition is None:
+                    return True
+                self._counted[id(node := step.node.condition)] = step.context.source, node
+                self._decide(node, condition, values, values[step.lanes[0]] > 0)
             case st.Firing(clause=clause):
                 if values[step.matched.value] > 0:
                     self._fired.add(clause)
@@ -89,7 +97,12 @@ class RuleCoverage:
                     return clause in self._fired
                 node = clause.premise
                 if step.earlier is None or values[step.earlier.lanes[0]] > 0:
-                    self._decide(node, step.premise, values, True)
+                    # The goal's `when` is joined to the front of the premise.
+                    *applies, premise = (
+                        step.premise.operands if self.model.symbols[step.atom.name].when else [step.premise]
+                    )
+                    if all(values[x.lanes[0]] > 0 for x in applies):
+                        self._decide(node, premise, values, True)
                 if clause not in self._fired:
                     return False
             case _:
@@ -99,6 +112,8 @@ class RuleCoverage:
     def _decide(self, node: s.Expression, step: Step, values: Sequence[float], counts: bool) -> None:
         if counts:
             self._decided.add(id(node))
+        while isinstance(step, st.And) and isinstance(step.operands[-1], st.Unnamed):
+            step = step.operands[0]
         if joined := _connective(node):
             while node is not joined:
                 node, step = s.parts(node)[0], step.operands[0]
@@ -128,11 +143,20 @@ class RuleCoverage:
 
     def unfired(self) -> list[str]:
         idle = (clause for clause in self.rules if clause not in self._fired)
-        return [_placed(clause.source, clause.written.at, f"{clause.label} never fired") for clause in idle]
+        return [
+            _placed(x.source, x.written.at, f"{self._home(x)} never {'applied' if x.label == WHEN else 'fired'}")
+            for x in idle
+        ]
+
+    def _home(self, clause: Clause) -> str:
+        """A `when` goes by the name of its goal."""
+        if clause.label != WHEN:
+            return clause.label
+        return next(f"`{x.name}`" for x in self.model.symbols.values() if x.when == clause.conclusions[0].subject.name)
 
     def conditions(self) -> list[tuple[Source, s.Expression, str]]:
         """Those of the rules that fired, and those that formulas count, each with its home."""
-        premises = [(rule.source, rule.premise, rule.label) for rule in self.rules if rule in self._fired]
+        premises = [(rule.source, rule.premise, self._home(rule)) for rule in self.rules if rule in self._fired]
         premises += [(source, node, "a formula") for source, node in self._counted.values()]
         return [(source, found, home) for source, node, home in premises if node for found in _conditions(node)]
 

@@ -77,7 +77,7 @@ def test_constants_that_are_meant_draw_nothing(statement, check):
 def test_a_sum_that_does_not_count_and_the_advice_that_mends_it(check):
     text = "input eats(?f): yes/no default no open goal points: number combine sum rule r: if eats(?f) then points = 2"
     (found,) = check(text)
-    mended = text.removesuffix("2") + found.suggestion.split("`")[1]
+    mended = text.partition("rule r")[0] + found.suggestion.split("`")[1]
     case = {"eats(rye)": "yes", "eats(oat)": "yes", "eats(fig)": 0.5, "eats(yam)": "no"}
     assert found.code == "counted-once" and check(mended) == []
     assert [hedgerow.loads(rules).run(case).value("points") for rules in (text, mended)] == [2, 5]
