@@ -22,13 +22,15 @@ _STEPS_FOR_ANY = 200_000
 
 
 def _is_empty(regions: Regions, region: Region) -> bool:
-    """An input that is unknown has no value to meet any other condition."""
+    """An input that is unknown has no value to meet any other condition, and a whole number is no fraction."""
 
     def is_absurd(box: Box) -> bool:
         unknown = (regions.unknowns[axis] for axis in box if axis in regions.unknowns and box[axis][0][0] > 0)
+        if any(not sp.whole(box[axis]) for axis in regions.whole.intersection(box)):
+            return True
         return any(subject in box and box[subject] != regions.domains[subject] for subject in unknown)
 
-    return not region or (bool(regions.unknowns) and all(map(is_absurd, region)))
+    return not region or (bool(regions.unknowns or regions.whole) and all(map(is_absurd, region)))
 
 
 def can_fire(regions: Regions, clause: Clause) -> bool:

@@ -277,7 +277,10 @@ class Regions:
         if isinstance(node, s.Ref) and symbol and symbol.role == "input" and symbol.type.is_quantity:
             axis = _atom_of(node, binding)
         else:
-            self.formulas[axis := "= " + format_expression(node, binding)] = node, binding
+            # What an aggregate calls its own variables makes no difference.
+            own = dict.fromkeys(x.name for x in s.walk(node) if isinstance(x, s.Variable) and x.name not in binding)
+            names = {**binding, **{name: f"?own {index}" for index, name in enumerate(own)}}
+            self.formulas[axis := "= " + format_expression(node, names)] = node, binding
         if axis not in self.domains and self.extents.is_whole(node):
             self.whole.add(axis)
         return self._bound(axis, lambda: self.extents.of(node) or EVERYTHING, spans, inside)

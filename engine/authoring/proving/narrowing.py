@@ -57,15 +57,15 @@ def _shaved(operation: Operation, operands: Sequence[Bounds], index: int, result
     return join(kept, Bounds(low, _first_possible(own.high, low, own.whole, is_possible), False, own.whole))
 
 
-def as_written(limit: float, answers: Bounds) -> float:
-    """The number that a comparison's limit allows for rounding around, if an answer can be that number.
+def as_written(limit: float) -> float:
+    """The number that a comparison's limit allows for rounding around.
 
     An answer so near to it is taken to be it. Otherwise `age <= 60` would hold at 60.00000000005, where a ramp that
     starts at 60 has begun to rise.
     """
     written = float(f"{limit:.11g}") if abs(limit) >= 1 else round(limit, 11)
     is_near = abs(written - limit) <= 1.01 * TOLERANCE * max(1.0, abs(limit))
-    return written if is_near and answers.holds(written) else limit
+    return written if is_near else limit
 
 
 def _ordered(a: Bounds, b: Bounds, holds: bool) -> list[Bounds]:

@@ -83,7 +83,7 @@ class System:
                 operation = self.instructions[slot][0]
                 wanted = operands_for(operation, [bounds[x] for x in sources], bounds[slot], budget)
                 if operation == "le" and bounds[slot].low > 0:
-                    wanted = self._as_written(sources, wanted, bounds)
+                    wanted = self._as_written(sources, wanted)
                 for source, own in zip(sources, wanted, strict=True):
                     if (both := meet(bounds[source], own)).is_empty:
                         return None
@@ -92,13 +92,13 @@ class System:
                         required.add(source)
         return {slot: bounds[slot] for slot in required}
 
-    def _as_written(self, sides: Sequence[Slot], wanted: list[Bounds], bounds: Sequence[Bounds]) -> list[Bounds]:
+    def _as_written(self, sides: Sequence[Slot], wanted: list[Bounds]) -> list[Bounds]:
         lower, upper = sides
         match self.instructions[lower], self.instructions[upper]:
             case ("input", _), ("constant", limit):
-                return [Bounds(-INF, min(limit, as_written(limit, bounds[lower]))), wanted[1]]
+                return [Bounds(-INF, min(limit, as_written(limit))), wanted[1]]
             case ("constant", limit), ("input", _):
-                return [wanted[0], Bounds(max(limit, as_written(limit, bounds[upper])), INF)]
+                return [wanted[0], Bounds(max(limit, as_written(limit)), INF)]
         return wanted
 
     def _rebuilt(self, required: Mapping[Slot, Bounds], budget: Budget) -> "System | None":

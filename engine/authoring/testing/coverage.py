@@ -88,7 +88,8 @@ class RuleCoverage:
             case st.Member(condition=condition):
                 if condition is None or step.node.condition is None:
                     return True
-                self._counted[id(node := step.node.condition)] = step.context.source, node
+                node = step.node.condition
+                self._counted[id(node)] = step.context.source, node
                 self._decide(node, condition, values, values[step.lanes[0]] > 0)
             case st.Firing(clause=clause):
                 if values[step.matched.value] > 0:

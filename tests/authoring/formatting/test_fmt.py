@@ -34,15 +34,26 @@ first match skipping unknown
 end
 test "t": given code = 1.50, more = 70% , less = unknown expect p = 0.50, q is not unknown
 """
-TEXTS = [ODD, *(path.read_text("utf-8") for path in EXAMPLES)]
+GUIDELINE = """
+set version = "2 # b" set order = declared
+input sex: one of ewe also F also "f.", ram always label "Sex" help "As # recorded"
+input level(?d: date): whole number 0..9 unit "mg/L" also "mg/dL" * 10 also "ug/L" / 1000
+input seen: date default today
+let last = max(?t if level(?t) > 0 and ?t < 2020-02-29 08:30) label "Last sample"
+goal top: number = 15% * sum(level(?t) if ?t <= seen) unit "mg/L" when sex is ewe or last < seen help "h"
+rule 1: if count(level(?t) > 2) >= 1 then advise urgent "Cut {top}, {{so}} \\"#\\"." cf 80%
+test "w": whenever sex is ram and last > seen expect top does not apply, not advise "Cut {top}, {{so}} \\"#\\"."
+test "g": given level(2020-01-01) = 3, seen = 2020-01-02 10:00, sex = F expect top applies
+"""
+TEXTS = [ODD, GUIDELINE, *(path.read_text("utf-8") for path in EXAMPLES)]
 TOKEN = re.compile(
-    r'#.*|"(?:[^"\\]|\\.)*"|`[^`]*`|yes/no|one of|at least|sort of|more or less|\.\.|[<>!]=|\??[^\W\d]\w*'
-    r"|(?:\d*\.)?\d+(?:e\d+)?|\S"
+    r'#.*|"(?:[^"\\]|\\.)*"|`[^`]*`|yes/no|one of|at least|whole number|does not apply|sort of|more or less|\.\.|[<>!]=|\??[^\W\d]\w*'
+    r"|\d{4}-\d\d-\d\d(?: \d\d:\d\d)?|(?:\d*\.)?\d+(?:e\d+)?|\S"
 )
 
 
 def reading(text):
-    return read(source_of(text, "my.rules"))
+    return read(source_of(text, str(EXAMPLES[0].with_name("my.rules"))))
 
 
 def fmt(text):
@@ -70,7 +81,7 @@ def test_keeps_every_comment_and_the_meaning_and_is_idempotent(text, seed):
     assert fmt(once) == once
 
 
-@pytest.mark.parametrize("text", TEXTS, ids=["odd", *(path.stem for path in EXAMPLES)])
+@pytest.mark.parametrize("text", TEXTS, ids=["odd", "guideline", *(path.stem for path in EXAMPLES)])
 def test_the_style_does_not_depend_on_layout(text):
     assert fmt(" ".join(tokens(text))) == fmt("\n    ".join(tokens(text)))
 

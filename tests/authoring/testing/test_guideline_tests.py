@@ -1,10 +1,11 @@
-"""Tests that give dates, units, lists and series, and expect advice and that a goal applies. The rules are synthetic."""
+"""Tests that give dates, units, lists and series, and expect advice and that a goal applies."""
 
 import pytest
 
 import hedgerow
 from hedgerow.authoring.testing.recording import as_test_block
 
+# Synthetic.
 RULES = """
 input seen: date default today
 input mass: number 1..900 unit "kg"
@@ -49,7 +50,7 @@ def test_passes(block):
         ("given grazes = unknown expect charcoal does not apply", "undetermined"),
         ("given grazes = unknown expect charcoal applies", "undetermined"),
         ('given grazes = unknown expect not advise "Clear the yew."', "could be 0.00 to 1.00"),
-        ('given grazes = yew expect not advise "Give 8 g {{by tube}}."', "not known"),
+        ('given grazes = yew expect not advise "Give 8 g {{by tube}}."', "charcoal: no value"),
         ('given grazes = yew, mass = 5 expect advise "Give 8 g {{by tube}}."', "Give 10 g"),
         ('given grazes = yew, mass = 4 expect advise urgent "Give 8 g {{by tube}}."', "Give 8 g"),
         ('given grazes = none expect advise "Clear the yew."', "no advice"),
