@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any, NamedTuple, assert_never
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from ...calculus.program.primitives import TOLERANCE
 from ...errors import InputError
 from ...explain.figures import number
+from ...inference.advice import Recommendation
 from ...inference.atoms import GroundAtom, find_subject
 from ...inference.columns.running import Coded
 from ...inference.planning import steps as st
@@ -17,7 +19,7 @@ from ...inference.planning.plan import Plan
 from ...inference.planning.steps import Step, descend
 from ...language.model import Clause, Symbol
 from ...language.syntax.formatter import format_conclusion
-from ...language.syntax.words import fold
+from ...language.syntax.words import fold, quote
 from ...result import Result
 from ...rulebase import Rulebase
 from ...tables.batches import Batch
@@ -66,13 +68,14 @@ class _GoalOutcome(NamedTuple):
     certainty: float
     tie: bool
     settled: bool
+    applies: bool | None
 
     @classmethod
     def of(cls, result: Result, atom: GroundAtom) -> "_GoalOutcome":
         value = result.value(goal := str(atom))
         certainty = 1.0 if result.plan.model.symbols[atom.name].type.is_condition else result.certainty(goal)
         tie = isinstance(value, str) and bool(result.values[result.plan.ties[atom]])
-        return cls(value, certainty, tie, result.settled(goal))
+        return cls(value, certainty, tie, result.settled(goal), result.applies(goal))
 
     def figures(self) -> tuple[float, float]:
         return self.value if isinstance(self.value, float) else 0.0, self.certainty
@@ -80,9 +83,11 @@ class _GoalOutcome(NamedTuple):
     def exact_part(self) -> object:
         """What has no tolerance. Any support differs from none, however faint it is."""
         value = fold(self.value) if isinstance(self.value, str) else self.value and np.sign(self.value)
-        return value, self.tie, self.settled
+        return value, self.tie, self.settled, self.applies
 
     def text(self, digits: int) -> str:
+        if self.applies is False:
+            return "does not apply"
         certainty = number(self.certainty, digits=digits)
         if isinstance(self.value, str):
             text = f"{self.value} ({certainty}){', in a tie' if self.tie else ''}"
@@ -169,7 +174,7 @@ class _Side:
             return {}
         if (steps := self._uses.get((result.plan, goal))) is None:
             steps = self._uses[result.plan, goal] = {}
-            for step in descend([result.plan.goals[goal]]):
+            for step in descend([result.plan.steps[goal]]):
                 if use := self._use(step):
                     steps.setdefault(use, []).append(step)
         return steps
@@ -265,6 +270,22 @@ class Effects:
                 digits = _digits(a.figures(), b.figures()) if a and b else 4
                 before, after = (side.text(digits) if side else "not a goal" for side in (a, b))
                 yield Effect(str(goal or was), before, after, self._causes(old, new, was, goal))
+        yield from self._advice(old, new)
+
+    def _advice(self, old: Result, new: Result) -> Iterator[Effect]:
+        """Each sentence that only one rulebase gives, or gives so strongly."""
+
+        def worded(advice: Recommendation) -> str:
+            certainty = "" if advice.certainty == 1 else f" (certainty {number(advice.certainty, digits=4)})"
+            return f"{'urgent ' if advice.urgent else ''}{quote(advice.text)}{certainty}"
+
+        before, after = ({worded(advice): advice for advice in result.advice()} for result in (old, new))
+        for was, now in zip_longest(*([x for x in a if x not in b] for a, b in ((before, after), (after, before)))):
+            atoms = (
+                x.atom(own[text].statement) if text else None
+                for x, own, text in ((old, before, was), (new, after, now))
+            )
+            yield Effect("advice", was or "not given", now or "not given", self._causes(old, new, *atoms))
 
     def _causes(self, old: Result, new: Result, was: GroundAtom | None, goal: GroundAtom | None) -> list[str]:
         """The edits below a goal that gave something else. Where none is a rule, the rules that carried them follow."""
