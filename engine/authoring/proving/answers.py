@@ -62,6 +62,7 @@ class BoundedPlanner(Planner):
         self.grain, self.stand_ins, self._optional = grain, stand_ins, optional
         self.inputs: dict[int, Bounds] = {}
         self._asked: dict[GroundAtom, Asked] = {}
+        self._owners: dict[int, GroundAtom] = {}
         self._dates: dict[str, Slot] = {}
 
     def free(self, bounds: Bounds) -> Slot:
@@ -98,7 +99,8 @@ class BoundedPlanner(Planner):
 
     def _answer_to(self, symbol: Symbol, atom: GroundAtom) -> Asked:
         if atom not in self._asked:
-            self._asked[atom] = self._ask(symbol, atom)
+            start, self._asked[atom] = len(self.inputs), self._ask(symbol, atom)
+            self._owners |= dict.fromkeys(range(start, len(self.inputs)), atom)
         return self._asked[atom]
 
     def _input_slot(self, symbol: Symbol, atom: GroundAtom) -> Slot:
@@ -124,10 +126,9 @@ class BoundedPlanner(Planner):
 
     def read_by(self, slots: Sequence[Slot]) -> list[GroundAtom]:
         """The inputs of the rulebase that some slots depend on."""
-        program = self.program
-        needed = {slot for slot in program.needed(slots) if program.instructions[slot][0] in INPUTS}
-        leaves = {atom: program.needed([*x.slots, x.unknown or NONE]) for atom, x in self._asked.items()}
-        return [atom for atom, own in leaves.items() if not needed.isdisjoint(own)]
+        instructions = (self.program.instructions[slot] for slot in sorted(self.program.needed(slots)))
+        places = (rest[0] for operation, *rest in instructions if operation in INPUTS)
+        return list(dict.fromkeys(self._owners[place] for place in places if place in self._owners))
 
     def one_value_each(self, atoms: Sequence[GroundAtom]) -> dict[Slot, Bounds]:
         """That the values of a choice share one whole between them."""

@@ -109,7 +109,7 @@ def likely(bounds: Bounds) -> float:
 
 
 class Search:
-    """It gives leads, each with a number for every input. If it ends without giving any, there is no solution."""
+    """It gives leads: a number for each input that matters. If it ends without giving any, there is no solution."""
 
     def __init__(self, budget: Budget, backwards: bool = False) -> None:
         """`backwards`, it settles the last requirement before it looks at the others. Either way can be far quicker."""

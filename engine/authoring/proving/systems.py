@@ -31,11 +31,12 @@ class System:
     def of(
         cls, program: Program, required: Sequence[tuple[Slot, Bounds]], inputs: Mapping[int, Bounds], budget: Budget
     ) -> "System | None":
-        system, moved = cls(inputs), dict[Slot, Slot]()
+        system, moved = cls({}), dict[Slot, Slot]()
         for slot in program.needed(slot for slot, _ in required):
             budget.spend(1)
             operation, *rest = program.instructions[slot]
             if operation in INPUTS:
+                system.inputs[rest[0]] = inputs[rest[0]]
                 moved[slot] = system._append(("input", rest[0]), inputs[rest[0]])
             elif operation == "constant":
                 moved[slot] = system._constant(program.constants[slot])

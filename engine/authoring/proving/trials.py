@@ -1,5 +1,6 @@
 """A claim as programs: for each binding of its variables, whether the condition holds and an expectation fails."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,18 +13,21 @@ from ...inference.grounding.facts import Facts
 from ...inference.grounding.instances import Grounding
 from ...inference.planning import steps as st
 from ...language.syntax import tree as s
+from ...language.syntax.words import fold
 from ..checks.boxes import Budget
 from ..spans import Spans
 from ..testing.claims import Claim
 from ..testing.expectations import allowed, says_yes, value_expected
-from ..testing.sentences import is_urgent_enough, wordings
+from ..testing.sentences import Wording, is_urgent_enough, wordings
 from .answers import Grain
 from .bounds import INF, NO, Bounds
 from .others import PlannerWithOthers
+from .search import likely
 from .systems import System
 
 HOLDS = Bounds(1 - 1e-15, INF)
 """A condition that is 1, but for rounding."""
+_STEPS_FOR_AN_INSTANCE = 3
 _SLACK = 1e-10
 """What a figure may miss a limit by. A condition allows for rounding, and a formula can magnify what that lets in."""
 
@@ -39,7 +43,7 @@ class Trial:
         self.claim, self.model = claim, claim.model
         self.stand_ins = [(domain, name) for domain, name in stand_ins if name != domain.unnamed]
         grounding = Grounding(facts, (*claim.subjects, *stand_ins), None, list(self._patterns()))
-        budget.spend(grounding.size)
+        budget.spend(_STEPS_FOR_AN_INSTANCE * grounding.size)
         assert claim.rule.premise
         optional = [node.subject for node in s.walk(claim.rule.premise) if isinstance(node, s.IsUnknown)]
         self.planner = planner = PlannerWithOthers(grounding, grain, optional, [name for _, name in self.stand_ins])
@@ -47,7 +51,8 @@ class Trial:
         heads = (atom for atom in grounding.supports if atom.name == claim.head.name)
         rows = [atom.arguments for atom in heads if not planner.is_other(atom.arguments)]
         self.bindings = [dict(zip(claim.variables, row, strict=True)) for row in rows]
-        self._advice = grounding.advice()
+        self._advice = grounding.advice() if any(node.advice for node in claim.expectations) else []
+        self._indexes: dict[Wording, dict[tuple[str, ...], list[GroundAtom]]] = {}
         planner.plan([atom for binding in self.bindings for atom in self._roots(binding)])
         budget.spend(len(self.program.instructions))
 
@@ -61,11 +66,19 @@ class Trial:
             terms: Any = tuple(word.text if isinstance(word, s.Word) else word for word in ref.arguments)
             yield GroundAtom(ref.name, terms)
 
+    def _advice_like(self, wording: Wording, binding: Binding) -> list[GroundAtom]:
+        fixed = wording.fixed(binding)
+        if (index := self._indexes.get(wording)) is None:
+            index = self._indexes[wording] = defaultdict(list)
+            for atom in (atom for atom in self._advice if atom.name == wording.name):
+                index[tuple(fold(atom.arguments[place]) for place in fixed)].append(atom)
+        return index[tuple(fixed.values())]
+
     def _atoms(self, node: s.Expectation, binding: Binding) -> list[GroundAtom]:
         """The statement that an expectation is about, or each piece of advice that it could be."""
         if node.advice:
-            own = [x for x in wordings(self.model, node.advice) if is_urgent_enough(self.model, x, node.advice)]
-            atoms = [atom for atom in self._advice if any(x.name == atom.name and x.fits(atom, binding) for x in own)]
+            own = (x for x in wordings(self.model, node.advice) if is_urgent_enough(self.model, x, node.advice))
+            atoms = [atom for wording in own for atom in self._advice_like(wording, binding)]
             # There may be no others to be advised about, so they can only count against a claim.
             return [atom for atom in atoms if node.negated or not self.planner.is_other(atom.arguments)]
         symbol = self.model.symbols[node.subject.name]
@@ -117,8 +130,9 @@ class Trial:
 
     @cached_property
     def run(self) -> Callable[[Mapping[int, float]], Sequence[float]]:
-        """From the inputs to every slot. The questions must have been made."""
-        return self.program.interpreter()
+        """From some of the inputs to every slot. The questions must have been made."""
+        interpret, usual = self.program.interpreter(), {place: likely(x) for place, x in self.planner.inputs.items()}
+        return lambda inputs: interpret({**usual, **inputs})
 
     def questions(self, is_breach: bool) -> Iterator["Question"]:
         """For each binding, whether the condition can hold; or whether each expectation can fail where it does."""

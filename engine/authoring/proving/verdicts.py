@@ -130,17 +130,18 @@ class _Prover:
     def example(self, is_breach: bool, budget: Budget) -> s.Test | None:
         """A case that breaks the claim, or one that meets its condition."""
         settings = self._settings()
-        for done, (grain, subjects) in enumerate(settings):
-            with suppress(OutOfBudget, RuleError), budget.share(len(settings) - done) as share:
-                trial = self._trial(subjects, grain, share)
-                questions = list(trial.questions(is_breach))
-                for lead, asked in self._leads(trial, questions, share):
-                    self.tried += is_breach
-                    values = trial.run(lead)
-                    for question in (question for question in asked if question.is_met(values)):
-                        share.spend(len(values))
-                        if case := self._as_test(question, values, is_breach):
-                            return case
+        with suppress(OutOfBudget, RuleError):
+            for done, (grain, subjects) in enumerate(settings):
+                trial = self._trial(subjects, grain, budget)
+                with suppress(OutOfBudget), budget.share(len(settings) - done) as share:
+                    for lead, asked in self._leads(trial, list(trial.questions(is_breach)), share):
+                        share.spend(len(asked) // _INSTRUCTIONS_FOR_A_STEP)
+                        self.tried += is_breach
+                        values = trial.run(lead)
+                        for question in (question for question in asked if question.is_met(values)):
+                            if case := self._as_test(question, values, is_breach):
+                                return case
+                            share.spend(len(values))
         return None
 
     def _leads(
@@ -150,6 +151,7 @@ class _Prover:
         planner, unsettled = trial.planner, []
         cost = 1 + len(trial.program.instructions) // _INSTRUCTIONS_FOR_A_STEP
         for done, question in enumerate(questions):
+            budget.spend(1)
             try:
                 with budget.share(len(questions) - done + 1, budget.left // 4) as part:
                     if question.system(budget=part) is None:

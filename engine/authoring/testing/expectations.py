@@ -95,7 +95,7 @@ def _judge_advice(result: Evaluation, node: s.Expectation, expected: s.Sentence)
     names, unnamed = {wording.name for wording in own}, result.plan.grounding.unnamed
     candidates = []
     for atom in (atom for atom in result.plan.advice if atom.name in names):
-        if any(wording.fits(atom, {}) for wording in own) or not unnamed.keys().isdisjoint(atom.arguments):
+        if any(wording.fits(atom) for wording in own) or not unnamed.keys().isdisjoint(atom.arguments):
             candidates.append(advice := result.recommendation(atom))
             is_worded_so = pattern.fullmatch(advice.text) is not None
             if not node.negated and is_worded_so and advice.certainty > 0:

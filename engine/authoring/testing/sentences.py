@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ...inference.atoms import GroundAtom, is_same
+from ...inference.atoms import GroundAtom
 from ...language.model import Model
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
@@ -22,11 +22,13 @@ class Wording(NamedTuple):
     values: tuple[s.Ref, ...]
     """The names whose values are filled in."""
 
-    def fits(self, atom: GroundAtom, binding: Mapping[str, str]) -> bool:
-        """A `{name}` stands for any constant, unless it is bound."""
+    def fixed(self, binding: Mapping[str, str]) -> dict[int, str]:
+        """The arguments that must be one constant, folded. A `{name}` stands for any, unless it is bound."""
         wanted = (x if isinstance(x, str) else binding.get(x.name) for x in self.constants)
-        pairs = zip(wanted, atom.arguments, strict=True)
-        return atom.name == self.name and all(word is None or is_same(word, own) for word, own in pairs)
+        return {place: fold(word) for place, word in enumerate(wanted) if word is not None}
+
+    def fits(self, atom: GroundAtom) -> bool:
+        return atom.name == self.name and all(fold(atom.arguments[at]) == word for at, word in self.fixed({}).items())
 
 
 def sentence_of(pieces: Sequence[str | s.Ref | s.Variable], urgent: bool) -> s.Sentence:

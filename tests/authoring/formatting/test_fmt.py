@@ -47,7 +47,8 @@ test "g": given level(2020-01-01) = 3, seen = 2020-01-02 10:00, sex = F expect t
 """
 TEXTS = [ODD, GUIDELINE, *(path.read_text("utf-8") for path in EXAMPLES)]
 TOKEN = re.compile(
-    r'#.*|"(?:[^"\\]|\\.)*"|`[^`]*`|yes/no|one of|at least|whole number|does not apply|sort of|more or less|\.\.|[<>!]=|\??[^\W\d]\w*'
+    r'#.*|"(?:[^"\\]|\\.)*"|`[^`]*`|yes/no|one of|at least|'
+    r"whole number|does not apply|sort of|more or less|\.\.|[<>!]=|\??[^\W\d]\w*"
     r"|\d{4}-\d\d-\d\d(?: \d\d:\d\d)?|(?:\d*\.)?\d+(?:e\d+)?|\S"
 )
 
