@@ -35,7 +35,7 @@ _LEAST_PENDING = 400_000
 _SHOWN = 3
 _WHOLE = UNKNOWN_WORDS | {"none"}
 """What one row can say of a whole list."""
-_NO_KEYS = pa.array(["", "?", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "unknown"], pa.large_string())
+_NO_KEYS = "", "?", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "unknown"
 
 
 class ItemColumns(NamedTuple):
@@ -59,12 +59,13 @@ def list_input(model: Model, name: str) -> Symbol:
 
 
 def inputs_beside(model: Model, symbol: Symbol) -> list[Symbol]:
-    """An input, and then the others that have the same arguments."""
+    """An input, and then the others whose arguments are the same, or have the same names."""
 
-    def domains(x: Symbol) -> list[object]:
-        return [model.domains[x.name, index] for index in range(x.arity)]
+    def is_beside(other: Symbol) -> bool:
+        same = (model.domains[other.name, x] is model.domains[symbol.name, x] for x in range(symbol.arity))
+        return other.arity == symbol.arity and (all(same) or parameters_of(other) == parameters_of(symbol))
 
-    return [symbol, *(x for x in model.with_role("input") if x is not symbol and domains(x) == domains(symbol))]
+    return [symbol, *(x for x in model.with_role("input") if x is not symbol and is_beside(x))]
 
 
 def item_columns(
@@ -112,7 +113,7 @@ def key_text(column: Any) -> Any:
         text = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
     except pa.ArrowException:
         raise bad_table(f"its keys are of the type {column.type}", "give them as text or whole numbers") from None
-    return pc.if_else(pc.is_in(text, _NO_KEYS), None, text)
+    return pc.if_else(pc.is_in(text, pa.array(_NO_KEYS, text.type)), None, text)
 
 
 def _loosely(keys: Any) -> Any:
