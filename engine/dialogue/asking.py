@@ -12,6 +12,7 @@ from ..inference.cases.series import Series
 from ..inference.cases.subjects import brings_constants
 from ..inference.consulting.consultation import Consultation
 from ..inference.consulting.questions import Question, whole_text
+from ..inference.planning import steps as st
 from ..language.model import Domain, Symbol
 from ..language.types.value_type import Answer
 from ..phrases import listed
@@ -118,9 +119,12 @@ def why_asked(consultation: Consultation[Result], question: Question) -> LineTre
         reasons.append("It is always asked first, whether or not it could change a conclusion.")
     elif question.domain and (question.asks_names or not path):
         reasons.append(f"The rules are about each {question.domain.noun.replace('_', ' ')}, so they need them all.")
+    if question.domain and any(isinstance(step, st.Firing) and step.context.binding for step in path):
+        reasons.append("For example:")
     lines = [Line("", reason=reason) for reason in reasons]
     if path:
-        name = symbol.name if symbol and question.domain else question.name.replace("?", "each ", 1)
-        named = replace(question, path=path, name=name if question.domain else question.name)
-        lines += progress.why(named, consultation.progress).lines
+        name = question.name
+        if question.domain:
+            name = symbol.name if symbol else f"each {question.domain.noun}"
+        lines += progress.why(replace(question, path=path, name=name), consultation.progress).lines
     return LineTree(lines)

@@ -237,7 +237,8 @@ def test_reload_keeps_the_answers_that_fit_and_survives_a_broken_file(cli, folde
 def test_everything_fits_in_sixty_columns_and_nothing_is_written(cli, folder, monkeypatch):
     monkeypatch.setenv("COLUMNS", "60")
     monkeypatch.setenv("HOME", str(folder))
-    typed = "help\nwhy\n24\n55\n1.8\n62\nplot\nhow all\nfacts\nrule right_tibial_external_rotation_low\nwhat if age = 50\nflip\ndone\n"
+    rule = "rule right_tibial_external_rotation_low"
+    typed = f"help\nwhy\n24\n55\n1.8\n62\nplot\nhow all\nfacts\n{rule}\nwhat if age = 50\nflip\ndone\n"
     out = cli("consult", "tibial", typed=typed).out
     assert max(map(len, out.splitlines())) <= 60
     assert "\x1b" not in out

@@ -109,14 +109,16 @@ def _unasked(order: Sequence[Step], progress: Evaluation) -> dict[st.About | st.
     return found
 
 
-def _begun(order: Sequence[Step], values: Sequence[float]) -> set[Step]:
-    """The open steps of which some part is already known."""
+def _begun(order: Sequence[Step], relevance: Relevance) -> set[Step]:
+    """The open steps of which some part is already known, or has no say any more."""
     begun: set[Step] = set()
     for step in order:
-        for part in step.operands:
-            if part in begun or (part.is_closed(values) and not isinstance(part, st.Constant)):
-                begun.add(step)
-                break
+        left = relevance.operands(step)
+        parts = len(step.operands)
+        if len(left) < parts and isinstance(step, st.Comparison | st.Formula):
+            parts -= sum(isinstance(part, st.Constant) for part in step.operands)
+        if len(left) < parts or not begun.isdisjoint(left):
+            begun.add(step)
     return begun
 
 
@@ -144,7 +146,7 @@ def next_path(progress: Evaluation, roots: Sequence[Step], awaits_names: bool = 
         unknowns, bits_left = relevance.unknowns(roots), relevance.unasked(progress.case.answers)
         askable = {step for step, bits in unknowns.items() if bits & bits_left}
     worth = _places(progress) if model.asks_in_order else _promises(order, relevance, roots)
-    begun = set() if model.asks_in_order else _begun(order, values)
+    begun = set() if model.asks_in_order else _begun(order, relevance)
     awaits_names |= model.asks_in_order and any(symbol.name in series_of(model) for symbol in unasked.values())
     # Whether a drug is taken is asked before its dose.
     unlisted = {name for step, symbol in unasked.items() if is_list(symbol) for name in step.atom.arguments}
