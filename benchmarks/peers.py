@@ -1,7 +1,7 @@
 """The benchmarks' rules as zen-engine and CLIPS take them. Each builder returns a function of one case."""
 
 import json
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import clips
 import zen
@@ -94,3 +94,42 @@ def clips_reach(facts):
     built.reset()
     built.run()
     return {str(fact[1]) for fact in built.find_template("reach").facts()}
+
+
+def zen_formulas(formulas):
+    """One node of expressions, by name. Each can read those before it as `$.name`."""
+    lines = [{"id": name, "key": name, "value": formula} for name, formula in formulas.items()]
+    evaluate = _zen(("expressionNode", {"expressions": lines}))
+    return lambda case: evaluate(case)["result"]
+
+
+def clips_review(pairs, potencies):
+    """From the drugs taken and their doses to their number, their weighted sum, and those that interact."""
+    built = environment(
+        "(defglobal ?*stop* = (create$) ?*load* = 0)",
+        "(defrule clash (takes ?a) (takes ?b) (interacts ?a ?b) => (bind ?*stop* (create$ ?*stop* ?a)))",
+        "(defrule load (dose ?a ?mg) (potency ?a ?p) => (bind ?*load* (+ ?*load* (* ?mg ?p))))",
+        "(deffunction solve (?size $?given) (bind ?*stop* (create$)) (bind ?*load* 0) (bind ?facts (create$))"
+        " (foreach ?d (subseq$ ?given 1 ?size) (bind ?facts (create$ ?facts (assert (takes ?d)))))"
+        " (loop-for-count (?i (div (- (length$ ?given) ?size) 2)) (bind ?at (+ ?size (* 2 ?i)))"
+        "  (bind ?facts (create$ ?facts (assert (dose (nth$ (- ?at 1) ?given) (nth$ ?at ?given))))))"
+        " (run) (foreach ?f ?facts (retract ?f)) (create$ ?size ?*load* ?*stop*))",
+    )
+    for a, b in pairs:
+        built.assert_string(f'(interacts "{a}" "{b}")')
+    for drug, potency in potencies.items():
+        built.assert_string(f'(potency "{drug}" {potency})')
+
+    def review(case):
+        solve = built.find_function("solve")
+        size, load, *stop = solve(len(case["takes"]), *case["takes"], *chain.from_iterable(case["dose"].items()))
+        return size, load, set(stop)
+
+    return review
+
+
+def clips_loaded(path):
+    """An environment with the facts of a file, read by `load-facts`."""
+    built = environment("(defrule clash (takes ?a) (takes ?b) (interacts ?a ?b) => (assert (stop ?a)))")
+    built.load_facts(str(path))
+    return built

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
+from importlib.util import cache_from_source
 from typing import Any
 
 from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput
@@ -282,8 +283,13 @@ class _Builder(Transformer[Token, Any]):
 
 @cache
 def _lark() -> Lark:
+    """Its tables take as long to build as the package does to import, so they are kept beside its bytecode.
+
+    lark builds them anew if the grammar has changed, and does without the file if it cannot be read or written.
+    """
     grammar = files("hedgerow.grammar").joinpath("rules.lark").read_text("utf-8")
-    return Lark(grammar, parser="lalr", transformer=_Builder())
+    kept = f"{cache_from_source(__file__).removesuffix('.pyc')}.tables"
+    return Lark(grammar, parser="lalr", transformer=_Builder(), cache=kept)
 
 
 def parse(source: Source) -> tuple[list[s.Statement], list[Diagnostic]]:

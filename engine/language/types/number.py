@@ -3,6 +3,8 @@
 import math
 import re
 import sys
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ...calculus.program.primitives import TOLERANCE
@@ -49,6 +51,13 @@ class Numeric(ValueType):
 
     def in_unit(self, written: str) -> Conversion:
         """From numbers in some unit to the declared one: by a factor that the rules give, or by their dimension."""
+        return self._conversions(written)
+
+    @cached_property
+    def _conversions(self) -> Callable[[str], Conversion]:
+        return lru_cache(32)(self._find_conversion)
+
+    def _find_conversion(self, written: str) -> Conversion:
         declared = [(self.unit, 1.0), *self.units] if self.unit else []
         for unit, factor in sorted(declared, key=lambda pair: not is_spelling_of(written, pair[0])):
             if found := conversion(written, unit):
