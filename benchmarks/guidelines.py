@@ -54,17 +54,19 @@ DOSING_IN_ZEN = {
     "advice": "bleeding ? ['Find the source of the bleeding.']"
     " : $.dose != null ? ['Prescribe ' + string($.dose) + ' mg once a day.'] : []",
 }
-REVIEW = """
+INTERACTIONS = """
 input takes(?drug): yes/no default no open
+fact interacts(?first, ?second) from "interactions.csv"
+goal stop(?drug)
+rule clash: if takes(?a) and takes(?b) and interacts(?a, ?b) then stop(?a)
+"""
+LOAD = """
 input dose(?drug): number 0..500 unit "mg"
 infer potency(?drug): number
-fact interacts(?first, ?second) from "interactions.csv"
 fact potency(?drug) from "potencies.csv"
 fact sedative(?drug) from "potencies.csv"
 goal size = count(takes(?d))
 goal load = sum(dose(?d) * potency(?d) if takes(?d) and sedative(?d))
-goal stop(?drug)
-rule clash: if takes(?a) and takes(?b) and interacts(?a, ?b) then stop(?a)
 """
 SERIES = """
 input now: date
@@ -122,7 +124,9 @@ def dosing():
         case | {"weight": f"{case['weight'] * 2.2:.0f} lb", "creatinine": f"{case['creatinine'] / 88.4:.1f} mg/dL"}
         for case in cases
     ]
-    race("dosing, units as text (zen-engine: as numbers)", in_turn(ours, written), {"zen-engine": in_turn(theirs, cases)})
+    race(
+        "dosing, units as text (zen-engine: as numbers)", in_turn(ours, written), {"zen-engine": in_turn(theirs, cases)}
+    )
 
 
 def formulary(folder):
@@ -132,7 +136,7 @@ def formulary(folder):
     potencies = {drug: random.choice([0.5, 1, 2]) for drug in random.sample(DRUGS, 400)}
     (folder / "interactions.csv").write_text("first,second\n" + "".join(f"{a},{b}\n" for a, b in pairs))
     (folder / "potencies.csv").write_text("drug,potency\n" + "".join(f"{a},{b}\n" for a, b in potencies.items()))
-    (folder / "review.rules").write_text(REVIEW)
+    (folder / "review.rules").write_text(INTERACTIONS + LOAD)
     return pairs, potencies
 
 
@@ -158,10 +162,10 @@ def facts():
     with tempfile.TemporaryDirectory() as name:
         pairs, _ = formulary(folder := Path(name))
         (folder / "facts.clp").write_text("".join(f"(interacts {a} {b})\n" for a, b in pairs))
-        case = {"takes": DRUGS[:10], "dose": {}}
+        (path := folder / "interactions.rules").write_text(INTERACTIONS)
         theirs = {"CLIPS": lambda: peers.clips_loaded(folder / "facts.clp")}
-        race("50,000 facts, loaded", lambda: hedgerow.load(folder / "review.rules"), theirs)
-        race("the same, and a first case", lambda: hedgerow.load(folder / "review.rules").run(case), theirs)
+        race("50,000 facts, loaded", lambda: hedgerow.load(path), theirs)
+        race("the same, and a first case", lambda: hedgerow.load(path).run({"takes": DRUGS[:10]}), theirs)
 
 
 def series():

@@ -132,7 +132,7 @@ class Engine(Generic[ResultT]):
         return self._loaded
 
     def _count_clauses(self) -> int:
-        return len(self.model.written) + sum(len(table.rows) for table in self.model.tables)
+        return len(self.model.written) + sum(len(x) for table in self.model.tables for x in table.groups.values())
 
     def _make_plans(self, subjects: Subjects, exceptions: Sequence[GroundAtom] | None) -> Plans:
         plans = Plans(self._facts, subjects, exceptions)

@@ -172,14 +172,20 @@ class Clause:
 
 @dataclass(frozen=True, eq=False)
 class FactRows:
-    """The facts of one `fact … from`. Loading and joins read the rows; all else reads them as clauses."""
+    """The facts of one `fact … from`. Loading and joins read the groups; all else reads them as clauses."""
 
     symbol: Symbol
-    rows: Mapping[tuple[tuple[str, ...], Any, float, str | None], int]
-    """Each fact's arguments, value (True for a yes/no), signed cf and reason, with its row of the table."""
+    groups: Mapping[tuple[Any, float, str | None], Mapping[tuple[str, ...], int]]
+    """By their value (True for a yes/no), signed cf and reason, the arguments of some facts, each with its row."""
     constants: Sequence[tuple[str, ...]]
     """Those of each argument, with those of the rows that state nothing."""
     text: TableText
+
+    @cached_property
+    def rows(self) -> dict[tuple[tuple[str, ...], Any, float, str | None], int]:
+        """Each fact's arguments, value, cf and reason, in the table's order."""
+        facts = (((words, *stated), row) for stated, rows in self.groups.items() for words, row in rows.items())
+        return dict(sorted(facts, key=lambda fact: fact[1]))
 
     @cached_property
     def clauses(self) -> tuple[Clause, ...]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from ...language.model import Clause, FactRows, Model
+from ...language.model import Clause, FactRows, Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 from ..atoms import Binding, GroundAtom, arguments_of, value_of
@@ -46,6 +46,11 @@ def stated_by(model: Model, clauses: Iterable[Clause]) -> Iterator[tuple[str, Ro
             yield ref.name, row or arguments_of(ref, {})
 
 
+def with_value(model: Model, symbol: Symbol, rows: Iterable[Row], value: Any) -> Iterable[Row]:
+    """The rows of some facts from a table. Those of a choice end with its value."""
+    return [(*row, model.spellings[fold(value)]) for row in rows] if symbol.values else rows
+
+
 def _is_plain(clause: Clause) -> bool:
     is_one_row = len(clause.conclusions) == 1 and bool(clause.conclusions[0].subject.arguments)
     return clause.is_fact and is_one_row and not (clause.variables or clause.formula_mentions)
@@ -73,9 +78,10 @@ class Facts:
         for name, row in stated_by(self.model, self._facts):
             tables[name].rows[row] = None
         for table in self._rows:
-            spelt = {value: (self.model.spellings[fold(value)],) for value in table.symbol.values}
-            rows = (row + spelt[value] if spelt else row for row, value, cf, _ in table.rows if cf >= 0)
-            tables[table.symbol.name].rows.update(dict.fromkeys(rows))
+            for (value, cf, _), rows in table.groups.items():
+                if cf >= 0:
+                    stated = with_value(self.model, table.symbol, rows, value)
+                    tables[table.symbol.name].rows.update(dict.fromkeys(stated))
         return dict(tables)
 
     @cached_property

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ...language.graph import components
 from ...language.model import Clause, Domain, FactRows, Mention, Model, Position
 from ...language.syntax import tree as s
-from ...language.syntax.words import fold
-from ..cases.series import series_of
+from ..grounding.facts import with_value
 from ..grounding.needs import Atom, Need, atom_of, is_listing, need_of, pins_of
 from ..grounding.windows import Window, windows_of
 
@@ -199,17 +198,17 @@ class Relations:
         symbol, relation = table.symbol, self.of[table.symbol.name]
         if symbol.when or symbol.exclusive:
             raise NotJoinable
-        spelt = {value: self.model.spellings[fold(value)] for value in symbol.values}
-        is_number, plain = symbol.type.is_quantity, relation.facts.get(("", 0), {})
-        for row, value, cf, _ in table.rows:
-            key = key_of((*row, spelt[value])) if spelt else row[0] if len(row) == 1 else row
-            if is_number:
-                relation.numbers.setdefault(key, []).append((cf, value))
-            elif cf >= 0 and plain and key not in plain:  # as most are
-                plain[key] = cf
+        for (value, cf, _), arguments in table.groups.items():
+            rows, stance = with_value(self.model, symbol, arguments, value), "not" if cf < 0 else ""
+            keys = dict.fromkeys(map(key_of, rows) if symbol.arity + bool(symbol.values) == 1 else rows, abs(cf))
+            if symbol.type.is_quantity:
+                for key in keys:
+                    relation.numbers.setdefault(key, []).append((cf, value))
+            elif (first := relation.facts.setdefault((stance, 0), {})).keys().isdisjoint(keys.keys()):
+                first.update(keys)
             else:
-                relation.state("not" if cf < 0 else "", key, abs(cf))
-                plain = relation.facts.get(("", 0), {})
+                for key in keys:
+                    relation.state(stance, key, abs(cf))
         if ("not", 0) in relation.facts:
             self.opposed.add(symbol.name)
 

@@ -97,7 +97,7 @@ def check(files: Sequence[ParsedFile]) -> Model:
             body.add(statement, tables)
     body.check_number_goals()
     domains = body.check_domains()
-    opposed = (x.clauses for x in body.tables if any(cf < 0 for _, _, cf, _ in x.rows))
+    opposed = (x.clauses for x in body.tables if any(cf < 0 for _, cf, _ in x.groups))
     cyclic = find_cycles(scope, [*body.clauses, *chain.from_iterable(opposed)], body.lists, body.formulas)
     if problems := [problem for file in files for problem in file.problems] + scope.problems:
         order = {file.source.file: index for index, file in enumerate(files)}

@@ -1,6 +1,8 @@
 """Checking `fact NAME(…) from "table.csv"`. Each distinct cell is read once, and a row becomes no object of its own."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import repeat
 from typing import Any, TypeVar
 
@@ -22,21 +24,27 @@ class _Columns:
 
     def __init__(self, table: TableText) -> None:
         self.table = table
-        self.kept = [index for index, row in enumerate(table.rows) if row != table.header and "".join(row).strip()]
-        self._rows = table.rows if len(self.kept) == len(table.rows) else [table.rows[index] for index in self.kept]
-
-    def cells(self, name: str) -> list[str] | None:
-        return None if (place := self.table.place(name)) is None else [row[place] for row in self._rows]
+        self.values: dict[str, tuple[Any, ...]] = {}
+        self.kept: Sequence[int] = range(table.count)
+        if table.header and any(not cell.strip() or cell == table.header[0] for cell in table.distinct[0]):
+            rows = enumerate(map(list, zip(*table.columns, strict=True)))
+            self.kept = [index for index, row in rows if row != table.header and "".join(row).strip()]
 
     def read(self, name: str, read: Callable[[str], _Read]) -> list[_Read] | None:
-        if (cells := self.cells(name)) is None:
+        """A column, if there is one. What its cells are read as is then in `values`, once each."""
+        if (place := self.table.place(name)) is None:
             return None
+        cells, distinct = self.table.columns[place], self.table.distinct[place]
+        if len(self.kept) < len(cells):
+            cells = [cells[index] for index in self.kept]
+            distinct = dict(zip(cells, cells, strict=True))
         values = {}
-        for cell in dict.fromkeys(cells):
+        for cell in distinct:
             try:
                 values[cell] = read(cell.strip())
             except InputError as error:
                 raise self.fault(cells.index(cell), f"`{name}`: {error.message}", error.advice) from None
+        self.values[name] = tuple(dict.fromkeys(values.values()))
         return list(map(values.__getitem__, cells))
 
     def fault(self, index: int, message: str, advice: str) -> RuleError:
@@ -98,34 +106,36 @@ def _rows(scope: Scope, node: s.FactTable, symbol: Symbol, source: Source) -> Fa
     if not 0 < (count := len(columns.kept)) <= MAX_INSTANCES:
         message = f"the table has {plural(count, 'row')}, and may have from 1 to {MAX_INSTANCES:,}"
         raise RuleError([source.diagnose(0, "limit" if count else "bad-table", message)])
-    arguments = [
-        columns.read(word.name, lambda cell: _constant(scope, cell)) or []
-        if isinstance(word, s.Variable)
-        else [word.text] * count
-        for word in node.subject.arguments
-        if isinstance(word, s.Word | s.Variable)
-    ]
+    words = [word for word in node.subject.arguments if isinstance(word, s.Word | s.Variable)]
+    constant = partial(_constant, scope)
+    arguments = [[x.text] * count if isinstance(x, s.Word) else columns.read(x.name, constant) or [] for x in words]
+    constants = [(x.text,) if isinstance(x, s.Word) else columns.values[x.name] for x in words]
     read = _truth if symbol.type.is_condition else _value
     values = None if is_argument else columns.read(symbol.name, lambda cell: read(symbol, cell))
     factors, reasons = _factors(columns), columns.read("because", lambda cell: cell or node.because)
     if factors and symbol.type.is_quantity and min(factors) < 0:
         raise columns.fault(factors.index(min(factors)), "there is no evidence against a number", "remove the row")
-    fields: list[Any] = [values or repeat(True), factors or repeat(1.0), reasons or repeat(node.because)]
-    facts = zip(zip(*arguments, strict=True) if arguments else repeat((), count), *fields, strict=False)
-    rows = dict(zip(facts, columns.kept, strict=True))  # a row that is repeated counts once
-    if values:
-        rows = {fact: row for fact, row in rows.items() if fact[1] is not None and fact[1] is not False}
+    rows = zip(zip(*arguments, strict=True) if arguments else repeat((), count), columns.kept, strict=True)
+    groups: dict[Any, dict[tuple[str, ...], int]] = defaultdict(dict)  # so a row that is repeated counts once
+    if values or factors or reasons:
+        fields: list[Any] = [values or repeat(True), factors or repeat(1.0), reasons or repeat(node.because)]
+        for (subject, row), stated in zip(rows, zip(*fields, strict=False), strict=True):
+            groups[stated][subject] = row
+    else:
+        groups[True, 1.0, node.because].update(rows)
+    groups = {stated: rows for stated, rows in groups.items() if stated[0] is not None and stated[0] is not False}
+    table = FactRows(symbol, groups, constants, columns.table)
     if symbol.type.is_quantity and not symbol.combine:
-        _refuse_rivals(symbol, rows, columns.table)
-    return FactRows(symbol, rows, [tuple(dict.fromkeys(column)) for column in arguments], columns.table)
+        _refuse_rivals(table)
+    return table
 
 
-def _refuse_rivals(symbol: Symbol, rows: dict[Any, int], table: TableText) -> None:
+def _refuse_rivals(table: FactRows) -> None:
     first: dict[Sequence[str], float] = {}
-    for (arguments, value, _, _), row in rows.items():
+    for (arguments, value, _, _), row in table.rows.items():
         if first.setdefault(arguments, value) != value:
-            message = f"an earlier row gives `{symbol.name}({', '.join(arguments)})` another value"
-            raise RuleError([table.fault(row, message, "remove one, or declare it with `combine`")])
+            message = f"an earlier row gives `{table.symbol.name}({', '.join(arguments)})` another value"
+            raise RuleError([table.text.fault(row, message, "remove one, or declare it with `combine`")])
 
 
 def check_fact_table(scope: Scope, node: s.FactTable, symbol: Symbol, source: Source) -> FactRows | None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 from ...errors import Diagnostic, RuleError, Source, suggestion
@@ -14,6 +14,7 @@ from .words import fold
 
 _SEPARATORS = ",;\t|"
 _HEADER_ROWS = 100
+_ROWS_AT_ONCE = 250  # so few that they are freed before they set off the garbage collector
 
 
 def is_table(file: str) -> bool:
@@ -32,32 +33,43 @@ class TableText:
         self.source = source
         self._separator, self._start, self.header = self._find_header([column_key(name) for name in wanted])
         self._keys = [column_key(name) for name in self.header]
-        reader = self._reader(self._separator, strict=True)
+        self.columns: list[list[str]] = [[] for _ in self.header]
+        self.distinct: list[dict[str, str]] = [{} for _ in self.header]
+        """The cells of each column, once each. The columns hold these, and no copies of them."""
+        self.count = 0
+        """How many rows there are."""
+        reader = islice(self._reader(self._separator, strict=True), self._start, None)
         try:
-            self.rows: list[list[str]] = list(islice(reader, self._start, None))
+            while rows := list(islice(reader, _ROWS_AT_ONCE)):
+                self._add(rows)
         except csv.Error:
             raise RuleError([self._quote_fault()]) from None
+
+    def _add(self, rows: list[list[str]]) -> None:
         width = len(self.header)
-        if {*map(len, self.rows)} != {width}:
-            for index, row in enumerate(self.rows):
+        if {*map(len, rows)} != {width}:
+            for index, row in enumerate(rows, self.count):
                 if any(map(str.strip, row[width:])):
                     message = f"this row has {len(row)} cells, and the header has {width}"
                     raise RuleError([self.fault(index, message, "put a cell that holds a separator in double quotes")])
                 row += [""] * (width - len(row))
+        for column, distinct, cells in zip(self.columns, self.distinct, zip(*rows, strict=False), strict=False):
+            column += map(distinct.setdefault, cells, cells)
+        self.count += len(rows)
 
     def _reader(self, separator: str, strict: bool = False) -> Any:
         return csv.reader(io.StringIO(self.source.text), delimiter=separator, skipinitialspace=True, strict=strict)
 
     def _find_header(self, wanted: list[str]) -> tuple[str, int, list[str]]:
-        top = self.source.text.split("\n", _HEADER_ROWS)[:_HEADER_ROWS]
-        candidates = [
-            (len({*wanted} & {*map(column_key, row)}), -index, len(row), separator, row)
-            for separator in _SEPARATORS
-            for index, row in enumerate(
-                csv.reader((x[:100_000] for x in top), delimiter=separator, skipinitialspace=True)
-            )
-            if any(map(str.strip, row))
-        ]
+        top = [line[:100_000] for line in self.source.text.split("\n", _HEADER_ROWS)[:_HEADER_ROWS]]
+        readers = [csv.reader(top, delimiter=x, skipinitialspace=True) for x in _SEPARATORS]
+        candidates = []
+        for index, rows in enumerate(zip_longest(*readers, fillvalue=list[str]())):
+            for separator, row in zip(_SEPARATORS, rows, strict=True):
+                if any(map(str.strip, row)):
+                    candidates.append((len({*wanted} & {*map(column_key, row)}), -index, len(row), separator, row))
+            if any(candidate[0] == len({*wanted}) for candidate in candidates):
+                break
         _, index, _, separator, header = max(candidates, key=lambda x: x[:3], default=(0, 0, 0, ",", []))
         if absent := [name for name in wanted if name not in map(column_key, header)]:
             advice = suggestion(absent[0], header, "its columns are") or "begin it with a row that names the columns"
