@@ -124,9 +124,7 @@ def dosing():
         case | {"weight": f"{case['weight'] * 2.2:.0f} lb", "creatinine": f"{case['creatinine'] / 88.4:.1f} mg/dL"}
         for case in cases
     ]
-    race(
-        "dosing, units as text (zen-engine: as numbers)", in_turn(ours, written), {"zen-engine": in_turn(theirs, cases)}
-    )
+    race("dosing, units as text (numbers for zen)", in_turn(ours, written), {"zen-engine": in_turn(theirs, cases)})
 
 
 def formulary(folder):

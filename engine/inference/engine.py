@@ -16,7 +16,7 @@ from .atoms import GroundAtom, find_subject
 from .cases.case import Case
 from .cases.clock import with_today
 from .cases.entry import shortest_entry
-from .cases.keys import listed_input
+from .cases.keys import domain_named, listed_input
 from .cases.layouts import Layout
 from .cases.reading import read_case
 from .cases.subjects import NO_OTHERS, Subjects, domains_to_name
@@ -195,9 +195,12 @@ class Engine(Generic[ResultT]):
             return given | {x.name: x.read(x.default, typed=True) for x in self.model.clocked if x.name not in given}
         return given
 
+    def _has_list(self, keys: Iterable[str]) -> bool:
+        return any(listed_input(self.model, key) or domain_named(self.model, key) for key in keys)
+
     def _ground_small(self, keys: tuple[str, ...]) -> bool:
         """A plan covers every answer to some keys, so it can be far larger than any of their joins."""
-        if any(listed_input(self.model, key) for key in keys):
+        if self._has_list(keys):
             return False
         with suppress(InputError, RuleError):
             subjects = self.constants((case := read_case(self.model, dict.fromkeys(keys))).subjects)
@@ -263,7 +266,7 @@ class Engine(Generic[ResultT]):
         return Layout(model, keys.items(), self.own.general.offsets, self.own.general.blank)
 
     def _lay_out(self, keys: tuple[str, ...]) -> tuple[Layout, Plans] | None:
-        if any(listed_input(self.model, key) for key in keys):
+        if self._has_list(keys):
             return None
         case = read_case(self.model, dict.fromkeys(keys))
         plans, pairs = self.plans(case.subjects, case.answers), zip(keys, case.answers, strict=True)

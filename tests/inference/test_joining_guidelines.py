@@ -14,6 +14,12 @@ from . import guidelines
 
 seeds = pytest.mark.parametrize("seed", range(int(os.environ.get("HEDGEROW_SEEDS", 16))))
 MORE = """
+input marker(?test, ?date: date): number 0..50
+goal gap(?t) = level(?t) - 20
+goal low(?t)
+goal both = count(level(?t) > 15 or marker(alpha, ?t) > 15)
+goal other = mean(marker(beta, ?t))
+goal peak(?k) = max(marker(?k, ?t) if ?t <= now)
 input grade: whole number 0..3 default 1
 goal share(?d) = dose(?d) / a when takes(?d)
 goal tablets(?d): whole number combine max when takes(?d) and not flag
@@ -30,6 +36,8 @@ rule 8: if takes(?d) and flag then not step(?d) is keep cf 0.7
 rule 9: if {window} and level(?u) > level(?t) then rose and advise "It rose on {{u}}."
 rule 10: if takes(?d) and b > 1 then advise urgent "{{d}}: {{twice(?d)}}, {{step(?d)}}, {{c}} on {{now}}." cf 0.6
 rule 11: if warn(?d) then advise urgent "{{d}}: {{twice(?d)}}, {{step(?d)}}, {{c}} on {{now}}."
+rule 12: if gap(?t) < 0 and not flag then low(?t)
+rule 13: if low(?t) and marker(?k, ?u) > 15 and 0 <= days(?t, ?u) <= 1 then advise "{{k}} after {{t}}."
 fact advise "There are {{a}}."
 """
 WINDOWS = (
@@ -52,7 +60,8 @@ def assert_as_planned(book, case):
     for name in (*book.goals, *book.model.advice, *(goal.when for goal in book.goals.values() if goal.when)):
         expected = {row: near(figures) for row, figures in planned.supported(name).items()}
         assert result.supported(name) == expected, f"{name}\n{where}"
-    assert (result.advice(), result.unrecognised) == (planned.advice(), planned.unrecognised), where
+    assert (result.advice(), result.goals) == (planned.advice(), planned.goals), where
+    assert (result.unrecognised, result.case.answers) == (planned.unrecognised, planned.case.answers), where
     for text in (str(atom) for atom in planned.plan.steps if not book.model.symbols[atom.name].is_implied):
         assert result.figures(text) == near(planned.figures(text)), f"{text}\n{where}"
     for goal in planned.goals:
@@ -77,10 +86,11 @@ def test_random_guidelines_are_as_the_planner_has_them(seed):
     settings = random.choice(["", "set threshold = 0.3", "set and = product"])
     book = hedgerow.loads(guidelines.rules(random) + MORE.format(window=random.choice(WINDOWS)) + settings)
     for _ in range(2):
-        case = guidelines.case(random)
+        markers = {test: guidelines.case(random)["level"] for test in ("alpha", "beta")}
+        case = guidelines.case(random) | {"marker": markers}
         result = assert_as_planned(book, case)
         assert isinstance(result, Joined) and result._plan is None
-        assert_as_planned(book, guidelines.withheld(random, case))
+        assert_as_planned(book, guidelines.withheld(random, case) | {"marker": random.choice([markers, None])})
         assert_as_planned(book, as_typed(random, case))
 
 
@@ -147,4 +157,5 @@ def test_pairs_of_a_long_series_are_sought_only_within_their_window():
     series = {datetime(2020, 1, 1) + timedelta(days=day): 80 for day in range(1200)}
     result = book.run({"level": series})
     assert (result.certainty("rise"), result.value("pairs")) == (0, 1199 + 1198)
+    assert book.engine.evaluate(result.case).value("pairs") == 1199 + 1198
     assert book.run({"level": series | {datetime(2020, 6, 1, 12): 110}}).certainty("rise") == 1

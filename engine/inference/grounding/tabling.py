@@ -16,8 +16,10 @@ from typing import NoReturn, TypeAlias
 from ...errors import RuleError
 from ...language.model import Clause, DecisionList, Definition, Domain, Mention, Model, Position
 from ...language.syntax import tree as s
+from ...language.types.date import read_date
 from .dating import Dating, Owner
 from .needs import Atom, Join, Need, atom_of, need_of, pins_of
+from .windows import Timeline, Window, windows_of
 
 _WORK_PER_INSTANCE = 8
 """Partial bindings tried, and conditions of the instances found. It bounds joins that end in few instances."""
@@ -85,6 +87,8 @@ class _Rule:
         self.pins: dict[str, str] = {}
         self.ranges: dict[str, Sequence[str]] = {}
         """The constants that a variable takes where no need binds it."""
+        self.windows: Mapping[tuple[str, str], Window] = {}
+        self.timelines: dict[str, Timeline] = {}
         self._number(need)
 
     @cached_property
@@ -165,6 +169,8 @@ class Search:
         dating: Dating,
     ) -> None:
         self.model, self.constants, self._most, self._dating = model, constants, most, dating
+        self._unnamed = {domain for domain, words in constants.items() if domain.dates and domain.unnamed in words}
+        """The dates of which some are not known."""
         self.demand = Demand()
         self._tables: dict[str, Table] = defaultdict(Table, facts)
         self._ready: deque[_Stage] = deque()
@@ -183,7 +189,7 @@ class Search:
         bodies = filter(None, [clause.premise, *(conclusion.formula for conclusion in clause.conclusions)])
         size = len(clause.conclusions) + sum(isinstance(node, s.Ref) for body in bodies for node in s.walk(body))
         rule = _Rule(clause, variables, need_of(self.model, clause.premise, listed), size)
-        pins = pins_of(clause.premise)
+        rule.windows, pins = windows_of(clause.premise), pins_of(clause.premise)
         rule.pins = {name: word for name, word in pins if word in self.model.domains[variables[name]].members}
         for conclusion in clause.conclusions:
             head = atom_of(self.model, conclusion.subject.name, conclusion.subject.arguments, conclusion.value)
@@ -200,6 +206,7 @@ class Search:
         need = need_of(self.model, formula.aggregate and formula.aggregate.condition, listed)
         size = sum(isinstance(node, s.Ref) for node in s.walk(formula.expression))
         rule = _Rule(name, {**variables, **formula.variables}, need, size)
+        rule.windows = windows_of(formula.aggregate and formula.aggregate.condition)
         self._tables[name].heads.append((rule, tuple(range(len(variables)))))
         self._note_asks(rule, formula.mentions)
         return rule
@@ -317,13 +324,33 @@ class Search:
             rule.ranges[variable] = self._dating.candidates(self._owner(rule), variable, constants)
         return rule.ranges[variable]
 
+    def _within_windows(self, rule: _Rule, bindings: list[Row], bound: set[int]) -> list[Row]:
+        """Bind the dates that the premise keeps near each other, and add their cells to `bound`."""
+        for (start, end), window in rule.windows.items():
+            first, last = rule.cells[s.Variable(start)], rule.cells[s.Variable(end)]
+            domains = [self.model.domains[rule.variables[name]] for name in (start, end)]
+            if last in bound or not self._unnamed.isdisjoint(domains):
+                continue
+            if first not in bound:
+                self._spend(rule, len(bindings) * len(dates := self._range(rule, start)))
+                bindings = [(*x[:first], date, *x[first + 1 :]) for x in bindings for date in dates]
+            if end not in rule.timelines:
+                rule.timelines[end] = Timeline(self._range(rule, end))
+            wider: list[Row] = []
+            for x in bindings:
+                dates = rule.timelines[end].within(read_date(x[first]), *window)
+                self._spend(rule, len(dates), len(wider))
+                wider += [(*x[:last], date, *x[last + 1 :]) for date in dates]
+            bindings = wider
+            bound.update((first, last))
+        return bindings
+
     def _complete(self, stage: _Stage, bindings: list[Row]) -> None:
         """No need binds the variables that are left, so they range over all their constants."""
-        rule = stage.rule
-        if len(stage.bound) < len(rule.cells):
-            free = {
-                cell: self._range(rule, name) for cell, name in enumerate(rule.variables) if cell not in stage.bound
-            }
+        rule, bound = stage.rule, set(stage.bound)
+        bindings = self._within_windows(rule, bindings, bound)
+        if len(bound) < len(rule.cells):
+            free = {cell: self._range(rule, name) for cell, name in enumerate(rule.variables) if cell not in bound}
             self._spend(rule, len(bindings) * math.prod(map(len, free.values())))
             bindings = [
                 whole

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -24,8 +24,8 @@ class Window(NamedTuple):
 class Timeline:
     """Some dates in order."""
 
-    def __init__(self, dates: Iterable[str]) -> None:
-        pairs = sorted((read_date(date), date) for date in dates)
+    def __init__(self, dates: Iterable[str], seconds: Callable[[str], float] = read_date) -> None:
+        pairs = sorted((seconds(date), date) for date in dates)
         self._seconds, self._dates = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
     def within(self, start: float, low: float, high: float) -> list[str]:

@@ -6,13 +6,15 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...errors import InputError
-from ...language.model import Domain
+from ...language.model import Domain, Model
 from ...language.syntax.limits import MAX_INSTANCES
 from ...language.syntax.words import fold
 from ...language.types.date import read_date
 from ..cases.admitting import admit_rows
 from ..cases.case import Case
+from ..cases.series import Series
 from ..cases.subjects import NO_OTHERS, Subjects
+from ..grounding.dating import Dating, Owner
 from ..grounding.needs import is_listing
 from ..grounding.windows import Timeline
 from .cells import CellReader, ListReader, NotPlain, cell_of, list_readers
@@ -33,26 +35,41 @@ class _Seconds(dict[str, float]):
 class Tables:
     """What the joins read of one case, and what they have found."""
 
-    __slots__ = ("answers", "memo", "seconds", "subjects", "turns")
+    __slots__ = ("answers", "memo", "model", "seconds", "subjects", "turns")
 
-    def __init__(self, answers: dict[str, Table], subjects: Subjects) -> None:
-        self.answers, self.subjects = answers, subjects
+    def __init__(self, model: Model, answers: dict[str, Table], subjects: Subjects) -> None:
+        self.model, self.answers, self.subjects = model, answers, subjects
         self.memo: dict[Any, Any] = {}
         self.seconds = _Seconds()
         """The moment of each date of a series."""
         self.turns = MAX_INSTANCES
         """How many more bindings may be tried."""
 
-    def members(self, domain: Domain) -> Sequence[str]:
-        if (members := self.memo.get(key := ("members", domain))) is None:
+    @property
+    def lacks_a_series(self) -> bool:
+        return any(isinstance(series, Series) and row == series.unnamed for series, row in self.subjects)
+
+    @property
+    def dating(self) -> Dating:
+        if (dating := self.memo.get(Dating)) is None:
+            if self.lacks_a_series:
+                raise NotJoinable  # only the planner knows what an unknown series leaves open
+            rows = [(series, row) for series, row in self.subjects if isinstance(series, Series)]
+            dating = self.memo[Dating] = Dating(self.model, rows)
+        return dating
+
+    def members(self, domain: Domain, owner: Owner, variable: str) -> Sequence[str]:
+        """The constants that a variable of a rule or an aggregate takes."""
+        if (members := self.memo.get(key := (owner, variable))) is None:
             if (domain, domain.unnamed) in self.subjects:
-                raise NotJoinable  # only the planner knows what an unnamed subject leaves open
-            members = self.memo[key] = Case({}, self.subjects).members(domain) if self.subjects else domain.constants
+                raise NotJoinable  # or an unnamed subject
+            members = Case({}, self.subjects).members(domain) if self.subjects else domain.constants
+            members = self.memo[key] = self.dating.candidates(owner, variable, members) if domain.dates else members
         return members
 
-    def timeline(self, domain: Domain) -> Timeline:
-        if (timeline := self.memo.get(key := ("timeline", domain))) is None:
-            timeline = self.memo[key] = Timeline(self.members(domain))
+    def timeline(self, domain: Domain, owner: Owner, variable: str) -> Timeline:
+        if (timeline := self.memo.get(key := (Timeline, owner, variable))) is None:
+            timeline = self.memo[key] = Timeline(self.members(domain, owner, variable), self.seconds.__getitem__)
         return timeline
 
 
@@ -84,7 +101,7 @@ class Reader:
         for atom, answer in case.answers.items():
             answers[atom.name][key_of(atom.arguments)] = cell_of(self._model.symbols[atom.name], answer)
         is_known = None not in case.answers.values() and all(name in answers for name in self._required)
-        return Tables(self._exceptions(answers), self._engine.constants(case.subjects)), is_known, case
+        return Tables(self._model, self._exceptions(answers), self._engine.constants(case.subjects)), is_known, case
 
     def of_plain(self, given: dict[Any, Any]) -> Reading | None:
         """None unless each key is spelt as declared, and each answer is a valid word or number, or a list of those."""
@@ -111,7 +128,7 @@ class Reader:
         except (InputError, NotPlain, LookupError, TypeError):
             return None
         is_known = is_known and all(map(answers.__contains__, self._required))
-        return Tables(self._exceptions(answers), subjects), is_known, kept
+        return Tables(self._model, self._exceptions(answers), subjects), is_known, kept
 
     def _with_lists(
         self, answers: dict[str, Table], whole: Mapping[ListReader, Table | None], has_new_keys: bool

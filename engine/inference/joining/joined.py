@@ -10,7 +10,7 @@ from ...language.syntax.words import fold
 from ..atoms import GroundAtom
 from ..cases.case import Case
 from ..cases.subjects import unrecognised
-from ..evaluation import Evaluation
+from ..evaluation import Evaluation, Figures
 from ..planning import steps as st
 from .answers import Tables
 from .queries import Queries
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Joined(Evaluation):
     """It has a plan only once something asks for the steps."""
 
-    __slots__ = ("_joiner", "_listed", "_plan", "_queries", "_tables")
+    __slots__ = ("_is_sparse", "_joiner", "_listed", "_plan", "_queries", "_tables")
     engine: "Engine[Any]"
 
     def __init__(
@@ -33,7 +33,7 @@ class Joined(Evaluation):
     ) -> None:
         self.engine, self.defaults, self._case = engine, True, case
         self._joiner, self._queries, self._tables = joiner, queries, tables
-        self._listed = joiner.beliefs
+        self._listed, self._is_sparse = joiner.beliefs, True
         self._plan: Evaluation | None = None
 
     @property
@@ -61,7 +61,7 @@ class Joined(Evaluation):
 
     @property
     def goals(self) -> list[str]:
-        texts, self._listed = self._joiner.goals(self, self._tables.subjects)
+        texts, self._listed = self._joiner.goals(self, self._tables)
         return texts.copy()
 
     @property
@@ -98,15 +98,41 @@ class Joined(Evaluation):
         holder, step = self._locate(atom)
         return holder.values, step
 
-    def _candidates(self, name: str) -> Iterable[GroundAtom]:
-        if (arity := self._joiner.whole.get(name)) is not None:
+    @property
+    def case(self) -> Case:
+        """The joins read a case without the noes that its lists imply."""
+        if self._is_sparse:
+            self._case, self._is_sparse = super().case.with_lists_filled(self.engine.model), False
+        return super().case
+
+    def _keys(self, name: str) -> Any:
+        """Those of a name that could have support, or None if only a plan can tell."""
+        if name in self._joiner.whole:
             self._tables.turns = MAX_INSTANCES
             try:
-                keys = self._queries.candidates(name)(self._tables)
-                return keys and {GroundAtom(name, row_of(key)[:arity]) for key in keys}
+                return self._queries.candidates(name)(self._tables)
             except (NotJoinable, RecursionError):
                 pass
-        return super()._candidates(name)
+        return None
+
+    def _candidates(self, name: str) -> Iterable[GroundAtom]:
+        is_dated = name in self._joiner.dated
+        if (is_dated and self._tables.lacks_a_series) or (keys := self._keys(name)) is None:
+            return super()._candidates(name)
+        atoms = {GroundAtom(name, row_of(key)[: self._joiner.whole[name]]) for key in keys}
+        return [atom for atom in atoms if self._tables.dating.is_reported(atom, {})] if is_dated else atoms
+
+    def supported(self, name: str) -> dict[tuple[str, ...], Figures]:
+        """The table of a yes/no holds its figures already."""
+        is_plain = self.engine.model.symbols[name].type.is_condition and name not in self._joiner.dated
+        if not is_plain or (table := self._keys(name)) is None:
+            return super().supported(name)
+        found: dict[tuple[str, ...], Figures] = {}
+        for key in sorted(table):
+            value, low, high = degree if type(degree := table[key]) is tuple else (degree, degree, degree)
+            if high > 0:
+                found[row_of(key)] = value, value, low, high, low == high or is_point(low, high), False
+        return found
 
     def _advisers(self, atom: GroundAtom) -> Iterable[tuple[Clause, Sequence[float]]]:
         try:

@@ -11,7 +11,6 @@ from ..atoms import GroundAtom
 from ..cases.case import Case
 from ..cases.clock import with_today
 from ..cases.reading import read_case
-from ..cases.subjects import Subjects
 from ..evaluation import Evaluation
 from ..grounding.instances import goal_atoms
 from ..grounding.needs import atom_of
@@ -51,6 +50,8 @@ class Joiner:
         self.unnamed = {domain.unnamed for domain in model.domains.values()}
         self.whole = {x.name: x.arity for x in model.symbols.values() if x.name in self._relations.of and _is_whole(x)}
         """The number of arguments of each concluded name that is declared for all their constants."""
+        self.dated = {name for (name, _), domain in model.domains.items() if domain.dates}
+        """The names with a date among their arguments. They are reported only at the dates of their own series."""
         self._prepared: Callable[[bool], _Prepared | None] = cache(self._prepare)
         self._goals: _Goals | None = None
 
@@ -69,8 +70,9 @@ class Joiner:
     def run(self, given: Case | Mapping[str, Any]) -> Joined | None:
         """The result of a case, or None if it is one for the planner."""
         if type(given) is not dict or (reading := self._reader.of_plain(given)) is None:
-            case = given if isinstance(given, Case) else with_today(self.model, read_case(self.model, given))
-            if (reading := self._reader.of_case(case)) is None:
+            if not isinstance(given, Case):
+                given = with_today(self.model, read_case(self.model, given, sparse=True))
+            if (reading := self._reader.of_case(given)) is None:
                 return None
         tables, is_known, given = reading
         if (prepared := self._prepared(is_known)) is None:
@@ -105,8 +107,9 @@ class Joiner:
         except (NotJoinable, RecursionError):
             return None
 
-    def goals(self, result: Evaluation, subjects: Subjects) -> _Goals:
+    def goals(self, result: Evaluation, tables: Tables) -> _Goals:
         """Those that a plan would have. They are kept if they serve every case that brings no constants."""
+        subjects = tables.subjects
         model, engine, is_shared = self.model, self._engine, subjects == self._engine.own_constants
         if is_shared and self._goals:
             return self._goals
@@ -117,7 +120,10 @@ class Joiner:
             is_shared &= plans.serves_any_answers
             return plans.roots
 
+        if any(goal.name in self.dated for goal in model.with_role("goal")) and tables.lacks_a_series:
+            return list(map(str, result.plan.goals)), {}
         atoms = goal_atoms(model, Case({}, subjects).members, concluded)
+        atoms = [atom for atom in atoms if atom.name not in self.dated or tables.dating.is_reported(atom, {})]
         texts, unnamed = list(map(str, atoms)), {word for domain, word in subjects if word == domain.unnamed}
         names = {goal.name for goal in model.with_role("goal") if goal.type.is_condition}
         pairs = zip(texts, atoms, strict=True)

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from .cycles import Cycle
     from .queries import Queries
 
+_FEW_ROWS = 4  # fewer than a case usually lists
+
 
 @dataclass
 class _Cursor:
@@ -94,9 +96,10 @@ class Join:
 
     def _range_over(self, body: Body) -> None:
         """No pattern binds the variables that are left, so they take all their constants, or those in a window."""
-        function = self.function
+        function, owner = self.function, self.function.held(body.owner)
         domains = {name: domain for name, domain in body.domains.items() if name not in self.bound}
-        members = {name: function.let(f"case.members({function.held(domain)})") for name, domain in domains.items()}
+        wanted = {name: f"{function.held(x)}, {owner}, {function.held(name.strip())}" for name, x in domains.items()}
+        members = {name: function.let(f"case.members({arguments})") for name, arguments in wanted.items()}
         if len(members) > 1 and not body.windows:
             function.add(f"if {' * '.join(f'len({x})' for x in members.values())} > case.turns: raise NotJoinable")
         for name, constants in members.items():
@@ -104,13 +107,17 @@ class Join:
             if windows:
                 (low, high), start = min(windows, key=lambda pair: pair[0].high - pair[0].low)
                 limits = f"case.seconds[{self.bound[start]}], {function.held(low)}, {function.held(high)}"
-                constants = f"case.timeline({function.held(domains[name])}).within({limits})"
+                constants = f"case.timeline({wanted[name]}).within({limits})"
             self.bound[name], function.reads_case = function.fresh(), True
             function.loop(self.bound[name], constants)
+        if not all(is_alone and name in domains for name, is_alone in body.dated.items()):
+            binding = ", ".join(f"{function.held(name.strip())}: {self.bound[name]}" for name in body.domains)
+            function.add(f"if case.dating.allows({owner}, {{{binding}}}):")
+            function.reads_case = True
 
     def _order(self, patterns: Sequence[Pattern], nested: Sequence[Pattern]) -> list[tuple[Pattern, list[str]]]:
         """Each pattern in turn that offers constants, with the variables that it binds."""
-        bound, order = set(self.bound), []
+        bound, order = set(self.bound), list[tuple[Pattern, list[str]]]()
 
         def free(pattern: Pattern) -> list[str]:
             return [term for term in pattern.terms if is_variable(term) and term not in bound]
@@ -119,8 +126,14 @@ class Join:
             is_loose = len(free(pattern)) == len(pattern.terms)
             return not self.queries.relations.is_listed(pattern.name), is_loose, (pattern in nested) == is_loose
 
+        def is_narrow(pattern: Pattern) -> bool:
+            places = tuple(place for place, term in enumerate(pattern.terms) if term not in free(pattern))
+            return bool(places) and self.queries.fan_out(pattern.name, places) <= _FEW_ROWS
+
         while left := [pattern for pattern in patterns if free(pattern)]:
             pattern = min(left, key=breadth)
+            if order and len(free(pattern)) == len(pattern.terms):  # which would pair all its rows with each binding
+                pattern = next(filter(is_narrow, left), pattern)
             names = free(pattern)[:1] if pattern in nested else free(pattern)
             order.append((pattern, names))
             bound.update(names)

@@ -3,8 +3,10 @@
 A function is written when it is first needed, and serves every case, whatever its constants are called.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ...calculus.quantities import Quantity
@@ -61,6 +63,7 @@ class Queries:
             cache(self._statement),
         )
         self.candidates, self.advisers = cache(self._candidates), cache(self._advisers)
+        self.fan_out = cache(self._fan_out)
 
     # What the arithmetic is, and whether its ranges can be open.
 
@@ -102,6 +105,13 @@ class Queries:
     def is_whole(self, name: str) -> bool:
         """Whether all of a name's table is at hand, so that it need not be asked for by its arguments."""
         return self.relations.is_listed(name) or not self.relations.of[name].rules
+
+    def _fan_out(self, name: str, places: Places) -> float:
+        """How many rows a table of facts has, on average, for the constants in some of its columns."""
+        if name not in self.relations.of or self.relations.of[name].rules:
+            return math.inf
+        table = self._facts(name)
+        return len(table) / max(1, len(set(map(itemgetter(*places), table))))
 
     def call(self, function: Function, query: Query, arguments: Iterable[str] = ()) -> str:
         function.reads_case |= query.reads_case
@@ -288,8 +298,8 @@ class Queries:
         values = ", ".join(f"{slot}: {x}" for slot, x in zip(kernel.lanes, function.compute(kernel, read), strict=True))
         return self._finish(function, f"({{{values}}}, {function.held(kernel.statement)})")
 
-    def _candidates(self, name: str) -> Callable[[Any], Iterable[Any]]:
-        """From a case to the keys of a name that could have support. A choice's keys end with a value."""
+    def _candidates(self, name: str) -> Callable[[Any], Any]:
+        """From a case to the keys of a name that could have support: for a number a set, and else its table."""
         relation, symbol, function = self.relations.of[name], self.model.symbols[name], Function(0)
         if not symbol.type.is_quantity:
             return function.define(self.whole(function, name))

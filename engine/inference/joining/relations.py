@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ...language.graph import components
 from ...language.model import Clause, Domain, FactRows, Mention, Model, Position
 from ...language.syntax import tree as s
+from ..grounding.dating import Owner, indexed_series
 from ..grounding.facts import with_value
 from ..grounding.needs import Atom, Need, atom_of, is_listing, need_of, pins_of
 from ..grounding.windows import Window, windows_of
@@ -102,6 +103,9 @@ class Body:
     alternatives: Sequence[tuple[Pattern, ...]]
     """The premise is 0 unless all the patterns of one of these are above 0."""
     windows: Mapping[tuple[str, str], Window]
+    owner: Owner
+    dated: Mapping[str, bool]
+    """The variables that take only the dates of some series, each with whether those depend on no other variable."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,13 +151,12 @@ class Relation:
 
 class Relations:
     def __init__(self, model: Model) -> None:
-        if series_of(model):
-            raise NotJoinable  # a variable then ranges over only some of the dates of its domain
         if any(len(rules.clauses) > _LONGEST_LIST for rules in model.lists):
             raise NotJoinable
         self.model = model
         self.listings = {name for name, symbol in model.symbols.items() if is_listing(symbol)}
         self.of = {name: Relation() for name, symbol in model.symbols.items() if symbol.role not in ("input", "let")}
+        self._dated = indexed_series(model).variables if any(x.dates for x in model.domains.values()) else {}
         self.bodies: dict[Clause, Body] = {}
         self.aggregates: dict[str, Body] = {}
         self.opposed = {c.subject.name for clause in model.written for c in clause.conclusions if c.stance == "not"}
@@ -168,7 +171,7 @@ class Relations:
                 if node.function == "latest" and len(definition.variables) > 1:
                     raise NotJoinable  # its members may share a date
                 shared = {parameter: (name, index) for index, parameter in enumerate(definition.parameters)}
-                self.aggregates[name] = self._body(node.condition, {**shared, **definition.variables})
+                self.aggregates[name] = self._body(definition, node.condition, {**shared, **definition.variables})
         self._order()
 
     def _head(self, conclusion: s.Conclusion) -> Terms:
@@ -212,12 +215,16 @@ class Relations:
         if ("not", 0) in relation.facts:
             self.opposed.add(symbol.name)
 
-    def _body(self, premise: s.Expression | None, variables: Mapping[str, Position]) -> Body:
+    def _body(self, owner: Owner, premise: s.Expression | None, variables: Mapping[str, Position]) -> Body:
         domains = {variable(name): self.model.domains[position] for name, position in variables.items()}
         pins = {variable(name): word for name, word in pins_of(premise)}
         pins = {name: word for name, word in pins.items() if word in domains[name].members}
         windows = {(variable(start), variable(end)): x for (start, end), x in windows_of(premise).items()}
-        return Body(domains, pins, _alternatives(need_of(self.model, premise, self.listings)), windows)
+        dated = {
+            variable(name): all(x == s.Variable(name) for _, terms in readings for x in terms if type(x) is s.Variable)
+            for name, readings in self._dated.get(owner, {}).items()
+        }
+        return Body(domains, pins, _alternatives(need_of(self.model, premise, self.listings)), windows, owner, dated)
 
     def _add_rule(self, clause: Clause) -> None:
         uncombined = [
@@ -229,7 +236,7 @@ class Relations:
         if len(self.bodies) == _MOST_RULES:
             raise NotJoinable
         subjects = model.places[clause][0].subjects if clause in model.places else {}
-        body = self.bodies[clause] = self._body(clause.premise, {**subjects, **clause.variables})
+        body = self.bodies[clause] = self._body(clause, clause.premise, {**subjects, **clause.variables})
         for conclusion in clause.conclusions:
             name, rule = conclusion.subject.name, Rule(clause, body, conclusion, self._head(conclusion))
             if when := model.symbols[name].when:
