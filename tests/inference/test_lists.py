@@ -42,3 +42,18 @@ def test_a_sparse_case_fills_to_the_whole_one():
     model = hedgerow.loads("input has(?p): yes/no default no goal g rule r: if has(cat) or has(dog) then g").model
     sparse = read_case(model, {"has": ["cat"]}, sparse=True)
     assert (len(sparse.answers), sparse.with_lists_filled(model)) == (1, read_case(model, {"has": ["cat"]}))
+
+
+@pytest.mark.parametrize("names", [["none"], "arm; None", "nil"])
+def test_a_word_for_no_names_is_not_counted_as_one(names):
+    with pytest.raises(hedgerow.InputError, match="does not look like a name"):
+        WOUNDS.run({"dirty": names})
+    assert WOUNDS.run({"dirty": ['"none"']}).value("dirt") == 1
+
+
+def test_the_unit_of_a_record_is_read():
+    book = hedgerow.loads('input dose(?drug): number unit "mg" goal total = sum(dose(?d))')
+    records = [{"drug": "a", "dose": 2, "unit": "g"}, {"drug": "b", "value": "5", "unit": ""}]
+    assert book.run({"dose": records}).value("total") == pytest.approx(2005)
+    with pytest.raises(hedgerow.InputError):
+        book.run({"dose": [{"drug": "a", "dose": 2, "unit": "tablets"}]})

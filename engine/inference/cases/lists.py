@@ -19,6 +19,9 @@ _PAIR = re.compile(r"(.+)=(.*)|(.+):(?!\d\d\b)(.*)|(\D+):(.*)", re.DOTALL)
 """`warfarin = 5` or `warfarin: 5`. The colon of `08:00` parts nothing."""
 
 
+_NO_NAMES = "none", "nil", "nothing", "nobody"
+
+
 class Listing(Items):
     """The items of a yes/no that were given by name alone, as those for which it holds."""
 
@@ -122,6 +125,8 @@ def _row(symbol: Symbol, item: Any, start: tuple[Any, ...]) -> Iterator[tuple[tu
         if symbol.type.is_condition and not answers and len(fields) > len(names):
             other = next(name for name in fields if name not in names)
             raise InputError(f"an item has a field `{other}` that nothing reads", "remove it", code="bad-answer")
+        if answers and "unit" not in (*names, fold(symbol.name)) and (unit := plain(fields.get("unit"))):
+            answers = [None if plain(answers[0]) in (None, "") else f"{plain(answers[0])} {unit}"]
         item = [*(fields[name] for name in names), *answers[:1]]
     cells = item if isinstance(item, list | tuple) or getattr(item, "ndim", False) else [item]
     row = (*start, *(cell if type(cell) is Quoted else plain(cell) for cell in cells))
@@ -166,6 +171,9 @@ def _typed_name(word: str, spellings: Mapping[str, str], closed: bool) -> str:
         return Quoted(word[1:-1].strip() or word)
     if fold(word) in spellings:
         return word
+    if fold(word) in _NO_NAMES:
+        advice = "if it is one, put it in quotes; if there are none, give just `none` or an empty list"
+        raise InputError(f"{shown(word)} does not look like a name", advice, code="ambiguous-answer")
     if may_mean_unknown(word) or "=" in word:
         advice = "if it is one, put it in quotes; if you cannot name them all, answer just `unknown`"
         raise InputError(f"{shown(word)} does not look like a name", advice, code="ambiguous-answer")
