@@ -76,6 +76,7 @@ def _questions(explainer: Explainer) -> Iterator[Alert]:
     for name, atoms in instances.items():
         pieces = (piece if isinstance(piece, str) else "…" for piece in model.advice[name].pieces)
         is_known = len(atoms) == 1 and all(map(explainer.is_closed, evaluation.plan.named[atoms[0]]))
+        is_known &= evaluation.plan.grounding.unnamed.keys().isdisjoint(atoms[0].arguments)
         text = evaluation.recommendation(atoms[0]).text if is_known else "".join(pieces)
         groups[tuple(inputs[name])].append(f"“{text}”")
     for asked, texts in groups.items():
