@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..calculus.shapes import HedgedShape, Shape, corners, height, reach
 from ..calculus.term_goals import Joining
@@ -18,6 +19,15 @@ def shape_text(shape: Shape) -> str:
     return f"{shape.kind}({', '.join(number(parameter, whole=True) for parameter in shape.parameters)})"
 
 
+class Weight(NamedTuple):
+    """A term that counts as one number."""
+
+    name: str
+    shape: Shape
+    level: float
+    place: float
+
+
 @dataclass(frozen=True)
 class Plot:
     name: str
@@ -30,6 +40,8 @@ class Plot:
     cuts: tuple[tuple[str, float], ...] = ()
     """The terms that were clipped or scaled, each with its level, and joined to give the value."""
     joining: Joining = field(default_factory=Joining)
+    weights: tuple[Weight, ...] = ()
+    """Where the value comes from singletons or by Tsukamoto's method, and not from an area."""
 
     def places(self, count: int) -> list[float]:
         low, high = self.bounds
@@ -63,16 +75,23 @@ def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
     bounds = min(places) - margin, max(places) + margin
     terms, values = {name: HedgedShape(shape) for name, shape in symbol.terms.items()}, explainer.values
     cuts: tuple[tuple[str, float], ...] = ()
+    weights: tuple[Weight, ...] = ()
     if joined := isinstance(step, st.NumberGoal) and bool(step.aggregate.levels):
         terms = {term.name: term.term for term in step.aggregate.terms}
         degrees = {term.name: values[term.level] for term in step.aggregate.terms}
-        cuts = tuple((x.name, values[x.level]) for x in step.aggregate.parts if x.place is None and values[x.level])
+        fired = [part for part in step.aggregate.parts if values[part.level]]
+        if value is None or not math.isnan(values[step.aggregate.of_outline]):
+            cuts = tuple((part.name, values[part.level]) for part in fired if part.place is None)
+        else:
+            placed = ((part, values[part.place]) for part in fired if part.place is not None)
+            weights = tuple(Weight(part.name, part.term.shape, values[part.level], at) for part, at in placed)
     else:
         degrees = {} if value is None else {term: height(shape, value) for term, shape in symbol.terms.items()}
     if symbol.range:
         low, high = max(bounds[0], symbol.range[0]), min(bounds[1], symbol.range[1])
         bounds = symbol.range if joined or low >= high else (low, high)
-    return Plot(str(step.atom), explainer.line(step).inline(), bounds, terms, value, degrees, cuts, symbol.joining)
+    caption = explainer.line(step).inline()
+    return Plot(str(step.atom), caption, bounds, terms, value, degrees, cuts, symbol.joining, weights)
 
 
 def plot_text(drawn: Plot, width: int = 72) -> str:

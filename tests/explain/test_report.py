@@ -85,13 +85,33 @@ def test_the_areas_of_overlapping_shapes_can_be_checked_by_hand():
     ]
 
 
-@pytest.mark.parametrize("options", ["", "implication product"])
+@pytest.mark.parametrize("options", ["", "implication product", "accumulate sum", "accumulate probsum"])
 @pytest.mark.parametrize("shape", ["gaussian(104, 3)", "trapezoid(90, 90, 103, 140)", "s(101, 109)"])
 def test_the_joined_centre_is_the_value(shape, options):
     book = hedgerow.loads(f"""input p: yes/no input q: yes/no goal g: number 100..120 {options}
     term a = {shape} term b = triangle(105, 106, 118) rule r: if p then g is a  rule s: if q then g is b""")
     result = book.run({"p": 0.37, "q": 0.81})
     assert float(rows(result.markdown(), "Memberships and centroids")[-1][4]) == pytest.approx(result.value("g"), 1e-5)
+
+
+def shapes(options, a, b):
+    book = hedgerow.loads(f"""input p: yes/no input q: yes/no goal g: number 0..20 {options}
+    term a = {a} term b = {b} rule r: if p then g is a  rule s: if q then g is b""")
+    return rows(book.run({"p": 0.25, "q": 0.75}).markdown(), "Memberships and centroids")[2:]
+
+
+def test_a_bisector_shows_the_two_halves():
+    *_, whole, below, above = shapes("defuzzify bisector", "triangle(0, 5, 10)", "triangle(10, 15, 20)")
+    assert (whole[-1], below[-1], above[-1]) == ("6.875", "3.4375", "3.4375")
+
+
+def test_terms_that_count_as_one_number_show_their_places():
+    assert shapes("defuzzify tsukamoto", "ramp(8, 0)", "ramp(4, 20)") == [
+        ["a", "ramp(8, 0)", "0.25", "6", "1.5"],
+        ["b", "ramp(4, 20)", "0.75", "16", "12"],
+        ["together", "", "1.00", "13.5", "13.5"],
+    ]
+    assert shapes("", "singleton(4)", "singleton(12)")[-1] == ["together", "", "1.00", "10", "10"]
 
 
 @pytest.fixture(scope="module")

@@ -72,7 +72,8 @@ def _axes(plot: Plot, top: float) -> Iterator[str]:
     yield f'<path class="axis" d="{"".join(f"M{x} {_BASE}v4" for x, _ in ticks)}"/>'
     for x, words in _uncrowded((x, _LETTER_WIDTH * (len(words) + 0.6), words) for x, words in ticks):
         yield _words(x, _BASE + 17, "middle", words)
-    levels = [(0.0, "0"), (1.0, "1"), *((level, f"{level:.2f}") for _, level in plot.cuts)]
+    reached = [*(level for _, level in plot.cuts), *(weight.level for weight in plot.weights)]
+    levels = [(0.0, "0"), (1.0, "1"), *((level, f"{level:.2f}") for level in (*reached, top))]
     for y, words in _uncrowded((_BASE - _HEIGHT * level / top, _LETTER_HEIGHT, words) for level, words in levels):
         yield f'<path class="axis" d="M{_LEFT} {y:.1f}h-3"/>' + _words(_LEFT - 5, y + 4, "end", words)
 
@@ -80,7 +81,7 @@ def _axes(plot: Plot, top: float) -> Iterator[str]:
 def figure(plot: Plot) -> str:
     places = plot.fine_places()
     outline = [plot.joined_height(x) for x in places] if plot.cuts else []
-    top = max([1.0, *outline])
+    top = max([1.0, *outline, *(weight.level for weight in plot.weights)])
 
     def points(heights: Iterable[float]) -> str:
         return " ".join(f"{_x(plot, x)},{_BASE - _HEIGHT * y / top:.1f}" for x, y in zip(places, heights, strict=True))
@@ -93,6 +94,8 @@ def figure(plot: Plot) -> str:
         parts.append(f'<polyline class="{style}" points="{points(height(shape, x) for x in places)}"/>')
         sample = f'<svg viewBox="0 0 24 8" aria-hidden="true"><path class="{style}" d="M0 4H24"/></svg>'
         legend.append(f"<li>{sample} {name(term)} <b>{degree(plot.degrees[term]) if plot.degrees else ''}</b></li>")
+    stems = (f"M{_x(plot, x.place)} {_BASE}V{_BASE - _HEIGHT * x.level / top:.1f}" for x in plot.weights)
+    parts += [f'<path class="weight" d="{stem}"/>' for stem in stems]
     if plot.value is not None:
         x = _x(plot, plot.value)
         anchor = "start" if x < _LEFT + 30 else "end" if x > _RIGHT - 30 else "middle"

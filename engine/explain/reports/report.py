@@ -18,6 +18,7 @@ from ..reasons.overview import Overview
 from ..traces.document import rules_hash
 from ..why_not import Holders, blocker
 from .answers import answers_table, questions_table
+from .areas import areas, weights
 from .blocks import Block, Report, Section, Table
 from .charts import charts
 
@@ -75,11 +76,9 @@ def _plots(explainer: Explainer, steps: Sequence[Step]) -> Iterator[Block]:
     numbers += [step for step in steps if isinstance(step, st.NumberGoal) and step.aggregate.levels]
     known = [step for step in dict.fromkeys(numbers) if explainer.value(step) == explainer.value(step)]
     plots = [plot(explainer, step) for step in known[:_MOST_PLOTS]]
-    yield from (drawn for drawn in plots if not drawn.cuts)
-    for drawn in (drawn for drawn in plots if drawn.cuts):
-        from .areas import areas
-
-        yield from (drawn, areas(drawn))
+    yield from (drawn for drawn in plots if not (drawn.cuts or drawn.weights))
+    for drawn in (drawn for drawn in plots if drawn.cuts or drawn.weights):
+        yield from (drawn, areas(drawn) if drawn.cuts else weights(drawn))
     if len(known) > _MOST_PLOTS:
         yield f"{len(known) - _MOST_PLOTS:,} more numbers have terms; their memberships are in the proof."
 
