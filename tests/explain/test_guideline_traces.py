@@ -104,3 +104,27 @@ def test_a_goal_about_many_subjects_has_no_line_for_those_that_are_not_listed(fo
     assert "d7" not in json.dumps(replayed.trace["steps"])
     newer = hedgerow.loads(rules + " fact clash(e1, d1)")
     assert hedgerow.replay("t.json", newer).differences == ("`stop(e1)` is a new goal, and is 1.0",)
+
+
+def test_a_conversion_is_still_shown_in_the_report_of_a_trace(folder):
+    book = hedgerow.loads('input x: number unit "umol/L" also "mg/dL" * 88.4 goal g rule r: if x > 200 then g')
+    book.run({"x": "2 mg/dL"}).save("t.json")
+    assert "| x | 2 mg/dL = 176.8 umol/L |" in hedgerow.replay("t.json").markdown()
+
+
+@pytest.mark.parametrize(("level", "shown"), [({}, "none"), (None, "unknown")])
+def test_a_series_with_no_values_is_among_the_answers(level, shown):
+    answers = hedgerow.loads(RULES).run({"level": level}).markdown().partition("## Answers")[2].partition("##")[0]
+    assert f"| level | {shown} |" in answers and "unnamed" not in answers
+
+
+def test_a_trace_replays_without_its_table_of_facts(folder, cli):
+    Path("kinds.csv").write_text("drug,kind\nalpha,sedative\nbeta,vitamin\n")
+    Path("own.rules").write_text("""input takes(?drug): yes/no default no goal drowsy
+    fact kind(?drug, ?kind) from "kinds.csv" rule r: if takes(?d) and kind(?d, sedative) then drowsy""")
+    hedgerow.load("own.rules").run({"takes": ["alpha"]}).save("t.json")
+    Path("kinds.csv").write_text("drug,kind\nalpha,vitamin\nbeta,sedative\n")
+    assert "`drowsy` was 1, and is now 0" in cli("replay", "t.json", "--rules", "own.rules").out
+    assert cli("explain", "t.json", "--html", "kinds.csv").status != 0
+    Path("kinds.csv").unlink()
+    assert cli("replay", "t.json").status == 0

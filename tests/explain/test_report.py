@@ -101,8 +101,8 @@ def shapes(options, a, b):
 
 
 def test_a_bisector_shows_the_two_halves():
-    *_, whole, below, above = shapes("defuzzify bisector", "triangle(0, 5, 10)", "triangle(10, 15, 20)")
-    assert (whole[-1], below[-1], above[-1]) == ("6.875", "3.4375", "3.4375")
+    *_, whole, below, above = shapes("defuzzify bisector", "triangle(0, 4, 7)", "triangle(5, 15, 20)")
+    assert float(below[-1]) == float(above[-1]) == pytest.approx(float(whole[-1]) / 2, 1e-5)
 
 
 def test_terms_that_count_as_one_number_show_their_places():

@@ -3,19 +3,22 @@
 from collections import defaultdict
 
 from ...inference.atoms import GroundAtom
+from ...inference.cases.series import Series
+from ...inference.cases.subjects import NO_OTHERS
 from ...inference.evaluation import Evaluation
 from ..reasons.wording import title
-from ..traces.cases import own_answers
 from .blocks import Table
 
 
 def _texts(evaluation: Evaluation) -> dict[GroundAtom, str]:
     """The answers in order, then the defaults. A whole list is one answer, and so are the defaults of one input."""
-    symbols, case = evaluation.plan.model.symbols, evaluation.case
+    case, symbols, domains = evaluation.case, evaluation.plan.model.symbols, evaluation.plan.model.domains
     texts: dict[GroundAtom, str] = {}
     items: dict[str, list[str]] = defaultdict(list)
-    for atom, answer in own_answers(case).items():
+    for atom, answer in case.own_answers().items():
         symbol = symbols[atom.name]
+        if any(word == domains[atom.name, index].unnamed for index, word in enumerate(atom.arguments)):
+            continue
         text = symbol.type.conversion(answer) or symbol.type.text(answer)
         if symbol in case.lists:
             texts[GroundAtom(atom.name)] = ""
@@ -26,7 +29,12 @@ def _texts(evaluation: Evaluation) -> dict[GroundAtom, str]:
         own = items[symbol.name]
         rest = ["others unknown" if own else "unknown"] if others is None else [] if own else ["none"]
         texts[GroundAtom(symbol.name)] = "; ".join([*own, *rest])
-    named = {atom.name for atom in case.answers}
+    named = {atom.name for atom in texts}
+    for series, row in case.subjects:
+        if isinstance(series, Series) and row == series.unnamed:
+            texts[GroundAtom(series.name)] = "others unknown" if series.name in named else "unknown"
+        elif isinstance(series, Series) and row == NO_OTHERS and series.name not in named:
+            texts.setdefault(GroundAtom(series.name), "none")
     for atom in evaluation.plan.offsets if evaluation.defaults else ():
         if atom not in case.answers and (symbol := symbols[atom.name]).default is not None and symbol not in case.lists:
             whose = "" if not atom.arguments else " for any other" if atom.name in named else " for each"

@@ -13,14 +13,11 @@ from ...inference.cases.series import Series, series_of
 from ...inference.cases.subjects import NO_OTHERS, brings_constants
 from ...language.model import Model, Symbol
 from ...language.syntax.words import fold
+from ...language.types.number import Converted
 from ...language.types.spellings import is_same_unit
 from ...language.types.value_type import Answer
 
 Trace = dict[str, Any]
-
-
-def own_answers(case: Case) -> dict[GroundAtom, Answer]:
-    return case.own_answers()
 
 
 def record_case(model: Model, case: Case) -> Trace:
@@ -44,6 +41,7 @@ def record_case(model: Model, case: Case) -> Trace:
                 "input": atom.name,
                 "arguments": list(atom.arguments),
                 "answer": model.symbols[atom.name].type.as_json(answer),
+                **({"written": answer.written} if isinstance(answer, Converted) else {}),
             }
             for atom, answer in case.own_answers().items()
         ],
@@ -67,6 +65,9 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
             if atom.arguments:
                 (atom,), subjects = admit_constants(model, [atom], subjects)
             answers[atom] = symbol.read(dict.fromkeys(symbol.values, 0) if answer == {} else answer, key)
+            if "written" in entry and isinstance(number := answers[atom], float):
+                answers[atom] = converted = Converted(number)
+                converted.written = entry["written"]
         except InputError as error:
             faults.append(str(error))
     case = Case(answers, subjects, dict(_lists(model, recorded, answers)))

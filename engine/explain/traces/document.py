@@ -19,8 +19,7 @@ from ...version import VERSION
 from ..labels import concluded, label, position
 from .about import About, stamped
 from .cases import Trace as Trace
-from .cases import record_case as record_case
-from .cases import restore_case as restore_case
+from .cases import record_case
 from .pruning import kept_steps
 
 FORMAT = "hedgerow-trace"

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
-from .cases import own_answers
 
 
 def kept_steps(evaluation: Evaluation, prunes: bool = True) -> dict[Step, Sequence[Step]]:
@@ -13,7 +12,7 @@ def kept_steps(evaluation: Evaluation, prunes: bool = True) -> dict[Step, Sequen
     case, values, domains = evaluation.case, evaluation.values, evaluation.plan.model.domains
     lists = (symbol for symbol, others in case.lists.items() if others == 0 and prunes)
     absent = {name for symbol in lists for name in case.members(domains[symbol.name, 0])}
-    absent -= {name for atom in own_answers(case) for name in atom.arguments}
+    absent -= {name for atom in case.own_answers() for name in atom.arguments}
 
     def is_idle(step: Step) -> bool:
         if isinstance(step, st.Bindings):
