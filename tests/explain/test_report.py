@@ -68,6 +68,13 @@ def test_the_first_page_says_what_was_concluded_why_and_what_is_next():
     assert chart == [["rash", "\\+0.65"], ["fever: no", "−0.15"], ["certainty", "0.50"]]
 
 
+def test_a_number_is_charted_by_its_rules_and_their_answers():
+    book = hedgerow.loads("""input a: yes/no input b: yes/no goal g: number combine mean
+    rule r: if a then g = 1  rule s: if b then g = 2""")
+    chart = rows(book.run({"a": 1, "b": 0.5}).markdown(), "What each finding contributed")[2:]
+    assert [row[:2] for row in chart] == [["rule r (a)", "1.00"], ["rule s (b: 50%)", "0.50"]]
+
+
 def test_a_rule_counts_once_however_much_it_concludes():
     book = hedgerow.loads("input a: yes/no goal g goal h rule r: if a then g cf 0.5 and h cf 0.25")
     assert rows(book.run({"a": 1}).markdown(), "Rules that fired")[2:] == [["rule r", "a", "g → 0.50; h → 0.25"]]

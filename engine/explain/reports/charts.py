@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...phrases import plural
+from ...phrases import listed, plural
 from ..reasons.findings import Finding
 from ..reasons.overview import Conclusion, Overview
 from ..reasons.wording import signed, two_digits
@@ -29,7 +29,10 @@ def charts_of(conclusion: Conclusion) -> Iterator[Chart]:
         total = Bar("certainty", grade.certainty, two_digits(grade.certainty), "total")
         yield Chart(statement, _bars(conclusion.findings, conclusion.baseline, total))
     elif conclusion.result.type.is_quantity and len(conclusion.reasons) > 1:
-        bars = [Bar(str(reason), reason.strength, two_digits(reason.strength)) for reason in conclusion.reasons]
+        bars = [
+            Bar(f"{x.rule} ({listed(x.answers, 3)})" if x.answers else x.rule, x.strength, two_digits(x.strength))
+            for x in conclusion.reasons
+        ]
         strongest = f"the {_MOST_BARS} strongest" if len(bars) > _MOST_BARS else "the strengths"
         yield Chart(f"{statement}, by {strongest} of its rules", bars[:_MOST_BARS])
     if rival and rival.findings:
