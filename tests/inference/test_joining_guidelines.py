@@ -159,3 +159,13 @@ def test_pairs_of_a_long_series_are_sought_only_within_their_window():
     assert (result.certainty("rise"), result.value("pairs")) == (0, 1199 + 1198)
     assert book.engine.evaluate(result.case).value("pairs") == 1199 + 1198
     assert book.run({"level": series | {datetime(2020, 6, 1, 12): 110}}).certainty("rise") == 1
+
+
+def test_a_whole_number_is_refused_a_fraction_however_many_cases_came_before():
+    book = hedgerow.loads("input grade: whole number 0..3 goal twice = 2 * grade")
+    for _ in range(10_000):  # after which it runs as machine code
+        book.run({"grade": 1})
+    assert [book.run({"grade": grade}).value("twice") for grade in (1, 2, 3.0, "2")] == [2, 4, 6, 4]
+    for grade in 1.5, True, 4:
+        with pytest.raises(hedgerow.InputError):
+            book.run({"grade": grade})

@@ -287,7 +287,7 @@ class Search:
         if len(places) == len(cells):
             return float(bool(table.heads))
         if not table.heads:
-            return len(table.rows) / max(1, len(table.index(places).rows))
+            return len(table.rows) / max(1, len(table.index(places).rows) if places else 1)
         # Its rows are not known yet. A name on a cycle is usually a closure, and wider than what it is made from.
         positions = list(stage.rule.variables.values())
         free = (len(self.constants[self.model.domains[positions[cell]]]) for cell in set(cells) - stage.bound)

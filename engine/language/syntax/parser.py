@@ -1,14 +1,18 @@
 """Text to statements. `parse` goes on past a syntax error, so that one pass reports them all."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 from importlib.util import cache_from_source
 from typing import Any
+from zlib import crc32
 
 from lark import Lark, TextSlice, Token, Transformer, UnexpectedInput
+from lark import __version__ as lark_version
 
 from ...errors import Diagnostic, Source
 from ..types import TYPES
@@ -285,11 +289,17 @@ class _Builder(Transformer[Token, Any]):
 def _lark() -> Lark:
     """Its tables take as long to build as the package does to import, so they are kept beside its bytecode.
 
-    lark builds them anew if the grammar has changed, and does without the file if it cannot be read or written.
+    lark does without the file if it cannot be read or written.
     """
     grammar = files("hedgerow.grammar").joinpath("rules.lark").read_text("utf-8")
-    kept = f"{cache_from_source(__file__).removesuffix('.pyc')}.tables"
-    return Lark(grammar, parser="lalr", transformer=_Builder(), cache=kept)
+    kept = f"{cache_from_source(__file__).removesuffix('.pyc')}.{crc32((lark_version + grammar).encode()):x}.tables"
+    if os.path.exists(kept):
+        return Lark(grammar, parser="lalr", transformer=_Builder(), cache=kept)
+    draft = f"{kept}.{os.urandom(6).hex()}"  # processes that start together must not write into one file
+    parser = Lark(grammar, parser="lalr", transformer=_Builder(), cache=draft)
+    with suppress(OSError):
+        os.replace(draft, kept)
+    return parser
 
 
 def parse(source: Source) -> tuple[list[s.Statement], list[Diagnostic]]:
