@@ -4,7 +4,7 @@
     python benchmarks/importing.py [FOLDER]
 
 Each FLL file under the folder, such as fuzzylite's `examples`, runs one table of random cases in both engines, with
-pyfuzzylite at the file's own resolution. The error is the largest difference from pyfuzzylite at a resolution of 20,000,
+pyfuzzylite at the file's own resolution. The error is the largest difference from it at a resolution of 20,000,
 as a share of the output's range. Then a synthetic system of 10,000 rules is imported from each format.
 """
 

@@ -256,3 +256,15 @@ def test_explanations_formatting_and_checks(options, shapes, conclusions, words,
 def test_a_connective_shows_its_arithmetic():
     shown = repr(CONNECTIVES["bounded"].run({"a": 0.9, "b": 0.8, "c": 0.5}).how("all"))
     assert "0.20 = max(0, 0.70 + 0.50 − 1)" in shown
+
+
+def test_hedged_terms_with_variables_count_each_rule_at_its_strongest_binding():
+    book = hedgerow.loads("""input takes(?drug): yes/no default no open
+    goal risk: number 0..10 accumulate sum term high = ramp(2, 9)
+    fact strong(a) fact strong(b) cf 0.5
+    rule 1: if takes(?drug) and strong(?drug) then risk is very high and risk is not high cf 0.5""")
+    parts = [(("ramp", (2, 9)), ["very"], 0.6), (("ramp", (2, 9)), ["not"], 0.3)]
+    truth = defuzzified(parts, (0, 10), "min", "sum", "centroid", 100_000)
+    for extra in range(4):  # a new drug each time, so that later cases are joined
+        case = {"takes(a)": 0.6, "takes(b)": 1, f'takes("other {extra}")': 1}
+        assert book.run(case).value("risk") == pytest.approx(truth, abs=2e-4)

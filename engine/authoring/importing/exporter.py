@@ -295,7 +295,7 @@ def _header(system: System) -> list[s.Statement | str]:
     return [
         line
         for text in paragraphs
-        for line in textwrap.wrap(text, WIDTH - 2, subsequent_indent="  " if text[0] == "-" else "")
+        for line in textwrap.wrap(text, WIDTH - 2, subsequent_indent="  " if text.startswith("-") else "")
     ]
 
 

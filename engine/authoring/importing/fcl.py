@@ -10,8 +10,10 @@ from ...errors import Source
 from ...language.syntax.words import number_text
 from . import terms, tools
 from .parsing import parse, position
+from .scope import Scope
 from .system import Output, System, Term, Variable
-from .worded import FUZZYLITE_HEDGES, Scope
+from .worded_formulas import FormulaReader
+from .worded_rules import FUZZYLITE_HEDGES, RuleReader
 
 _PAIRS = {"min": "max", "product": "probsum", "hamacher": "einstein"}
 """jFuzzyLogic's `or` for each `and` that has another name."""
@@ -74,6 +76,7 @@ class _FunctionBlock:
         """`shared` holds the inputs of earlier function blocks."""
         self.system, self.tool, self.node, self.shared = system, tool, node, shared
         self.scope, self.name = Scope(system, tool), str(node.children[1] or "")
+        self.rules = RuleReader(self.scope)
         self._accumulated: set[Output] = set()
         """The outputs that have an `ACCU` of their own."""
 
@@ -160,7 +163,7 @@ class _FunctionBlock:
         token, *parts = line.children[:-1]
         name, at = str(token), position(token)
         if line.data == "formula_term":
-            return Term(name, self.scope.formula(parts[1], variable), at)
+            return Term(name, FormulaReader(self.scope).formula(parts[1], variable), at)
         if line.data == "point_term":
             kind = parts[0] or "discrete"
             words = [x for point in parts[1:] for x in getattr(point, "children", ()) if x.type != "COMMA"]
@@ -205,14 +208,14 @@ class _FunctionBlock:
             return
         prefix, connectives = f"{title}_" if title and is_one_of_several else "", self._connectives(settings)
         rules = [
-            self.scope.rule(prefix + line.children[0][4:-1].strip(), line.children[1], connectives)
+            self.rules.rule(prefix + line.children[0][4:-1].strip(), line.children[1], connectives)
             for line in block.children[2:]
             if line.data == "rule"
         ]
         implication = self._operator(tools.CONJUNCTIONS, settings.get("act"), "an activation")
-        self.scope.share(rules, "implication", implication or "min", at)
+        self.rules.share(rules, "implication", implication or "min", at)
         accumulation = self._operator(tools.ACCUMULATIONS, settings.get("accu"), "an accumulation")
-        self.scope.share(rules, "accumulation", accumulation or "sum", at, self._accumulated)
+        self.rules.share(rules, "accumulation", accumulation or "sum", at, self._accumulated)
         outputs = {conclusion.output for rule in rules for conclusion in rule.conclusions} - self._accumulated
         if accumulation is None and ((self.tool == "jfuzzylogic" and outputs) or any(map(tools.has_area, outputs))):
             self.system.notes.append("A block has no `ACCU`, so its rules are added up, as in jFuzzyLogic.")

@@ -13,8 +13,10 @@ from ...errors import Source
 from ...phrases import plural
 from . import terms, tools
 from .parsing import parse, position
+from .scope import Scope
 from .system import Conclusion, Join, Output, Premise, Proposition, Rule, System, Term, Variable
-from .worded import FUZZYLITE_HEDGES, Scope
+from .worded_formulas import FormulaReader
+from .worded_rules import FUZZYLITE_HEDGES, RuleReader
 
 _DEFAULTS = {"andmethod": "min", "ormethod": "max", "impmethod": "min", "aggmethod": "max"}
 _FRACTIONS = {1: "seldom", 5: "somewhat", 20: "very", 30: "extremely", 40: "very very", 99: "any"}
@@ -69,6 +71,7 @@ class _Reader:
     def __init__(self, source: Source, tool: str) -> None:
         self.source, self.tool, self.system = source, tool, System()
         self.scope = Scope(self.system, tool)
+        self.rules = RuleReader(self.scope)
         self._choices: dict[tuple[Variable, str], tuple[Term | None, tuple[Hedge, ...]]] = {}
         self._zeros: dict[Output, Term] = {}
 
@@ -141,7 +144,7 @@ class _Reader:
             system.damaged(position(key), f"`{key}` stands where `MF{index}` should")
         if kind.lower() == "function":
             formula = parse(self.source, "formula", position(listing) + 1, position(listing) + len(listing) - 1)
-            return Term(name, self.scope.formula(formula, variable), at)
+            return Term(name, FormulaReader(self.scope).formula(formula, variable), at)
         numbers = _numbers(system, listing)
         if kind.lower() == "constant" and len(numbers) == len(system.inputs) + 1 > 1 and not any(numbers[:-1]):
             numbers = numbers[-1:]  # early releases of MATLAB write a constant as a linear term
@@ -239,7 +242,7 @@ class _Reader:
         self, plain: Conclusion, hedges: tuple[Hedge, ...], earlier: list[Conclusion], at: int
     ) -> Conclusion:
         if self.tool == "fuzzylite":
-            return self.scope.hedged_strength(plain, hedges, earlier)
+            return self.rules.hedged_strength(plain, hedges, earlier)
         if not hedges or tools.has_area(plain.output):
             return plain._replace(hedges=hedges) if hedges else plain
         if self.tool == "matlab":

@@ -7,8 +7,10 @@ from lark import Token
 from ...errors import Source, suggestion
 from . import terms, tools
 from .parsing import parse, position
+from .scope import Scope
 from .system import Output, System, Term, Variable
-from .worded import Scope
+from .worded_formulas import FormulaReader
+from .worded_rules import RuleReader
 
 _COMMON = ("description", "enabled")
 _KEYS = {
@@ -69,7 +71,7 @@ def _variable(scope: Scope, block: _Block) -> Variable:
 def _term(scope: Scope, variable: Variable, line: Any) -> Term:
     name, kind, *rest = line.children
     if line.data == "formula_term":
-        return Term(str(name), scope.formula(rest[0], variable), position(name))
+        return Term(str(name), FormulaReader(scope).formula(rest[0], variable), position(name))
     numbers = [float(token) for token in rest if token.type == "NUMBER"]
     return scope.shape_term(variable, terms.FUZZYLITE, str(name), str(kind), numbers, position(kind))
 
@@ -84,8 +86,8 @@ def _settle(scope: Scope, output: Output, block: _Block) -> None:
         scope.settle_weighted(output)
 
 
-def _rules(scope: Scope, block: _Block) -> None:
-    system, activation = scope.system, block.settings.get("activation")
+def _rules(reader: RuleReader, block: _Block) -> None:
+    system, activation = reader.system, block.settings.get("activation")
     if not block.is_enabled:
         system.notes.append(f"The disabled rule block {block.name} is left out.".replace("  ", " "))
         return
@@ -98,8 +100,8 @@ def _rules(scope: Scope, block: _Block) -> None:
         "or": block.operator(tools.DISJUNCTIONS, "a disjunction", "disjunction"),
     }
     implication = block.operator(tools.CONJUNCTIONS, "an implication", "activation" if is_old else "implication")
-    rules = [scope.rule(str(len(system.rules) + 1), line.children[0], connectives) for line in block.body]
-    scope.share(rules, "implication", implication, block.at)
+    rules = [reader.rule(str(len(system.rules) + 1), line.children[0], connectives) for line in block.body]
+    reader.share(rules, "implication", implication, block.at)
 
 
 def read(source: Source, tool: str | None) -> tuple[System, str]:
@@ -114,8 +116,9 @@ def read(source: Source, tool: str | None) -> tuple[System, str]:
             scope.declare_term(variable, _term(scope, variable, line))
         if isinstance(variable, Output):
             _settle(scope, variable, block)
+    reader = RuleReader(scope)
     for block in blocks:
         if block.kind == "ruleblock":
-            _rules(scope, block)
+            _rules(reader, block)
     scope.note_grouping()
     return system, scope.tool

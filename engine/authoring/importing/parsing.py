@@ -23,7 +23,7 @@ _DESCRIPTIONS = {
     "SEMICOLON": "`;`",
     "VAR": "`VAR_INPUT`, `VAR_OUTPUT`",
     **dict.fromkeys(("NUMBER", "NUMBERS", "UNSIGNED"), "a number"),
-    **dict.fromkeys(("NAME", "IDENTIFIER", "TITLE"), "a name"),
+    **dict.fromkeys(("NAME", "IDENTIFIER", "TITLE", "PLAIN_PROPOSITION"), "a name"),
     **dict.fromkeys(("PLUS", "MINUS", "TILDE", "TIMES", "POWER"), "an operator"),
 }
 

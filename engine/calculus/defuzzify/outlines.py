@@ -79,8 +79,11 @@ def sweeping_tables(terms: Sequence[HedgedShape], bounds: tuple[float, float]) -
     xs, heights, origin = outlines(terms, bounds)
     ends = np.clip([*bounds, *(x for term in terms for x in corners(term.shape))], *bounds) - origin
     edges = np.unique(np.searchsorted(xs, ends))
-    areas = np.trapezoid(heights, xs)
-    return origin, len(edges) - 1, edges.tolist(), xs.tolist(), heights.T.ravel().tolist(), len(terms), areas.tolist()
+    scale = 4 * len(xs) / max(xs[-1] - xs[0], 1e-290)
+    steps = ((xs - xs[0]) * scale).astype(int)
+    guide = np.maximum(0, np.searchsorted(steps, np.arange(steps[-1] + 2)) - 1)
+    points = xs.tolist(), heights.T.ravel().tolist(), len(terms), guide.tolist(), float(scale)
+    return origin, len(edges) - 1, edges.tolist(), *points, np.trapezoid(heights, xs).tolist()
 
 
 def _beside_later_terms(heights: Column) -> Any:

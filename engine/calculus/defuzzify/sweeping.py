@@ -5,6 +5,7 @@ points describe it. Within a cell every term only rises or only falls, so no pea
 
 `work` holds the level of each part, then some running figures, the stretches that wait, and the parts that are above 0
 in the present cell, each as its level and its term. `ys` has the height of every term at one x, and then at the next.
+For each of some even steps along the range, `scale` to a unit, `guide` has the last point before it.
 """
 
 from math import inf, nan
@@ -32,7 +33,7 @@ _MEASURE, _HALVE, _CLIMB, _GATHER = range(4)  # what one sweep is for
 _AREA, _MOMENT, _TOP, _START, _END, _LENGTHS, _PLATEAUS, _PEAKS, _PEAK_PLACES, _FIRST, _NEAREST, _WAITING = range(12)
 _DEEPEST = 42
 _PRESENT = _WAITING + 3 * _DEEPEST
-_MOST_CLIPS = 32
+MOST_CLIPS = 32
 """With more parts than this in a cell, halving finds where they are clipped sooner than a search for each."""
 _TIE = 1e-6
 """The bisector is midway between where the area is this share short of half and past it, so midway across a gap."""
@@ -44,10 +45,12 @@ def spare(parts: int) -> int:
 
 def _height(
     x: float, work: Work, start: int, end: int, low: int, high: int,
-    xs: Numbers, ys: Numbers, width: int, implication: int, accumulation: int,
+    xs: Numbers, ys: Numbers, width: int, implication: int, accumulation: int, guide: Indexes, scale: float,
 ) -> float:  # fmt: skip
     """Of the joined outline, in the cell between two points."""
-    point = last_not_above(xs, low, high, x)
+    step = int((x - xs[0]) * scale)
+    first, last = guide[step], guide[step + 1] + 1
+    point = last_not_above(xs, first if first > low else low, last if last < high else high, x)
     share, joined = (x - xs[point]) / (xs[point + 1] - xs[point]), 0.0
     while start < end:
         level, at, start = work[start], point * width + int(work[start + 1]), start + 2
@@ -119,14 +122,17 @@ def _note_maximum(work: Work, count: int, left: float, right: float, thin: float
 
 
 def _sweep(
-    task: int, allowed: float, work: Work, count: int, terms: Indexes, implication: int, accumulation: int,
-    origin: float, cells: int, edges: Indexes, xs: Numbers, ys: Numbers, width: int,
+    task: int, allowed: float, work: Work, count: int, terms: Indexes, cut: int, join: int,
+    origin: float, cells: int, edges: Indexes, xs: Numbers, ys: Numbers, width: int, guide: Indexes, scale: float,
 ) -> float:  # fmt: skip
-    """`allowed` is the error of one stretch's area. `_HALVE` returns the bisector; the rest leave their figures."""
+    """`cut` is the implication, `join` the accumulation, and `allowed` the error of one stretch's area.
+
+    `_HALVE` returns the bisector. The other tasks leave their figures in `work`.
+    """
     span, start, top = xs[edges[cells]] - xs[0], count + _PRESENT, work[count + _TOP]
     half = work[count + _AREA] * (0.5 - _TIE) if task == _HALVE else inf
-    jumps = implication >= _DRASTIC or accumulation == _DRASTIC
-    widest = span / 256.0 if jumps or accumulation == _NILPOTENT else span  # a notch could hide between two jumps
+    jumps = cut >= _DRASTIC or join == _DRASTIC
+    widest = span / 256.0 if jumps or join == _NILPOTENT else span  # a notch could hide between two jumps
     area = moment = 0.0
     short_of_half = nan
     for cell in range(cells):
@@ -136,7 +142,7 @@ def _sweep(
                 work[end], work[end + 1], end = work[part], float(terms[part]), end + 2
         a = b = xs[low]
         depth, fm, fb = 0, 0.0, 0.0
-        fa = _height(a, work, start, end, low, high, xs, ys, width, implication, accumulation) if end > start else 0.0
+        fa = _height(a, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
         while end > start and a < xs[high]:
             if b <= a and depth > 0:
                 depth -= 1
@@ -144,20 +150,20 @@ def _sweep(
                 b, fm, fb = work[waiting], work[waiting + 1], work[waiting + 2]
             elif b <= a:
                 b = xs[high]
-                if implication == _MIN and end - start <= 2 * _MOST_CLIPS:
+                if cut == _MIN and end - start <= 2 * MOST_CLIPS:
                     b = _next_clip(a, work, start, end, low, high, xs, ys, width)
-                fm = _height((a + b) * 0.5, work, start, end, low, high, xs, ys, width, implication, accumulation)
-                fb = _height(b, work, start, end, low, high, xs, ys, width, implication, accumulation)
+                fm = _height((a + b) * 0.5, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
+                fb = _height(b, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
             length, middle = b - a, (a + b) * 0.5
-            fl = _height((a + middle) * 0.5, work, start, end, low, high, xs, ys, width, implication, accumulation)
-            fr = _height((middle + b) * 0.5, work, start, end, low, high, xs, ys, width, implication, accumulation)
+            fl = _height((a + middle) * 0.5, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
+            fr = _height((middle + b) * 0.5, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
             own = length * (7.0 * (fa + fb) + 32.0 * (fl + fr) + 12.0 * fm) * (1.0 / 90.0)  # Boole's rule
             highest = fa if fa > fb else fb
             highest = fm if fm > highest else highest
             top = highest if highest > top and task != _GATHER else top
             # The fourth and third differences: a kink can hide from either, but not from both.
             fourth, third = fa + fb - 4.0 * (fl + fr) + 6.0 * fm, fb - fa - 2.0 * (fr - fl)
-            rough = length * (abs(fourth) + abs(third) * 0.02) > 12.0 * allowed or area + own > half
+            rough = length * (abs(fourth) + abs(third) * 0.002) > 12.0 * allowed or area + own > half
             rough = rough or length > widest
             if task >= _CLIMB:
                 bend = abs(fa - 2.0 * fl + fm) + abs(fl - 2.0 * fm + fr) + abs(fm - 2.0 * fr + fb)
@@ -183,7 +189,8 @@ def _sweep(
 
 def swept(
     work: Work, count: int, terms: Indexes, implication: int, accumulation: int, method: int, error: float,
-    origin: float, cells: int, edges: Indexes, xs: Numbers, ys: Numbers, width: int, areas: Numbers,
+    origin: float, cells: int, edges: Indexes, xs: Numbers, ys: Numbers, width: int,
+    guide: Indexes, scale: float, areas: Numbers,
 ) -> float:  # fmt: skip
     """`terms` holds the term of each part. A stretch may be wrong by the share `error` of the largest part's area."""
     allowed = 0.0
@@ -193,7 +200,23 @@ def swept(
     for figure in range(_WAITING):
         work[count + figure] = 0.0
     allowed += 1e-320
-    _sweep(_MEASURE, allowed, work, count, terms, implication, accumulation, origin, cells, edges, xs, ys, width)
+    _sweep(
+        _MEASURE,
+        allowed,
+        work,
+        count,
+        terms,
+        implication,
+        accumulation,
+        origin,
+        cells,
+        edges,
+        xs,
+        ys,
+        width,
+        guide,
+        scale,
+    )
     if method <= _BISECTOR:
         # Less than this is the area of the slivers that stand for upright edges.
         if work[count + _AREA] * error <= allowed * 1e-10:
@@ -201,14 +224,44 @@ def swept(
         if method == _CENTROID:
             return origin + work[count + _MOMENT] / work[count + _AREA]
         return origin + _sweep(
-            _HALVE, allowed, work, count, terms, implication, accumulation, origin, cells, edges, xs, ys, width
+            _HALVE,
+            allowed,
+            work,
+            count,
+            terms,
+            implication,
+            accumulation,
+            origin,
+            cells,
+            edges,
+            xs,
+            ys,
+            width,
+            guide,
+            scale,
         )
     if work[count + _TOP] <= 0.0:
         return nan
     work[count + _START] = work[count + _FIRST] = work[count + _NEAREST] = inf
     work[count + _END] = -inf
     for task in range(_CLIMB, _GATHER + 1):
-        _sweep(task, allowed, work, count, terms, implication, accumulation, origin, cells, edges, xs, ys, width)
+        _sweep(
+            task,
+            allowed,
+            work,
+            count,
+            terms,
+            implication,
+            accumulation,
+            origin,
+            cells,
+            edges,
+            xs,
+            ys,
+            width,
+            guide,
+            scale,
+        )
     first, last, nearest = origin + work[count + _FIRST], origin + work[count + _END], origin + work[count + _NEAREST]
     if first > last:
         return nan
