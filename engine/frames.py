@@ -32,7 +32,7 @@ from .inference.columns.matching import (
     unconfirmed_defaults,
     without_column,
 )
-from .inference.columns.units import column_unit
+from .inference.columns.units import ColumnUnit, column_unit
 from .inference.engine import Engine
 from .language.model import Model, Symbol
 from .language.types.spellings import DecimalMark, may_be_grouped
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
 
 _PEEK = 1000
 _NO_COLUMN = (str, bytes, dict, set)
-_LAST_MATCH: WeakKeyDictionary[Engine[Any], tuple[Any, ...]] = WeakKeyDictionary()
+_LAST_MATCH: WeakKeyDictionary[Engine[Any], tuple[Any, "_Match"]] = WeakKeyDictionary()
 """Each rulebase's latest column names and what they matched, since small tables tend to come in streams."""
 
 
@@ -136,67 +136,98 @@ def _with_index(engine: Engine[Any], frame: Any) -> Any:
     return frame.reset_index(wanted) if wanted else frame
 
 
-def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> tuple[dict[GroundAtom, Any], Subjects, list[Symbol]]:
-    asked = names, list(fixed.answers), fixed.whole, fixed.empty
+class _Match(NamedTuple):
+    """What follows from a table's column names."""
+
+    found: dict[GroundAtom, Any]
+    subjects: Subjects
+    defaulted: list[Symbol]
+    units: dict[GroundAtom, ColumnUnit]
+    whole: set[GroundAtom]
+    has_lists: bool
+
+
+def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> _Match:
+    asked, model = (names, list(fixed.answers), fixed.whole, fixed.empty), engine.model
     if (last := _LAST_MATCH.get(engine)) is None or last[0] != asked:
-        found = match_columns(engine, names, (), fixed)
-        last = _LAST_MATCH[engine] = asked, *found, unconfirmed_defaults(engine, *found, fixed)
-    return last[1], last[2], last[3]
+        found, subjects = match_columns(engine, names, (), fixed)
+        defaulted = unconfirmed_defaults(engine, found, subjects, fixed)
+        units = {x: unit for x, name in found.items() if (unit := column_unit(model.symbols[x.name], str(name)))}
+        whole = {atom for atom in found if is_whole(model, atom)}
+        last = _LAST_MATCH[engine] = asked, _Match(found, subjects, defaulted, units, whole, has_lists(model, found))
+    return last[1]
 
 
 def _results(
     engine: Engine[Any], options: _Options, table: Any, names: list[Any], rows: int | None
 ) -> dict[str, Cells]:
-    answers, symbols = options.fixed.answers, engine.model.symbols
-    try:
-        key, keys = _key_column(table, names, options.key) if options.items else (None, None)
+    answers, symbols, key, keys, joined = options.fixed.answers, engine.model.symbols, None, None, []
+    if options.items:
+        key, keys = _key_column(table, names, options.key)
         joined = [symbol.name for items in options.items for symbol in items.inputs]
-        sought = [name for name in names if name != key] + joined if joined else names
-        found, subjects, defaulted = _match(engine, sought, options.fixed)
-        columns = {name: table[name] for name in found.values() if name not in answers and name not in joined}
-        for name, column in _unread(table, names, {*columns, key}) if defaulted else ():
+    try:
+        match = _match(engine, [name for name in names if name != key] + joined if joined else names, options.fixed)
+        own = {atom: name for atom, name in match.found.items() if name not in answers and name not in joined}
+        columns = {name: table[name] for name in own.values()}
+        for name, column in _unread(table, names, {*columns, key}) if match.defaulted else ():
             from .inference.columns.unread import refuse_unread
 
-            refuse_unread(engine.model, defaulted, str(name), _as_arrow(column))
+            refuse_unread(engine.model, match.defaulted, str(name), _as_arrow(column))
     except MissingColumns as error:
         name, answer = error.default or ("INPUT", "ANSWER")
         ways = ["rename a column", f"give every row an answer with answers={{{name!r}: {answer!r}}}"]
         raise error.advised([*ways, "pass only the inputs' columns"] if error.default else ways) from None
     if rows is None:
         rows = _length((columns | {key: table[key]} if joined else columns) or table)
-    lists = {x: name for x, name in found.items() if name in columns and is_whole(engine.model, x)}
-    own = {atom: name for atom, name in found.items() if name in columns and atom not in lists}
-    cells = {atom: _cells(symbols[atom.name], columns[name]) for atom, name in own.items()}
-    units = {x: unit for x, name in (own | lists).items() if (unit := column_unit(symbols[x.name], str(name)))}
-    cells = _with_decimal_marks(symbols, cells, options, isinstance(table, CaseColumns), units)
-    cells |= {atom: unit.converted(cells[atom]) for atom, unit in units.items() if atom in own}
+    cells = {atom: _cells(symbols[atom.name], columns[name]) for atom, name in own.items() if atom not in match.whole}
+    cells = _with_decimal_marks(symbols, cells, options, isinstance(table, CaseColumns), match.units)
+    cells |= {atom: unit.converted(cells[atom]) for atom, unit in match.units.items() if atom in cells}
     if engine.model.has_dates:
-        cells |= _with_orders({atom: column for atom, column in cells.items() if isinstance(column, Dates)})
-    for atom, name in found.items():
+        cells |= _as_dates({atom: column for atom, column in cells.items() if symbols[atom.name].type.is_date})
+    for atom, name in match.found.items() if answers else ():
         if name in answers:
-            cells[atom] = [answers[name]] * rows if is_whole(engine.model, atom) else constant(answers[name], rows)
+            cells[atom] = [answers[name]] * rows if atom in match.whole else constant(answers[name], rows)
     absent = {}
     if isinstance(table, CaseColumns):
-        absent = {atom: table.absent[name] for atom, name in found.items() if name in table.absent}
-    if has_lists(engine.model, found):
-        from .inference.columns.items import joined_lists
-        from .inference.columns.lists import ListReader
+        absent = {atom: table.absent[name] for atom, name in match.found.items() if name in table.absent}
+    if match.has_lists:
         from .inference.columns.rows import RowRunner
 
-        more_cells, faults = joined_lists(options.items, keys, options.fixed.whole)
-        cells |= more_cells
-        for atom, name in lists.items():
-            reader = ListReader(engine.model, symbols[atom.name], units.get(atom))
-            cells[atom], more = reader.read(_list_column(columns[name]), options.decimal)
-            faults = more | faults
-        runner = RowRunner(engine, options.ranges, shared=without_column(options.fixed, found))
-        results, new = runner.run(cells, absent, rows, faults), list(runner.new_names)
+        lists = {atom: columns[name] for atom, name in own.items() if atom in match.whole}
+        more, faults = _lists(engine.model, options, lists, match.units, keys)
+        runner = RowRunner(engine, options.ranges, shared=without_column(options.fixed, match.found))
+        results, new = runner.run(cells | more, absent, rows, faults), list(runner.new_names)
     else:
         cells |= from_clock(options.fixed, cells, rows)
-        results, new = run_apart(engine, cells, subjects, absent, rows, ranges=options.ranges), unrecognised(subjects)
+        results = run_apart(engine, cells, match.subjects, absent, rows, ranges=options.ranges)
+        new = unrecognised(match.subjects) if match.subjects else []
     if new and not options.partition and not isinstance(table, CaseColumns):  # `Cases` has notes in place of a warning
         warnings.warn(f"names that no rule knows: {listed(new)}", stacklevel=5)
     return results
+
+
+def _lists(
+    model: Model,
+    options: _Options,
+    columns: Mapping[GroundAtom, Any],
+    units: Mapping[GroundAtom, ColumnUnit],
+    keys: Any,
+) -> tuple[dict[GroundAtom, Any], dict[int, str]]:
+    """The whole lists in some columns and in the tables of items, and their faults."""
+    from .inference.columns.lists import ListReader
+
+    cells, faults = dict[GroundAtom, Any](), dict[int, str]()
+    if options.items:
+        from .inference.columns.items import joined_lists
+
+        cells, faults = joined_lists(options.items, keys, options.fixed.whole)
+    for atom, column in columns.items():
+        reader = ListReader(model, model.symbols[atom.name], units.get(atom))
+        cells[atom], more = reader.read(
+            column.to_list() if _is(column, "polars", "Series") else column, options.decimal
+        )
+        faults = more | faults
+    return cells, faults
 
 
 def _key_column(table: Any, names: list[Any], key: str) -> tuple[Any, Any]:
@@ -206,17 +237,11 @@ def _key_column(table: Any, names: list[Any], key: str) -> tuple[Any, Any]:
     return name, _as_arrow(column)
 
 
-def _with_orders(columns: Mapping[GroundAtom, Dates]) -> dict[GroundAtom, Dates]:
-    orders = DateOrders()
-    for atom, dates in columns.items():
-        orders.see(atom, dates.column)
-    return {atom: dates._replace(order=orders.of(atom)) for atom, dates in columns.items()}
-
-
-def _list_column(column: Any) -> Any:
-    if _is(column, "polars", "Series"):
-        return column.to_list()
-    return column
+def _as_dates(cells: Mapping[GroundAtom, Any]) -> dict[GroundAtom, Dates]:
+    columns, orders = {atom: x.column if isinstance(x, Dates) else x for atom, x in cells.items()}, DateOrders()
+    for atom, column in columns.items():
+        orders.see(atom, column)
+    return {atom: Dates(column, orders.of(atom)) for atom, column in columns.items()}
 
 
 def _unread(table: Any, names: list[Any], read: Collection[Any]) -> Iterator[tuple[Any, Any]]:
@@ -291,11 +316,6 @@ def _cells(symbol: Symbol, column: Any) -> Any:
 
     Arrow text that should spell numbers is returned as it is, until its decimal mark is known.
     """
-    cells = _plain_cells(symbol, column)
-    return Dates(cells) if symbol.type.is_date and not isinstance(cells, Dates) else cells
-
-
-def _plain_cells(symbol: Symbol, column: Any) -> Any:
     if type(column) is np.ndarray:
         return _array_cells(symbol, column)
     if _is(column, "pandas", "Series"):
@@ -374,7 +394,7 @@ def _polars_frame(results: Mapping[str, Cells]) -> Any:
 def _dask_frame(engine: Engine[Any], options: _Options, table: Any) -> Any:
     """Nothing is computed yet, but a missing column is an error at once. Only the columns that matter are ever read."""
     meta = _with_strings(_run(engine, options, table._meta))
-    found, _, defaulted = _match(engine, list(_with_index(engine, table._meta).columns), options.fixed)
+    found, _, defaulted, *_ = _match(engine, list(_with_index(engine, table._meta).columns), options.fixed)
     inputs = table if defaulted else table[[name for name in table.columns if name in found.values()]]
     run = partial(_run_partition, engine.model.texts, options._replace(partition=True))
     return inputs.map_partitions(run, meta=meta, enforce_metadata=False)

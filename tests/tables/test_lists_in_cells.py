@@ -176,3 +176,20 @@ def test_explaining_a_row_and_a_case_in_a_file(cli, review, tmp_path):
 def test_a_bad_case_file(cli, review, text, fault):
     status, out, err = cli("run", review, "--case", "-", typed=text)
     assert status and not out and fault in err
+
+
+def test_an_unknown_list_of_very_many_names_leaves_open_just_what_depends_on_it():
+    facts = "".join(f"fact risky(drug{number})\n" for number in range(201))
+    book = hedgerow.loads(f"""{facts}
+        input takes(?drug): yes/no default no open
+        input fever: yes/no
+        goal harm
+        goal infection
+        rule one: if takes(?d) and risky(?d) then harm and advise urgent "Stop {{d}}."
+        rule two: if fever then infection and advise "Take cultures."
+    """)
+    scored = book.run_table({"takes": [None, "?", "drug7"], "fever": [True, False, True]})
+    assert list(scored["harm_settled"]) == list(scored["advice_settled"]) == [False, False, True]
+    assert list(scored["infection"]) == [1, 0, 1] and scored["infection_settled"].all()
+    assert list(scored["advice"]) == ["Take cultures.", None, "URGENT: Stop drug7. | Take cultures."]
+    assert list(scored["advice_undetermined"]) == ["Stop {d}.", "Stop {d}.", None]

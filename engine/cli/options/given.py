@@ -45,10 +45,7 @@ def read_case_file(path: str) -> dict[str, Any]:
     except InputError as error:
         raise InputError(f"{label} {error}", code=error.code) from None
     except json.JSONDecodeError as error:
-        advice = "for several cases, use --table" if error.doc.lstrip()[:1] not in "{[" else ""
-        raise InputError(
-            f"{label}:{error.lineno}:{error.colno}: this is not one JSON object: {error.msg}", advice
-        ) from None
+        raise InputError(f"{label}:{error.lineno}:{error.colno}: this is not one JSON object: {error.msg}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"cannot read {label} as JSON: {error}") from None
     if not isinstance(case, dict):

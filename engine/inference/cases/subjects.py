@@ -55,8 +55,8 @@ def request_keys(model: Model) -> dict[str, Domain]:
     return keys
 
 
-def needed_names(model: Model) -> set[str]:
-    """Those that a goal or a piece of advice depends on."""
+def needed_names(model: Model, roots: list[str] | None = None) -> set[str]:
+    """Those that a goal or a piece of advice depends on, or else that some `roots` do."""
     bodies: dict[str, list[s.Expression | None]] = defaultdict(list)
     for name, formula in model.formulas.items():
         bodies[name].append(formula.expression)
@@ -70,7 +70,7 @@ def needed_names(model: Model) -> set[str]:
         bodies[name] += [piece for piece in sentence.pieces if isinstance(piece, s.Ref)]
     for symbol in model.symbols.values():
         bodies[symbol.name] += [s.Ref(symbol.when)] if symbol.when else []
-    pending = [*(goal.name for goal in model.with_role("goal")), *model.advice]
+    pending = [*(goal.name for goal in model.with_role("goal")), *model.advice] if roots is None else [*roots]
     needed = set(pending)
     while pending:
         refs = (node for body in bodies.pop(pending.pop(), ()) if body for node in s.walk(body))

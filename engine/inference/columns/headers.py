@@ -46,7 +46,8 @@ def find_column(names: Iterable[str], name: str) -> str:
 
 def split_unit(name: str) -> tuple[str, str] | None:
     """What stands before and in the brackets at the end of a name."""
-    found = _BRACKETED.fullmatch(name[:500]) if name.rstrip().endswith((")", "]")) else None
+    name = unicodedata.normalize("NFKC", name[:500]).rstrip()
+    found = _BRACKETED.fullmatch(name) if name.endswith((")", "]")) else None
     return (found[1], found[2]) if found else None
 
 

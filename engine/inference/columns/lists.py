@@ -13,7 +13,8 @@ import numpy as np
 
 from ...errors import InputError
 from ...language.model import Model, Symbol
-from ...language.types.spellings import PLAIN_NUMBER, plain, with_point
+from ...language.syntax.words import fold
+from ...language.types.spellings import PLAIN_NUMBER, UNKNOWN_WORDS, plain, with_point
 from ..cases.lists import read_list
 from .objects import unique_keys
 from .units import ColumnUnit
@@ -74,7 +75,8 @@ class ListReader:
             pairs = [_PAIR.fullmatch(piece) for piece in text.split(";") if piece.strip()]
             if all(pairs):
                 return as_mapping([(pair[1], _number(with_point(pair[2], decimal))) for pair in pairs if pair])
-        return text if text.strip() else None
+        is_unknown = text.strip().lower() in UNKNOWN_WORDS and fold(text.strip()) not in self._model.spellings
+        return None if is_unknown else text
 
     def _are_names(self, names: Iterable[str]) -> bool:
         if len(self._names) > _MOST_KEPT:

@@ -76,7 +76,7 @@ class Reader:
 
     def put_in_one_zone(self) -> None:
         """What `in_one_zone` does for a case: each row's times go on the clock of its latest that has an offset."""
-        if not (zoned := [x for x in self.moments.values() if not np.isnan(x.offsets).all()]):
+        if not self.moments or not (zoned := [x for x in self.moments.values() if not np.isnan(x.offsets).all()]):
             return
         for (first, ours), (second, theirs) in permutations(self.moments.items(), 2):
             if (mixed := ~np.isnan(ours.offsets) & np.isnan(theirs.offsets) & theirs.has_time).any():

@@ -1,7 +1,7 @@
 """Running a table that holds lists. Each row has subjects of its own, and so is run as a case of its own."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import cache, lru_cache, partial
 from itertools import repeat
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
@@ -20,6 +20,7 @@ from .advice import BETWEEN, as_advised, as_undetermined, in_order
 from .cells import Cells, Truths, text_column
 from .reader import Reader
 from .result_names import advice_names, free_name, refuse_clashes
+from .unknown_lists import reach_of
 
 _MOST_NEW_NAMES = 1_000
 _KEPT_TEXTS = 1 << 16
@@ -91,13 +92,14 @@ class RowRunner:
         self._notes_names = any(domain.open and domain.constants for domain in engine.model.domains.values())
         self.new_names: dict[str, None] = {}
         """The first of the names that no rule knows."""
-        groups = [*map(self._group, reported_goals(engine.model))]
+        self._reach = cache(lambda name: reach_of(engine.model, engine.model.symbols[name]))
+        groups = [(goal.name, *self._group(goal)) for goal in reported_goals(engine.model)]
+        columns = [pair for _, own, _ in groups for pair in own.items()]
         if engine.model.advice:
-            kinds = _TEXT, _FLAG, _TEXT, _FLAG
-            groups.append((dict(zip(advice_names(engine.model), kinds, strict=True)), self._advice_cells))
-        refuse_clashes(name for columns, _ in groups for name in columns)
-        self._kinds = {name: kind for columns, _ in groups for name, kind in columns.items()}
-        self._writers = [writer for _, writer in groups]
+            columns += zip(advice_names(engine.model), (_TEXT, _FLAG, _TEXT, _FLAG), strict=True)
+        refuse_clashes(name for name, _ in columns)
+        self._kinds = dict(columns)
+        self._writers = [(name, writer, [kind.bad for kind in own.values()]) for name, own, writer in groups]
 
     def run(
         self,
@@ -118,12 +120,18 @@ class RowRunner:
         omitted = [(str(x), where.tolist()) for x, where in absent.items() if not symbols[x.name].reads_clock]
         bad, table = [kind.bad for kind in self._kinds.values()], []
         cases = map(dict, map(zip, repeat([*answers]), zip(*answers.values(), strict=True)))
-        for index, (case, fault) in enumerate(zip(cases, reader.faults.tolist(), strict=True)):
+        unknown = np.any([[cell is None for cell in answers[key]] for key in lists] or [[False] * rows], axis=0)
+        for index, (case, fault, has_unknown) in enumerate(
+            zip(cases, reader.faults.tolist(), unknown.tolist(), strict=True)
+        ):
             for key, where in omitted:
                 if where[index]:
                     del case[key]
             try:
-                table.append(bad if fault >= 0 else self._cells(case, lists))
+                if fault >= 0:
+                    table.append(bad)
+                else:
+                    table.append(self._cells_if_unknown(case, lists) if has_unknown else self._cells(case))
             except (InputError, RuleError) as error:
                 cause = (
                     error if isinstance(error, InputError) else InputError(error.diagnostics[0].advised, code="limit")
@@ -133,18 +141,24 @@ class RowRunner:
         pairs = zip(self._kinds.items(), zip(*table, strict=True) if rows else repeat(()), strict=False)
         return {**{name: kind.column(cells) for (name, kind), cells in pairs}, "error": reader.errors()}
 
-    def _cells(self, case: dict[str, Any], lists: Sequence[str]) -> list[Any]:
+    def _cells_if_unknown(self, case: dict[str, Any], lists: Sequence[str]) -> list[Any]:
         """A row with an unknown list must consider every subject, so its results are kept for rows that are alike."""
-        for key in lists:
-            if case.get(key, ()) is None:
-                if (text := repr(case)) not in self._unknown:
-                    if len(self._unknown) >= _KEPT_ROWS:
-                        self._unknown.clear()
-                    self._unknown[text] = self._cells(case, ())
-                return self._unknown[text]
+        if (text := repr(case)) not in self._unknown:
+            if len(self._unknown) >= _KEPT_ROWS:
+                self._unknown.clear()
+            reaches = [reach for key in lists if case.get(key, ()) is None and (reach := self._reach(key))]
+            inputs = {name for reach in reaches for name in reach.inputs}
+            case = {key: answer for key, answer in case.items() if key.partition("(")[0] not in inputs}
+            case |= {name: [] for name in inputs}
+            self._unknown[text] = self._cells(case, {name for reach in reaches for name in reach.results})
+        return self._unknown[text]
+
+    def _cells(self, case: dict[str, Any], left_open: Container[str] = ()) -> list[Any]:
         result, cells = self._engine.run(case), list[Any]()
-        for writer in self._writers:
-            cells += writer(result)
+        for name, writer, blank in self._writers:
+            cells += blank if name in left_open else writer(result)
+        if self._advice:
+            cells += self._advice_cells(result, left_open)
         if self._notes_names and len(self.new_names) < _MOST_NEW_NAMES:
             for name in result.unrecognised:
                 self.new_names[name] = None
@@ -236,9 +250,13 @@ class RowRunner:
         values = tuple(value if is_settled else None for value, *_, is_settled, _ in named)
         return values, all(is_settled for *_, is_settled, _ in named)
 
-    def _advice_cells(self, result: Evaluation) -> tuple[Any, ...]:
-        given, undetermined, has_urgent, is_settled = [], [], False, True
+    def _advice_cells(self, result: Evaluation, left_open: Container[str]) -> tuple[Any, ...]:
+        given, undetermined, has_urgent, is_settled = [], list[str](), False, True
         for name, is_urgent in self._advice:
+            if name in left_open:
+                undetermined += [self._model.symbols[name].caption] if is_urgent else []
+                is_settled = False
+                continue
             waiting = []
             for arguments, (_, certainty, _, _, is_closed, _) in result.supported(name).items():
                 is_settled = is_settled and is_closed
