@@ -14,6 +14,7 @@ from ...language.syntax import tree as s
 from ...language.syntax.words import fold, number_text, quote
 from ..advice import named_by, sentence_text
 from ..atoms import GroundAtom
+from ..cases.lists import parameters_of
 from ..engine import Engine
 from ..evaluation import Evaluation
 from .advice import BETWEEN, as_advised, as_undetermined, in_order
@@ -23,7 +24,7 @@ from .result_names import advice_names, free_name, refuse_clashes
 from .unknown_lists import reach_of
 
 _MOST_NEW_NAMES = 1_000
-_KEPT_TEXTS = 1 << 16
+_KEPT_TEXTS = 1 << 14
 _KEPT_ROWS = 256
 
 
@@ -60,6 +61,18 @@ def _subject_text(arguments: tuple[str, ...]) -> str:
 _certainty_text = lru_cache(_KEPT_TEXTS)(lambda certainty: f"{certainty:.14g}")
 
 
+def _template(model: Model, name: str) -> str | None:
+    """For a sentence that shows no values, what `str.format` makes into its text when it is certain."""
+    sentence, variables = model.advice[name], parameters_of(model.symbols[name])
+    if any(isinstance(piece, s.Ref) for piece in sentence.pieces):
+        return None
+    words = (
+        piece.replace("{", "{{").replace("}", "}}") if isinstance(piece, str) else f"{{{variables.index(piece.name)}}}"
+        for piece in sentence.pieces
+    )
+    return as_advised("".join(words), sentence.urgent, 1.0)
+
+
 def reported_goals(model: Model) -> Iterator[GroundAtom]:
     """A goal with variables is reported once, as an atom with no arguments."""
     for goal in model.with_role("goal"):
@@ -83,11 +96,8 @@ class RowRunner:
     ) -> None:
         self._engine, self._model, self._ranges, self._sensitivity = engine, engine.model, ranges, sensitivity
         self._shared = shared or {}
-        self._advice = [(name, engine.model.advice[name].urgent) for name in in_order(engine.model)]
+        self._advice = [(x, engine.model.advice[x].urgent, _template(engine.model, x)) for x in in_order(engine.model)]
         self._sentence = lru_cache(_KEPT_TEXTS)(self._sentence_of)
-        self._named = lru_cache(_KEPT_TEXTS)(lambda name, row: named_by(engine.model, GroundAtom(name, row)))
-        self._showing = {name for name, x in engine.model.advice.items() if any(type(y) is s.Ref for y in x.pieces)}
-        """The advice that shows values."""
         self._unknown: dict[str, list[Any]] = {}
         self._notes_names = any(domain.open and domain.constants for domain in engine.model.domains.values())
         self.new_names: dict[str, None] = {}
@@ -209,7 +219,7 @@ class RowRunner:
             for arguments, (_, certainty, _, _, is_closed, _) in found.items():
                 if certainty and certainty > 0:
                     subjects.append(_subject_text(arguments))
-                    certainties.append(_certainty_text(certainty))
+                    certainties.append("1" if certainty == 1.0 else _certainty_text(certainty))
                 is_settled = is_settled and is_closed
             if not self._ranges:
                 return "; ".join(subjects), "; ".join(certainties), is_settled
@@ -240,19 +250,19 @@ class RowRunner:
         return dict.fromkeys(names, _TEXT) | {f"{goal.name}_settled": _FLAG}
 
     def _sentence_of(self, name: str, arguments: tuple[str, ...], certainty: float, values: tuple[Any, ...]) -> str:
-        named = dict(zip(self._named(name, arguments), values, strict=True))
+        named = dict(zip(named_by(self._model, GroundAtom(name, arguments)), values, strict=True))
         text = sentence_text(self._model, GroundAtom(name, arguments), named.get)
         return as_advised(text, self._model.advice[name].urgent, certainty) if certainty > 0 else text
 
     def _values(self, result: Evaluation, name: str, arguments: tuple[str, ...]) -> tuple[tuple[Any, ...], bool]:
         """Those that a sentence shows, and whether they are all settled."""
-        named = [result.figures(str(atom)) for atom in self._named(name, arguments)]
+        named = [result.figures(str(atom)) for atom in named_by(self._model, GroundAtom(name, arguments))]
         values = tuple(value if is_settled else None for value, *_, is_settled, _ in named)
         return values, all(is_settled for *_, is_settled, _ in named)
 
     def _advice_cells(self, result: Evaluation, left_open: Container[str]) -> tuple[Any, ...]:
         given, undetermined, has_urgent, is_settled = [], list[str](), False, True
-        for name, is_urgent in self._advice:
+        for name, is_urgent, template in self._advice:
             if name in left_open:
                 undetermined += [self._model.symbols[name].caption] if is_urgent else []
                 is_settled = False
@@ -260,8 +270,11 @@ class RowRunner:
             waiting = []
             for arguments, (_, certainty, _, _, is_closed, _) in result.supported(name).items():
                 is_settled = is_settled and is_closed
-                if certainty and certainty > 0:
-                    values, are_settled = self._values(result, name, arguments) if name in self._showing else ((), True)
+                if template and certainty == 1.0:
+                    given.append(template.format(*arguments))
+                    has_urgent = has_urgent or is_urgent
+                elif certainty and certainty > 0:
+                    values, are_settled = self._values(result, name, arguments)
                     given.append(self._sentence(name, arguments, certainty, values))
                     has_urgent, is_settled = has_urgent or is_urgent, is_settled and are_settled
                 elif is_urgent:
