@@ -220,9 +220,9 @@ def flip(evaluation: Evaluation, goal: str | None, newcomers: Newcomers | None =
     trials, ranked = search.singles([name for name, answer in search.answers.items() if answer is not None])
     trials = trials or search.pairs(ranked)
     unknown = [name for name, answer in search.answers.items() if answer is None]
-    if unknown and (search.now == NOTHING or set(search.codes(trials)) <= {NOTHING}):
+    if unknown:
         more, others = search.singles(unknown)
-        if not more and not (trials and search.now == NOTHING):
+        if not more and set(search.codes(trials)) <= {NOTHING}:
             more = search.pairs([*ranked[: _MOST_PAIRED // 2], *others, *ranked[_MOST_PAIRED // 2 :]])
         trials += [trial for trial, code in zip(more, search.codes(more), strict=True) if code != NOTHING or not trials]
     flips = tuple(search.confirmed(search.with_limits(trials)))
