@@ -1,6 +1,6 @@
 """The rows of a table whose conclusions an edit changed, and what is responsible for each."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from typing import Any, NamedTuple, assert_never
@@ -13,7 +13,8 @@ from ...errors import InputError
 from ...explain.figures import number
 from ...inference.advice import Recommendation
 from ...inference.atoms import GroundAtom, find_subject
-from ...inference.columns.running import Coded
+from ...inference.columns.cells import Coded
+from ...inference.columns.result_names import advice_names
 from ...inference.planning import steps as st
 from ...inference.planning.plan import Plan
 from ...inference.planning.steps import Step, descend
@@ -30,8 +31,6 @@ from ..testing.case_tables import outcome_columns
 from .edits import Edits, Key
 
 _MOST_CAUSES = 6
-_Pair = tuple[GroundAtom | None, GroundAtom | None]
-"""A goal in each rulebase that has it."""
 
 
 class Effect(NamedTuple):
@@ -69,13 +68,16 @@ class _GoalOutcome(NamedTuple):
     tie: bool
     settled: bool
     applies: bool | None
+    is_concluded: bool
+    """Whether it is anything but a 0, or has a value."""
 
     @classmethod
     def of(cls, result: Result, atom: GroundAtom) -> "_GoalOutcome":
         value = result.value(goal := str(atom))
         certainty = 1.0 if result.plan.model.symbols[atom.name].type.is_condition else result.certainty(goal)
         tie = isinstance(value, str) and bool(result.values[result.plan.ties[atom]])
-        return cls(value, certainty, tie, result.settled(goal), result.applies(goal))
+        is_concluded = value is not None and (result.plan.model.symbols[atom.name].type.is_quantity or bool(value))
+        return cls(value, certainty, tie, result.settled(goal), result.applies(goal), is_concluded)
 
     def figures(self) -> tuple[float, float]:
         return self.value if isinstance(self.value, float) else 0.0, self.certainty
@@ -142,7 +144,7 @@ class _Side:
 
         def plain(cells: Any) -> Any:
             if isinstance(cells, Coded):
-                return cells._replace(labels=[label and fold(label) for label in cells.labels]).decode()
+                return cells._replace(labels=[fold(x) if isinstance(x, str) else x for x in cells.labels]).decode()
             return cells
 
         return scorer, {fold(name): np.concatenate([plain(part[name]) for part in parts]) for name in parts[0]}
@@ -227,24 +229,44 @@ class Effects:
             (first, old), (second, new) = (side.score(table, batch, read) for side in self.sides)
             faulty = [results.pop("error").astype(bool) for results in (old, new)]
             changed = faulty[0] != faulty[1]
-            for name in old.keys() & new.keys():
-                changed |= _differ(old[name], new[name])
-            goals = [{fold(str(goal)): goal for goal in scorer.plan.goals} for scorer in (first, second)]
-            for name, goal in goals[0].items():  # any support differs from none, however faint it is
-                if isinstance(first.plan.goals[goal], st.Belief) and name in goals[1] and new[name].dtype != object:
-                    changed |= _differ(np.sign(old[name]), np.sign(new[name]))
-            alone = {}
-            for scorer, results, own, other in zip((first, second), (old, new), goals, goals[::-1], strict=True):
-                for name in own.keys() - other:
-                    alone[name] = _concludes(results, name, scorer.book.model.symbols[own[name].name])
-                    changed |= alone[name] & ~(faulty[0] & faulty[1])
+            # Where lists make a goal's subjects one column, only a row's own results show how sure each is.
+            by_row = first.has_lists or second.has_lists
+            alone = {} if by_row else self._mark_changes(changed, (first, second), (old, new))
+            changed &= ~(faulty[0] & faulty[1])
             self.unfit += (np.flatnonzero(faulty[0] & faulty[1]) + self.rows + 1).tolist()
-            indexes = np.flatnonzero(changed).tolist()
-            for index in indexes[: None if most is None else max(0, most - self.changed)]:
-                names = (name for name in goals[1] | goals[0] if name not in alone or alone[name][index])
-                pairs = [(goals[0].get(name), goals[1].get(name)) for name in names]
-                yield self.rows + index + 1, list(self._effects(first, second, batch, index, pairs))
-            self.rows, self.changed = self.rows + len(batch), self.changed + len(indexes)
+            for index in np.flatnonzero(~(faulty[0] & faulty[1]) if by_row else changed).tolist():
+                is_listed = most is None or self.changed < most
+                quiet = {name for name, concludes in alone.items() if not concludes[index]}
+                effects = list(self._effects(first, second, batch, index, quiet)) if by_row or is_listed else []
+                if effects or not by_row:
+                    self.changed += 1
+                    yield from [(self.rows + index + 1, effects)] if is_listed else []
+            self.rows += len(batch)
+
+    def _mark_changes(
+        self, changed: NDArray[np.bool_], scorers: Sequence[Scorer], results: Sequence[Mapping[str, NDArray[Any]]]
+    ) -> dict[str, NDArray[np.bool_]]:
+        """Mark the rows whose columns differ. For each goal that only one rulebase has, give where it concludes."""
+        old, new = results
+        for name in old.keys() & new.keys():
+            changed |= _differ(old[name], new[name])
+        goals = [{fold(str(goal)): goal for goal in scorer.plan.goals} for scorer in scorers]
+        for name, goal in goals[0].items():  # any support differs from none, however faint it is
+            is_belief = isinstance(scorers[0].plan.goals[goal], st.Belief)
+            if is_belief and name in goals[1] and new[name].dtype != object:
+                changed |= _differ(np.sign(old[name]), np.sign(new[name]))
+        alone = {}
+        for scorer, columns, others, own, other in zip(
+            scorers, results, results[::-1], goals, goals[::-1], strict=True
+        ):
+            for name in own.keys() - other:
+                alone[name] = _concludes(columns, name, scorer.book.model.symbols[own[name].name])
+                changed |= alone[name]
+            for name in (name for name in own.keys() & other if f"{name}_applies" in columns.keys() - others):
+                changed |= np.not_equal(columns[f"{name}_applies"], True)
+            if (advice := fold(advice_names(scorer.book.model)[0])) in columns.keys() - others:
+                changed |= columns[advice].astype(bool)
+        return alone
 
     def notes(self) -> Iterator[str]:
         """The inputs that were taken by default, and the names that no rule knows."""
@@ -253,7 +275,7 @@ class Effects:
         yield from (f"in the new rulebase, {line}" for line in new if line not in old)
 
     def _effects(
-        self, first: Scorer, second: Scorer, batch: Batch, index: int, goals: Sequence[_Pair]
+        self, first: Scorer, second: Scorer, batch: Batch, index: int, quiet: Container[str]
     ) -> Iterator[Effect]:
         results: list[Result] = []
         for scorer in (first, second):
@@ -264,8 +286,13 @@ class Effects:
                 yield Effect("the case", before, after, ())
                 return
         old, new = results
-        for was, goal in goals:
+        goals = [{fold(str(goal)): goal for goal in result.plan.goals} for result in results]
+        for was, goal in (
+            (goals[0].get(name), goals[1].get(name)) for name in goals[1] | goals[0] if name not in quiet
+        ):
             a, b = was and _GoalOutcome.of(old, was), goal and _GoalOutcome.of(new, goal)
+            if (only := None if a and b else a or b) and only.settled and not only.is_concluded:
+                continue
             if not a or not b or a.exact_part() != b.exact_part() or not _same(a.figures(), b.figures()):
                 digits = _digits(a.figures(), b.figures()) if a and b else 4
                 before, after = (side.text(digits) if side else "not a goal" for side in (a, b))

@@ -1,7 +1,8 @@
 """What each instruction of a program can give, from what its operands can be.
 
 Rounding keeps the order of numbers. So where a primitive only rises or falls, running it at the ends of its operands
-bounds what the program computes, and not merely what exact arithmetic would. What is not listed here can give anything.
+bounds what the program computes, and not merely what exact arithmetic would. (One that reads an operand twice, such
+as `probsum`, may stray by its last digit.) What is not listed here can give anything.
 """
 
 import math
@@ -145,7 +146,8 @@ def _joint_weight(strength: Bounds, doubt: Bounds) -> Bounds:
 
 _KEEP_WHOLE = {"add", "sub", "mul", "scale", "min", "max", "least", "greatest", "fmin", "fmax", "probsum", "cut"}
 _ONE_WAY = "add", "sub", "min", "max", "least", "greatest", "fmin", "fmax", "rise", "fall", "sigmoid"
-_ON_DEGREES = "probsum", "cut", "weight", "doubt", "spline"
+_CONNECTIVES = "probsum", "bounded_and", "bounded_or", "drastic_and", "drastic_or", "einstein_and"
+_ON_DEGREES = "weight", "doubt", "spline", *_CONNECTIVES
 _FINITE = Bounds(-math.nextafter(INF, 0), math.nextafter(INF, 0))
 
 

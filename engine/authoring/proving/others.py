@@ -4,7 +4,8 @@ One unnamed constant stands for them all. Each time that something is read of it
 So wherever a rule or an aggregate picks out one of the others, some inputs make the plan give just what that one does.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -13,11 +14,12 @@ from ...calculus.degrees import UNKNOWN, Degree, exact
 from ...calculus.program.instructions import NONE
 from ...calculus.quantities import Quantity
 from ...inference.atoms import Binding, GroundAtom
+from ...inference.cases.series import series_of
 from ...inference.grounding.instances import Instance
 from ...inference.planning import steps as st
 from ...inference.planning.steps import Context, Step
 from ...language.checking.clauses import variables_in
-from ...language.model import Clause, Definition, Symbol
+from ...language.model import Clause, Definition, Domain, Position, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import format_expression
 from .answers import Asked, BoundedPlanner
@@ -42,6 +44,23 @@ def _is_closed(entry: aggregates.Entry) -> bool:
 
 class PlannerWithOthers(BoundedPlanner):
     _depth = 0
+    is_partial = False
+    """Whether there are cases that the plan does not cover, so that it proves nothing."""
+
+    @cached_property
+    def _sparse(self) -> set[Domain]:
+        """The domains of dates at which a series need not have a value, since others or the rules name dates too."""
+        series = series_of(self.model).values()
+        counts = Counter(domain for x in series for domain in x.shared.values())
+        return {d for x in series for d in x.shared.values() if counts[d] > 1 or d.constants or x.symbol.arity > 1}
+
+    def _note_dates(self, variables: Mapping[str, Position], bodies: Sequence[s.Expression], binding: Binding) -> None:
+        """A date of such a domain is sure to have a value only in the one series that its variable is taken from."""
+        for name in (name for name, at in variables.items() if self._sparse and self.model.domains[at] in self._sparse):
+            refs = (node for body in bodies for node in s.walk(body) if isinstance(node, s.Ref))
+            read = {ref for ref in refs if name in variables_in(ref)}
+            is_one_series = len(read) == 1 and read.pop().name in series_of(self.model)
+            self.is_partial |= not (is_one_series and self.is_other([binding[name]]))
 
     @cached_property
     def _aggregations(self) -> dict[object, st.Aggregation]:
@@ -106,6 +125,8 @@ class PlannerWithOthers(BoundedPlanner):
 
     def _premise(self, instance: Instance) -> tuple[Step | None, Degree]:
         clause, binding = instance.clause, instance.binding
+        parts = (clause.premise, *(part for x in clause.conclusions for part in (x.subject, x.formula)))
+        self._note_dates(clause.variables, [part for part in parts if part], binding)
         others = {name for name, constant in binding.items() if self.is_other([constant])}
         if not others or (premise := clause.premise) is None:
             return super()._premise(instance)
@@ -171,6 +192,8 @@ class PlannerWithOthers(BoundedPlanner):
         self, node: s.Aggregate, definition: Definition, bindings: Iterable[Binding], context: Context
     ) -> st.Aggregation:
         bindings, own = list(bindings), list(definition.variables)
+        for binding in bindings:
+            self._note_dates(definition.variables, [node], binding)
         if not any(self.is_other(binding[name] for name in own) for binding in bindings):
             return super()._aggregation(node, definition, bindings, context)
         text = format_expression(node, {**context.binding, **{name: f"?{index}" for index, name in enumerate(own)}})

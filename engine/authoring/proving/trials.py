@@ -1,7 +1,7 @@
 """A claim as programs: for each binding of its variables, whether the condition holds and an expectation fails."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any
 
@@ -39,7 +39,10 @@ def _widened(spans: Spans) -> Spans:
 class Trial:
     """A claim over one set of subjects. Of those, the `stand_ins` are named by neither the rulebase nor the test."""
 
-    def __init__(self, claim: Claim, facts: Facts, stand_ins: Subjects, grain: Grain, budget: Budget) -> None:
+    def __init__(
+        self, claim: Claim, facts: Facts, stand_ins: Subjects, grain: Grain, budget: Budget, bound: Set[str]
+    ) -> None:
+        """Only the bindings are tried in which a variable stands for each of the constants that are `bound`."""
         self.claim, self.model = claim, claim.model
         self.stand_ins = [(domain, name) for domain, name in stand_ins if name != domain.unnamed]
         grounding = Grounding(facts, (*claim.subjects, *stand_ins), None, list(self._patterns()))
@@ -49,7 +52,7 @@ class Trial:
         self.planner = planner = PlannerWithOthers(grounding, grain, optional, [name for _, name in self.stand_ins])
         self.program = planner.program
         heads = (atom for atom in grounding.supports if atom.name == claim.head.name)
-        rows = [atom.arguments for atom in heads if not planner.is_other(atom.arguments)]
+        rows = [atom.arguments for atom in heads if bound <= {*atom.arguments} and not planner.is_other(atom.arguments)]
         self.bindings = [dict(zip(claim.variables, row, strict=True)) for row in rows]
         self._advice = grounding.advice() if any(node.advice for node in claim.expectations) else []
         self._indexes: dict[Wording, dict[tuple[str, ...], list[GroundAtom]]] = {}

@@ -5,7 +5,7 @@ A proof is over a plan that can do all that any case can. A case is believed onl
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,7 +14,8 @@ from typing import Literal
 
 from ...errors import InputError, RuleError
 from ...inference.atoms import Binding, GroundAtom
-from ...inference.cases.subjects import Subjects
+from ...inference.cases.series import series_of
+from ...inference.cases.subjects import Subjects, own_domains
 from ...inference.grounding.facts import Facts
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
@@ -32,6 +33,7 @@ from .trials import HOLDS, Question, Trial
 _STEPS_FOR_ANY = 300_000
 """How much work a proof may take, and the search for a case as much again. It is not time, so every machine agrees."""
 _STEPS_FOR_A_RULE = 30
+_STEPS_FOR_A_ROW = 4
 _FIRST_TRY = 10
 """A proof is first given so small a part of its steps, since a case that breaks the claim would make it futile."""
 _LIST_LENGTHS = 0, 1, 2, 3, 6, 12, 60
@@ -76,10 +78,10 @@ class _Prover:
     def _with_condition(self) -> Rulebase:
         return Rulebase(self.model)
 
-    def _trial(self, stand_ins: Subjects, grain: Grain, budget: Budget) -> Trial:
+    def _trial(self, stand_ins: Subjects, grain: Grain, budget: Budget, bound: Set[str] = frozenset()) -> Trial:
         if self._graded is not None and grain.by_degree:
             grain = grain._replace(by_degree=False, graded=self._graded)
-        return Trial(self.claim, self._facts, stand_ins, grain, budget)
+        return Trial(self.claim, self._facts, stand_ins, grain, budget, bound)
 
     def _questions_for_all(self, is_breach: bool, budget: Budget) -> Iterator[Question]:
         """A variable may stand for a subject that nobody names, so a stand-in is that one, and the rest are others."""
@@ -88,15 +90,15 @@ class _Prover:
         for numbers in product(*(range(most + 1) for most in wanted.values())):
             named = [(d, x) for d, n in zip(wanted, numbers, strict=True) for x in islice(new_names(self.model, d), n)]
             subjects = *named, *((domain, domain.unnamed) for domain in self._growing)
-            for question in self._trial(subjects, EVERY, budget).questions(is_breach):
-                if {name for _, name in named} <= {*question.binding.values()}:
-                    yield question
+            yield from self._trial(subjects, EVERY, budget, {name for _, name in named}).questions(is_breach)
 
     def is_impossible(self, is_breach: bool, budget: Budget) -> bool | None:
         """Whether no case at all breaks the claim, or meets its condition. None if the steps ran out."""
         choices: dict[str, None] = {}
         try:
             for question in self._questions_for_all(is_breach, budget):
+                if question.trial.planner.is_partial:
+                    return False
                 if (system := question.system(budget=budget)) is None:
                     continue
                 shares = question.trial.planner.one_value_each(question.inputs)
@@ -196,8 +198,9 @@ class _Prover:
     ) -> tuple[s.Test, list[str]] | None:
         """If a case meets the condition: it as a test, and what that gets wherever it expects something else."""
         model = self.book.model
-        named = {model.domains[atom.name, index] for atom in answers for index in range(len(atom.arguments))}
-        given = *givens(model, answers), *empty_lists(model, [d for d in self._growing if d not in named])
+        named = {domain for atom in answers for domain in own_domains(model, model.symbols[atom.name])}
+        growing = *self._growing, *series_of(model).values()
+        given = *givens(model, answers), *empty_lists(model, [d for d in growing if d not in named])
         test = s.Test("", given, tuple(_bound(node, binding) for node in self.claim.expectations))
         try:
             if not HOLDS.holds(self._with_condition.run(case_of(test)).certainty(str(head))):
@@ -227,7 +230,8 @@ class _Prover:
 
 def decide(book: Rulebase, claim: Claim, effort: int) -> Verdict:
     prover = _Prover(book, claim)
-    steps = effort * (_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(book.model.clauses))
+    rows = sum(len(table.rows) for table in book.model.tables)
+    steps = effort * (_STEPS_FOR_ANY + _STEPS_FOR_A_RULE * len(book.model.written) + _STEPS_FOR_A_ROW * rows)
     is_proved = prover.is_impossible(is_breach=True, budget=Budget(steps // _FIRST_TRY))
     if not is_proved and (case := prover.example(is_breach=True, budget=Budget(steps))):
         return Verdict("broken", prover.tried, case)

@@ -28,7 +28,9 @@ from .saved_results import SavedResults, cell_text, values_of
 _MOST_KEPT = 100_000
 _MARKED = re.compile(r"expect(?:ed)?[\s_:.-]+(.+)|(.+?)[\s_.-]+\(?expected\)?", re.IGNORECASE)
 _CERTAINTY = re.compile(r"(.+?)[\s_.-]+cf", re.IGNORECASE)
-_RESULT = re.compile(r"(.+?)(?:[\s_.-]*(cf|tie|settled|low|high|ranked))?(?:_result)*", re.IGNORECASE)
+_RESULT = re.compile(
+    r"(.+?)(?:[\s_.-]*(cf|tie|settled|low|high|ranked|applies|urgent|undetermined))?(?:_result)*", re.IGNORECASE
+)
 _AMOUNT = re.compile(r"(<=|>=|!=|<|>|=|)\s*(.*?)\s*(%?)", re.DOTALL)
 _NO_VALUE = UNKNOWN_WORDS | {"none", "no value", "undetermined"}
 
@@ -61,12 +63,21 @@ def outcome_columns(model: Model, names: Sequence[str]) -> set[int]:
         concluded = any(
             _concluded_atom(model, spellings, x) for x in (name, stem, *(stem[: cut.start()] for cut in cuts))
         )
-        return bool(concluded or _MARKED.fullmatch(name) or loose(stem) == "error")
+        is_listing = (symbol := model.find(stem)) is not None and symbol.role == "goal"
+        return bool(
+            concluded
+            or is_listing
+            or (model.advice and loose(stem) == "advice")
+            or _MARKED.fullmatch(name)
+            or loose(stem) == "error"
+        )
 
     return {position for position, name in enumerate(names) if is_outcome(name.strip())}
 
 
-def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dict[int, tuple[GroundAtom, bool]]:
+def _expected_columns(
+    model: Model, label: str, names: Mapping[int, str], is_needed: bool
+) -> dict[int, tuple[GroundAtom, bool]]:
     """By position: the atom, and whether the column holds the certainty of a whole choice or a number."""
     spellings, columns = _spellings(model), {}
     for position, name in names.items():
@@ -80,7 +91,7 @@ def _expected_columns(model: Model, label: str, names: Mapping[int, str]) -> dic
                 columns[position] = atom, not symbol.type.is_condition and not atom.value
         elif marked:
             raise bad_table(f"{label}: the column `{name}` expects `{bare}`, which no rule concludes")
-    if not columns:
+    if not columns and is_needed:
         goal = next((symbol.name for symbol in model.with_role("goal")), "GOAL")
         raise bad_table(f"{label} has no expected column", f"name one after a goal, as in `expected {goal}`")
     return columns
@@ -95,6 +106,8 @@ def _expectation(
         return None
     if not value and not leading and (spelt := symbol.spelt(text)):
         return s.Expectation(subject, s.Word(spelt))
+    if symbol.when and not value and fold(text) in ("applies", "does not apply"):
+        return s.Expectation(subject, negated=fold(text) != "applies", applies=True)
     if not value and fold(text) in _NO_VALUE:
         return s.Expectation(subject, unknown=True)
     if (truth := TRUTHS.get(fold(text))) is not None and (value or symbol.type.is_condition):
@@ -124,6 +137,7 @@ class _Expected:
         self._read = lru_cache(_MOST_KEPT)(partial(_expectation, symbol, atom, leading, decimal))
         endings = ("_cf", "") if leading else ("", "_high", "_settled") if symbol.type.is_condition else ("",)
         self._names = [f"{atom}{ending}" for ending in endings]
+        self._names += [f"{atom.subject}_applies"] if symbol.when else []
         self._met: set[tuple[object, ...]] = set()
 
     def expectation(self, cell: object) -> s.Expectation | None:
@@ -159,9 +173,9 @@ def run_rows(
     scorer = Scorer(book, table, mapping, given, read=outcome_columns(model, table.names))
     inputs, batches = input_columns(model, table.names, mapping), scorer.score(True, None)
     first, taken = next(batches), set(inputs.values())
-    saved = SavedResults(scorer.plan, table.names, taken, first.results)
+    saved = SavedResults(model, scorer.goals, table.names, taken, first.results)
     rest = {at: name.strip() for at, name in enumerate(saved.names) if at not in taken and at not in saved.positions}
-    expected = _expected_columns(model, table.label, rest)
+    expected = _expected_columns(model, table.label, rest, is_needed=not saved.has_texts)
     if unread := [f"`{name}`" for at, name in rest.items() if name and at not in expected]:
         tell(f"not tested, being named after no input or conclusion: {listed(unread)}")
     decimals = table.decimals([*numeric_columns(model, inputs), *expected])
@@ -172,7 +186,9 @@ def run_rows(
     for batch, results, _ in chain([first], batches):
         cells = [batch.columns[place].to_pylist() for place in expected]
         pairings = [column.pairings(own, results) for column, own in zip(columns, cells, strict=True)]
-        quick = zip(*filter(None, pairings), strict=True) if all(pairings) and not keep_results else repeat(())
+        quick = (
+            zip(*filter(None, pairings), strict=True) if pairings and all(pairings) and not keep_results else repeat(())
+        )
         errors, verdicts, were_bad = results["error"], saved.verdicts(batch, results), saved.faults(batch)
         assert isinstance(errors, Coded)
         for index, (fault, own) in enumerate(zip(errors.codes.tolist(), quick, strict=False)):

@@ -10,7 +10,8 @@ from ...inference.cases.subjects import Subjects, brings_constants, slip_for
 from ...language.checking import dates
 from ...language.checking.aggregates import variables_outside
 from ...language.checking.clauses import WHEN, check_rule
-from ...language.checking.expressions import Resolver, TooDeep
+from ...language.checking.conditions import TooDeep
+from ...language.checking.expressions import Resolver
 from ...language.checking.scope import Scope
 from ...language.model import Clause, Domain, Model, Position, Symbol
 from ...language.syntax import tree as s

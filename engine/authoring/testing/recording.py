@@ -8,7 +8,8 @@ from ...calculus.program.primitives import TOLERANCE
 from ...errors import HedgerowError
 from ...explain.figures import ending
 from ...inference.atoms import GroundAtom
-from ...inference.cases.subjects import NO_OTHERS, slip_for
+from ...inference.cases.series import series_of
+from ...inference.cases.subjects import NO_OTHERS, own_domains, slip_for
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...language.model import Domain, Model
@@ -86,7 +87,7 @@ def _expectations(result: Evaluation) -> Iterator[s.Expectation]:
 def empty_lists(model: Model, domains: Container[Domain]) -> Iterator[s.Given]:
     """That a case has no subjects of some kinds. An input with a default need not say so."""
     for symbol in model.with_role("input"):
-        if symbol.default is None and any(model.domains[symbol.name, i] in domains for i in range(symbol.arity)):
+        if symbol.default is None and any(domain in domains for domain in own_domains(model, symbol)):
             yield s.Given(s.Ref(symbol.name), s.Word("none"))
 
 
@@ -97,15 +98,16 @@ def _case_givens(result: Evaluation) -> Iterator[s.Given]:
     # Beside a named subject, `run` brings no unnamed one: the test must mention it.
     brought = {name for domain, subject in result.case.subjects for name in (subject, domain.unnamed)}
     unmentioned = brought - {word for given in answers for word in given.arguments}
-    for atom in result.plan.offsets:
+    for atom in (atom for atom in result.plan.offsets if atom.name not in series_of(model)):
         symbol = model.symbols[atom.name]
         if not result.defaults and symbol.default is not None:  # a question that is left has not taken its default
             answers.setdefault(atom, None)
         elif not unmentioned.isdisjoint(atom.arguments):
             answers.setdefault(atom, symbol.default_answer)
-    yield from givens(model, answers)
-    constants = result.plan.grounding.constants
-    empty = {domain for domain, name in result.case.subjects if name == NO_OTHERS and not constants[domain]}
+    # A series has only the dates at which it was given, and one that is unknown is left out.
+    unnamed = {domain.unnamed for domain in series_of(model).values()}
+    yield from givens(model, {atom: x for atom, x in answers.items() if unnamed.isdisjoint(atom.arguments)})
+    empty = {domain for domain, name in result.case.subjects if name == NO_OTHERS and not case.members(domain)}
     yield from empty_lists(model, empty)
 
 

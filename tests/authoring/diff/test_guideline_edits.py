@@ -59,5 +59,9 @@ def test_rows_show_changes_of_advice_and_of_applying(diff, write):
     cases = "--table", write("mass,sex,has\n15,ewe,dock\n30,ram,none\n50,ram,dock\n", "cases.csv")
     out = diff("mass > 10", "mass > 16", *cases)
     assert "row 1: feed: 7.5 → does not apply\n  goal feed (changed)" in out and "1 of 3 cases changed" in out
+    out = diff(
+        "mass > 10", "mass > 16", "--table", write("mass,sex\n15,ewe\n30,ram\n", "plain.csv"), "--set", "has(dock)=no"
+    )
+    assert "row 1: feed: 7.5 → does not apply" in out and "1 of 2 cases changed" in out
     out = diff("mass > 20", "mass > 40", *cases)
     assert 'row 2: advice: "Feed 15." → not given\n  rule say (changed)' in out and "1 of 3 cases changed" in out

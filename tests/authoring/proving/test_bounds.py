@@ -17,6 +17,8 @@ OPERANDS = {
     **dict.fromkeys(("weight", "spline", "arc"), (DEGREES,)),
     **{name: (DEGREES, DEGREES) for name in PRIMITIVES if name.endswith(("_and", "_or"))},
     **dict.fromkeys(("rise", "gaussian", "sigmoid", "spike", "concave"), (NUMBERS, (1.0,), (4.0,))),
+    **{name: (DEGREES, DEGREES) for name in PRIMITIVES if name.endswith(("_and", "_or"))},
+    "arc": (DEGREES,),
     "joint_weight": (DEGREES[2:], DEGREES),
     "balance": ((*DEGREES, 5.0, math.inf),) * 2,
     "hedge": (DEGREES, (0.5, 2.0, 3.0, 1.7)),

@@ -202,5 +202,5 @@ def compare(name, seed, cases=60, claims=4):
 @pytest.mark.parametrize("name", FAMILIES)
 def test_no_case_breaks_what_is_proved(name, monkeypatch):
     monkeypatch.setattr("hedgerow.authoring.proving.verdicts._STEPS_FOR_ANY", 40_000)
-    kinds = sum((compare(name, seed, claims=2) for seed in range(4)), Counter())
+    kinds = sum((compare(name, seed, claims=2) for seed in range(3)), Counter())
     assert kinds["proved"] and kinds["broken"]

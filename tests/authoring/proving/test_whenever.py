@@ -158,3 +158,15 @@ def test_a_mistake_has_a_place_and_advice(rules, claim, at, advice):
         outcome_of(rules, claim)
     (mistake,) = raised.value.diagnostics
     assert mistake.excerpt[mistake.column - 1 :].startswith(at) and advice in mistake.suggestion
+
+
+def test_two_series_need_not_have_the_same_dates():
+    rules = (
+        "input up(?date: date): number 1..9 input down(?date: date): number 1..9\n"
+        "goal p goal q goal n = count(down(?t) > 0)\n"
+        "rule 1: if up(?t) > 5 and down(?t) > 0 then p rule 2: if latest(up(?t)) > 5 then q"
+    )
+    assert (
+        not outcome_of(rules, "up(?t) > 6 expect p").passed and not outcome_of(rules, "up(?t) > 6 expect n >= 1").passed
+    )
+    assert outcome_of(rules, "latest(up(?t)) > 6 expect q").passed

@@ -102,3 +102,26 @@ def test_coverage_counts_advice_and_conditions(cli, write):
     assert "rule treat never fired" in out and "`charcoal` never applied" in out
     out = cli("test", "--coverage", write(f'{RULES}test "it": given grazes = yew expect advise "Clear the yew."')).out
     assert "never fired" not in out and "never applied" not in out
+
+
+def test_a_saved_run_with_lists_and_advice_is_a_regression_test(cli, write):
+    rules = RULES + "goal avoid(?plant) rule shun: if grazes(?p) and toxic(?p) then avoid(?p)"
+    cases = write("seen,mass,grazes,pulse\n2024-05-02,4,yew; oat,2024-05-01 = 40\n2024-05-02,9,none,none\n", "in.csv")
+    saved = write(cli("run", write(rules), "--table", cases).out, "saved.csv")
+    assert cli("test", "my.rules", "--table", saved)[:2] == (0, "my.rules: 2 passed\n")
+    for old, new in (
+        ("Clear the", "Fell the"),
+        ("then avoid(?p)", "and mass > 5 then avoid(?p)"),
+        ("2 * mass", "mass"),
+    ):
+        assert cli("test", write(rules.replace(old, new)), "--table", saved).out.endswith("1 passed, 1 failed\n")
+
+
+def test_a_table_expects_advice_and_that_a_goal_does_not_apply(cli, write):
+    head = "seen,mass,grazes,pulse,charcoal,expected advice\n2024-05-02,9,"
+    for row, status in (
+        ("oat,none,does not apply,none", 0),
+        ("yew,none,applies,none", 1),
+        ("yew,none,does not apply,", 1),
+    ):
+        assert cli("test", write(RULES), "--table", write(head + row, "cases.csv")).status == status
