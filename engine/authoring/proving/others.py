@@ -44,6 +44,8 @@ def _is_closed(entry: aggregates.Entry) -> bool:
 
 class PlannerWithOthers(BoundedPlanner):
     _depth = 0
+    has_others = True
+    """If not, the unnamed constant stands for nobody."""
     is_partial = False
     """Whether there are cases that the plan does not cover, so that it proves nothing."""
 
@@ -128,6 +130,8 @@ class PlannerWithOthers(BoundedPlanner):
         parts = (clause.premise, *(part for x in clause.conclusions for part in (x.subject, x.formula)))
         self._note_dates(clause.variables, [part for part in parts if part], binding)
         others = {name for name, constant in binding.items() if self.is_other([constant])}
+        if others and not self.has_others:
+            return None, degrees.FALSE
         if not others or (premise := clause.premise) is None:
             return super()._premise(instance)
         if instance in self._premises:
@@ -152,7 +156,7 @@ class PlannerWithOthers(BoundedPlanner):
         """A formula that counts once for each of the others could come to anything."""
         for instance, conclusion in self.grounding.supports.get(atom, ()):
             counted = {*variables_in(conclusion.formula)}.difference(variables_in(conclusion.subject))
-            if self.is_other(instance.binding[name] for name in counted):
+            if self.has_others and self.is_other(instance.binding[name] for name in counted):
                 lanes = self._any_number() if symbol.provisional else quantities.point(self.free(ANYTHING))
                 strength = self.free(DEGREE)
                 return st.NumberGoal(
@@ -191,7 +195,8 @@ class PlannerWithOthers(BoundedPlanner):
     def _aggregation(
         self, node: s.Aggregate, definition: Definition, bindings: Iterable[Binding], context: Context
     ) -> st.Aggregation:
-        bindings, own = list(bindings), list(definition.variables)
+        bindings = [binding for binding in bindings if self.has_others or not self.is_other(binding.values())]
+        own = list(definition.variables)
         for binding in bindings:
             self._note_dates(definition.variables, [node], binding)
         if not any(self.is_other(binding[name] for name in own) for binding in bindings):

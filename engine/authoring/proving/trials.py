@@ -45,12 +45,14 @@ class Trial:
         """Only the bindings are tried in which a variable stands for each of the constants that are `bound`."""
         self.claim, self.model = claim, claim.model
         self.stand_ins = [(domain, name) for domain, name in stand_ins if name != domain.unnamed]
-        grounding = Grounding(facts, (*claim.subjects, *stand_ins), None, list(self._patterns()))
+        # A stand-in may come to be any date. Beside an unnamed one, grounding does not go by how far apart dates are.
+        dated = ((domain, domain.unnamed) for domain, _ in self.stand_ins if domain.dates)
+        grounding = Grounding(facts, dict.fromkeys((*claim.subjects, *stand_ins, *dated)), None, list(self._patterns()))
         budget.spend(_STEPS_FOR_AN_INSTANCE * grounding.size)
         assert claim.rule.premise
         optional = [node.subject for node in s.walk(claim.rule.premise) if isinstance(node, s.IsUnknown)]
         self.planner = planner = PlannerWithOthers(grounding, grain, optional, [name for _, name in self.stand_ins])
-        self.program = planner.program
+        self.program, planner.has_others = planner.program, len(self.stand_ins) < len(stand_ins)
         heads = (atom for atom in grounding.supports if atom.name == claim.head.name)
         rows = [atom.arguments for atom in heads if bound <= {*atom.arguments} and not planner.is_other(atom.arguments)]
         self.bindings = [dict(zip(claim.variables, row, strict=True)) for row in rows]
