@@ -197,7 +197,8 @@ class Join:
         """An expression for something that a kernel reads."""
         queries, function = self.queries, self.function
         if isinstance(read, Same):
-            same = f"{function.held(is_same)}({self.text(read.first)}, {self.text(read.second)})"
+            first, second = self.text(read.first), self.text(read.second)
+            same = f"({first} is {second} or {function.held(is_same)}({first}, {second}))"
             return f"1.0 if {same} is {read.wanted} else 0.0"
         if isinstance(read, Passed):
             return queries.call(function, queries.passed(read.clause), self._texts(read.subjects))

@@ -289,16 +289,19 @@ class _Builder(Transformer[Token, Any]):
 def _lark() -> Lark:
     """Its tables take as long to build as the package does to import, so they are kept beside its bytecode.
 
-    lark does without the file if it cannot be read or written.
+    lark does without the file if it cannot be read or written. It does not write atomically, and the file cannot be
+    renamed, so each process writes one of its own and then names that in a note.
     """
     grammar = files("hedgerow.grammar").joinpath("rules.lark").read_text("utf-8")
-    kept = f"{cache_from_source(__file__).removesuffix('.pyc')}.{crc32((lark_version + grammar).encode()):x}.tables"
-    if os.path.exists(kept):
-        return Lark(grammar, parser="lalr", transformer=_Builder(), cache=kept)
-    draft = f"{kept}.{os.urandom(6).hex()}"  # processes that start together must not write into one file
-    parser = Lark(grammar, parser="lalr", transformer=_Builder(), cache=draft)
-    with suppress(OSError):
-        os.replace(draft, kept)
+    edition = crc32(os.fsencode(__file__) + (lark_version + grammar).encode())
+    note, ending = f"{cache_from_source(__file__).removesuffix('.pyc')}.{edition:x}", ""
+    with suppress(OSError), open(note, "rb") as stream:
+        ending = stream.read().hex()
+    own = os.urandom(6)
+    parser = Lark(grammar, parser="lalr", transformer=_Builder(), cache=f"{note}.{ending or own.hex()}.tables")
+    if not ending:
+        with suppress(OSError), open(note, "wb") as draft:
+            draft.write(own)
     return parser
 
 
