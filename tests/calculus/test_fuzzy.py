@@ -164,6 +164,13 @@ def test_the_bisector_of_two_equal_areas_is_midway_between_them():
     assert values(book, {"p0": 0.4, "p1": 0.4}, "y") == pytest.approx([4] * 5, abs=1e-6)
 
 
+@pytest.mark.parametrize("level", [0.75, 0.5, 1, 1e-9])
+def test_the_bisector_of_two_equal_areas_that_touch(level):
+    shapes = [("triangle", (0, 5, 10)), ("triangle", (10, 15, 20))]
+    book = joined_book("0..20 defuzzify bisector", ["t0", "t1"], shapes)
+    assert values(book, {"p0": level, "p1": level}, "y") == pytest.approx([10] * 5, abs=1e-4)
+
+
 def test_a_faint_strength_still_has_its_centroid():
     book = hedgerow.loads("""input x: number term t = gaussian(0, 1)
     goal y: number 0..10 accumulate probsum term u = gaussian(1, 0.2) rule 1: if x is t then y is u""")
@@ -249,7 +256,8 @@ def test_explanations_formatting_and_checks(options, shapes, conclusions, words,
     result = book.run({"p0": 0.2, "p1": 0.6})
     assert words in " ".join(repr(result.how("y")).split())
     (path := tmp_path / "joined.rules").write_text(book.text)
-    assert cli("fmt", path).status == cli("check", path).status == 0
+    assert cli("fmt", path).status == (checked := cli("check", path)).status == 0
+    assert shapes is TWO or "uncovered-range" not in checked.out + checked.err
     assert hedgerow.load(path).run({"p0": 0.2, "p1": 0.6}).value("y") == result.value("y")
 
 

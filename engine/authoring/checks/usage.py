@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import assert_never
 
+from ...calculus.shapes import only_place
 from ...errors import suggestion
 from ...language.syntax import tree as s
 from ...language.syntax.files import ParsedFile
@@ -66,7 +67,9 @@ def unused_terms(survey: UsageSurvey, file: ParsedFile) -> Iterator[Finding]:
 def uncovered_ranges(survey: UsageSurvey) -> Iterator[Finding]:
     """A lone term is not meant to cover its range. With no declared range, only the stretches between terms count."""
     for symbol in survey.model.symbols.values():
-        if len(symbol.terms) < 2:
+        if len(symbol.terms) < 2 or symbol.defuzzify == "tsukamoto":
+            continue
+        if all(only_place(shape) is not None for shape in symbol.terms.values()):  # they are numbers, and cover nothing
             continue
         covered = sp.gather(span for shape in symbol.terms.values() for span in sp.above(shape, sp.FAINT))
         bounds = symbol.range or (covered and (covered[0][0], covered[-1][1]))

@@ -200,7 +200,7 @@ class _Exporter:
                 bounds = None
         if output.range and not bounds and not output.is_held:
             low, high = map(number_text, output.range)
-            self.system.notes.append(f"`{output.name}` has no range here, since {low} to {high} does not bound it.")
+            self.system.notes.append(f"`{output.name}` has no range here, since {low} to {high} need not bound it.")
         default = output.default
         if default is not None and output.is_held and output.range:
             default = min(max(default, output.range[0]), output.range[1])

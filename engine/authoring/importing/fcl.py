@@ -5,7 +5,7 @@ from typing import Any
 
 from lark import Token
 
-from ...calculus.shapes import Shape, only_place
+from ...calculus.shapes import Shape, height, only_place
 from ...errors import Source
 from ...language.syntax.words import number_text
 from . import terms, tools
@@ -158,6 +158,10 @@ class _FunctionBlock:
             if bounds := tools.bounds(self.system, min(places), max(places), output.at):
                 output.range, ends = bounds, " to ".join(map(number_text, bounds))
                 self.system.notes.append(f"`{output.name}` has no RANGE, so it has jFuzzyLogic's estimate, {ends}.")
+            elif len(shapes) == len(output.terms) and all(height(shape, places[0]) for shape in shapes):
+                output.method = "mean"  # the estimate is one place, and so is every term within it
+                for term in output.terms:
+                    term.meaning = Shape("singleton", (places[0],))
 
     def _term(self, variable: Variable, line: Any) -> Term:
         token, *parts = line.children[:-1]

@@ -111,7 +111,7 @@ def _shape(kind: str, p: tuple[float, ...]) -> Shape:
         case "rise" | "fall":
             return Shape("s", p)  # which is at fault in the same way
         case "points" if len(p) == 2:
-            return _points((p[0], p[1]), (p[0] + 1, p[1]))
+            return Shape(kind, p * 2)
         case "singletons":
             pairs = sorted(zip(p[::2], p[1::2], strict=False))
             return (

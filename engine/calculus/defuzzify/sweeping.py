@@ -11,7 +11,7 @@ For each of some even steps along the range, `scale` to a unit, `guide` has the 
 from math import inf, nan
 
 from ..degrees import CONJUNCTIONS, DISJUNCTIONS
-from ..program.primitives import SMALL_TOLERANCE, Indexes, Numbers, Work, last_not_above, scalar_function
+from ..program.primitives import SMALL_TOLERANCE, TOLERANCE, Indexes, Numbers, Work, last_not_above, scalar_function
 
 IMPLICATIONS = tuple(CONJUNCTIONS)
 ACCUMULATIONS = (*DISJUNCTIONS, "sum")
@@ -133,6 +133,7 @@ def _sweep(
     half = work[count + _AREA] * (0.5 - _TIE) if task == _HALVE else inf
     jumps = cut >= _DRASTIC or join == _DRASTIC
     widest = span / 256.0 if jumps or join == _NILPOTENT else span  # a notch could hide between two jumps
+    noise = float(count) * (1e-14 if cut == _BOUNDED else 1e-320)  # of a height; no halving removes it
     area = moment = 0.0
     short_of_half = nan
     for cell in range(cells):
@@ -163,11 +164,13 @@ def _sweep(
             top = highest if highest > top and task != _GATHER else top
             # The fourth and third differences: a kink can hide from either, but not from both.
             fourth, third = fa + fb - 4.0 * (fl + fr) + 6.0 * fm, fb - fa - 2.0 * (fr - fl)
-            rough = length * (abs(fourth) + abs(third) * 0.002) > 12.0 * allowed or area + own > half
+            rough = length * (abs(fourth) + abs(third) * 0.002 - noise) > 12.0 * allowed or area + own > half
             rough = rough or length > widest
             if task >= _CLIMB:
                 bend = abs(fa - 2.0 * fl + fm) + abs(fl - 2.0 * fm + fr) + abs(fm - 2.0 * fr + fb)
-                rough = rough or (bend > top * 1e-12 and highest + 4.0 * bend >= top * (1.0 - SMALL_TOLERANCE))
+                rough = rough or (
+                    bend > top * TOLERANCE + noise and highest + 4.0 * bend >= top * (1.0 - SMALL_TOLERANCE)
+                )
             if rough and depth < _DEEPEST and length > 1e-14 * (span + abs(a)):
                 waiting = count + _WAITING + 3 * depth
                 work[waiting], work[waiting + 1], work[waiting + 2] = b, fr, fb
@@ -175,10 +178,10 @@ def _sweep(
             else:
                 area += own
                 moment += own * middle + length * length * (3.5 * (fb - fa) + 8.0 * (fr - fl)) * (1.0 / 90.0)
-                if area > half and short_of_half == short_of_half:
-                    return (short_of_half + middle) * 0.5
-                if area > half:
-                    short_of_half, half = middle, work[count + _AREA] * (0.5 + _TIE)
+                if area >= half * (1.0 - TOLERANCE):  # any nearer, and rounding would swallow what is left to add
+                    if short_of_half == short_of_half:
+                        return (short_of_half + b) * 0.5
+                    short_of_half, half = b, work[count + _AREA] * (0.5 + _TIE)
                 least = top * (1.0 - SMALL_TOLERANCE)
                 if task == _GATHER and (fa >= least or fb >= least):
                     _note_maximum(work, count, a if fa >= least else b, b if fb >= least else a, 1e-6 * span, -origin)

@@ -208,6 +208,7 @@ ANSWERS = {
     "no names": (FCL, ("BLOCK kiln", "BLOCK", "RULEBLOCK main", "RULEBLOCK"), centroid(MORE, LESS)),
     "names with spaces": (FCL, ("kiln", "a big kiln"), centroid(MORE, LESS)),
     "a default outside": (FCL, ("more;", "more WITH 0;", "0.5;", "0;", "DEFAULT := 0", "DEFAULT := -1"), -1),
+    "terms at one place": (FCL, ("trian 0 20 40", "(7, 1) (7, 1)", "trian 60 80 100", "(7, 0.5)"), 7),
     "ACCU joins singletons": (SUGENO_FCL, A_THIRD_FCL_RULE, mean(MORE, LESS)),
     "no ACCU adds them": (SUGENO_FCL, (*A_THIRD_FCL_RULE, "ACCU : MAX;", ""), mean(0.9, LESS)),
     "and equal formulas": (SUGENO_FCL, (*A_THIRD_FCL_RULE, "80;", "FUNCTION heat * 20;"), mean(MORE, LESS)),
