@@ -3,24 +3,21 @@
 No such library is imported here before the user has imported it.
 """
 
-import sys
 import warnings
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Container, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .errors import InputError, bad_option, bad_table, printable
+from .errors import InputError, bad_option, bad_table
 from .inference.atoms import GroundAtom
 from .inference.cases.subjects import Subjects, unrecognised
 from .inference.columns.apart import CaseColumns, run_apart
-from .inference.columns.cells import Cells, Coded, Dates, Mixed, Truths, constant, encode
-from .inference.columns.dates import DateOrders
+from .inference.columns.cells import Cells, Coded, Mixed, Truths, constant
 from .inference.columns.headers import find_column, input_positions, is_whole
+from .inference.columns.held import as_arrow, as_dates, held_cells, is_from, other_columns, row_count
 from .inference.columns.matching import (
     NOTHING_FIXED,
     Fixed,
@@ -42,8 +39,6 @@ from .result import engine_of
 if TYPE_CHECKING:
     from .inference.columns.items import Items
 
-_PEEK = 1000
-_NO_COLUMN = (str, bytes, dict, set)
 _LAST_MATCH: WeakKeyDictionary[Engine[Any], tuple[Any, "_Match"]] = WeakKeyDictionary()
 """Each rulebase's latest column names and what they matched, since small tables tend to come in streams."""
 
@@ -74,7 +69,7 @@ def run_table(
         return _run(engine, _Options(ranges, fixed, decimal), table)
     if not isinstance(items, Mapping) or key is None:
         raise bad_option("`items` and `key` go together", 'as in items={"takes": drugs}, key="mrn"')
-    if any(_is(x, "dask.dataframe", "DataFrame") for x in (table, *items.values())):
+    if any(is_from(x, "dask.dataframe", "DataFrame") for x in (table, *items.values())):
         raise bad_option("`items` is for tables in memory", "with Dask, group the items into a column of lists")
     tables = [_items(engine.model, name, rows, key, decimal) for name, rows in items.items()]
     results = _run(engine, _Options(ranges, fixed, decimal, False, tables, key), table)
@@ -85,19 +80,20 @@ def run_table(
 
 def _items(model: Model, name: str, table: Any, key: str, decimal: str | None) -> "Items":
     from .inference.columns.decimals import DecimalMarks
-    from .inference.columns.items import Items, item_columns, list_input
+    from .inference.columns.item_columns import item_columns, list_input
+    from .inference.columns.items import Items
 
     symbol, label = list_input(model, name), f"the items of `{name}`"
     if not (isinstance(table, Mapping) or hasattr(table, "columns")):
         raise bad_table(f"{label} must be a table, not {type(table).__name__}")
-    pairs = list(_unread(table, getattr(table, "column_names", []), ()))
+    pairs = list(other_columns(table, getattr(table, "column_names", []), ()))
     names = [str(name) for name, _ in pairs]
     try:
         columns = item_columns(model, symbol, names, key, {})
-        _length({names[at]: pairs[at][1] for at in columns.positions if isinstance(table, Mapping)})
+        row_count({names[at]: pairs[at][1] for at in columns.positions if isinstance(table, Mapping)})
     except InputError as error:
         raise error.at(label) from None
-    batch = {at: _as_arrow(pairs[at][1]) for at in columns.positions}
+    batch = {at: as_arrow(pairs[at][1]) for at in columns.positions}
     return Items(model, label, names, columns, [batch], DecimalMarks(decimal, False))
 
 
@@ -105,25 +101,21 @@ def _run(engine: Engine[Any], options: _Options, table: Any) -> Any:
     results = partial(_results, engine, options)
     if isinstance(table, Mapping):
         return {name: _decoded(cells) for name, cells in results(table, list(table), None).items()}
-    if _is(table, "pandas", "DataFrame"):
+    if is_from(table, "pandas", "DataFrame"):
         whole = _with_index(engine, table)
         return _pandas_frame(results(whole, list(whole.columns), len(table)), table.index)
-    if _is(table, "polars", "DataFrame"):
+    if is_from(table, "polars", "DataFrame"):
         return _polars_frame(results(table, table.columns, len(table)))
-    if _is(table, "pyarrow", "Table", "RecordBatch"):
+    if is_from(table, "pyarrow", "Table", "RecordBatch"):
         from .inference.columns.arrow import plain_array
 
         columns = results(table, table.column_names, len(table))
         return table.from_arrays([*map(plain_array, columns.values())], list(columns))
-    if _is(table, "dask.dataframe", "DataFrame"):
+    if is_from(table, "dask.dataframe", "DataFrame"):
         return _dask_frame(engine, options, table)
-    advice = "call its collect() first" if _is(table, "polars", "LazyFrame") else ""
+    advice = "call its collect() first" if is_from(table, "polars", "LazyFrame") else ""
     kinds = "a dict of columns, or a pandas, polars, Arrow or Dask table"
     raise InputError(f"a table is {kinds}, not {type(table).__name__}", advice, code="bad-table")
-
-
-def _is(thing: object, module: str, *classes: str) -> bool:
-    return any(isinstance(thing, getattr(sys.modules.get(module), name, ())) for name in classes)
 
 
 def _with_index(engine: Engine[Any], frame: Any) -> Any:
@@ -169,21 +161,23 @@ def _results(
         match = _match(engine, [name for name in names if name != key] + joined if joined else names, options.fixed)
         own = {atom: name for atom, name in match.found.items() if name not in answers and name not in joined}
         columns = {name: table[name] for name in own.values()}
-        for name, column in _unread(table, names, {*columns, key}) if match.defaulted else ():
+        for name, column in other_columns(table, names, {*columns, key}) if match.defaulted else ():
             from .inference.columns.unread import refuse_unread
 
-            refuse_unread(engine.model, match.defaulted, str(name), _as_arrow(column))
+            refuse_unread(engine.model, match.defaulted, str(name), as_arrow(column))
     except MissingColumns as error:
         name, answer = error.default or ("INPUT", "ANSWER")
         ways = ["rename a column", f"give every row an answer with answers={{{name!r}: {answer!r}}}"]
         raise error.advised([*ways, "pass only the inputs' columns"] if error.default else ways) from None
     if rows is None:
-        rows = _length((columns | {key: table[key]} if joined else columns) or table)
-    cells = {atom: _cells(symbols[atom.name], columns[name]) for atom, name in own.items() if atom not in match.whole}
+        rows = row_count((columns | {key: table[key]} if joined else columns) or table)
+    cells = {
+        atom: held_cells(symbols[atom.name], columns[name]) for atom, name in own.items() if atom not in match.whole
+    }
     cells = _with_decimal_marks(symbols, cells, options, isinstance(table, CaseColumns), match.units)
     cells |= {atom: unit.converted(cells[atom]) for atom, unit in match.units.items() if atom in cells}
     if engine.model.has_dates:
-        cells |= _as_dates({atom: column for atom, column in cells.items() if symbols[atom.name].type.is_date})
+        cells |= as_dates({atom: column for atom, column in cells.items() if symbols[atom.name].type.is_date})
     for atom, name in match.found.items() if answers else ():
         if name in answers:
             cells[atom] = [answers[name]] * rows if atom in match.whole else constant(answers[name], rows)
@@ -224,7 +218,7 @@ def _lists(
     for atom, column in columns.items():
         reader = ListReader(model, model.symbols[atom.name], units.get(atom))
         cells[atom], more = reader.read(
-            column.to_list() if _is(column, "polars", "Series") else column, options.decimal
+            column.to_list() if is_from(column, "polars", "Series") else column, options.decimal
         )
         faults = more | faults
     return cells, faults
@@ -232,40 +226,9 @@ def _lists(
 
 def _key_column(table: Any, names: list[Any], key: str) -> tuple[Any, Any]:
     """Its name as the table has it, and its cells. It may be a level of a pandas index."""
-    columns = {str(name): (name, column) for name, column in _unread(table, names, ())}
+    columns = {str(name): (name, column) for name, column in other_columns(table, names, ())}
     name, column = columns[find_column(columns, key)]
-    return name, _as_arrow(column)
-
-
-def _as_dates(cells: Mapping[GroundAtom, Any]) -> dict[GroundAtom, Dates]:
-    columns, orders = {atom: x.column if isinstance(x, Dates) else x for atom, x in cells.items()}, DateOrders()
-    for atom, column in columns.items():
-        orders.see(atom, column)
-    return {atom: Dates(column, orders.of(atom)) for atom, column in columns.items()}
-
-
-def _unread(table: Any, names: list[Any], read: Collection[Any]) -> Iterator[tuple[Any, Any]]:
-    """The other columns, two of which may have one name, and the named levels of a pandas index."""
-    if _is(table, "pandas", "DataFrame"):
-        yield from ((name, table.index.get_level_values(at)) for at, name in enumerate(table.index.names) if name)
-    if _is(table, "polars", "DataFrame"):
-        table = table.to_dict()
-    columns = table.items() if hasattr(table, "items") else zip(names, table.columns, strict=True)
-    yield from ((name, column) for name, column in columns if name not in read)
-
-
-def _as_arrow(column: Any) -> Any:
-    """A column that no input reads, which may hold anything."""
-    import pyarrow as pa
-
-    if _is(column, "pyarrow", "Array", "ChunkedArray"):
-        return column
-    if _is(column, "polars", "Series") and not column.dtype.is_object() and "Int128" not in str(column.dtype):
-        return column.to_arrow()
-    try:
-        return pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, ValueError):
-        return pa.array([printable(str(cell)) for cell in np.asarray(column, object).ravel()], pa.string())
+    return name, as_arrow(column)
 
 
 def _with_decimal_marks(
@@ -293,71 +256,6 @@ def _with_decimal_marks(
         own, mark = texts[atom], None if settled else mark
         cells[atom] = own._replace(decimal=mark) if atom in words else input_cells(symbols[atom.name], own, mark)
     return cells
-
-
-def _length(columns: Mapping[Any, Any]) -> int:
-    lengths = {}
-    for name, column in columns.items():
-        if len(getattr(column, "shape", [0])) != 1 or not hasattr(column, "__len__") or isinstance(column, _NO_COLUMN):
-            raise InputError(f"the column `{name}` must be a list or a one-dimensional array", code="bad-table")
-        lengths[len(column)] = name
-    if len(lengths) > 1:
-        sizes = ", ".join(f"`{name}` has {rows:,}" for rows, name in lengths.items())
-        raise InputError(f"the columns differ in length: {sizes}", code="bad-table")
-    series = getattr(sys.modules.get("pandas"), "Series", ())
-    indexes = [column.index for column in columns.values() if isinstance(column, series)]
-    if not all(index.equals(indexes[0]) for index in indexes[1:]):
-        raise InputError("the columns differ in their indexes", "align them with pandas.DataFrame", code="bad-table")
-    return next(iter(lengths), 0)
-
-
-def _cells(symbol: Symbol, column: Any) -> Any:
-    """Text that is held as Arrow or as categories is read without making a Python object for each row.
-
-    Arrow text that should spell numbers is returned as it is, until its decimal mark is known.
-    """
-    if type(column) is np.ndarray:
-        return _array_cells(symbol, column)
-    if _is(column, "pandas", "Series"):
-        if isinstance(column.dtype, np.dtype):
-            return _array_cells(symbol, column.to_numpy())
-        if column.dtype == "category":
-            return Coded(column.array.codes, list(column.array.categories.to_numpy()))
-        if hasattr(column.array, "__arrow_array__"):
-            column = column.array.__arrow_array__()
-        elif column.dtype.kind == "M":  # with a time zone
-            column = _as_arrow(column)
-    elif _is(column, "polars", "Series") and not column.dtype.is_object():
-        column = (column.cast(str) if str(column.dtype).endswith("Int128") else column).to_arrow()  # Arrow has none
-    if _is(column, "pyarrow", "Array", "ChunkedArray"):
-        from .inference.columns.arrow import input_cells, is_text
-
-        if symbol.type.bounds and is_text(column):
-            return column.combine_chunks() if _is(column, "pyarrow", "ChunkedArray") else column
-        return input_cells(symbol, column)
-    if isinstance(column, np.ma.MaskedArray):
-        column = column.filled(np.nan) if column.dtype.kind == "f" else column.tolist()
-    if isinstance(column, np.ndarray):
-        return _array_cells(symbol, np.asarray(column))
-    return _array_cells(symbol, np.fromiter(column, object, len(column)))  # numpy would turn a mixed list into text
-
-
-def _array_cells(symbol: Symbol, cells: NDArray[Any]) -> Any:
-    """Numbers held as objects or as text are converted at once, if they would otherwise be read one by one."""
-    if cells.dtype.kind not in "OUT" or symbol.values:
-        return cells
-    with suppress(OverflowError, TypeError, ValueError):  # some cell is odd, so all are read one by one
-        if len({*cells[:_PEEK].tolist()}) < _PEEK // 20:
-            return encode(cells)
-        listed = cells.tolist()
-        kinds = {*map(type, listed)}
-        if kinds <= {int, float, np.float64, type(None)} and symbol.type.bounds:
-            return np.array(listed, float)
-        if str in kinds and bytes not in kinds and len(listed) > _PEEK:
-            import pyarrow as pa
-
-            return _cells(symbol, pa.array(listed, pa.large_string(), from_pandas=True))
-    return encode(cells)
 
 
 def _decoded(cells: Cells) -> Any:

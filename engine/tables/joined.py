@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 from ..errors import InputError
 from ..inference.cases.lists import parameters_of
 from ..inference.columns.headers import loose
-from ..inference.columns.items import Items, inputs_beside, item_columns, list_input
+from ..inference.columns.item_columns import inputs_beside, item_columns, list_input
+from ..inference.columns.items import Items
 from ..language.model import Model
 from .files import Dialect, open_table
 

@@ -6,27 +6,27 @@ It is held whole, since neither table need be sorted: each cell as a small code,
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...errors import InputError, bad_option, bad_table, suggestion
+from ...errors import InputError, bad_table
 from ...language.model import Model, Symbol
 from ...language.syntax.words import fold
 from ...language.types.date import date_text
 from ...language.types.spellings import UNKNOWN_WORDS, DecimalMark, shown
 from ...phrases import listed, plural
 from ..atoms import GroundAtom
-from ..cases.keys import listed_input
 from ..cases.lists import is_list, parameters_of
 from .arrow import coded, input_cells, readable
 from .cells import Dates
 from .dates import DateOrders, read_cell
 from .decimals import DecimalMarks
-from .headers import column_advice, conversion_for, find_column, loose, split_unit
+from .item_columns import ItemColumns
+from .keys import key_text, loosely, positions_among
 from .lists import as_mapping
 from .reader import Reader
 from .units import column_unit
@@ -35,90 +35,6 @@ _LEAST_PENDING = 400_000
 _SHOWN = 3
 _WHOLE = UNKNOWN_WORDS | {"none"}
 """What one row can say of a whole list."""
-_NO_KEYS = "", "?", "NA", "N/A", "#N/A", "NaN", "nan", "null", "NULL", "unknown"
-
-
-class ItemColumns(NamedTuple):
-    """The positions of the columns that are read in a table of items."""
-
-    key: int
-    arguments: Sequence[int]
-    inputs: Mapping[Symbol, int | None]
-    """The list that the table is for comes first. A yes/no needs no column, since a row says yes."""
-
-    @property
-    def positions(self) -> list[int]:
-        return [self.key, *self.arguments, *(at for at in self.inputs.values() if at is not None)]
-
-
-def list_input(model: Model, name: str) -> Symbol:
-    if symbol := listed_input(model, name):
-        return symbol
-    advice = suggestion(name, [x.name for x in model.with_role("input") if x.arity], "those are")
-    raise bad_option(f"`{name}` is not an input with arguments, so it has no items", advice)
-
-
-def inputs_beside(model: Model, symbol: Symbol) -> list[Symbol]:
-    """An input, and then the others whose arguments are the same, or have the same names."""
-
-    def is_beside(other: Symbol) -> bool:
-        same = (model.domains[other.name, x] is model.domains[symbol.name, x] for x in range(symbol.arity))
-        return other.arity == symbol.arity and (all(same) or parameters_of(other) == parameters_of(symbol))
-
-    return [symbol, *(x for x in model.with_role("input") if x is not symbol and is_beside(x))]
-
-
-def item_columns(
-    model: Model, symbol: Symbol, names: Sequence[str], key: str, mapping: Mapping[str, str]
-) -> ItemColumns:
-    """`mapping` has the columns that the user has named, by argument or input."""
-    chosen, taken = {fold(name): column for name, column in mapping.items()}, [names.index(find_column(names, key))]
-
-    def position(spellings: Sequence[str], of: Symbol | None = None) -> int | None:
-        if column := chosen.get(fold(spellings[0])):
-            found = [names.index(find_column(names, column))]
-        else:
-            wanted = {*map(loose, spellings)}
-            stems = (x[0] if of and (x := split_unit(name)) and conversion_for(of, x[1]) else name for name in names)
-            found = [at for at, stem in enumerate(stems) if loose(stem) in wanted and at not in taken]
-        if len(found) > 1:
-            message = f"the columns `{names[found[0]]}` and `{names[found[1]]}` could both be `{spellings[0]}`"
-            raise InputError(message, "rename one", code="ambiguous-column")
-        taken.extend(found)
-        return found[0] if found else None
-
-    def needed(name: str, at: int | None) -> int:
-        if at is None:
-            advice = column_advice(name, (x for at, x in enumerate(names) if at not in taken), "the others are")
-            raise InputError(f"it has no column `{name}`", advice, code="missing-column", input=symbol.name)
-        return at
-
-    own = [symbol.name, symbol.caption]
-    found, at = [position([name]) for name in parameters_of(symbol)], position(own, symbol)
-    if found == [None] and symbol.can_be_listed:  # the column `takes` holds the drugs
-        found, at = [at], None
-    arguments = list(map(needed, parameters_of(symbol), found))
-    if at is None and not symbol.type.is_condition:
-        at = needed(symbol.name, position(["value"], symbol))
-    others = {x: position([x.name, x.caption], x) for x in inputs_beside(model, symbol)[1:]}
-    return ItemColumns(taken[0], arguments, {symbol: at} | {x: at for x, at in others.items() if at is not None})
-
-
-def key_text(column: Any) -> Any:
-    """Keys are compared as text, so `007` is not `7`. A missing one is null."""
-    column = readable(column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column)
-    try:
-        if pa.types.is_floating(column.type):  # pandas holds whole numbers so, once one is missing
-            column = pc.if_else(pc.is_nan(column), None, column).cast(pa.int64())
-        text = pc.utf8_trim_whitespace(column.cast(pa.large_string()))
-    except pa.ArrowException:
-        raise bad_table(f"its keys are of the type {column.type}", "give them as text or whole numbers") from None
-    return pc.if_else(pc.is_in(text, pa.array(_NO_KEYS, text.type)), None, text)
-
-
-def _loosely(keys: Any) -> Any:
-    """Without what a spreadsheet or a typist changes: leading zeros, a `.0`, letter case, spaces and hyphens."""
-    return pc.replace_substring_regex(pc.utf8_lower(keys), r"^[0\s]+|\.0+$|[\s-]", "")
 
 
 class _Codes:
@@ -210,7 +126,7 @@ class Items:
 
     @cached_property
     def _loose_keys(self) -> Any:
-        return _loosely(self._keys)
+        return loosely(self._keys)
 
     def lists(self, keys: Any, are_none: bool, counts: bool = True) -> tuple[dict[Symbol, list[Any]], dict[int, str]]:
         """Each input's list for each of some keys, as `key_text` gives them, and the faults by row.
@@ -218,7 +134,7 @@ class Items:
         For a key with no items the lists are unknown, unless such lists `are_none`. The `notes` tell of the calls
         that it `counts`.
         """
-        owners = _positions(keys, self._keys)
+        owners = positions_among(keys, self._keys)
         faults = self._key_faults(keys, np.flatnonzero(owners < 0))
         firsts, sizes = self._starts[owners], np.where(owners < 0, 0, self._starts[owners + 1] - self._starts[owners])
         if counts:
@@ -248,7 +164,7 @@ class Items:
         if not len(rows):
             return {}
         keys, faults = keys.take(rows), {}
-        near = _positions(_loosely(keys), self._loose_keys)
+        near = positions_among(loosely(keys), self._loose_keys)
         for index in np.flatnonzero((near >= 0) | keys.is_null().to_numpy(False)).tolist():
             if (key := keys[index].as_py()) is None:
                 faults[int(rows[index])] = f"the row has no key, by which to find its items in {self.label}"
@@ -299,7 +215,7 @@ class Items:
         used, lines = pa.array(self._uses > 0), []
         if used.false_count:
             strays, matched = self._keys.filter(pc.invert(used)), self._keys.filter(used)
-            twins = _positions(_loosely(strays), _loosely(matched))
+            twins = positions_among(loosely(strays), loosely(matched))
             if (twins >= 0).any():
                 stray, twin = strays[int(twins.argmax())].as_py(), matched[twins.max()].as_py()
                 message = f"{self.label} has the keys `{twin}` and `{stray}`, and only the first is a case's"
@@ -344,15 +260,6 @@ def _plain(column: Any) -> Any:
 
 def _some(keys: Any) -> str:
     return ", ".join([*(f"`{key}`" for key in keys[:_SHOWN].to_pylist()), *(["…"] if len(keys) > _SHOWN else [])])
-
-
-def _positions(sought: Any, among: Any) -> NDArray[np.int64]:
-    """Where each of a few texts is among many, or −1. Only the few are put in a hash table."""
-    few = sought.dictionary_encode()
-    found = pc.index_in(among, few.dictionary)
-    positions = np.full(len(few.dictionary) + 1, -1, np.int64)
-    positions[found.drop_null().to_numpy()] = pc.indices_nonzero(found.is_valid()).to_numpy()
-    return np.asarray(positions[few.indices.fill_null(-1).to_numpy()])
 
 
 def _grouped(names: list[Any], answers: list[Any] | None, spans: Sequence[slice], skips_empty: bool) -> list[Any]:
