@@ -34,8 +34,9 @@ def _marked(edit: Edit) -> Iterator[str]:
 def _show_rows(old: Rulebase, new: Rulebase, edits: Edits, arguments: argparse.Namespace) -> bool:
     """Whether every row could be compared."""
     from ...authoring.diff.effects import Effects
+    from ...inference.columns.headers import sought_names
 
-    with table_options.opened(arguments, [*old.inputs, *new.inputs]) as (table, mapping):
+    with table_options.opened(arguments, [*sought_names(old.model), *sought_names(new.model)]) as (table, mapping):
         effects = Effects(old, new, edits, mapping, given=as_case(arguments.set))
         print()
         for row, changes in effects.changed_rows(table, arguments.limit):

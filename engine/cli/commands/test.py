@@ -111,9 +111,10 @@ def main(arguments: argparse.Namespace) -> int:
             counts += _report(reading.sound(), run_blocks(reading.sound(), arguments.effort), arguments)
         else:
             from ...authoring.testing.case_tables import run_rows
+            from ...inference.columns.headers import sought_names
 
             book = reading.sound()
-            with table_options.opened(arguments, book.model.symbols) as (table, mapping):
+            with table_options.opened(arguments, [*book.model.symbols, *sought_names(book.model)]) as (table, mapping):
                 outcomes = run_rows(book, table, mapping, arguments.coverage, note, given=as_case(arguments.set))
                 counts += _report(book, outcomes, arguments)
     for fault in dict.fromkeys(faults):

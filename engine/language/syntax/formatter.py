@@ -42,6 +42,11 @@ def _hedge_text(hedge: str) -> str:
     return hedge if hedge in _PHRASES else name_text(hedge)
 
 
+def _argument_text(node: s.Expression, binding: Mapping[str, str] = _UNBOUND) -> str:
+    """A constant keeps its quotes, since in a test they confirm a new name."""
+    return quote(node.text) if isinstance(node, s.Word) and node.quoted else format_expression(node, binding)
+
+
 def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND, tightness: int = _OR) -> str:
     """A condition or formula on one line, with bound variables replaced by their constants."""
 
@@ -68,7 +73,8 @@ def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND,
         case s.Variable():
             text = value_text(binding[node.name]) if node.name in binding else f"?{node.name}"
         case s.Ref():
-            text = name_text(node.name) + (listed(node.arguments) if node.arguments else "")
+            words = [_argument_text(argument, binding) for argument in node.arguments]
+            text = name_text(node.name) + (f"({', '.join(words)})" if words else "")
         case s.Call():
             text = node.function + listed(node.arguments)
         case s.Aggregate():
@@ -258,10 +264,18 @@ def _written(value: s.Number | s.Word) -> str:
     return quote(text) if text[0] in "-0123456789" else text
 
 
+def _tested(subject: s.Ref) -> str:
+    """In a test, the date of a series needs no quotes."""
+    words = [
+        x.text if isinstance(x, s.Word) and _DAY.fullmatch(x.text) else _argument_text(x) for x in subject.arguments
+    ]
+    return name_text(subject.name) + (f"({', '.join(words)})" if words else "")
+
+
 def format_expectation(node: s.Expectation) -> str:
     if node.advice:
         return f"not {format_sentence(node.advice)}" if node.negated else format_sentence(node.advice)
-    words = [format_expression(node.subject)]
+    words = [_tested(node.subject)]
     if node.applies:
         words.append("does not apply" if node.negated else "applies")
     if node.value or node.unknown:
@@ -272,10 +286,7 @@ def format_expectation(node: s.Expectation) -> str:
 
 
 def format_given(node: s.Given) -> str:
-    words = [
-        quote(w.text) if isinstance(w, s.Word) and w.quoted else format_expression(w) for w in node.subject.arguments
-    ]
-    subject = name_text(node.subject.name) + (f"({', '.join(words)})" if words else "")
+    subject = _tested(node.subject)
     return f"{subject} = {'unknown' if node.value is None else _written(node.value)}"
 
 

@@ -139,3 +139,12 @@ def test_a_file_keeps_its_byte_order_and_bare_carriage_returns(cli, write):
     name = write("\ufeff# größe\rgoal   p\r".encode("utf-16-be"))
     assert cli("fmt", name).status == 0
     assert Path(name).read_bytes() == "\ufeff# größe\rgoal p\r".encode("utf-16-be")
+
+
+def test_a_test_keeps_the_quotes_that_confirm_a_name_and_gives_a_date_none():
+    text = (
+        "input has(?x): yes/no default no open\ninput level(?d: date): number\nrule 1: if has(maple) then p\n"
+        'test "a":\n  whenever has("maples") and not has(maple)\n  expect p is no\n'
+        'test "b":\n  given level(2020-01-01 08:00) = 1\n  expect level(2020-01-01 08:00) = 1\n'
+    )
+    assert fmt(text) == text

@@ -135,7 +135,7 @@ EXPECTATIONS = {
     "v is unknown": lambda r: r.value("v") is None,
     "v is not unknown": lambda r: r.value("v") is not None,
     "v <= 10": lambda r: r.value("v") is not None and r.value("v") <= 10 + 1e-9,
-    "v > 0": lambda r: r.value("v") is not None and r.value("v") > 0,
+    "v > 0": lambda r: r.value("v") is not None and r.value("v") > 1e-12,
     "v applies": lambda r: r.applies("v") is True,
     "v does not apply": lambda r: r.applies("v") is False,
     'advise "Go."': lambda r: bool(r.advice()),
