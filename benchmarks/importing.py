@@ -47,7 +47,7 @@ def race(path):
     process(engine, columns[:, :COMPARED])
     answers = book.run_table(table)
     error = max(
-        np.nanmax(abs(answers[goal][:COMPARED] - x.value)) / (x.range or 1)
+        np.nanmax(abs(answers[goal][:COMPARED] - x.value)) / (x.maximum - x.minimum or 1)
         for goal, x in zip(book.goals, engine.output_variables, strict=True)
     )
     row(f"{path.parent.name}/{path.stem}, error {error:.0e}", ours * ROWS, peers * theirs.shape[1], "pyfuzzylite")

@@ -291,7 +291,7 @@ class _Exporter:
 
 
 def _header(system: System) -> list[s.Statement | str]:
-    paragraphs = [system.origin, *(f"- {note}" for note in dict.fromkeys(system.notes))]
+    paragraphs = [system.origin, *(f"- {note}" for note in system.header)]
     return [
         line
         for text in paragraphs

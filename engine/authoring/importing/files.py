@@ -51,7 +51,7 @@ def convert(path: str | os.PathLike[str], tool: str | None, encoding: str | None
     tools.note_what_differs(system, tool)
     text = export(system)
     _raise_faults(source, system)
-    return loads(text, f"<imported from {name}>"), [*dict.fromkeys(system.notes)]
+    return loads(text, f"<imported from {name}>"), system.header
 
 
 def _raise_faults(source: Source, system: System) -> None:

@@ -8,6 +8,7 @@ from ...calculus.shapes import Shape
 from ...errors import HedgerowError
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
+from ...phrases import listed
 
 
 class CannotConvert(HedgerowError, ValueError):
@@ -127,6 +128,16 @@ class System:
     """For the header: each way in which the rules could surprise someone who knows the original."""
     faults: list[Fault] = field(default_factory=list)
     names: Names = field(default_factory=Names)
+    _renamed: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def header(self) -> list[str]:
+        """Each note once, and the names that were changed."""
+        renamings = (
+            f"Among the {what}, a name that was repeated or missing has become {listed(names, last='or')}."
+            for what, names in self._renamed.items()
+        )
+        return [*dict.fromkeys(self.notes), *renamings]
 
     def refuse(self, at: int, message: str, advice: str = "") -> None:
         self.faults.append(Fault(at, message, advice))
@@ -140,20 +151,19 @@ class System:
             self.faults.append(Fault(at, "this name is not in the file's encoding", advice, "encoding"))
         name = names.take(written.strip() or "unnamed")
         if name != written.strip():
-            cause = "its name was taken" if written.strip() else "it had no name"
-            self.notes.append(f"One {what} is called `{name}` here, since {cause}.")
+            self._renamed.setdefault(what, []).append(f"`{name}`")
         return name
 
     def add(self, variable: Variable) -> None:
         """The variable is renamed if it has to be."""
-        variable.name = self._name(self.names, variable.name, variable.at, "variable")
+        variable.name = self._name(self.names, variable.name, variable.at, "variables")
         if isinstance(variable, Output):
             self.outputs.append(variable)
         else:
             self.inputs.append(variable)
 
     def add_term(self, variable: Variable, term: Term) -> None:
-        term.name = self._name(variable.term_names, term.name, term.at, f"term of `{variable.name}`")
+        term.name = self._name(variable.term_names, term.name, term.at, f"terms of `{variable.name}`")
         variable.terms.append(term)
         variable.by_name[term.name] = term
 
