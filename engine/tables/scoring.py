@@ -34,7 +34,7 @@ from ..inference.columns.matching import (
     without_column,
 )
 from ..inference.columns.rows import RowRunner, reported_goals
-from ..inference.columns.units import column_unit
+from ..inference.columns.units import column_unit, unit_doubt
 from ..inference.columns.unread import could_answer, refuse_unread
 from ..inference.engine import Plans
 from ..inference.planning.plan import Plan
@@ -245,6 +245,7 @@ class Scorer:
         sometimes = [self._atoms[position] for position in sorted(self._sometimes)]
         new_names = self._runner.new_names if self._runner else ()
         lines = column_notes(self.book.engine, self._keys, self._subjects, sometimes, new_names)
+        lines += filter(None, (unit_doubt(symbol, self.table.names[at]) for at, symbol in self.symbols.items()))
         return lines + [unit.note for unit in self._units.values()] + self._item_notes
 
     def near_misses(self) -> Iterator[str]:

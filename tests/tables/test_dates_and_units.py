@@ -160,7 +160,7 @@ def test_a_named_column_keeps_its_unit(run):
         return rows[0]["dose"][:5] if rows else err
 
     assert dose("Wt (lb)") == dose("wt_lb") == "24.94"
-    assert dose("Wt (first)") == ""
+    assert "`Wt (gr)` is read in kg" in run(CLINIC, "Wt (gr),grade,sex\n50,1,F\n", "--column", "weight=Wt (gr)")[1]
     assert "does not convert to kg" in dose("Wt (cm)")
 
 

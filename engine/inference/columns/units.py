@@ -62,3 +62,15 @@ def column_unit(symbol: Symbol, name: str) -> ColumnUnit | None:
         except InputError as error:
             raise error.at(f"the column `{name}`", symbol.name) from None
     return None
+
+
+def unit_doubt(symbol: Symbol, name: str) -> str | None:
+    """A note on a column that the user has named, whose brackets hold something that is no known unit."""
+    parts = split_unit(name)
+    if not symbol.unit or symbol.arity or not parts or loose(name) in (loose(symbol.name), loose(symbol.caption)):
+        return None
+    return (
+        None
+        if conversion_for(symbol, parts[1])
+        else f"`{name}` is read in {symbol.unit}: `{parts[1]}` is no known unit"
+    )
