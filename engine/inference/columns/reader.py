@@ -45,8 +45,9 @@ class Reader:
         least = (np.minimum if self.complete else np.fmin).reduce(numbers, initial=high)
         if least != least:
             least, self.complete = np.fmin.reduce(numbers, initial=high), False
-        fractions = numbers > np.floor(numbers) if symbol.type.is_whole and cells.dtype.kind == "f" else np.False_
-        if least < low or np.fmax.reduce(numbers, initial=low) > high or fractions.any():
+        must_be_whole = symbol.type.is_whole and cells.dtype.kind == "f"
+        fractions: Any = must_be_whole and numbers > np.floor(numbers)
+        if least < low or np.fmax.reduce(numbers, initial=low) > high or (must_be_whole and fractions.any()):
             odd, numbers = np.flatnonzero((numbers < low) | (numbers > high) | fractions), numbers.copy()
             numbers[odd] = self._read_each(symbol, atom, encode(numbers[odd]), odd)[0][:]
         return [numbers]
