@@ -11,8 +11,8 @@ from ..calculus.program.primitives import TOLERANCE
 from ..errors import InputError, bad_option, bad_table, suggestion
 from ..inference.atoms import GroundAtom
 from ..inference.columns.apart import CaseColumns
+from ..inference.columns.cells import encode
 from ..inference.columns.matching import match_columns
-from ..inference.columns.running import encode
 from ..inference.planning import steps as st
 from ..inference.planning.steps import descend
 from ..language.model import Clause

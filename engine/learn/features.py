@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..calculus.program.primitives import TOLERANCE
 from ..calculus.program.vector import Column
 from ..errors import InputError
-from ..inference.columns.running import Coded, encode
+from ..inference.columns.cells import Coded, encode
 from ..language.syntax.words import fold, number_text
 from ..language.types.value_type import ValueType
 

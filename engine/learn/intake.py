@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, bad_option, bad_table, suggestion
-from ..inference.columns.running import encode
+from ..inference.columns.cells import encode
 from ..language.syntax.words import fold
 from ..language.types.spellings import UNKNOWN_WORDS
 from ..phrases import listed, plural

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError, bad_table
-from ..inference.columns.running import Coded, encode
+from ..inference.columns.cells import Coded, encode
 from ..language.syntax.words import fold
 from ..language.types.choice import OneOf
 from ..language.types.number import Numeric

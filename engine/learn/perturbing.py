@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inference.columns.running import encode
+from ..inference.columns.cells import encode
 from ..language.syntax.words import number_text
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from ...errors import InputError, bad_table
 from ...inference.atoms import GroundAtom, read_atom
+from ...inference.columns.cells import Cells, Coded
 from ...inference.columns.headers import loose
-from ...inference.columns.running import Cells, Coded
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold, number_text

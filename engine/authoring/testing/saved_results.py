@@ -7,9 +7,9 @@ from typing import Any
 
 from ...calculus.program.primitives import TOLERANCE
 from ...explain.figures import ending
+from ...inference.columns.cells import Cells, Coded
 from ...inference.columns.headers import loose
 from ...inference.columns.result_names import advice_names
-from ...inference.columns.running import Cells, Coded
 from ...language.model import Model
 from ...language.syntax.words import fold, number_text
 from ...language.types.spellings import TRUTHS

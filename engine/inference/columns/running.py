@@ -10,9 +10,7 @@ from ..atoms import GroundAtom
 from ..cases.subjects import Subjects
 from ..engine import Engine
 from .advice import advice_columns
-from .cells import Cells as Cells
-from .cells import Coded as Coded
-from .cells import encode as encode
+from .cells import Cells
 from .outputs import table_program
 from .reader import Reader
 
