@@ -14,6 +14,7 @@ from .process import discard_output, own_the_process
 COMMANDS = {
     "consult": "answer questions, and see each step that follows",
     "run": "work out one case, or every row of a table",
+    "serve": "put consultations in a browser, with a JSON API",
     "explain": "show a saved trace, in the terminal or as a report",
     "replay": "recompute a saved trace, and name the first step that differs",
     "check": "find mistakes, gaps and dead rules",

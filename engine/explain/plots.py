@@ -8,6 +8,7 @@ from ..calculus.shapes import HedgedShape, Shape, corners, height, reach
 from ..calculus.term_goals import Joining
 from ..errors import InputError
 from ..inference.planning import steps as st
+from ..language.model import Symbol
 from .explainer import Explainer
 from .figures import degree, number
 from .lines import one_line
@@ -63,6 +64,25 @@ class Plot:
         return self.joining.height(((self.terms[term], level) for term, level in self.cuts), x)
 
 
+def _bounds(symbol: Symbol, value: float | None) -> tuple[float, float]:
+    """A little beyond the terms and the value, within the declared range."""
+    places = [place for shape in symbol.terms.values() for place in reach(shape)] + ([] if value is None else [value])
+    margin = (max(places) - min(places)) / 8 or 1.0
+    low, high = min(places) - margin, max(places) + margin
+    if symbol.range is None:
+        return low, high
+    low, high = max(low, symbol.range[0]), min(high, symbol.range[1])
+    return (low, high) if low < high else symbol.range
+
+
+def terms_plot(symbol: Symbol) -> Plot:
+    """A number's terms as they are declared, apart from any case."""
+    shapes = "; ".join(f"{name} = {shape_text(shape)}" for name, shape in symbol.terms.items())
+    caption = f"{symbol.caption}{f' ({symbol.unit})' if symbol.unit else ''}: {shapes}"
+    terms = {name: HedgedShape(shape) for name, shape in symbol.terms.items()}
+    return Plot(symbol.name, caption, _bounds(symbol, None), terms, None, {})
+
+
 def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
     """The plot of a number, or of the number that a term describes."""
     step = step.operands[0] if isinstance(step, st.Membership) else step
@@ -70,9 +90,6 @@ def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
     if not symbol.terms:
         raise InputError(f"`{symbol.name}` has no terms to plot", code="wrong-type")
     value = x if x == x else None
-    places = [place for shape in symbol.terms.values() for place in reach(shape)] + ([] if value is None else [x])
-    margin = (max(places) - min(places)) / 8 or 1.0
-    bounds = min(places) - margin, max(places) + margin
     terms, values = {name: HedgedShape(shape) for name, shape in symbol.terms.items()}, explainer.values
     cuts: tuple[tuple[str, float], ...] = ()
     weights: tuple[Weight, ...] = ()
@@ -87,9 +104,7 @@ def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
             weights = tuple(Weight(part.name, part.term.shape, values[part.level], at) for part, at in placed)
     else:
         degrees = {} if value is None else {term: height(shape, value) for term, shape in symbol.terms.items()}
-    if symbol.range:
-        low, high = max(bounds[0], symbol.range[0]), min(bounds[1], symbol.range[1])
-        bounds = symbol.range if joined or low >= high else (low, high)
+    bounds = symbol.range if joined and symbol.range else _bounds(symbol, value)
     caption = explainer.line(step).inline()
     return Plot(str(step.atom), caption, bounds, terms, value, degrees, cuts, symbol.joining, weights)
 

@@ -15,7 +15,7 @@ def ruler_for(overview: Overview | None, charts: Iterable[Chart] = ()) -> Ruler:
     return Ruler.holding([*(grade.low for grade in grades if grade), *(x.size for chart in charts for x in chart.bars)])
 
 
-def _rows(rows: Sequence[Row], kind: str) -> str:
+def headed_rows(rows: Sequence[Row], kind: str) -> str:
     """A heading that repeats is given once."""
     items = (
         ("" if place and rows[place - 1].heading == heading else f"<dt>{text(heading)}</dt>")
@@ -29,10 +29,10 @@ def conclusion(found: Conclusion, ruler: Ruler, rows: Sequence[Row]) -> str:
     grade, state = found.grade, "settled" if found.result.settled else "not-settled"
     bar = ruler.bar(grade.certainty, (grade.low, grade.high)) if grade else ""
     headline = f"<p><b>{name(found.label)}</b>: {text(found.outcome)}</p>"
-    return f'<div class="conclusion {state}">{headline}{bar}{_rows(rows, "grounds")}</div>'
+    return f'<div class="conclusion {state}">{headline}{bar}{headed_rows(rows, "grounds")}</div>'
 
 
-def _next(steps: Sequence[Next]) -> str:
+def next_steps(steps: Sequence[Next]) -> str:
     items = (f"<dd><b>{text(str(step).removesuffix(step.effect))}</b>{text(step.effect)}</dd>" for step in steps)
     return f'<dl class="next"><dt>Next</dt>{"".join(items)}</dl>' if steps else ""
 
@@ -64,9 +64,9 @@ def summary(overview: Overview, ruler: Ruler) -> str:
         parts.append(f'<div class="scale"><span>{key}</span>{ruler.axis()}</div>')
     pairs = zip(overview.conclusions, _grounds(overview.conclusions), strict=True)
     parts += [conclusion(found, ruler, rows) for found, rows in pairs]
-    parts.append(_rows(overview.others, "others"))
-    parts.append(_next(overview.next))
-    parts.append(_rows(overview.notes, "others"))
+    parts.append(headed_rows(overview.others, "others"))
+    parts.append(next_steps(overview.next))
+    parts.append(headed_rows(overview.notes, "others"))
     kind = "summary many" if len(overview.conclusions) > _MOST_IN_FULL else "summary"
     return f'<div class="{kind}">' + "\n".join(filter(None, parts)) + "</div>"
 

@@ -34,12 +34,16 @@ def read_trace(path: str | os.PathLike[str]) -> Trace:
             data = stream.read(MAX_TRACE_BYTES)
     except OSError as error:
         raise TraceError(f"cannot read {path}: {error.strerror}") from None
+    return parse_trace(data, str(path))
+
+
+def parse_trace(data: bytes, name: str) -> Trace:
     try:
         trace = json.loads(data, parse_float=_finite, parse_int=_whole, parse_constant=_finite)
     except (ValueError, RecursionError) as error:
         reason = "it nests too deeply" if isinstance(error, RecursionError) else error
-        raise TraceError(f"{path} is damaged, or is not a trace: {reason}") from None
-    return _checked(trace, str(path))
+        raise TraceError(f"{name} is damaged, or is not a trace: {reason}") from None
+    return _checked(trace, name)
 
 
 def _checked(trace: Any, name: str) -> Trace:
