@@ -12,7 +12,9 @@ from .subjects import NO_OTHERS
 def with_today(model: Model, case: Case) -> Case:
     """With the clock's answer to each `default today` that is left out. Rules themselves never read the clock."""
     left = [x for x in model.clocked if GroundAtom(x.name) not in case.answers]
-    return case.with_answers({GroundAtom(x.name): x.read(x.default, typed=True) for x in left}) if left else case
+    if not left:
+        return case
+    return in_one_zone(model, case.with_answers({GroundAtom(x.name): x.read(x.default, typed=True) for x in left}))
 
 
 def in_one_zone(model: Model, case: Case) -> Case:

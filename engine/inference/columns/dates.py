@@ -60,7 +60,10 @@ class DateOrders:
 
 
 class Moments(NamedTuple):
-    """The parts of each row's `Moment`. An unknown date, and the offset of one that has none, are NaN."""
+    """The parts of each row's `Moment`. An unknown date, and the offset of one that has none, are NaN.
+
+    An offset with no time is the `local_offset` of `now`.
+    """
 
     seconds: Column
     offsets: Column
@@ -70,12 +73,19 @@ class Moments(NamedTuple):
     def unknown(cls, rows: int) -> "Moments":
         return cls(np.full(rows, np.nan), np.full(rows, np.nan), np.zeros(rows, bool))
 
+    @property
+    def has_offset(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.offsets) & self.has_time
+
     def as_list(self) -> list[Any]:
         moments: list[Any] = [Moment(x) if x == x else None for x in self.seconds.tolist()]
         for row in np.flatnonzero(self.has_time).tolist():
             moments[row].has_time = True
         for row in np.flatnonzero(~np.isnan(self.offsets)).tolist():
-            moments[row].offset = timedelta(seconds=self.offsets[row])
+            if self.has_time[row]:
+                moments[row].offset = timedelta(seconds=self.offsets[row])
+            else:
+                moments[row].local_offset = timedelta(seconds=self.offsets[row])
         return moments
 
 
@@ -123,7 +133,8 @@ def _read_each(cells: Coded, order: DateOrder | None) -> tuple[Moments, Coded]:
             continue
         if moment is not None:
             moments.seconds[code], moments.has_time[code] = moment, moment.has_time
-            moments.offsets[code] = np.nan if moment.offset is None else moment.offset.total_seconds()
+            offset = moment.local_offset if moment.offset is None else moment.offset
+            moments.offsets[code] = np.nan if offset is None else offset.total_seconds()
     seconds, offsets, has_time = moments
     return Moments(seconds[cells.codes], offsets[cells.codes], has_time[cells.codes]), Coded(
         faults[cells.codes], errors

@@ -77,14 +77,15 @@ class Reader:
 
     def put_in_one_zone(self) -> None:
         """What `in_one_zone` does for a case: each row's times go on the clock of its latest that has an offset."""
-        if not self.moments or not (zoned := [x for x in self.moments.values() if not np.isnan(x.offsets).all()]):
+        if not (zoned := [x for x in self.moments.values() if x.has_offset.any()]):
             return
         for (first, ours), (second, theirs) in permutations(self.moments.items(), 2):
-            if (mixed := ~np.isnan(ours.offsets) & np.isnan(theirs.offsets) & theirs.has_time).any():
+            if (mixed := ours.has_offset & np.isnan(theirs.offsets) & theirs.has_time).any():
                 self._mark(mixed, self._code_of(mixed_times(str(first), str(second))))
-        latest = np.nan_to_num([x.seconds - x.offsets for x in zoned], nan=-np.inf).argmax(axis=0)
-        common = np.array([x.offsets for x in zoned])[latest, np.arange(len(latest))]
-        for seconds, offsets, _ in zoned:
+        given = np.array([np.where(x.has_offset, x.offsets, np.nan) for x in zoned])
+        latest = np.nan_to_num([x.seconds for x in zoned] - given, nan=-np.inf).argmax(axis=0)
+        common = given[latest, np.arange(len(latest))]
+        for seconds, offsets, _ in self.moments.values():
             seconds += np.nan_to_num(common - offsets)
 
     def answers(self, symbol: Symbol, atom: GroundAtom, cells: Cells) -> list[Any]:

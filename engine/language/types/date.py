@@ -12,6 +12,8 @@ from .value_type import ValueType
 DateOrder: TypeAlias = Literal["day first", "month first"]
 
 _EPOCH = datetime(1970, 1, 1)
+_FIRST, _LAST = ((end.replace(microsecond=0) - _EPOCH).total_seconds() for end in (datetime.min, datetime.max))
+"""Databases write these for "always" and "never". Rounding, or another clock, can take them past the calendar."""
 _NAMES = "january february march april may june july august september october november december"
 _MONTHS = {word: number for number, name in enumerate(_NAMES.split(), 1) for word in (name, name[:3])} | {"sept": 9}
 # Patterns, which `re` compiles on first use.
@@ -35,12 +37,15 @@ class Moment(float):
 
     offset: timedelta | None = None
     has_time = False
+    local_offset: timedelta | None = None
+    """For `now`, the offset of the clock that it was read from. It counts only beside times that have their own."""
 
     def in_zone(self, offset: timedelta) -> "Moment":
         """The same instant on another clock. A moment with no offset is taken to be on that one already."""
-        if self.offset is None:
+        own = self.local_offset if self.offset is None else self.offset
+        if own is None:
             return self
-        moved = Moment(self + (offset - self.offset).total_seconds())
+        moved = Moment(self + (offset - own).total_seconds())
         moved.offset, moved.has_time = offset, True
         return moved
 
@@ -54,6 +59,14 @@ def _moment(when: datetime, has_time: bool) -> Moment:
     moment = Moment(((when if offset is None else when.replace(tzinfo=None)) - _EPOCH).total_seconds())
     if has_time or offset is not None:
         moment.offset, moment.has_time = offset, True
+    return moment
+
+
+def _now() -> Moment:
+    """It has no offset and claims no time of its own, so that it suits a case of either kind."""
+    when = datetime.now().replace(microsecond=0)
+    moment = _moment(when, False)
+    moment.local_offset = when.astimezone().utcoffset()
     return moment
 
 
@@ -74,7 +87,7 @@ def common_offset(moments: Mapping[str, Moment]) -> timedelta | None:
 
 def date_text(seconds: float) -> str:
     """The one spelling of a moment, which is also its constant in a series."""
-    when = _EPOCH + timedelta(seconds=seconds)
+    when = _EPOCH + timedelta(seconds=min(max(seconds, _FIRST), _LAST))
     offset = seconds.offset if isinstance(seconds, Moment) else None
     if offset is None and not seconds % 86400:
         return when.date().isoformat()
@@ -148,8 +161,7 @@ class DateType(ValueType):
 
     def _read_known(self, value: Any, typed: bool) -> Moment:
         if typed and isinstance(value, str) and (word := value.lower()) in self.clock_words:
-            # `now` has no offset and claims no time of its own, so that it suits a case of either kind.
-            return read_date(date.today()) if word == "today" else _moment(datetime.now().replace(microsecond=0), False)
+            return read_date(date.today()) if word == "today" else _now()
         return read_date(value)
 
     def _known_text(self, answer: float) -> str:
