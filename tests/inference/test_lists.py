@@ -57,3 +57,34 @@ def test_the_unit_of_a_record_is_read():
     assert book.run({"dose": records}).value("total") == pytest.approx(2005)
     with pytest.raises(hedgerow.InputError):
         book.run({"dose": [{"drug": "a", "dose": 2, "unit": "tablets"}]})
+
+
+DRUGS = hedgerow.loads("""input takes(?drug): yes/no default no open input level(?drug): number open
+goal drugs = count(takes(?d)) goal high = count(takes(?d) and level(?d) > 9) goal found = count(level(?d) > 0)
+goal thinned rule r: if takes(heparin) then thinned""")
+
+
+@pytest.mark.parametrize("text", ["zinc|heparin", "zinc | heparin"])
+def test_a_bar_parts_names(text):
+    result, table = DRUGS.run({"takes": text}), DRUGS.run_table({"takes": [text], "level": ["none"]})
+    assert (result.value("drugs"), result.value("thinned")) == (table["drugs"][0], table["thinned"][0]) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "name", ["Not recorded", "missing", "TBC", "None.", "no regular drugs", "NKDA", "zinc&heparin", "zinc; iron"]
+)
+def test_a_remark_or_several_names_pass_for_one_name_only_in_quotes(name, tmp_path):
+    with pytest.raises(hedgerow.InputError, match="in quotes"):
+        DRUGS.run({"takes": [name]})
+    assert "in quotes" in DRUGS.run_table({"takes": [[name]], "level": ["none"]})["error"][0]
+    result = DRUGS.run({"takes": [f'"{name}"']})
+    assert result.value("drugs") == 1
+    result.save(tmp_path / "case.json")
+    assert repr(hedgerow.replay(tmp_path / "case.json")) == "no differences"
+
+
+def test_an_unknown_amount_that_is_open_may_have_subjects_of_its_own():
+    book = hedgerow.loads("""input has(?pet): yes/no default no open input bill(?pet): number open
+    goal pets = count(has(?p)) goal now = sum(bill(?p) if has(?p)) goal ever = sum(bill(?p))""")
+    result = book.run({"has": [], "bill": None})
+    assert (result.value("pets"), result.value("now"), result.settled("ever")) == (0, 0, False)

@@ -17,9 +17,11 @@ Items: TypeAlias = list[tuple[tuple[str, ...], Any]]
 
 _PAIR = re.compile(r"(.+)=(.*)|(.+):(?!\d\d\b)(.*)|(\D+):(.*)", re.DOTALL)
 """`warfarin = 5` or `warfarin: 5`. The colon of `08:00` parts nothing."""
+_BETWEEN_NAMES = re.compile(r"(?i)(?:^|\s)(?:and|&)\s|\|")
 
-
-_NO_NAMES = "none", "nil", "nothing", "nobody"
+_NO_NAMES = re.compile(r"(none|nil|nothing|nobody|nka|nkda)\W*|(no|none|nil|nothing)\s.*")
+_REMARK = re.compile(r"(missing|pending|declined|refused|tb[acd]|n/?k)\W*|(not|unable)\s.*")
+"""What people write in the place of a list that they do not have."""
 
 
 class Listing(Items):
@@ -162,7 +164,7 @@ def read_names(answer: Any, spellings: Mapping[str, str], closed: bool) -> list[
             raise InputError("give the names, separated by commas", code="bad-answer")
         return []
     pieces = [piece.strip() for piece in re.findall(rf"\s*{STRING}|[^,;]+", answer)]
-    split = ([p] if fold(p) in spellings or p[:1] == '"' else re.split(r"(?i)(?:^|\s)(?:and|&)\s", p) for p in pieces)
+    split = ([p] if fold(p) in spellings or p[:1] == '"' else _BETWEEN_NAMES.split(p) for p in pieces)
     return [_typed_name(name, spellings, closed) for words in split for word in words if (name := word.strip())]
 
 
@@ -171,10 +173,13 @@ def _typed_name(word: str, spellings: Mapping[str, str], closed: bool) -> str:
         return Quoted(word[1:-1].strip() or word)
     if fold(word) in spellings:
         return word
-    if fold(word) in _NO_NAMES:
+    if _NO_NAMES.fullmatch(fold(word)):
         advice = "if it is one, put it in quotes; if there are none, give just `none` or an empty list"
         raise InputError(f"{shown(word)} does not look like a name", advice, code="ambiguous-answer")
-    if may_mean_unknown(word) or "=" in word:
+    if ";" in word or "|" in word:
+        advice = "if it is one, put it in quotes; if not, give each name by itself"
+        raise InputError(f"{shown(word)} looks like several names", advice, code="ambiguous-answer")
+    if may_mean_unknown(word) or _REMARK.fullmatch(fold(word)) or "=" in word:
         advice = "if it is one, put it in quotes; if you cannot name them all, answer just `unknown`"
         raise InputError(f"{shown(word)} does not look like a name", advice, code="ambiguous-answer")
     starting = [name for folded, name in spellings.items() if closed and folded.startswith(fold(word))]

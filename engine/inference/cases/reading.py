@@ -135,10 +135,10 @@ def _left_open(model: Model, case: Case, whole: Whole, atoms: list[GroundAtom]) 
                     is_closed = (domain, NO_OTHERS) in case.subjects
                     unsure += [domain] if not is_closed and (symbol.open or not has_subjects) else []
             elif whole[symbol] is None:
-                # An unknown dose adds no drug to a list of drugs that is known.
+                # An unknown dose adds no drug to a list of drugs that is known, unless it is `open` itself.
                 known = [x for x, items in given.items() if items is not None]
                 known = [x for x in known if x.open or is_list(x) or not is_yes_no]
-                names_its_own = is_series(symbol.name) or is_list(symbol) or (is_yes_no and symbol.open)
+                names_its_own = is_series(symbol.name) or is_list(symbol) or symbol.open
                 opened += [domain] if names_its_own or not (known or domain in named) else []
     return opened, [domain for domain in unsure if domain not in opened]
 

@@ -19,7 +19,7 @@ NO_OTHERS = ""
 _LIKENESS = 0.75
 _SHORTEST_STEM = 4
 _DIGITS = re.compile(r"\d+")
-_SEPARATORS = re.compile(r"[\s/+.:,;()_-]+")
+_SEPARATORS = re.compile(r"[\W_]+")
 
 
 def brings_constants(symbol: Symbol, domain: Domain) -> bool:

@@ -101,7 +101,7 @@ class ListReader:
             return dict.fromkeys(map(self._constant, raw.split(";")), 1.0), raw
         if kind in (list, tuple) and (self._is_list or not raw):
             return dict.fromkeys(map(self._constant, raw), 1.0), tuple(raw)
-        if raw is None and self._symbol.default is None:
+        if raw is None and self._symbol.default is None and not self._symbol.open:
             return None, None
         raise NotPlain
 
