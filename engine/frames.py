@@ -150,9 +150,24 @@ def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> _Match:
     return last[1]
 
 
-def _results(
-    engine: Engine[Any], options: _Options, table: Any, names: list[Any], rows: int | None
-) -> dict[str, Cells]:
+class Columns(NamedTuple):
+    """A table, read and ready to run."""
+
+    cells: dict[GroundAtom, Any]
+    absent: Mapping[GroundAtom, Any]
+    rows: int
+    subjects: Subjects
+    faults: Mapping[int, str]
+    shared: Mapping[str, Any] | None
+    """If the table holds lists, so that each row is a case of its own, the answers that every row has."""
+
+
+def read_columns(engine: Engine[Any], table: Mapping[Any, Any], answers: Mapping[str, Any]) -> Columns:
+    """A dict of columns, as `run_table` reads it."""
+    return _read(engine, _Options(False, read_fixed(engine.model, answers), None), table, list(table), None)
+
+
+def _read(engine: Engine[Any], options: _Options, table: Any, names: list[Any], rows: int | None) -> Columns:
     answers, symbols, key, keys, joined = options.fixed.answers, engine.model.symbols, None, None, []
     if options.items:
         key, keys = _key_column(table, names, options.key)
@@ -184,17 +199,25 @@ def _results(
     absent = {}
     if isinstance(table, CaseColumns):
         absent = {atom: table.absent[name] for atom, name in match.found.items() if name in table.absent}
-    if match.has_lists:
+    if not match.has_lists:
+        return Columns(cells | from_clock(options.fixed, cells, rows), absent, rows, match.subjects, {}, None)
+    lists = {atom: columns[name] for atom, name in own.items() if atom in match.whole}
+    more, faults = _lists(engine.model, options, lists, match.units, keys)
+    return Columns(cells | more, absent, rows, match.subjects, faults, without_column(options.fixed, match.found))
+
+
+def _results(
+    engine: Engine[Any], options: _Options, table: Any, names: list[Any], rows: int | None
+) -> dict[str, Cells]:
+    cells, absent, rows, subjects, faults, shared = _read(engine, options, table, names, rows)
+    if shared is not None:
         from .inference.columns.rows import RowRunner
 
-        lists = {atom: columns[name] for atom, name in own.items() if atom in match.whole}
-        more, faults = _lists(engine.model, options, lists, match.units, keys)
-        runner = RowRunner(engine, options.ranges, shared=without_column(options.fixed, match.found))
-        results, new = runner.run(cells | more, absent, rows, faults), list(runner.new_names)
+        runner = RowRunner(engine, options.ranges, shared=shared)
+        results, new = runner.run(cells, absent, rows, faults), list(runner.new_names)
     else:
-        cells |= from_clock(options.fixed, cells, rows)
-        results = run_apart(engine, cells, match.subjects, absent, rows, ranges=options.ranges)
-        new = unrecognised(match.subjects) if match.subjects else []
+        results = run_apart(engine, cells, subjects, absent, rows, ranges=options.ranges)
+        new = unrecognised(subjects) if subjects else []
     if new and not options.partition and not isinstance(table, CaseColumns):  # `Cases` has notes in place of a warning
         warnings.warn(f"names that no rule knows: {listed(new)}", stacklevel=5)
     return results

@@ -103,14 +103,19 @@ def save_text(path: StrPath, text: str, never_over: Iterable[StrPath] = ()) -> N
         stream.write(text.encode(errors="backslashreplace"))
 
 
+def as_saved_in(path: StrPath, text: str) -> bytes:
+    """Text in the encoding, and with the kind of line break, that a rule file has."""
+    with open(path, "rb") as old:
+        data = old.read()
+    encoding = json.detect_encoding(data)
+    breaks = set(re.findall("\r\n?|\n", data.decode(encoding)))
+    line_break = "\r\n" if "\r\n" in breaks else min(breaks, default="\n")
+    if data.startswith(codecs.BOM_UTF16_BE):  # Python would write its own byte order
+        text, encoding = "\ufeff" + text, "utf-16-be"
+    return text.replace("\n", line_break).encode(encoding, "backslashreplace")
+
+
 def rewrite_text(path: StrPath, text: str) -> None:
-    """Give a rule file new text, in the encoding and with the kind of line break that it has."""
+    """Give a rule file new text, and keep the way that it is saved."""
     with replacing(path) as stream:
-        with open(path, "rb") as old:
-            data = old.read()
-        encoding = json.detect_encoding(data)
-        breaks = set(re.findall("\r\n?|\n", data.decode(encoding)))
-        line_break = "\r\n" if "\r\n" in breaks else min(breaks, default="\n")
-        if data.startswith(codecs.BOM_UTF16_BE):  # Python would write its own byte order
-            text, encoding = "\ufeff" + text, "utf-16-be"
-        stream.write(text.replace("\n", line_break).encode(encoding, "backslashreplace"))
+        stream.write(as_saved_in(path, text))

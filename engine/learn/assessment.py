@@ -15,7 +15,7 @@ from ..inference.columns.cells import encode
 from ..inference.columns.matching import match_columns
 from ..inference.planning import steps as st
 from ..inference.planning.steps import descend
-from ..language.model import Clause
+from ..language.model import Clause, Symbol
 from ..language.syntax.words import fold
 from ..language.types.spellings import UNKNOWN_WORDS
 from ..rulebase import Rulebase
@@ -52,6 +52,35 @@ class Assessment:
     perturbed: Mapping[Perturbation, Confusion]
 
 
+def class_indexes(symbol: Symbol, labels: NDArray[Any], column: str, positive: str | None = None) -> NDArray[np.intp]:
+    """Each label's index among a goal's classes, or −1 if it is unknown. `positive` is the label that means yes."""
+    coded = encode(labels)
+    texts = [label for label in coded.labels if label is not None]
+    if positive is not None and fold(positive) not in map(fold, texts):
+        raise bad_table(f"no row has `{positive}` in `{column}`", suggestion(positive, texts, "it holds"))
+
+    def index(code: int, label: str | None) -> int:
+        meant = label is not None and (symbol.spelt(label) or fold(label) == fold(positive or ""))
+        if label is None or (label.lower() in UNKNOWN_WORDS and not meant):
+            return -1
+        if positive is not None:
+            return fold(label) == fold(positive)
+        try:
+            lanes = symbol.type.spread(symbol.read(label))
+        except InputError:
+            lanes = []
+        lanes = [1 - lanes[0], *lanes] if lanes and symbol.type.is_condition else list(lanes)
+        if lanes.count(1.0) == 1:
+            return lanes.index(1.0)
+        advice = suggestion(label, categories_of(symbol.type), "its values are") if symbol.values else _NO_POSITIVE
+        place = f"row {np.argmax(coded.codes == code) + 1}, column `{column}`"
+        raise InputError(
+            f"{place}: `{label[:80]}` is not a value of the goal `{symbol.name}`", advice, code="unknown-value"
+        )
+
+    return np.array([index(*pair) for pair in enumerate(coded.labels)], np.intp).take(coded.codes)
+
+
 class Assessor:
     """A yes/no goal is yes from the `cutoff` up, and no only if no missing value could take it there."""
 
@@ -73,34 +102,6 @@ class Assessor:
             if name is None or fold(text).replace(" ", "") == fold(name).replace(" ", ""):
                 return goal
         raise bad_option(f"`{name}` is no choice or yes/no goal", suggestion(str(name), goals, "those are"))
-
-    def truth(self, labels: NDArray[Any], column: str, positive: str | None = None) -> NDArray[np.intp]:
-        """Each label's index into `classes`, or −1 if it is unknown. `positive` is the label that stands for yes."""
-        coded = encode(labels)
-        texts = [label for label in coded.labels if label is not None]
-        if positive is not None and fold(positive) not in map(fold, texts):
-            raise bad_table(f"no row has `{positive}` in `{column}`", suggestion(positive, texts, "it holds"))
-
-        def index(code: int, label: str | None) -> int:
-            meant = label is not None and (self.symbol.spelt(label) or fold(label) == fold(positive or ""))
-            if label is None or (label.lower() in UNKNOWN_WORDS and not meant):
-                return -1
-            if positive is not None:
-                return fold(label) == fold(positive)
-            try:
-                lanes = self.symbol.type.spread(self.symbol.read(label))
-            except InputError:
-                lanes = []
-            lanes = [1 - lanes[0], *lanes] if lanes and self.symbol.type.is_condition else list(lanes)
-            if lanes.count(1.0) == 1:
-                return lanes.index(1.0)
-            advice = suggestion(label, self.classes, "its values are") if self.symbol.values else _NO_POSITIVE
-            place = f"row {np.argmax(coded.codes == code) + 1}, column `{column}`"
-            raise InputError(
-                f"{place}: `{label[:80]}` is not a value of the goal `{self.goal}`", advice, code="unknown-value"
-            )
-
-        return np.array([index(*pair) for pair in enumerate(coded.labels)], np.intp).take(coded.codes)
 
     def assess(self, truth: NDArray[np.intp], perturbations: Sequence[Perturbation], seed: int) -> Assessment:
         """Rows with no label are left out."""

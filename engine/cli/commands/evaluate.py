@@ -111,7 +111,7 @@ def _try_learner(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def _score_file(arguments: argparse.Namespace) -> dict[str, Any]:
-    from ...learn.assessment import Assessor
+    from ...learn.assessment import Assessor, class_indexes
     from ...tables.reading import read_cases, read_mapping
 
     book, path = load(arguments.subject), arguments.data
@@ -133,7 +133,7 @@ def _score_file(arguments: argparse.Namespace) -> dict[str, Any]:
             raise
         advice = "; ".join(filter(None, ["name the labels with --target", error.advice]))
         raise InputError(error.message, Advice(advice, error.advice.meant), code=error.code) from None
-    truth = assessor.truth(cases.others[target], target, arguments.positive)
+    truth = class_indexes(assessor.symbol, cases.others[target], target, arguments.positive)
     if (unlabelled := int((truth < 0).sum())) == len(truth):
         raise bad_table(f"{path} has no row with a label in `{target}`")
     if unlabelled:

@@ -1,6 +1,6 @@
 """Running a table that holds lists. Each row has subjects of its own, and so is run as a case of its own."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from itertools import repeat
 from operator import itemgetter
@@ -84,6 +84,24 @@ def reported_goals(model: Model) -> Iterator[GroundAtom]:
             yield GroundAtom(goal.name, tuple(model.spellings[fold(x.text)] for x in pattern if isinstance(x, s.Word)))
 
 
+def row_cases(
+    model: Model,
+    columns: Mapping[GroundAtom, Cells | list[Any]],
+    absent: Mapping[GroundAtom, Any],
+    shared: Mapping[str, Any],
+    reader: Reader,
+) -> list[dict[str, Any]]:
+    """Each row as `run` takes it. The reader keeps the faults."""
+    answers = {key: [answer] * len(reader.faults) for key, answer in shared.items()}
+    for atom, cells in columns.items():
+        answers[str(atom)] = cells if isinstance(cells, list) else reader.answers(model.symbols[atom.name], atom, cells)
+    cases = [*map(dict, map(zip, repeat([*answers]), zip(*answers.values(), strict=True)))]
+    for atom, where in absent.items():
+        for index in () if model.symbols[atom.name].reads_clock else np.flatnonzero(where).tolist():
+            del cases[index][str(atom)]
+    return cases
+
+
 class RowRunner:
     """For the batches of one table. Every row has the `shared` answers."""
 
@@ -119,24 +137,13 @@ class RowRunner:
         faults: Mapping[int, str] | None = None,
     ) -> dict[str, Cells]:
         """As `run_columns`. A column of whole lists is a list. `absent` has the rows that leave each input out."""
-        reader, symbols = Reader(rows, faults or {}), self._model.symbols
-        answers, lists = {key: [answer] * rows for key, answer in self._shared.items()}, []
-        for atom, cells in columns.items():
-            if isinstance(cells, list):
-                answers[str(atom)] = cells
-                lists.append(str(atom))
-            else:
-                answers[str(atom)] = reader.answers(symbols[atom.name], atom, cells)
-        omitted = [(str(x), where.tolist()) for x, where in absent.items() if not symbols[x.name].reads_clock]
-        bad, table = [kind.bad for kind in self._kinds.values()], []
-        cases = map(dict, map(zip, repeat([*answers]), zip(*answers.values(), strict=True)))
-        unknown = np.any([[cell is None for cell in answers[key]] for key in lists] or [[False] * rows], axis=0)
+        reader, bad, table = Reader(rows, faults or {}), [kind.bad for kind in self._kinds.values()], []
+        cases = row_cases(self._model, columns, absent, self._shared, reader)
+        lists = {str(atom): cells for atom, cells in columns.items() if isinstance(cells, list)}
+        unknown = np.any([[cell is None for cell in cells] for cells in lists.values()] or [[False] * rows], axis=0)
         for index, (case, fault, has_unknown) in enumerate(
             zip(cases, reader.faults.tolist(), unknown.tolist(), strict=True)
         ):
-            for key, where in omitted:
-                if where[index]:
-                    del case[key]
             try:
                 if fault >= 0:
                     table.append(bad)
@@ -151,7 +158,7 @@ class RowRunner:
         pairs = zip(self._kinds.items(), zip(*table, strict=True) if rows else repeat(()), strict=False)
         return {**{name: kind.column(cells) for (name, kind), cells in pairs}, "error": reader.errors()}
 
-    def _cells_if_unknown(self, case: dict[str, Any], lists: Sequence[str]) -> list[Any]:
+    def _cells_if_unknown(self, case: dict[str, Any], lists: Iterable[str]) -> list[Any]:
         """A row with an unknown list must consider every subject, so its results are kept for rows that are alike."""
         if (text := repr(case)) not in self._unknown:
             if len(self._unknown) >= _KEPT_ROWS:

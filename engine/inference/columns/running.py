@@ -9,10 +9,26 @@ import numpy as np
 from ..atoms import GroundAtom
 from ..cases.subjects import Subjects
 from ..engine import Engine
+from ..planning.plan import Plan
 from .advice import advice_columns
 from .cells import Cells
 from .outputs import table_program
 from .reader import Reader
+
+
+def plan_inputs(layout: Plan, columns: Mapping[GroundAtom, Cells], reader: Reader) -> list[Any]:
+    """A program's inputs, each a column or one default for all rows. The reader keeps the faults."""
+    inputs: list[Any] = [None] * len(layout.blank)
+    for atom, cells in columns.items():
+        numbers = reader.read(layout.model.symbols[atom.name], atom, cells)
+        if (offset := layout.offsets.get(atom)) is not None:
+            inputs[offset : offset + len(numbers)] = numbers
+    reader.put_in_one_zone()
+    for index, default in enumerate(layout.blank):
+        if inputs[index] is None:
+            inputs[index] = float(default)
+            reader.complete &= default == default
+    return inputs
 
 
 def run_columns(
@@ -29,18 +45,8 @@ def run_columns(
     `faults` are those already found, by row. With a `sensitivity`, each choice gets a column of its ranked values.
     """
     reader, plans = Reader(rows, faults or {}), engine.plans(subjects)
-    layout = plans.complete
-    inputs: list[Any] = [None] * len(layout.blank)
-    for atom, cells in columns.items():
-        numbers = reader.read(engine.model.symbols[atom.name], atom, cells)
-        if (offset := layout.offsets.get(atom)) is not None:
-            inputs[offset : offset + len(numbers)] = numbers
-    reader.put_in_one_zone()
-    for index, default in enumerate(layout.blank):
-        if inputs[index] is None:
-            inputs[index] = float(default)
-            reader.complete &= default == default
-    plan = layout if reader.complete else plans.general
+    inputs = plan_inputs(plans.complete, columns, reader)
+    plan = plans.complete if reader.complete else plans.general
     outputs, vector = table_program(plan, ranges, sensitivity)
     computed = vector.run(inputs, rows)
     if reader.messages and len(bad := np.flatnonzero(reader.faults >= 0)):
