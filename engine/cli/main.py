@@ -24,6 +24,7 @@ COMMANDS = {
     "import": "turn a FIS, FCL or FLL file into a rule file",
     "lsp": "serve an editor",
     "learn": "learn a rulebase from a table",
+    "tune": "fit the numbers in a rulebase to a table",
     "evaluate": "score a rulebase or a learner on a labelled table",
     "cluster": "cluster a table, and export the clusters as rules",
 }

@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {"EvoCClassifier": "evoc", "RADDClassifier": "radd", "GAClustering": "clustering", "PSOKMeans": "clustering"}
+_HOMES |= dict.fromkeys(("TunedClassifier", "TunedRegressor"), "tuning.estimators")
 __all__ = list(_HOMES)
 
 
