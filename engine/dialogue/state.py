@@ -7,6 +7,7 @@ from ..explain.figures import counted
 from ..explain.reasons.alerts import urgent_alerts
 from ..explain.reasons.overview import Alert
 from ..explain.what_if import compare
+from ..inference.advice import Recommendation
 from ..inference.cases.series import Series
 from ..inference.consulting.consultation import Consultation
 from ..inference.consulting.questions import Question
@@ -33,7 +34,7 @@ class SessionState:
         self.has_ended = False
         self._concluded: object = None
         self._offered = False
-        self._alerts: list[Alert] = []
+        self._alerts: dict[Recommendation, Alert] = {}
 
     @property
     def question(self) -> Question | None:
@@ -55,11 +56,13 @@ class SessionState:
         return [*conversions(before, self.result), *comparison_events(compare(before, self.result))]
 
     def new_alerts(self) -> list[Event]:
-        """The urgent advice that has been given since this was last asked."""
-        earlier, self._alerts = self._alerts, urgent_alerts(self.result) if self.book.model.advice else []
-        texts = {alert.text for alert in earlier}
-        new = [alert for alert in self._alerts if alert.text not in texts]
-        return [Alerts(new)] if new else []
+        """The urgent advice that has been given since this was last asked, and any that was given and has lapsed."""
+        earlier, self._alerts = self._alerts, urgent_alerts(self.result) if self.book.model.advice else {}
+        standing = {word for given in self._alerts for word in (given.statement, given.text)}
+        lapsed = [given.text for given in earlier if standing.isdisjoint((given.statement, given.text))]
+        events: list[Event] = [Notice(f"No longer advised: “{text}”", "warning") for text in lapsed]
+        new = [alert for alert in self._alerts.values() if alert not in earlier.values()]
+        return [*events, Alerts(new)] if new else events
 
     def take_over(self, book: Rulebase, recorded: dict[str, Any], earlier: Rulebase) -> list[Event]:
         """Begin again under a rulebase, from those answers recorded under an `earlier` one that fit it."""

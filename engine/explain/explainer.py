@@ -11,6 +11,7 @@ from ..calculus.program.primitives import TOLERANCE, least_equal
 from ..calculus.quantities import Quantity
 from ..calculus.shapes import Shape, corners
 from ..inference.atoms import GroundAtom
+from ..inference.cases.clock import Today
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step, descend
 from ..language.syntax import tree as s
@@ -99,7 +100,8 @@ class Explainer(Readings):
             case st.Input() if conversion := self.conversion(step):
                 line.reason = f", as answered: {conversion}"
             case st.Input():
-                line.reason = ", as answered" if step.atom.subject in self.evaluation.case.answers else ", by default"
+                answer = self.evaluation.case.answers.get(step.atom.subject)
+                line.reason = ", by default" if answer is None or isinstance(answer, Today) else ", as answered"
             case st.Membership():
                 line.reason = self._term(step)
             case st.And() if self.is_when(step.operands[0]):

@@ -38,9 +38,10 @@ def two_digits(certainty: float) -> str:
 
 
 def signed(effect: float) -> str:
-    """Three digits only where two would be 0."""
+    """Two decimals or, where those would be 0, as far as its first digit."""
     size = abs(effect)
-    return f"{'−' if effect < 0 else '+'}{size:.{'2f' if size >= 0.005 else '1g'}}"
+    text = f"{size:.2f}" if size >= 0.005 else f"{Decimal(f'{size:.1g}'):f}"
+    return f"{'−' if effect < 0 else '+'}{text}"
 
 
 def ending(value: float) -> float | None:

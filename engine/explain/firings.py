@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Sequence
 
+from ..calculus.program.primitives import TOLERANCE
 from ..inference.atoms import GroundAtom
 from ..inference.planning import steps as st
 from ..inference.planning.steps import Step
@@ -12,7 +13,7 @@ from ..language.syntax import tree as s
 from ..phrases import listed
 from .explainer import Explainer
 from .figures import two_digits
-from .labels import label
+from .labels import described, label
 from .lines import Line
 from .reasons.wording import title
 
@@ -29,10 +30,11 @@ def _conclusion(explainer: Explainer, rule: st.Firing) -> str:
             return f"{name} = {label(rule.formula)}"
         return f"{name} = {explainer.amount(rule.formula, unit=explainer.symbol(rule).unit)}"
     if isinstance(conclusion.value, s.Word) and rule.atom.value is None:
-        return f"{name} is {conclusion.value.text}"
+        return f"{name} is {described(conclusion, conclusion.value)}"
     if conclusion.stance == "never":
         because = rule.clause.written.because
-        return f"{name} ruled out: {because.removesuffix('.')}" if because else f"{name} ruled out"
+        ruling = f"{name} {'ruled out' if explainer.value(rule) >= 1 - TOLERANCE else 'partly ruled out'}"
+        return f"{ruling}: {because.removesuffix('.')}" if because else ruling
     return f"against {name}" if conclusion.stance else name
 
 

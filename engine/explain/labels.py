@@ -61,6 +61,11 @@ def listed_rules(rules: Sequence[st.RuleStep], most: int = 6) -> str:
     return f"rules {listed(names, most)}" if 1 < len(names) == len(rules) else listed([*map(rule_name, rules)], most)
 
 
+def described(conclusion: s.Conclusion, term: s.Word) -> str:
+    """A term with all that qualifies it: `not very small`."""
+    return " ".join([*(["not"] if conclusion.negated else []), *(hedge.text for hedge in conclusion.hedges), term.text])
+
+
 def concluded(rule: st.RuleStep) -> str:
     """What a rule's step concludes: `ward is acute`, `not sepsis`, `tip is low` or `dose = 2 * weight`."""
     conclusion = rule.firing.conclusion
@@ -69,8 +74,7 @@ def concluded(rule: st.RuleStep) -> str:
     if rule.firing.formula:
         return f"{rule.atom} = {label(rule.firing.formula)}"
     if isinstance(conclusion.value, s.Word) and rule.atom.value is None:
-        hedges = [*(["not"] if conclusion.negated else []), *(hedge.text for hedge in conclusion.hedges)]
-        return " ".join([f"{rule.atom} is", *hedges, conclusion.value.text])
+        return f"{rule.atom} is {described(conclusion, conclusion.value)}"
     return f"{conclusion.stance} {rule.atom}".lstrip()
 
 

@@ -82,7 +82,18 @@ def steps_that_followed(before: Evaluation, after: Evaluation, full: bool = Fals
         before = after.engine.evaluate(Case(before.case.answers, after.case.subjects), defaults=False)
     explainer = Explainer(after)
     done, unused = _finished(before, after)
+    done = list(dict.fromkeys([*done, *_fired_in_passing(before, after)]))
     return Explanation(_in_full(explainer, done, unused) if full else fired_lines(explainer, done))
+
+
+def _fired_in_passing(before: Evaluation, after: Evaluation) -> Iterator[Step]:
+    """Every rule that an answer decided and fired, even if its conclusion was no longer waiting for it."""
+    then, now = before.values, after.values
+    for step in after.plan.steps.values():
+        for rule in step.operands if isinstance(step, st.Belief) else ():
+            for firing in rule.operands if isinstance(rule, st.Bindings) else [rule]:
+                if now[firing.lanes[0]] > 0 and firing.is_closed(now) and not firing.is_closed(then):
+                    yield firing
 
 
 def _in_full(explainer: Explainer, done: Sequence[Step], unused: set[Step]) -> list[Line]:

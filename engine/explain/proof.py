@@ -1,6 +1,6 @@
 """The proof tree of a statement. A sub-proof that is shared is drawn once."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from typing import TypeAlias, assert_never
 
@@ -17,6 +17,7 @@ Derived: TypeAlias = st.Belief | st.NumberGoal | st.Let | st.Choice
 _DEEPEST = 24  # lines; below that a proof goes on as a tree of its own, so that the guides stay narrow
 _WIDEST_FOLDED = 12
 _LONGEST_FOLDED = 60
+_MOST_APART = 6
 
 
 class Proof:
@@ -29,8 +30,20 @@ class Proof:
         self._count = 0
 
     def trees(self, roots: Iterable[Step]) -> list[Line]:
-        lines = []
+        """Many subjects for which a goal has no rule at all share a line."""
+        lines, roots = [], list(roots)
+        ruleless: dict[str, list[Step]] = defaultdict(list)
         for root in roots:
+            if isinstance(root, st.Belief) and root.atom.arguments and not root.operands:
+                ruleless[root.atom.name].append(root)
+        groups = {group[0]: group for group in ruleless.values() if len(group) > _MOST_APART}
+        grouped = {root for group in groups.values() for root in group}
+        for root in roots:
+            if group := groups.get(root):
+                names = listed([*map(label, group)], _MOST_APART)
+                lines.append(Line(names, self.explainer.figure(root), ": no rule supports them"))
+            if root in grouped:
+                continue
             lines.append(self.line(root))
             while self._continued:
                 self._drawn.remove(step := self._continued.popleft())

@@ -14,7 +14,7 @@ from ..language.syntax import tree as s
 from ..language.syntax.limits import MAX_INSTANCES
 from .atoms import GroundAtom, find_subject
 from .cases.case import Case
-from .cases.clock import with_today
+from .cases.clock import today_for, with_today
 from .cases.entry import shortest_entry
 from .cases.keys import domain_named, listed_input
 from .cases.layouts import Layout
@@ -192,7 +192,7 @@ class Engine(Generic[ResultT]):
     def _dated(self, given: Mapping[str, Any]) -> Mapping[str, Any]:
         """With each `default today` that is left out, unless some key is spelt so that it could be one of those."""
         if type(given) is dict and not given.keys() >= self._clocked and self._names.issuperset(given):
-            return given | {x.name: x.read(x.default, typed=True) for x in self.model.clocked if x.name not in given}
+            return given | {x.name: today_for(x) for x in self.model.clocked if x.name not in given}
         return given
 
     def _has_list(self, keys: Iterable[str]) -> bool:

@@ -21,7 +21,7 @@ def test_the_tibial_consultation_asks_cheap_questions_first_and_explains_the_ris
     assert "taken as 1.7 m" in out
     assert f"so rter_pathological {66 / 249:.4f}" in out
     assert out.index("population risk, not a finding: ") > places[-1]
-    assert "Next: right tibial external rotation: this alone could change" in out
+    assert "Next: right tibial external rotation, right" in out and "any one of these could change a conclusion" in out
 
 
 def test_steps_show_memberships_hedges_and_combinations_with_their_arithmetic(consult):

@@ -36,7 +36,8 @@ def test_a_trace_holds_advice_what_applies_and_the_day(trace):
     assert said == [("Stop alpha.", True, "drowsy"), ("Stop beta.", True, "drowsy"), ("Give 5 mg.", False, "usual")]
     assert all(trace["steps"][advice["step"]]["value"] == 1 for advice in trace["advice"])
     assert [goal.get("applies", "always") for goal in trace["goals"]] == ["always", "always", True]
-    assert {"input": "seen", "arguments": [], "answer": date.today().isoformat()} in trace["answers"]
+    today = {"input": "seen", "arguments": [], "answer": date.today().isoformat(), "by_default": True}
+    assert today in trace["answers"]
     assert (trace["version"], trace["rules"]["version"], trace["rules"]["source"]) == (3, "2b", "A made-up leaflet")
     assert {"aggregate", "member"} <= {step["kind"] for step in trace["steps"]}
 

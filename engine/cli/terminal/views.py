@@ -14,6 +14,7 @@ from ...errors import printable
 from ...explain.conclusions import Grade
 from ...explain.lines import Line, one_line, rows
 from ...explain.reasons.overview import Alert
+from ...explain.reports.direction import runs
 from .console import console
 
 _STYLES = {"guide": "dim", "label": "none", "figure": "bold cyan", "reason": "none", "mark": "yellow", "note": "italic"}
@@ -44,11 +45,17 @@ class Screen:
             self.console.width = _UNWRAPPED
         self._styles = {role: self.console.get_style(style) for role, style in _STYLES.items()}
 
+    def _print(self, drawn: Text | Segments, crop: bool = True) -> None:
+        """On a terminal, invisible marks keep a right-to-left name from reordering its line. A pipe gets none."""
+        if self.console.is_terminal and self.console.encoding.startswith("utf"):
+            drawn = Segments([x._replace(text=_isolated(x.text)) for x in self.console.render(drawn)])
+        self.console.print(drawn, crop=crop)
+
     def say(self, text: str | Text = "", style: str = "") -> None:
         whole = Text(one_line(text), style) if isinstance(text, str) else text
         for part in whole.wrap(self.console, self.console.width):
             part.rstrip()
-            self.console.print(part)
+            self._print(part)
 
     def draw(self, events: Iterable[ev.Event]) -> None:
         for event in events:
@@ -107,7 +114,7 @@ class Screen:
         whole = Text(one_line(text), style) if isinstance(text, str) else text
         for place, part in enumerate(whole.wrap(self.console, max(self.console.width - lead.cell_len, _NARROWEST))):
             part.rstrip()
-            self.console.print(Text.assemble(" " * lead.cell_len if place else lead, part))
+            self._print(Text.assemble(" " * lead.cell_len if place else lead, part))
 
     def _alerts(self, alerts: Iterable[Alert]) -> None:
         for alert in alerts:
@@ -162,7 +169,7 @@ class Screen:
                         segments += [Segment.line(), Segment(inner, styles["guide"])]
                     segments += part.render(self.console)
             segments.append(Segment.line())
-        self.console.print(Segments(segments), crop=False)
+        self._print(Segments(segments), crop=False)
 
     def _table(self, headings: Sequence[str], body: Iterable[Sequence[str | Text]]) -> None:
         """Empty columns are left out."""
@@ -180,7 +187,11 @@ class Screen:
             while line and not line[-1].text.strip():
                 line.pop()
             segments += [*line[:-1], *(last._replace(text=last.text.rstrip()) for last in line[-1:]), Segment.line()]
-        self.console.print(Segments(segments))
+        self._print(Segments(segments))
+
+
+def _isolated(text: str) -> str:
+    return "".join(f"\u200e{piece}\u200e" if is_reversed else piece for piece, is_reversed in runs(text))
 
 
 def _hint(ask: ev.Ask) -> str:

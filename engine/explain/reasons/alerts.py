@@ -10,6 +10,8 @@ from ...inference.atoms import GroundAtom
 from ...inference.consulting.questions import PLACEHOLDER, question_text
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
+from ...inference.planning.steps import descend
+from ...language.model import Model
 from ...phrases import listed
 from ..conclusions import GoalResult, needs_of
 from ..explainer import Explainer
@@ -18,6 +20,7 @@ from .questions import as_asked
 from .wording import sentence, title, two_digits
 
 _MOST_ANSWERS = 3
+_MOST_ASKED = 7
 
 
 class Alert(NamedTuple):
@@ -41,6 +44,8 @@ def advice_text(explainer: Explainer, given: Recommendation) -> str:
         notes = [finding.text for finding in answers]
     if given.certainty < 1 - TOLERANCE:
         notes.append(f"certainty {two_digits(given.certainty)}")
+    if explainer.values[step.degree.low] <= 0:
+        notes.append("not settled")
     return f"{given.text} ({'; '.join(notes)})" if notes else given.text
 
 
@@ -62,43 +67,69 @@ def _lacking(explainer: Explainer, result: GoalResult) -> Alert:
     return Alert("no value", sentence(f"{result.label} is needed, but {result.remark}"))
 
 
-def _questions(explainer: Explainer) -> Iterator[Alert]:
-    """Sentences that wait on the same inputs share an alert."""
+def _open_sentence(explainer: Explainer, atoms: Sequence[GroundAtom]) -> str:
+    """The sentence that some instances of one piece of advice share, with … for what is not known."""
+    evaluation, atom = explainer.evaluation, atoms[0]
+    is_known = len(atoms) == 1 and all(map(explainer.is_closed, evaluation.plan.named[atom]))
+    if is_known and evaluation.plan.grounding.unnamed.keys().isdisjoint(atom.arguments):
+        return evaluation.recommendation(atom).text
+    return "".join(piece if isinstance(piece, str) else "…" for piece in explainer.model.advice[atom.name].pieces)
+
+
+def _question(model: Model, asked: Sequence[GroundAtom], most: int) -> str:
+    symbol = model.symbols.get(asked[0].name) if len(asked) == 1 else None
+    if symbol and symbol.ask and len(asked[0].arguments) == symbol.arity:
+        return question_text(symbol, asked[0])
+    if symbol and symbol.ask and not PLACEHOLDER.search(symbol.ask):
+        return symbol.ask
+    names = [title(model, atom) for atom in asked]
+    if len(names) > most + 2:
+        names[most:] = [f"and {len(names) - most:,} more"]
+    return f"{'; '.join(names)}."
+
+
+def _still_to_ask(explainer: Explainer, ranking: Sequence[str]) -> Iterator[Alert]:
+    """One alert for all the urgent advice that is undetermined, which names each input and each sentence once."""
     evaluation, model = explainer.evaluation, explainer.model
     urgent = (step for atom, step in evaluation.plan.advice.items() if model.advice[atom.name].urgent)
     undetermined = [step for step in urgent if explainer.value(step) <= 0 < explainer.high(step)]
     instances: dict[str, list[GroundAtom]] = defaultdict(list)
-    inputs: dict[str, dict[GroundAtom, None]] = defaultdict(dict)
+    inputs: dict[GroundAtom, None] = {}
     for step, needs in zip(undetermined, needs_of(explainer, undetermined).values(), strict=True):
-        instances[step.atom.name].append(step.atom)
-        inputs[step.atom.name] |= dict.fromkeys(as_asked(evaluation, atom) for atom in needs)
-    groups: dict[tuple[GroundAtom, ...], list[str]] = defaultdict(list)
-    for name, atoms in instances.items():
-        pieces = (piece if isinstance(piece, str) else "…" for piece in model.advice[name].pieces)
-        is_known = len(atoms) == 1 and all(map(explainer.is_closed, evaluation.plan.named[atoms[0]]))
-        is_known &= evaluation.plan.grounding.unnamed.keys().isdisjoint(atoms[0].arguments)
-        text = evaluation.recommendation(atoms[0]).text if is_known else "".join(pieces)
-        groups[tuple(inputs[name])].append(f"“{text}”")
-    for asked, texts in groups.items():
-        symbol = model.symbols.get(asked[0].name) if len(asked) == 1 else None
-        if symbol and symbol.ask and len(asked[0].arguments) == symbol.arity:
-            question = question_text(symbol, asked[0])
-        elif symbol and symbol.ask and not PLACEHOLDER.search(symbol.ask):
-            question = symbol.ask
-        else:
-            question = f"{'; '.join(title(model, atom) for atom in asked)}."
-        if asked:
-            answer = "The answer" if len(asked) == 1 else "The answers"
-            yield Alert("ask", f"{question} {answer} could call for urgent advice: {listed(texts, len(texts))}")
+        if needs:
+            instances[step.atom.name].append(step.atom)
+            inputs |= dict.fromkeys(as_asked(evaluation, atom) for atom in needs)
+    if not inputs:
+        return
+    places = {name: place for place, name in enumerate(ranking)}
+    asked = sorted(inputs, key=lambda atom: places.get(str(atom), 0))
+    question = _question(model, asked, _MOST_ASKED if ranking else len(asked))
+    texts = list(dict.fromkeys(f"“{_open_sentence(explainer, atoms)}”" for atoms in instances.values()))
+    answer = "The answer" if len(asked) == 1 else "The answers"
+    yield Alert("ask", f"{question} {answer} could call for urgent advice: {listed(texts, len(texts), 'or')}")
 
 
-def urgent_alerts(evaluation: Evaluation) -> list[Alert]:
-    """The urgent advice that is given. A consultation shows each as soon as it is."""
-    urgent = [given for given in evaluation.advice() if given.urgent]
-    return [Alert("urgent", advice_text(Explainer(evaluation), given)) for given in urgent]
+def urgent_alerts(progress: Evaluation) -> dict[Recommendation, Alert]:
+    """The urgent advice that a consultation has come to. None holds only because some input is yet to be asked."""
+    explainer, urgent = Explainer(progress), [given for given in progress.advice() if given.urgent]
+    return {
+        given: Alert("urgent", advice_text(explainer, given))
+        for given in urgent
+        if not _is_premature(explainer, progress.plan.advice[progress.atom(given.statement)])
+    }
 
 
-def alerts(explainer: Explainer, results: Sequence[GoalResult], advice: Sequence[Recommendation]) -> list[Alert]:
+def _is_premature(explainer: Explainer, advice: st.AtomStep) -> bool:
+    if explainer.values[advice.degree.low] > 0:
+        return False
+    below = descend([advice], lambda step: filter(explainer.fires, step.operands))
+    return any(isinstance(step, st.IsUnknown) and explainer.is_unasked(step.operands[0]) for step in below)
+
+
+def alerts(
+    explainer: Explainer, results: Sequence[GoalResult], advice: Sequence[Recommendation], ranking: Sequence[str] = ()
+) -> list[Alert]:
+    """Where a view goes on to give a `ranking` of the unknown inputs, the alerts name only the first of many."""
     found = [Alert("urgent", advice_text(explainer, given)) for given in advice if given.urgent]
     found += [_lacking(explainer, result) for result in results if is_lacking(explainer.evaluation, result)]
-    return [*found, *_questions(explainer)] if explainer.model.advice else found
+    return [*found, *_still_to_ask(explainer, ranking)] if explainer.model.advice else found

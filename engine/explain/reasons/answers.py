@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...inference.atoms import GroundAtom
+from ...inference.cases.clock import Today
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
@@ -51,7 +52,7 @@ class Answers:
         lengths = Counter(atom.name for atom in case.answers if atom.name in series)
         for atom, answer in case.answers.items():
             symbol = model.symbols[atom.name]
-            if answer is None:
+            if answer is None or isinstance(answer, Today):
                 continue
             if lengths[atom.name] > _LONGEST_SERIES:
                 whole = plural(lengths[atom.name], "dated value")

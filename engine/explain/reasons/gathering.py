@@ -6,6 +6,7 @@ from functools import cached_property
 
 from ...calculus.program.primitives import TOLERANCE
 from ...inference.atoms import GroundAtom
+from ...inference.cases.clock import Today
 from ...inference.cases.lists import is_list
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
@@ -14,14 +15,14 @@ from ..conclusions import SIDES, GoalResult, conclusions
 from ..explainer import Explainer
 from ..labels import label
 from ..readings import Verdict
-from .alerts import advice_text, alerts, is_lacking, urgent_alerts
+from .alerts import advice_text, alerts, is_lacking
 from .answers import Finding, stated_reasons
 from .findings import effects, with_unknowns
-from .missing import Missing, missing_for
-from .overview import Conclusion, Next, Overview, Reason, Rival, Row, joined
+from .next_steps import next_steps
+from .overview import Aside, Conclusion, Overview, Reason, Rival, Row, joined
 from .wording import sentence, title, two_digits
 
-__all__ = ["overview", "urgent_alerts"]
+__all__ = ["overview"]
 
 _VERDICTS: dict[str, str] = {
     Verdict.CERTAIN: "yes, for certain",
@@ -88,26 +89,22 @@ class _Gatherer:
         is_unfounded = has_lead and not (behind or findings or result.remark) and bool(self.evaluation.plan.offsets)
         outcome = _outcome(result, is_unfounded)
         name, rival = title(self.model, goal.atom), self._rival(result, step, is_weighed)
-        return Conclusion(result, name, str(step.atom), outcome, reasons, findings or behind, rival, is_unfounded)
+        asides = tuple(self._asides(goal, step))
+        return Conclusion(
+            result, name, str(step.atom), outcome, reasons, findings or behind, rival, is_unfounded, asides
+        )
 
-    def next(self, goals: Sequence[st.AtomStep], is_alone: bool) -> Iterator[Next]:
-        waiting: dict[str, list[tuple[str, Missing]]] = defaultdict(list)
-        counts = Counter(goal.atom.name for goal in goals)
-        for goal, needs in zip(goals, missing_for(self.evaluation, goals), strict=True):
-            for need in needs:
-                atom = goal.atom if counts[goal.atom.name] <= _MOST_SUBJECTS else GroundAtom(goal.atom.name)
-                name = "the advice" if atom.name in self.model.advice else title(self.model, atom)
-                waiting[need.input].append((name, need))
-        groups: dict[tuple[bool, tuple[str, ...]], list[Missing]] = defaultdict(list)
-        for pairs in sorted(waiting.values(), key=lambda pairs: min(need.rank for _, need in pairs)):
-            decisive = any(need.decisive for _, need in pairs)
-            names = tuple({name: None for name, need in pairs if need.decisive == decisive})
-            groups[decisive, names].append(pairs[0][1])
-        for (decisive, names), needs in groups.items():
-            what = "the conclusion" if is_alone else listed(names)
-            alone = "this alone" if len(needs) == 1 else "any one of these"
-            effect = f"{alone} could change {what}" if decisive else f"could help to settle {what}"
-            yield Next(tuple(x.input for x in needs), tuple(x.label for x in needs), names, decisive, effect)
+    def _asides(self, goal: st.AtomStep, leading: st.AtomStep) -> Iterator[Aside]:
+        """The outcome quotes the vetoes that hold something down, so those are left out."""
+        for step in goal.operands if isinstance(goal, st.Choice) else [goal]:
+            if not isinstance(step, st.Belief):
+                continue
+            is_quoted = self.explainer.veto(step) is not None
+            for rule in filter(self.explainer.fires, self.explainer.readout.worded(step)):
+                side = SIDES[rule.firing.conclusion.stance]
+                is_said = is_quoted if side == "veto" else step is leading
+                if not is_said and (because := rule.firing.clause.written.because):
+                    yield Aside(step.atom.value, side, because)
 
     def named(self, goals: Sequence[st.AtomStep]) -> str:
         """A goal that is here for many subjects is named once."""
@@ -131,7 +128,11 @@ class _Gatherer:
         for atom in left_out if evaluation.defaults else ():
             if symbols[atom.name].default is not None and symbols[atom.name] not in evaluation.case.lists:
                 assumed[atom.name].append(atom)
-        texts = []
+        answers = evaluation.case.answers
+        if converted := [(x, text) for x in answers if (text := symbols[x.name].type.conversion(answers[x]))]:
+            yield Row("Converted", joined([f"{title(self.model, x)} {text}" for x, text in converted], _MOST_NAMED))
+        days = {atom: answer for atom, answer in answers.items() if isinstance(answer, Today)}
+        texts = [f"{title(self.model, atom)}: {symbols[atom.name].type.text(day)}" for atom, day in days.items()]
         for name, atoms in assumed.items():
             default = symbols[name].type.text(symbols[name].default_answer)
             if is_list(symbols[name]):
@@ -182,12 +183,12 @@ def overview(evaluation: Evaluation, weighed: bool = True) -> Overview:
         else:
             shown.append(gatherer.conclusion(result, goal, weighed and len(shown) < _MOST_WEIGHED))
     waiting = [goals[result.goal] for result in results if result.needs]
-    waiting += [step for step in evaluation.plan.advice.values() if not explainer.is_closed(step)]
+    ahead = tuple(next_steps(explainer, waiting)) if weighed else ()
     return Overview(
-        tuple(alerts(explainer, results, advice)),
+        tuple(alerts(explainer, results, advice, [name for step in ahead for name in step.inputs])),
         tuple(advice_text(explainer, given) for given in advice if not given.urgent),
         tuple(shown),
         tuple(Row(verdict.capitalize(), gatherer.named(steps)) for verdict, steps in others.items() if steps),
-        tuple(gatherer.next(waiting, len(goals) == 1 and not evaluation.plan.advice)) if weighed and waiting else (),
+        ahead,
         tuple(gatherer.notes()),
     )

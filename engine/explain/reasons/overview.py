@@ -16,7 +16,7 @@ from .alerts import Alert
 from .answers import Finding
 from .wording import two_digits
 
-__all__ = ["Alert", "Conclusion", "Finding", "Next", "Overview", "Reason", "Rival", "Row", "joined"]
+__all__ = ["Alert", "Aside", "Conclusion", "Finding", "Next", "Overview", "Reason", "Rival", "Row", "joined"]
 
 _MOST_FINDINGS = 5
 _MOST_NAMED = 12
@@ -32,6 +32,20 @@ class Reason(NamedTuple):
     because: str
     answers: tuple[str, ...]
     """The findings that it rests on, in words."""
+
+
+class Aside(NamedTuple):
+    """The `because` of a rule that fired on another value of a choice, or of a veto too weak to hold anything down."""
+
+    value: str | None
+    side: Side
+    because: str
+
+    def __str__(self) -> str:
+        stance: str = "a partial veto" if self.side == "veto" else self.side
+        if self.value is not None:
+            stance += f" on {self.value}" if self.side == "veto" else f" {self.value}"
+        return f"{stance}: {self.because}"
 
 
 class Rival(NamedTuple):
@@ -81,6 +95,7 @@ class Conclusion:
     rival: Rival | None
     is_unfounded: bool
     """Whether it has a lead or a value that rests on no answer. The outcome says so."""
+    asides: tuple[Aside, ...] = ()
 
     @property
     def grade(self) -> Grade | None:
@@ -118,8 +133,17 @@ class Conclusion:
         if self.result.values and len(rows) > _MOST_VOTES and all(reason.strength < 1 for reason in worded):
             sides = Counter(reason.side for reason in self.reasons)
             return [Row("Rules", f"{sides['for']} for and {sides['against']} against, each given in the proof")]
+        rows += self._aside_rows()
         rules = dict.fromkeys(reason.rule for reason in self.reasons)
         return [*rows, Row("Set by", listed([*rules]))] if self.result.type.is_quantity and rules else rows
+
+    def _aside_rows(self) -> list[Row]:
+        """Each `because` that has not been given yet. Many weak votes are left to the proof."""
+        said = {reason.because for reason in self.reasons if reason.side != "veto"}
+        asides = [aside for aside in dict.fromkeys(self.asides) if aside.because not in said]
+        if len(asides) > _MOST_VOTES:
+            return [Row("Also", f"{len(asides):,} reasons about the other values, each given in the proof")]
+        return [Row("Also", str(aside)) for aside in asides]
 
     def finding_rows(self) -> list[Row]:
         is_said = self.result.verdict is Verdict.VETOED and not any(x.because for x in self.reasons if x.side == "veto")
@@ -145,7 +169,7 @@ class Conclusion:
 
 
 class Next(NamedTuple):
-    """Unknown inputs on which the same goals wait."""
+    """Unknown inputs on which the same goals wait or, where there would be many such groups, that matter as much."""
 
     inputs: tuple[str, ...]
     """As a case names them, the most telling first."""
@@ -157,9 +181,14 @@ class Next(NamedTuple):
     effect: str
     """`this alone could change the conclusion`."""
 
-    def __str__(self) -> str:
+    @property
+    def named(self) -> str:
         """A decisive input is never left out."""
-        return f"{listed(self.labels, len(self.labels) if self.decisive else _MOST_NAMED)}: {self.effect}"
+        is_whole = self.decisive or len(self.labels) <= _MOST_NAMED + 2
+        return listed(self.labels, len(self.labels) if is_whole else _MOST_NAMED)
+
+    def __str__(self) -> str:
+        return f"{self.named}: {self.effect}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -173,7 +202,7 @@ class Overview:
     """The other goals that apply, under "Undetermined" and "Not supported"."""
     next: tuple[Next, ...]
     notes: tuple[Row, ...]
-    """Names that no rule knows, and defaults that were taken."""
+    """Names that no rule knows, answers that were converted, and defaults that were taken."""
 
     def _text_lines(self) -> Iterator[str]:
         yield from (f"{alert.heading}: {alert.text}" for alert in self.alerts)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ...phrases import listed
 from ..lines import one_line
 from ..readings import Verdict
 from .overview import Conclusion, Overview
@@ -28,6 +27,8 @@ def _why(conclusion: Conclusion) -> Iterator[str]:
         if findings:
             mainly = ", mainly" if len(findings) > _MOST_FINDINGS else ""
             yield f"{heading}{mainly}: {'; '.join(finding.text for finding in findings[:_MOST_FINDINGS])}."
+    if conclusion.result.verdict is Verdict.UNDETERMINED and conclusion.result.values:
+        return  # nothing follows yet
     if plain := [finding.text for finding in conclusion.findings if not finding.effect]:
         more = f"; and {len(plain) - _MOST_NAMED:,} more" if len(plain) > _MOST_NAMED else ""
         yield f"This follows from {'; '.join(plain[:_MOST_NAMED])}{more}."
@@ -45,6 +46,6 @@ def summary(overview: Overview) -> str:
     lines += [f"{heading}: {text}." for heading, text in overview.others]
     ahead = [step for step in overview.next if step.decisive] or overview.next[:1]
     if ahead:
-        lines.append(f"Find out next: {'; '.join(f'{listed(step.labels, 12)} ({step.effect})' for step in ahead)}.")
+        lines.append(f"Find out next: {'; '.join(f'{step.named} ({step.effect})' for step in ahead)}.")
     lines += [f"{heading}: {text}." for heading, text in overview.notes]
     return "\n".join(map(one_line, lines)) or "No goal applies to this case."

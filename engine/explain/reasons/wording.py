@@ -1,7 +1,9 @@
 """How names, answers and certainties are put for a reader, outside the arithmetic."""
 
 from ...inference.atoms import GroundAtom
+from ...inference.cases.lists import is_list
 from ...language.model import Model
+from ...language.types.number import Converted
 from ...language.types.value_type import Answer
 from ..figures import signed, two_digits
 
@@ -17,11 +19,19 @@ def title(model: Model, atom: GroundAtom) -> str:
 
 
 def stated(model: Model, atom: GroundAtom, answer: Answer) -> str:
-    """An answer with its input: `ascites`, `fever: no`, `bilirubin 3.1 mg/dL`."""
-    declared, name = model.symbols[atom.name].type, title(model, atom)
+    """An answer with its input: `ascites`, `fever: no`, `bilirubin 3.1 mg/dL`, `takes: warfarin`.
+
+    A number is in the unit that it was given in.
+    """
+    symbol, subjects = model.symbols[atom.name], ", ".join(atom.arguments)
+    declared, name = symbol.type, symbol.label or symbol.name
+    if is_list(symbol) and answer == 1:
+        return f"{name}: {subjects}"
+    if subjects:
+        name = f"{name} ({subjects})"
     if declared.is_condition and answer == 1:
         return name
-    text = declared.conversion(answer) or declared.text(answer)
+    text = answer.written if isinstance(answer, Converted) else declared.text(answer)
     return f"{name}{' ' if declared.is_quantity and not name[-1:].isdigit() else ': '}{text}"
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from ...inference.atoms import GroundAtom
+from ...inference.cases.clock import Today
 from ...inference.cases.series import Series
 from ...inference.cases.subjects import NO_OTHERS
 from ...inference.evaluation import Evaluation
@@ -24,7 +25,7 @@ def _texts(evaluation: Evaluation) -> dict[GroundAtom, str]:
             texts[GroundAtom(atom.name)] = ""
             items[atom.name].append(atom.arguments[0] if answer == 1 else f"{atom.arguments[0]} ({text})")
         else:
-            texts[atom] = text
+            texts[atom] = f"{text}, by default" if isinstance(answer, Today) else text
     for symbol, others in case.lists.items():
         own = items[symbol.name]
         rest = ["others unknown" if own else "unknown"] if others is None else [] if own else ["none"]

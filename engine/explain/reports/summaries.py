@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ...phrases import listed
 from ..reasons.overview import Conclusion, Next, Overview, Row
 from .blocks import Chart
 from .drawings import Ruler
@@ -53,12 +54,22 @@ def _grounds(conclusions: Sequence[Conclusion]) -> Iterator[list[Row]]:
         before = reasons
 
 
+def _signpost(overview: Overview) -> str:
+    """Many conclusions push the next steps off a short screen, so the first of those is named above them."""
+    count, first = sum(not found.result.settled for found in overview.conclusions), overview.next[0].labels
+    standing = f"Of {len(overview.conclusions)} conclusions, {count} {'is' if count == 1 else 'are'} not settled. "
+    names = text(listed(first, _MOST_IN_FULL))
+    return f'<p class="advice signpost">{standing if count else ""}Find out first: <b>{names}</b>.</p>'
+
+
 def summary(overview: Overview, ruler: Ruler) -> str:
     parts = [
         f'<p class="alert {alert.kind.replace(" ", "-")}"><b>{alert.heading}:</b> {name(alert.text)}</p>'
         for alert in overview.alerts
     ]
     parts += [f'<p class="advice"><b>Advice:</b> {name(advice)}</p>' for advice in overview.advice]
+    if len(overview.conclusions) > _MOST_IN_FULL and overview.next:
+        parts.append(_signpost(overview))
     if grades := [found.grade for found in overview.conclusions if found.grade]:
         key = "Certainty, and in pale what it could be" if any(grade.is_open for grade in grades) else "Certainty"
         parts.append(f'<div class="scale"><span>{key}</span>{ruler.axis()}</div>')

@@ -7,6 +7,7 @@ from ...errors import InputError
 from ...inference.atoms import GroundAtom
 from ...inference.cases.admitting import admit_constants
 from ...inference.cases.case import Case
+from ...inference.cases.clock import Today
 from ...inference.cases.keys import input_named
 from ...inference.cases.lists import is_list
 from ...inference.cases.series import Series, series_of
@@ -42,6 +43,7 @@ def record_case(model: Model, case: Case) -> Trace:
                 "arguments": list(atom.arguments),
                 "answer": model.symbols[atom.name].type.as_json(answer),
                 **({"written": answer.written} if isinstance(answer, Converted) else {}),
+                **({"by_default": True} if isinstance(answer, Today) else {}),
             }
             for atom, answer in case.own_answers().items()
         ],
@@ -68,6 +70,8 @@ def restore_case(model: Model, recorded: Trace, earlier: Model) -> tuple[Case, l
             if "written" in entry and isinstance(number := answers[atom], float):
                 answers[atom] = converted = Converted(number)
                 converted.written = entry["written"]
+            elif entry.get("by_default") and symbol.type.is_date and isinstance(day := answers[atom], float):
+                answers[atom] = Today(day)
         except InputError as error:
             faults.append(str(error))
     case = Case(answers, subjects, dict(_lists(model, recorded, answers)))

@@ -1,7 +1,7 @@
 """The times of a case: today's date, and one time zone for them all."""
 
 from ...errors import InputError
-from ...language.model import Model
+from ...language.model import Model, Symbol
 from ...language.types.date import Moment, common_offset, date_text, read_date
 from ...language.types.value_type import Answer
 from ..atoms import GroundAtom
@@ -9,12 +9,24 @@ from .case import Case
 from .subjects import NO_OTHERS
 
 
+class Today(Moment):
+    """What the clock gave to a `default today`. A case holds it among its answers, though nobody answered it."""
+
+
+def today_for(symbol: Symbol) -> Today:
+    moment = symbol.read(symbol.default, typed=True)
+    assert isinstance(moment, Moment)
+    today = Today(moment)
+    today.local_offset = moment.local_offset
+    return today
+
+
 def with_today(model: Model, case: Case) -> Case:
     """With the clock's answer to each `default today` that is left out. Rules themselves never read the clock."""
     left = [x for x in model.clocked if GroundAtom(x.name) not in case.answers]
     if not left:
         return case
-    return in_one_zone(model, case.with_answers({GroundAtom(x.name): x.read(x.default, typed=True) for x in left}))
+    return in_one_zone(model, case.with_answers({GroundAtom(x.name): today_for(x) for x in left}))
 
 
 def in_one_zone(model: Model, case: Case) -> Case:

@@ -16,6 +16,8 @@ _PHRASES = ("sort of", "more or less")
 _OR, _XOR, _AND, _NOT, _TEST, _SUM, _PRODUCT, _SIGN, _POWER, _ATOM = range(10)
 _LEVELS = {"or": _OR, "xor": _XOR, "and": _AND, "+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "^": _POWER}
 _UNBOUND: Mapping[str, str] = MappingProxyType({})
+_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
+"""A series' date, to which a variable can be bound. It needs no quotes."""
 
 
 def _level(node: s.Expression) -> int:
@@ -68,7 +70,7 @@ def format_expression(node: s.Expression, binding: Mapping[str, str] = _UNBOUND,
             text = node.text
         case s.Word():
             text = value_text(node.text)
-        case s.Variable() if node.type and node.name in binding:
+        case s.Variable() if node.name in binding and (node.type or _DATE.fullmatch(binding[node.name])):
             text = binding[node.name]
         case s.Variable():
             text = value_text(binding[node.name]) if node.name in binding else f"?{node.name}"

@@ -45,7 +45,7 @@ class Moment(float):
         own = self.local_offset if self.offset is None else self.offset
         if own is None:
             return self
-        moved = Moment(self + (offset - own).total_seconds())
+        moved = type(self)(self + (offset - own).total_seconds())
         moved.offset, moved.has_time = offset, True
         return moved
 
