@@ -47,7 +47,7 @@ class Symbol:
     combine: str | None = None
     provisional: bool = False
     exclusive: bool = False
-    """Whether evidence for one of its values is as much evidence against the others."""
+    """Whether its values rule each other out, in an answer or as conclusions."""
     implication: str = "min"
     accumulate: str | None = None
     defuzzify: str = "centroid"
@@ -89,7 +89,7 @@ class Symbol:
     @cached_property
     def type(self) -> ValueType:
         is_open = self.open and not self.arity
-        return TYPES[self.kind](self.values, self.range, self.unit, is_open, self.aliases, self.units)
+        return TYPES[self.kind](self.values, self.range, self.unit, is_open, self.aliases, self.units, self.exclusive)
 
     def read(self, raw: Any, label: str | None = None, typed: bool = False, decimal: str | None = None) -> Answer:
         """An answer, as its type reads it. A fault names the input, or the `label` that it has in a case."""

@@ -15,6 +15,7 @@ from ...inference.planning.planner import Planner
 from ...inference.planning.steps import Context, Step
 from ...language.model import Symbol
 from ...language.syntax import tree as s
+from ...language.types.choice import WHOLE
 from ...language.types.date import date_text, read_date
 from ...language.types.value_type import Answer
 from .bounds import DEGREE, FLAG, YES, Bounds, Elapsed
@@ -22,7 +23,8 @@ from .bounds import DEGREE, FLAG, YES, Bounds, Elapsed
 LARGEST = 1e100
 """How large an answer is taken to be, if it has no range. The product of three is still a float."""
 _ALL_TIME = read_date("0001-01-01"), read_date("9999-12-31 23:59:59") + 1
-_WHOLE = Bounds(0.0, 1 + 1e-13, True)
+_SHARES = Bounds(0.0, WHOLE + 1e-13, True)
+"""What the degrees of an exclusive choice add up to, in whatever order they are added."""
 
 
 class Grain(NamedTuple):
@@ -36,6 +38,8 @@ class Grain(NamedTuple):
     """The range of a date that is `today` by default."""
     graded: frozenset[str] = frozenset()
     """The inputs that are answered by degree, even if the others are not."""
+    several: bool = False
+    """Whether a choice that is not `exclusive` may have values that add up to more than 100%."""
 
 
 _LIFETIME, _THESE_YEARS = ((read_date(start), read_date("2030-01-01")) for start in ("1920-01-01", "2025-01-01"))
@@ -43,7 +47,7 @@ PLAIN, FINE = Grain(False, 86400, _LIFETIME, _THESE_YEARS), Grain(True, 3600, _L
 _FEW_DAYS = read_date("2025-03-01"), read_date("2025-03-11")
 NEAR = Grain(False, 3600, _FEW_DAYS, _FEW_DAYS)
 """The dates of a series mostly matter to each other only when they are close."""
-FINEST, EVERY = Grain(True, 1), Grain(True)
+FINEST, EVERY = Grain(True, 1), Grain(True, several=True)
 
 
 @dataclass
@@ -131,9 +135,13 @@ class BoundedPlanner(Planner):
         return list(dict.fromkeys(self._owners[place] for place in places if place in self._owners))
 
     def one_value_each(self, atoms: Sequence[GroundAtom]) -> dict[Slot, Bounds]:
-        """That the values of a choice share one whole between them."""
-        choices = (self._asked[atom].slots for atom in atoms if self.model.symbols[atom.name].values)
-        return {self.program.fold("add", slots): _WHOLE if self.grain.by_degree else YES for slots in choices}
+        """That the values of a choice share one whole between them, unless it may have `several`."""
+        total, required = _SHARES if self.grain.by_degree else YES, {}
+        for atom in atoms:
+            symbol = self.model.symbols[atom.name]
+            if symbol.values and (symbol.exclusive or not self.grain.several):
+                required[self.program.fold("add", self._asked[atom].slots)] = total
+        return required
 
     def dates_in_order(self) -> dict[Slot, Bounds]:
         """That the dates which stand in are different, and in the order of their names."""

@@ -53,8 +53,6 @@ class Verdict:
     """One that breaks it, as a test that fails."""
     is_met: bool = True
     """Whether a case was found that meets the condition."""
-    choices: tuple[str, ...] = ()
-    """The choices that a proof takes to have one value, or values that add up to at most 100%."""
 
 
 def _bound(node: s.Expectation, binding: Binding) -> s.Expectation:
@@ -68,10 +66,9 @@ def _bound(node: s.Expectation, binding: Binding) -> s.Expectation:
 
 class _Prover:
     def __init__(self, book: Rulebase, claim: Claim, graded: frozenset[str] | None = None) -> None:
-        """With `graded`, only those inputs are answered by degree."""
+        """With `graded`, only those inputs are answered by degree, and a choice has one value."""
         self.book, self.claim, self.model, self._graded = book, claim, claim.model, graded
         self.tried = 0
-        self.choices: dict[str, None] = {}
         self._facts, self._growing = Facts(claim.model), growing_domains(claim.model)
 
     @cached_property
@@ -80,7 +77,7 @@ class _Prover:
 
     def _trial(self, stand_ins: Subjects, grain: Grain, budget: Budget, bound: Set[str] = frozenset()) -> Trial:
         if self._graded is not None and grain.by_degree:
-            grain = grain._replace(by_degree=False, graded=self._graded)
+            grain = grain._replace(by_degree=False, graded=self._graded, several=False)
         return Trial(self.claim, self._facts, stand_ins, grain, budget, bound)
 
     def _questions_for_all(self, is_breach: bool, budget: Budget) -> Iterator[Question]:
@@ -94,7 +91,6 @@ class _Prover:
 
     def is_impossible(self, is_breach: bool, budget: Budget) -> bool | None:
         """Whether no case at all breaks the claim, or meets its condition. None if the steps ran out."""
-        choices: dict[str, None] = {}
         try:
             for question in self._questions_for_all(is_breach, budget):
                 if question.trial.planner.is_partial:
@@ -104,15 +100,10 @@ class _Prover:
                 shares = question.trial.planner.one_value_each(question.inputs)
                 if may_be_solved(question.system(shares, budget=budget) if shares else system, budget):
                     return False
-                with suppress(OutOfBudget), budget.share(3) as spare:
-                    if not shares or self._graded is not None or not may_be_solved(system, spare):
-                        continue
-                choices |= {atom.name: None for atom in question.inputs if self.model.symbols[atom.name].values}
         except OutOfBudget:
             return None
         except RuleError:  # with the others, the rulebase is past a limit
             return False
-        self.choices |= choices
         return True
 
     def _settings(self) -> list[tuple[Grain, Subjects]]:
@@ -126,6 +117,8 @@ class _Prover:
         lists[2:2] = [compared, compared + lists[1]] if compared else []
         grains = [NEAR, PLAIN] if any(domain.dates for domain in self._growing) else [PLAIN]
         grains += [FINE, FINEST] if self.model.has_dates else [FINE]
+        if self._graded is None and any(x.values and not x.exclusive for x in self.model.with_role("input")):
+            grains += [PLAIN._replace(several=True), FINE._replace(several=True)]
         short, long = dict.fromkeys(lists[:-_LONG_LISTS]), dict.fromkeys(lists[-_LONG_LISTS:])
         return [*product(grains, short), *((grains[0], subjects) for subjects in long if subjects not in short)]
 
@@ -237,12 +230,11 @@ def decide(book: Rulebase, claim: Claim, effort: int) -> Verdict:
         return Verdict("broken", prover.tried, case)
     if not (prover.is_impossible(is_breach=True, budget=Budget(steps)) if is_proved is None else is_proved):
         return Verdict("not proved", prover.tried)
-    choices = tuple(prover.choices)
     if prover.example(is_breach=False, budget=Budget(steps // 2)):
-        return Verdict("proved", choices=choices)
+        return Verdict("proved")
     if prover.is_impossible(is_breach=False, budget=Budget(steps // 2)):
-        return Verdict("never met", is_met=False, choices=tuple(prover.choices))
-    return Verdict("proved", is_met=False, choices=choices)
+        return Verdict("never met", is_met=False)
+    return Verdict("proved", is_met=False)
 
 
 def plain_breach(book: Rulebase, claim: Claim, graded: Iterable[str], budget: Budget) -> tuple[s.Test | None, bool]:

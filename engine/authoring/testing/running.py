@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ...errors import InputError, RuleError, Source
 from ...explain.lines import Explanation
 from ...language.syntax import tree as s
+from ...language.types.choice import is_more_than_whole
 from ...phrases import plural
 from ...result import Result
 from ...rulebase import Rulebase
@@ -31,6 +32,11 @@ class JudgedCase(NamedTuple):
     @property
     def passed(self) -> bool:
         return not self.failures
+
+    def choices_past_whole(self) -> list[str]:
+        """The inputs that its case gives values that add up to more than 100%."""
+        answers = self.result.case.answers if self.result else {}
+        return list(dict.fromkeys(atom.name for atom, answer in answers.items() if is_more_than_whole(answer)))
 
     def explanation(self, failure: Failure, depth: int | None) -> Explanation:
         if self.result is None or failure.statement is None:

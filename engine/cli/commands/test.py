@@ -12,7 +12,7 @@ from ...dialogue.assignments import as_case
 from ...errors import HedgerowError, printable
 from ...explain.lines import one_line
 from ...language.syntax.formatter import format_statement
-from ...phrases import listed, plural
+from ...phrases import plural
 from ...rulebase import Rulebase
 from ..main import WrongCall
 from ..options import given, rule_files, table_options
@@ -37,6 +37,8 @@ def _show_failure(outcome: JudgedCase, depth: int, explain: bool) -> None:
     if outcome.verdict and outcome.verdict.case:
         print("  This case breaks it:")
         sys.stdout.writelines(f"    {printable(x)}\n" for x in format_statement(outcome.verdict.case).split("\n"))
+        for name in outcome.choices_past_whole():
+            print(one_line(f"  If the values of `{name}` rule each other out, declare it `exclusive`."))
     explained = set()
     for failure in outcome.failures:
         print(f"  expected: {one_line(failure.expected)}\n  got:      {one_line(failure.got)}")
@@ -54,13 +56,6 @@ def _show_unbroken(outcome: JudgedCase) -> None:
         print(f"  No case broke it, of {plural(verdict.tried, 'case')} tried. A higher --effort may settle it.")
         return
     print(f"proved {one_line(outcome.title)}")
-    if verdict.choices:
-        names = listed([f"`{name}`" for name in verdict.choices])
-        print(
-            one_line(
-                f"  The proof takes each answer to {names} to be one value, or values that add up to at most 100%."
-            )
-        )
     if not verdict.is_met:
         print("  No case was found that meets its condition, so it may test nothing.")
 

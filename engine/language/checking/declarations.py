@@ -151,12 +151,10 @@ def declare_let(scope: Scope, node: s.Let) -> Symbol | None:
 
 def _options_of(symbol: Symbol) -> tuple[str, tuple[str, ...]]:
     """What a message calls a declaration, and the options that it takes beside `_FOR_PEOPLE`."""
+    if symbol.role == "input" and symbol.type.is_date:
+        return "a date", tuple(option for option in _INPUT_OPTIONS if option != "unit")
     if symbol.role == "input":
-        return (
-            ("a date", tuple(x for x in _INPUT_OPTIONS if x != "unit"))
-            if symbol.type.is_date
-            else ("an input", _INPUT_OPTIONS)
-        )
+        return "an input", (*_INPUT_OPTIONS, "exclusive") if symbol.values else _INPUT_OPTIONS
     if symbol.role == "let":
         return "a `let`", ("unit",)
     if symbol.has_formula:

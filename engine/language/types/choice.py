@@ -1,5 +1,6 @@
 """`one of a, b, c`: a choice, in which each value has a degree of its own."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -20,6 +21,8 @@ _MOST_PROMPTED = 30
 _MOST_USUAL = 200
 _LEAST_INEXACT = 2**53
 """From here on, several whole numbers share one float."""
+WHOLE = 1 + 1e-14
+"""The most that the degrees of an exclusive choice add up to, with room for their rounding."""
 
 
 class _Numerals(NamedTuple):
@@ -29,6 +32,11 @@ class _Numerals(NamedTuple):
     truths: Mapping[float | None, list[str]]
     whole: bool
     """Whether none of the values in `digits` has a decimal point."""
+
+
+def is_more_than_whole(answer: Answer) -> bool:
+    """Whether an answer gives a choice values whose degrees add up to more than 100%."""
+    return isinstance(answer, tuple) and math.fsum(degree for _, degree in answer) > WHOLE
 
 
 def _is_slip(text: str, value: str) -> bool:
@@ -101,7 +109,11 @@ class OneOf(ValueType):
             if (spelt := self._value(plain(word), typed)) in degrees:
                 raise InputError(f"the value `{spelt}` is given twice", code="duplicate")
             degrees[spelt] = read_degree(plain(degree))
-        return tuple(degrees.items())
+        answer = tuple(degrees.items())
+        if self.exclusive and is_more_than_whole(answer):
+            message = f"its values exclude each other, and {self._known_text(answer)} add up to more than 100%"
+            raise InputError(message, "give one value, or share 100% between them", code="bad-answer")
+        return answer
 
     @cached_property
     def _numbers_in_values(self) -> set[str]:

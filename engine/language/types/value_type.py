@@ -30,6 +30,8 @@ class ValueType(ABC):
     """Other spellings of its values, each with its value."""
     units: tuple[tuple[str, float], ...] = ()
     """Other units, each with what one of it is in `unit`."""
+    exclusive: bool = False
+    """Whether the degrees of its values add up to at most 1."""
 
     kind: ClassVar[str]
     """Its name in messages, in JSON and in Python."""

@@ -58,7 +58,7 @@ FAMILIES = {
         lambda r: {
             "a": r.choice(DEGREES),
             "b": r.choice(DEGREES),
-            "k": r.choice(["red", "green", "blue", "red 50%, green 50%", "blue 30%"]),
+            "k": r.choice(["red", "green", "blue", "red 50%, green 50%", "blue 30%", "red, blue", "red, green, blue"]),
             "x": r.choice((0, 2, 3.5, 5, 6, 8, 10)),
         },
     ),

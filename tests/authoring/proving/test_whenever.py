@@ -131,10 +131,24 @@ def test_what_is_not_proved_fails_unless_that_is_allowed(cli, write, monkeypatch
     assert cli("test", name, "--allow-unproved") == (0, out, "")
 
 
-def test_a_proof_says_when_it_needs_a_choice_to_have_one_value(cli, write):
-    rules = 'input k: one of a, b goal p rule 1: if k is b then p test "it": whenever '
-    assert "add up to at most 100%" in cli("test", write(rules + "k is a expect p is no")).out
-    assert "add up" not in cli("test", write(rules + "k is b expect p")).out
+def test_a_choice_is_taken_to_have_one_value_only_if_it_is_exclusive(cli, write):
+    rules = 'input k: one of a, b {} goal p rule 1: if k is b then p test "it": whenever {}'
+    status, out, _ = cli("test", write(rules.format("", "k is a expect p is no")))
+    assert status == 1 and 'k = "a, b"' in out and "declare it `exclusive`" in out
+    assert cli("test", write(rules.format("exclusive", "k is a expect p is no"))).out.startswith("proved")
+    assert cli("test", write(rules.format("", "k is a and k is b expect p"))).out.startswith("proved")
+    assert "no case can meet it" in cli("test", write(rules.format("exclusive", "k is a and k is b expect p"))).out
+    assert "exclusive" not in cli("test", write(rules.format("", "k is b expect p is no"))).out
+
+
+def test_an_exclusive_choice_refuses_what_a_proof_leaves_out():
+    book = hedgerow.loads("input k: one of a, b, c exclusive goal p rule 1: if k is b then p")
+    assert book.run({"k": {"a": 0.1, "b": 0.2, "c": 0.7}}).certainty("p") == 0.2
+    for answer in ({"a": 1, "b": 1}, "a, b", "a 60%, b 41%"):
+        with pytest.raises(hedgerow.InputError, match="more than 100%"):
+            book.run({"k": answer})
+        fine, refused = book.run_table({"k": ["a", answer]})["error"]
+        assert fine is None and "more than 100%" in refused
 
 
 @pytest.mark.parametrize(
