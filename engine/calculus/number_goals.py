@@ -22,7 +22,7 @@ class Part(NamedTuple):
     """If it counts as one number, that number."""
 
 
-class Aggregate(NamedTuple):
+class Combined(NamedTuple):
     """What the rules give, before a default and the declared range have their say."""
 
     value: Slot
@@ -43,7 +43,7 @@ class Aggregate(NamedTuple):
         return tuple(part.level for part in self.terms)
 
 
-def from_formulas(program: Program, combination: str | None, rules: Sequence[tuple[Degree, Quantity]]) -> Aggregate:
+def from_formulas(program: Program, combination: str | None, rules: Sequence[tuple[Degree, Quantity]]) -> Combined:
     """With no `combination`, the value is that of the strongest rule, and the earliest of equals."""
     certainty = strongest = program.fold("max", (strength.value for strength, _ in rules))
     settled = program.fold("min", (closed(program, strength) for strength, _ in rules))
@@ -51,7 +51,7 @@ def from_formulas(program: Program, combination: str | None, rules: Sequence[tup
         values = [(strength.value, formula.value) for strength, formula in rules]
         closures = [(strength.value, is_closed(program, formula)) for strength, formula in rules]
         settled = program.emit("min", settled, first_to_reach(program, certainty, closures, ONE))
-        return Aggregate(first_to_reach(program, certainty, values, NONE), strongest, certainty, settled)
+        return Combined(first_to_reach(program, certainty, values, NONE), strongest, certainty, settled)
 
     weights: dict[Quantity, Slot] = {}  # rules with the same formula share one product
     for strength, formula in rules:
@@ -82,19 +82,19 @@ def from_formulas(program: Program, combination: str | None, rules: Sequence[tup
     if combination in ("min", "max"):  # a weak rule may give the value, and must not borrow a stronger one's certainty
         gaps = ((strength.value, program.emit("abs", program.emit("sub", f.value, value))) for strength, f in rules)
         certainty = program.fold("max", (program.emit("scale", s, at_most(program, gap, ZERO)) for s, gap in gaps))
-    return Aggregate(value, strongest, certainty, settled)
+    return Combined(value, strongest, certainty, settled)
 
 
 def conclude(
-    program: Program, aggregate: Aggregate, default: float | None, bounds: tuple[float, float] | None, provisional: bool
+    program: Program, combined: Combined, default: float | None, bounds: tuple[float, float] | None, provisional: bool
 ) -> Quantity:
     """An unsettled goal has no value unless it is provisional. Either way its interval is unbounded."""
-    value = aggregate.value
-    if bounds and all(part.place is not None for part in aggregate.parts):  # an area lies within the range already
+    value = combined.value
+    if bounds and all(part.place is not None for part in combined.parts):  # an area lies within the range already
         low, high = map(program.constant, bounds)
         inside = program.emit("min", at_most(program, low, value), at_most(program, value, high))
         value = program.emit("select", inside, value, NONE)
     if default is not None:
-        value = program.emit("select", aggregate.strongest, value, program.constant(default))
-    firm = program.emit("select", aggregate.settled, value, NONE)
+        value = program.emit("select", combined.strongest, value, program.constant(default))
+    firm = program.emit("select", combined.settled, value, NONE)
     return Quantity(value, firm, firm, provisional=True) if provisional and firm != value else point(firm)

@@ -12,7 +12,7 @@ from .defuzzify.centroid import clipped_centroid, scaled_centroid
 from .defuzzify.maxima import maxima
 from .degrees import CONJUNCTIONS, DISJUNCTIONS, Degree, closed, reaches
 from .inverses import place_at
-from .number_goals import Aggregate, Part
+from .number_goals import Combined, Part
 from .program.instructions import NONE, ZERO, Program, Slot
 from .program.primitives import Routine, scalar_function
 from .shapes import HedgedShape, corners, height
@@ -130,7 +130,7 @@ def from_terms(
     joining: Joining,
     bounds: tuple[float, float] | None,
     rules: Mapping[ConcludedTerm, Sequence[Degree]],
-) -> Aggregate:
+) -> Combined:
     """`rules` holds, for each term, the strengths of the rules that conclude it."""
     strengths = {term: [rule.value for rule in own] for term, own in rules.items()}
     terms = tuple(_parts(program, strengths, "max"))
@@ -139,15 +139,15 @@ def from_terms(
     if joining.method == "tsukamoto":
         parts = _parts(program, {term: own for term, own in strengths.items() if own}, joining.accumulation)
         parts = [part._replace(place=place_at(program, part.term.shape, part.level)) for part in parts]
-        return Aggregate(_weighted_mean(program, parts), strongest, strongest, settled, terms, tuple(parts))
+        return Combined(_weighted_mean(program, parts), strongest, strongest, settled, terms, tuple(parts))
     by_area = joining.method in ("centroid", "bisector")
     wide = {x: own for x, own in strengths.items() if not by_area or x.term.only_place is None}
     parts, value = _at_places(program, joining, bounds, {x: own for x, own in strengths.items() if x not in wide})
     if bounds and any(wide.values()):
         outlined, found = _of_outline(program, joining, bounds, wide)
         value = found if value == NONE else program.emit("select", program.emit("missing", found), value, found)
-        return Aggregate(value, strongest, strongest, settled, terms, (*outlined, *parts), found)
-    return Aggregate(value, strongest, strongest, settled, terms, tuple(parts))
+        return Combined(value, strongest, strongest, settled, terms, (*outlined, *parts), found)
+    return Combined(value, strongest, strongest, settled, terms, tuple(parts))
 
 
 def _parts(program: Program, strengths: _Strengths, merging: str | None) -> list[Part]:

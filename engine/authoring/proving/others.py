@@ -160,7 +160,7 @@ class PlannerWithOthers(BoundedPlanner):
                 lanes = self._any_number() if symbol.provisional else quantities.point(self.free(ANYTHING))
                 strength = self.free(DEGREE)
                 return st.NumberGoal(
-                    lanes, (), atom, number_goals.Aggregate(lanes[0], strength, strength, self.free(FLAG))
+                    lanes, (), atom, number_goals.Combined(lanes[0], strength, strength, self.free(FLAG))
                 )
         return super()._number(symbol, atom)
 

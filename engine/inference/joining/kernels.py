@@ -13,9 +13,9 @@ from ...language.syntax.limits import MAX_INSTANCES
 from ...language.syntax.words import fold
 from ..atoms import GroundAtom, arguments_of
 from ..planning import steps as st
+from ..planning.concluding import believe, reckon, strength_of
 from ..planning.conditions import ConditionPlanner
 from ..planning.plan import reported_slots
-from ..planning.planner import believe, reckon, strength_of
 from ..planning.steps import Context, Step
 from .relations import NotJoinable, Pattern, Relations, Rule, Terms, is_variable, variable
 

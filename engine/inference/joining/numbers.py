@@ -12,7 +12,7 @@ from ...calculus.term_goals import ConcludedTerm
 from ...language.model import Symbol
 from ..atoms import GroundAtom
 from ..planning import steps as st
-from ..planning.planner import reckon
+from ..planning.concluding import reckon
 from .relations import Table, row_of
 
 _Shape: TypeAlias = tuple[bool, Quantity | ConcludedTerm]
@@ -58,8 +58,8 @@ class Reckoner:
                     value, low, high = leaves(3)
                     concluded = point(value, like.size) if like.is_point else Quantity(value, low, high, like.size)
                 strengths.append((strength, concluded))
-        lanes, aggregate = reckon(program, self._symbol, strengths, applies)
-        return st.NumberGoal(lanes, (), GroundAtom(self._symbol.name), aggregate), program.interpreter()
+        lanes, combined = reckon(program, self._symbol, strengths, applies)
+        return st.NumberGoal(lanes, (), GroundAtom(self._symbol.name), combined), program.interpreter()
 
     def __call__(
         self, case: Any, applies: Sequence[float], facts: Sequence[tuple[float, float]], *strengths: Table

@@ -1,101 +1,25 @@
 """Backward chaining: from some atoms to the steps that decide them, each planned after all that it needs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable, Sequence
 
-from ...calculus import aggregates, certainty, degrees, fixpoint, number_goals, quantities, term_goals
+from ...calculus import aggregates, certainty, degrees, fixpoint, quantities
 from ...calculus.degrees import FALSE, TRUE, UNKNOWN, Degree, exact
-from ...calculus.program.instructions import NONE, Program, Slot
+from ...calculus.program.instructions import NONE, Slot
 from ...calculus.quantities import Quantity
-from ...calculus.shapes import HedgedShape
 from ...calculus.term_goals import ConcludedTerm
 from ...language.checking.clauses import variables_in
-from ...language.graph import components
-from ...language.model import DecisionList, Definition, Mention, Symbol
+from ...language.model import Definition, Symbol
 from ...language.syntax import tree as s
 from ...language.types.date import read_date
-from ..atoms import Binding, GroundAtom, arguments_of, is_same, value_of
+from ..atoms import Binding, GroundAtom, is_same
 from ..grounding.dating import Owner
 from ..grounding.instances import Grounding, Instance
 from ..grounding.needs import is_listing
-from ..grounding.tabling import Row
 from . import steps as st
+from .concluding import believe, reckon, strength_of
 from .conditions import ConditionPlanner, input_offsets
+from .dependencies import Dependencies, Gate
 from .steps import Context, Step
-
-
-class _Gate(NamedTuple):
-    """That no rule of a decision list, up to the one at `last`, has matched for some subjects."""
-
-    rules: DecisionList
-    last: int
-    subjects: Row
-
-
-_Vertex: TypeAlias = GroundAtom | _Gate
-
-
-def strength_of(program: Program, conclusion: s.Conclusion, matched: Degree) -> Degree:
-    cf = conclusion.factor
-    return matched if cf == 1.0 else degrees.apply(program, "scale", matched, cf)
-
-
-def believe(
-    program: Program, symbol: Symbol, strengths: Iterable[tuple[str, Degree]]
-) -> tuple[Degree, certainty.Evidence]:
-    """The certainty that some rules give. With each one's strength is its stance, or else "cyclic"."""
-    sides: dict[str, list[Degree]] = {"": [], "not": [], "never": [], "cyclic": []}
-    for side, strength in strengths:
-        sides[side].append(strength)
-    evidence = certainty.combine(program, sides[""], sides["not"], symbol.combine == "max")
-    lanes = degrees.join(program, "max", [evidence.net, *sides["cyclic"]])
-    return certainty.veto(program, lanes, sides["never"]) if sides["never"] else lanes, evidence
-
-
-def reckon(
-    program: Program,
-    symbol: Symbol,
-    strengths: Iterable[tuple[Degree, Quantity | ConcludedTerm]],
-    applies: Degree = TRUE,
-) -> tuple[Quantity, number_goals.Aggregate]:
-    """The number that some rules give. With each one's strength is the formula or term that it concludes.
-
-    Where the goal does not apply it has no value, not even its default.
-    """
-    terms: dict[ConcludedTerm, list[Degree]] = {ConcludedTerm(x, HedgedShape(y)): [] for x, y in symbol.terms.items()}
-    formulas = []
-    for strength, concluded in strengths:
-        if isinstance(concluded, ConcludedTerm):
-            terms.setdefault(concluded, []).append(strength)
-        else:
-            formulas.append((strength, concluded))
-    if any(terms.values()):
-        aggregate = term_goals.from_terms(program, symbol.joining, symbol.range, terms)
-    else:
-        aggregate = number_goals.from_formulas(program, symbol.combine, formulas)
-    default = answer if isinstance(answer := symbol.default_answer, float) else None
-    if symbol.when:
-        is_out = program.emit("le", applies.high, FALSE.value)
-        is_decided = program.emit("max", degrees.above_zero(program, applies.low), is_out)
-        aggregate = aggregate._replace(settled=program.emit("min", aggregate.settled, is_decided))
-    number = number_goals.conclude(program, aggregate, default, symbol.range, symbol.provisional)
-    if symbol.has_formula and len(formulas) == 1:
-        number = _with_interval(program, symbol, number, *formulas[0])
-    if symbol.type.is_whole:
-        is_fit = program.emit("max", quantities.is_whole(program, number.value), program.emit("missing", number.value))
-        number = quantities.only_if(program, is_fit, number)
-    return quantities.only_if(program, degrees.above_zero(program, applies.value), number), aggregate
-
-
-def _with_interval(program: Program, symbol: Symbol, number: Quantity, strength: Degree, formula: Quantity) -> Quantity:
-    """A goal that is declared with a formula has that formula's interval, if it is sure to have a value within it."""
-    is_sure = program.emit("min", degrees.closed(program, strength), degrees.above_zero(program, strength.low))
-    if symbol.range:
-        low, high = map(program.constant, symbol.range)
-        ends = quantities.at_most(program, low, formula.low), quantities.at_most(program, formula.high, high)
-        is_sure = program.fold("min", (is_sure, *ends))
-    kept = quantities.only_if(program, is_sure, formula)
-    return kept._replace(value=number.value, provisional=number.provisional) if formula.provisional else kept
 
 
 class Planner(ConditionPlanner):
@@ -105,8 +29,9 @@ class Planner(ConditionPlanner):
         super().__init__(grounding.model)
         self.grounding, self.known = grounding, known
         self.offsets, self.width = input_offsets(self.model)
+        self._dependencies = Dependencies(grounding)
         self._premises: dict[Instance, tuple[Step | None, Degree]] = {}
-        self._gates: dict[_Gate, st.Gate] = {}
+        self._gates: dict[Gate, st.Gate] = {}
 
     def _input_slot(self, symbol: Symbol, atom: GroundAtom) -> Slot:
         if (offset := self.offsets.get(atom.subject)) is None:
@@ -129,63 +54,14 @@ class Planner(ConditionPlanner):
         return quantities.point(NONE) if is_unnamed else quantities.constant(self.program, read_date(constant))
 
     def plan(self, atoms: Sequence[GroundAtom]) -> list[st.AtomStep]:
-        roots: list[_Vertex] = [root for atom in atoms for root in self._concluded_parts(atom)]
-        loops: set[_Vertex] = set()
-
-        def needs(vertex: _Vertex) -> list[_Vertex]:
-            found = list(self._needs(vertex))
-            if vertex in found:
-                loops.add(vertex)
-            return found
-
-        for component in components(roots, needs):
-            vertex = component[0]
-            if isinstance(vertex, _Gate):
-                self._gates[vertex] = self._gate(vertex)
-            elif len(component) > 1 or vertex in loops:
+        for component, is_cycle in self._dependencies.in_order(atoms):
+            if isinstance(first := component[0], Gate):
+                self._gates[first] = self._gate(first)
+            elif is_cycle:
                 self._cycle([member for member in component if isinstance(member, GroundAtom)])
             else:
-                self.steps[vertex] = self._concluded(vertex)
+                self.steps[first] = self._concluded(first)
         return [self.step(atom) for atom in atoms]
-
-    def _concluded_parts(self, atom: GroundAtom) -> list[GroundAtom]:
-        symbol = self.model.symbols[atom.name]
-        if symbol.role == "input":
-            return []
-        if symbol.values and atom.value is None:
-            return [atom._replace(value=value) for value in symbol.values]
-        return [atom if symbol.values else atom.subject]
-
-    def _mentioned(self, mentions: Iterable[Mention], binding: Mapping[str, str]) -> Iterator[GroundAtom]:
-        for ref, word, _ in mentions:
-            value = None if word is None else value_of(self.model.symbols[ref.name], word, binding)
-            if word is None or value is not None:
-                yield GroundAtom(ref.name, arguments_of(ref, binding), value)
-
-    def _gate_before(self, instance: Instance) -> _Gate | None:
-        rules, index = self.model.places.get(instance.clause, (None, 0))
-        return _Gate(rules, index - 1, self.grounding.subjects(rules, instance.binding)) if rules and index else None
-
-    def _needs(self, vertex: _Vertex) -> Iterator[_Vertex]:
-        if isinstance(vertex, _Gate):
-            if vertex.last:
-                yield vertex._replace(last=vertex.last - 1)
-            for instance in self.grounding.listed.get((vertex.rules.clauses[vertex.last], vertex.subjects), ()):
-                yield from self._mentioned(instance.clause.mentions, instance.binding)
-        elif formula := self.model.formulas.get(vertex.name):
-            own = dict(zip(formula.parameters, vertex.arguments, strict=True))
-            for binding in self.grounding.members.get(vertex, ()) if formula.aggregate else [own]:
-                yield from self._mentioned(formula.mentions, binding)
-        else:
-            if when := self.model.symbols[vertex.name].when:
-                yield GroundAtom(when, vertex.arguments)
-            for instance, conclusion in self.grounding.supports.get(vertex, ()):
-                if instance.clause.mentions:
-                    yield from self._mentioned(instance.clause.mentions, instance.binding)
-                if conclusion.formula:
-                    yield from self._mentioned(instance.clause.mentions_in(conclusion), instance.binding)
-                if gate := self._gate_before(instance):
-                    yield gate
 
     def _unnamed(self, node: s.Expression, context: Context, owner: Owner) -> list[Step]:
         """A condition about a subject that is not named holds only if there is one, which is not known."""
@@ -212,7 +88,7 @@ class Planner(ConditionPlanner):
             planned = self._premises[instance] = step, certainty.cut(self.program, step.degree, self.model.threshold)
         return planned
 
-    def _gate(self, gate: _Gate) -> st.Gate:
+    def _gate(self, gate: Gate) -> st.Gate:
         clause = gate.rules.clauses[gate.last]
         premises = [self._premise(instance) for instance in self.grounding.listed.get((clause, gate.subjects), ())]
         passed = degrees.join(self.program, "max", [passed for _, passed in premises])
@@ -232,7 +108,7 @@ class Planner(ConditionPlanner):
                 node = s.Connective("and", (node, clause.premise), at=clause.premise.at)
             premise = self._both(applies, premise, node, context) if premise else applies
             passed = certainty.cut(self.program, premise.degree, self.model.threshold)
-        earlier = self._gates[gate] if (gate := self._gate_before(instance)) else None
+        earlier = self._gates[gate] if (gate := self._dependencies.gate_before(instance)) else None
         matched = degrees.join(self.program, "min", (passed, earlier.degree)) if earlier else passed
         strength = strength_of(self.program, conclusion, matched)
         formula = self.formula(conclusion.formula, context) if conclusion.formula else None
@@ -314,8 +190,8 @@ class Planner(ConditionPlanner):
             elif isinstance(firing.conclusion.value, s.Word):
                 strengths.append((rule.degree, self.model.concluded(firing.conclusion)))
         applies = self._applies(atom)
-        lanes, aggregate = reckon(self.program, symbol, strengths, applies.degree if applies else TRUE)
-        return st.NumberGoal(lanes, rules, atom, aggregate, applies)
+        lanes, combined = reckon(self.program, symbol, strengths, applies.degree if applies else TRUE)
+        return st.NumberGoal(lanes, rules, atom, combined, applies)
 
     def _cycle(self, atoms: list[GroundAtom]) -> None:
         """Plan the rules over placeholders and solve for those; then plan them again, to explain the solution."""

@@ -12,7 +12,7 @@ from typing import ClassVar, NamedTuple, TypeAlias
 
 from ...calculus.certainty import Evidence, Leader
 from ...calculus.degrees import Degree, is_point
-from ...calculus.number_goals import Aggregate
+from ...calculus.number_goals import Combined
 from ...calculus.program.instructions import Slot
 from ...calculus.program.primitives import TOLERANCE
 from ...calculus.quantities import Quantity
@@ -243,7 +243,7 @@ class Choice(About):
 class NumberGoal(About):
     kind = "number"
     operands: Sequence[RuleStep]
-    aggregate: Aggregate
+    aggregate: Combined
     applies: Step | None = None
     """The step of its `when`."""
 
