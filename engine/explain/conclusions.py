@@ -133,7 +133,7 @@ class GoalResult:
 def _number_remark(explainer: Explainer, step: st.NumberGoal, waits: bool) -> str:
     if explainer.value(step) != explainer.value(step):
         return "" if waits else explainer.why_none(step)
-    if not explainer.values[step.aggregate.strongest]:
+    if not explainer.values[step.combined.strongest]:
         return "" if explainer.symbol(step).default is None else "no rule fires, so this is its default"
     rivals = explainer.rivals(step)
     return f"a tie with {listed_rules(rivals)}, and the earlier rule counts" if rivals else ""

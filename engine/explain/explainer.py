@@ -325,7 +325,7 @@ class Explainer(Readings):
                 return False
             if isinstance(step, st.Formula) and isinstance(step.node, s.Call) and step.node.function == "round":
                 return True
-            if isinstance(step, st.NumberGoal) and not self.values[step.aggregate.strongest]:
+            if isinstance(step, st.NumberGoal) and not self.values[step.combined.strongest]:
                 return True  # its default
             parts: Sequence[Step | None] = step.operands
             if isinstance(step, st.NumberGoal):
@@ -426,7 +426,7 @@ class Explainer(Readings):
         return ": ", "no rule supports it" if self.is_closed(step) else "no rule supports it yet"
 
     def _number(self, step: st.NumberGoal) -> str:
-        symbol, aggregate = self.symbol(step), step.aggregate
+        symbol, combined = self.symbol(step), step.combined
         rules = list(filter(self.fires, step.operands))
         own = self.own_rule(step)
         if own and own.formula and rules:
@@ -437,9 +437,9 @@ class Explainer(Readings):
             return f": {self.why_none(step)}"
         if not rules:
             return ", its default, since no rule fires" if symbol.default is not None else ", since no rule fires"
-        if aggregate.levels:
-            has_area = not math.isnan(self.values[aggregate.of_outline])
-            return fuzzy.defuzzified(symbol.joining, aggregate.parts, self.values, has_area)
+        if combined.levels:
+            has_area = not math.isnan(self.values[combined.of_outline])
+            return fuzzy.defuzzified(symbol.joining, combined.parts, self.values, has_area)
         if symbol.combine is None and len(rules) > 1:
             tied = self.rivals(step)
             standing = f"which ties with {listed_rules(tied)} and comes first" if tied else "the strongest that fires"
@@ -472,14 +472,14 @@ class Explainer(Readings):
             formula = rule.firing.formula
             if formula and not self.is_closed(formula) and (math.isnan(self.value(formula)) or not symbol.provisional):
                 return self._why_open(formula)
-        unchecked = self.values[step.aggregate.value]
+        unchecked = self.values[step.combined.value]
         if unchecked == unchecked and symbol.type.is_whole and not unchecked.is_integer():
             return f"{number(unchecked)} is not a whole number"
         if unchecked == unchecked and symbol.range:
             low, high = (number(end, whole=True) for end in symbol.range)
             digits = max(apart(unchecked, end) for end in symbol.range)
             return f"{number(unchecked, digits=digits)} is outside its range, {low} to {high}"
-        has_area = step.aggregate.levels and symbol.defuzzify != "tsukamoto"
+        has_area = step.combined.levels and symbol.defuzzify != "tsukamoto"
         return "its terms have no area within its range" if has_area else "the result is not a finite number"
 
     def _why_open(self, formula: Step) -> str:

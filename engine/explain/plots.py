@@ -93,11 +93,11 @@ def plot(explainer: Explainer, step: st.AtomStep) -> Plot:
     terms, values = {name: HedgedShape(shape) for name, shape in symbol.terms.items()}, explainer.values
     cuts: tuple[tuple[str, float], ...] = ()
     weights: tuple[Weight, ...] = ()
-    if joined := isinstance(step, st.NumberGoal) and bool(step.aggregate.levels):
-        terms = {term.name: term.term for term in step.aggregate.terms}
-        degrees = {term.name: values[term.level] for term in step.aggregate.terms}
-        fired = [part for part in step.aggregate.parts if values[part.level]]
-        if value is None or not math.isnan(values[step.aggregate.of_outline]):
+    if joined := isinstance(step, st.NumberGoal) and bool(step.combined.levels):
+        terms = {term.name: term.term for term in step.combined.terms}
+        degrees = {term.name: values[term.level] for term in step.combined.terms}
+        fired = [part for part in step.combined.parts if values[part.level]]
+        if value is None or not math.isnan(values[step.combined.of_outline]):
             cuts = tuple((part.name, values[part.level]) for part in fired if part.place is None)
         else:
             placed = ((part, values[part.place]) for part in fired if part.place is not None)

@@ -81,13 +81,13 @@ class Readings:
         """The rules that have a say in a number: under `combine min` or `max`, only those that give its value."""
         if self.symbol(goal).combine not in ("min", "max"):
             return goal.operands
-        value = self.values[goal.aggregate.value]
+        value = self.values[goal.combined.value]
         return [r for r in goal.operands if (f := r.firing.formula) and abs(self.value(f) - value) <= TOLERANCE]
 
     def setting(self, goal: st.NumberGoal) -> list[st.RuleStep]:
         """The rules that fire and give a number its value."""
         rules = list(filter(self.fires, self.behind(goal)))
-        is_blend = self.symbol(goal).combine or goal.aggregate.levels
+        is_blend = self.symbol(goal).combine or goal.combined.levels
         return rules if is_blend or not rules else [self.strongest(rules)]
 
     def counted(self, step: st.Aggregation) -> list[st.Member]:
@@ -122,9 +122,9 @@ class Readings:
 
     def rivals(self, goal: st.NumberGoal) -> list[st.RuleStep]:
         """The rules that are as strong as the one that gave a number its value, and would give another."""
-        if self.symbol(goal).combine or goal.aggregate.levels:
+        if self.symbol(goal).combine or goal.combined.levels:
             return []
-        least = least_equal(self.values[goal.aggregate.certainty])
+        least = least_equal(self.values[goal.combined.certainty])
         level = (rule for rule in goal.operands if self.fires(rule) and self.value(rule) >= least)
         return [rule for rule in level if (f := rule.firing.formula) and self.value(f) != self.value(goal)]
 

@@ -196,8 +196,8 @@ def outcome_of(evaluation: Evaluation, step: st.AtomStep) -> Outcome | None:
     if not isinstance(step, st.NumberGoal | st.Let):
         return None
     symbol = evaluation.plan.model.symbols[step.atom.name]
-    if isinstance(step, st.NumberGoal) and step.aggregate.levels:
-        return LeadingTerm(evaluation, step, [(term.name, term.level) for term in step.aggregate.terms])
+    if isinstance(step, st.NumberGoal) and step.combined.levels:
+        return LeadingTerm(evaluation, step, [(term.name, term.level) for term in step.combined.terms])
     if isinstance(step, st.NumberGoal) and not symbol.combine and len(step.operands) > 1:
         return LeadingFormula(evaluation, step)
     if _is_stepwise(evaluation, step):

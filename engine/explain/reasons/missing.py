@@ -66,7 +66,7 @@ def _watched(step: st.AtomStep) -> tuple[list[Slot], list[Slot]]:
     """The slots that say which conclusion leads, and those whose movement is the swing."""
     if isinstance(step, st.Choice):
         return [step.leader.position], [value.lanes[0] for value in step.operands]
-    levels = step.aggregate.levels if isinstance(step, st.NumberGoal) else ()
+    levels = step.combined.levels if isinstance(step, st.NumberGoal) else ()
     return [step.lanes[0], *levels], [step.lanes[0]]
 
 

@@ -73,7 +73,7 @@ def _idle_rules(explainer: Explainer, steps: Sequence[Step]) -> Table:
 
 def _plots(explainer: Explainer, steps: Sequence[Step]) -> Iterator[Block]:
     numbers: list[st.AtomStep] = [step.operands[0] for step in steps if isinstance(step, st.Membership)]
-    numbers += [step for step in steps if isinstance(step, st.NumberGoal) and step.aggregate.levels]
+    numbers += [step for step in steps if isinstance(step, st.NumberGoal) and step.combined.levels]
     known = [step for step in dict.fromkeys(numbers) if explainer.value(step) == explainer.value(step)]
     plots = [plot(explainer, step) for step in known[:_MOST_PLOTS]]
     yield from (drawn for drawn in plots if not (drawn.cuts or drawn.weights))

@@ -50,7 +50,7 @@ def advice_slots(plan: Plan) -> list[Slot]:
             if isinstance(named, st.Choice):
                 slots += named.leader.position, named.leader.settled, named.leader.settled
             elif isinstance(named, st.NumberGoal):
-                slots += named.lanes[0], named.aggregate.settled, named.aggregate.settled
+                slots += named.lanes[0], named.combined.settled, named.combined.settled
             else:
                 slots += named.lanes[:3]
     return slots

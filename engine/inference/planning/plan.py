@@ -36,7 +36,7 @@ def reported_slots(step: st.AtomStep) -> list[Slot]:
     """All that a result reads to give a statement's figures."""
     slots = [*step.lanes[:3]]
     if isinstance(step, st.NumberGoal):
-        slots += step.aggregate.certainty, step.aggregate.settled
+        slots += step.combined.certainty, step.combined.settled
     elif isinstance(step, st.Choice):
         slots += *step.leader, *(slot for value in step.operands for slot in value.degree)
     return list(dict.fromkeys(slots))
@@ -84,7 +84,7 @@ class Plan:
             case st.Choice():
                 return step.leader.settled
             case st.NumberGoal():
-                return step.aggregate.settled
+                return step.combined.settled
             case st.Belief():
                 return degrees.closed(self.program, step.degree)
             case st.Input() | st.Let() | st.Membership():  # no goal, but asked about by name
@@ -108,7 +108,7 @@ class Plan:
             goal = step.atom
             if isinstance(step, st.NumberGoal):
                 self.number_at[str(goal)] = place(step.lanes[0])
-                self.certainty_at[str(goal)] = place(step.aggregate.certainty)
+                self.certainty_at[str(goal)] = place(step.combined.certainty)
             elif isinstance(step, st.Choice):
                 self.choice_at[str(goal)] = place(step.leader.position), (*self.model.symbols[goal.name].values, None)
             for part in step.operands if isinstance(step, st.Choice) else [step] if isinstance(step, st.Belief) else []:

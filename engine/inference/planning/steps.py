@@ -243,16 +243,16 @@ class Choice(About):
 class NumberGoal(About):
     kind = "number"
     operands: Sequence[RuleStep]
-    aggregate: Combined
+    combined: Combined
     applies: Step | None = None
     """The step of its `when`."""
 
     @property
     def certainty(self) -> Slot:
-        return self.aggregate.certainty
+        return self.combined.certainty
 
     def is_closed(self, values: Sequence[float]) -> bool:
-        return bool(values[self.aggregate.settled])
+        return bool(values[self.combined.settled])
 
 
 # Rules.
