@@ -14,7 +14,7 @@ from ...inference.planning import steps as st
 from ...inference.planning.steps import Step, descend
 from ...language.types.date import Moment, read_date
 from ...language.types.value_type import Answer
-from .crossings import MOST_BRACKETS, Gap, crossings
+from ..crossings import MOST_SEARCHES, Gap, crossings
 from .scales import Calendar, Scale
 from .variations import Trial
 
@@ -38,11 +38,13 @@ class Survey:
         numbers = [atom for atom, scale in self.scales.items() if scale.symbol.type.is_quantity]
         if self._gaps and numbers:
             grids = {atom: self.scales[atom].grid(_GRID) for atom in numbers[:_MOST_SOLVED]}
-            gaps = list(self._gaps)[:_MOST_SOLVED]
-            found = list(crossings(lambda answers, slots: run([(each,) for each in answers], slots), gaps, grids))
-            self.thinned = max(len(numbers), len(self._gaps)) > _MOST_SOLVED or len(found) == MOST_BRACKETS
+            gaps = dict.fromkeys(grids, list(self._gaps)[:_MOST_SOLVED])
+            found = list(
+                crossings(lambda answers, slots: run([(each,) for each in answers], slots).tolist(), gaps, grids)
+            )
+            self.thinned = max(len(numbers), len(self._gaps)) > _MOST_SOLVED or len(found) >= MOST_SEARCHES
             for atom, limit in found:
-                self.scales[atom].landmarks.add(limit)
+                self.scales[atom].landmarks.add(float(f"{limit:.8g}"))  # nobody could give a finer answer
 
     @cached_property
     def _dates(self) -> list[float]:

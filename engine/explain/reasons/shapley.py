@@ -83,10 +83,11 @@ def game_of(
 def _exact(game: Game, players: Sequence[int]) -> dict[int, float]:
     """From the worth of every set of players. In a set of s others, a player's gain weighs s! (n − s − 1)! / n!."""
     count, rows = len(players), 1 << len(players)
-    known = {
-        player: ([0.0] * (1 << place) + [1.0] * (1 << place)) * (rows >> place + 1)
-        for place, player in enumerate(players)
-    }
+    # A set is a row, whose number has a bit for each player. So a player is absent and present in runs of 2^place rows.
+    known = {}
+    for place, player in enumerate(players):
+        run = 2**place
+        known[player] = ([0.0] * run + [1.0] * run) * (rows // (2 * run))
     (worths,) = run_columns(game.program, [game.output], known, rows)
     by_size = [1 / (count * math.comb(count - 1, size)) for size in range(count)]
     noise, effects = TOLERANCE * max(map(abs, worths)), {}

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import pairwise
 from typing import TypeAlias
@@ -18,14 +18,12 @@ from ...inference.planning import steps as st
 from ...inference.planning.steps import Step
 from ...language.model import Symbol
 from ...language.types.value_type import Answer
+from ..crossings import Gap, crossings, evenly
 from .columns import run_columns
 
 Trial: TypeAlias = tuple[GroundAtom, Answer]
-_Gap: TypeAlias = tuple[Slot, Slot, float]
-"""One slot, less another and less a number. A condition changes where this changes sign."""
 DAY = 86_400
-_PIECES, _ROUNDS = 8, 48
-_MOST_SEARCHES, _MOST_LIMITS = 1000, 40
+_MOST_LIMITS = 40
 _MOST_CELLS = 4_000_000
 _ANYWHERE = sorted({0.0, *(sign * 10.0**power for sign in (-1, 1) for power in range(-2, 10))})
 _CENTURIES = [DAY * 7305.0 * step for step in range(-5, 8)]
@@ -43,12 +41,13 @@ class Trials:
             for place in range(self._symbols[atom.name].type.width):
                 del self._fixed[self.plan.offsets[atom] + place]
 
-    def run(self, trials: Sequence[Trial], slots: tuple[Slot, ...]) -> Sequence[Sequence[float]]:
+    def run(self, trials: Sequence[Trial], slots: Sequence[Slot]) -> Sequence[Sequence[float]]:
         """A row for each slot, with a column for each trial."""
         program, outputs = self.plan.program.extract(slots, self._fixed)
         read = [instruction[1] for instruction in program.instructions if instruction[0] in INPUTS]
         rows = [array("d") for _ in slots]
-        for start in range(0, len(trials), size := max(256, _MOST_CELLS // (len(read) + 1))):
+        size = max(256, _MOST_CELLS // (len(read) + 1))
+        for start in range(0, len(trials), size):
             batch = trials[start : start + size]
             columns = {index: array("d", [self._inputs[index]]) * len(batch) for index in read}
             for place, (atom, answer) in enumerate(batch):
@@ -60,53 +59,19 @@ class Trials:
         return rows
 
 
-def _spaced(low: float, high: float) -> list[float]:
-    return [*(low + (high - low) * place / _PIECES for place in range(_PIECES)), high]
-
-
 def grid_of(symbol: Symbol) -> list[float]:
     if symbol.type.is_date:
         return _CENTURIES
-    return _spaced(*symbol.type.range) if symbol.type.range else _ANYWHERE
+    return evenly(*symbol.type.range) if symbol.type.range else _ANYWHERE
 
 
-def _gaps(step: st.Comparison | st.Membership, is_alone: bool) -> list[_Gap]:
+def _gaps(step: st.Comparison | st.Membership, is_alone: bool) -> list[Gap]:
     """Beside other unknowns a formula has no value, and it is an end of its interval that must cross."""
     first, last = step.operands[0].lanes[:3], step.operands[-1].lanes[:3]
     lanes = [(0, 0)] if is_alone else [(1, 2), (2, 1)]
     if isinstance(step, st.Membership):
-        return [(first[lane], ZERO, corner) for lane, _ in lanes for corner in corners(step.shape)]
-    return [(first[lane], last[opposite], 0.0) for lane, opposite in lanes]
-
-
-def _crossings(
-    trials: Trials, gaps: Mapping[GroundAtom, Iterable[_Gap]], grids: Mapping[GroundAtom, list[float]]
-) -> Iterator[tuple[GroundAtom, float]]:
-    """Where each input makes one of its gaps change sign.
-
-    The piece of its grid in which one does is cut up again, and closely round the point at which a straight line would
-    cross. So most formulas take two rounds.
-    """
-    searches = [(atom, grids[atom], list(each)) for atom, each in gaps.items()]
-    for _ in range(_ROUNDS):
-        slots = tuple({slot: None for *_, each in searches for gap in each for slot in gap[:2]})
-        points: list[Trial] = [(atom, x) for atom, grid, _ in searches for x in grid]
-        rows, start, narrower = dict(zip(slots, trials.run(points, slots), strict=True)), 0, []
-        for atom, grid, each in searches:
-            span = slice(start, start := start + len(grid))
-            for gap in each:
-                sizes = [a - b - gap[2] for a, b in zip(rows[gap[0]][span], rows[gap[1]][span], strict=True)]
-                for (low, a), (high, b) in pairwise(zip(grid, sizes, strict=True)):
-                    if a == b or not (a <= 0 <= b or b <= 0 <= a):
-                        continue
-                    guess = low + (high - low) * a / (a - b)
-                    if high - low <= 4 * (margin := 1e-9 * max(1.0, abs(guess))):
-                        yield atom, float(f"{guess:.12g}")
-                    else:
-                        cuts = (x for x in (guess - margin, guess + margin, (low + high) / 2) if low < x < high)
-                        narrower.append((atom, [low, *sorted(cuts), high], [gap]))
-        if not (searches := narrower[:_MOST_SEARCHES]):
-            break
+        return [Gap(first[lane], ZERO, corner) for lane, _ in lanes for corner in corners(step.shape)]
+    return [Gap(first[lane], last[opposite]) for lane, opposite in lanes]
 
 
 def limits_of(
@@ -115,7 +80,7 @@ def limits_of(
     """For each unknown number, the values at which a comparison or term changes, through formulas too."""
     values, symbols = evaluation.values, evaluation.plan.model.symbols
     limits: dict[GroundAtom, set[float]] = defaultdict(set)
-    gaps: dict[GroundAtom, dict[_Gap, None]] = defaultdict(dict)
+    gaps: dict[GroundAtom, dict[Gap, None]] = defaultdict(dict)
     for step, bits in unknowns.items():
         if not (bits and isinstance(step, st.Comparison | st.Membership)):
             continue
@@ -132,7 +97,7 @@ def limits_of(
         grid = grid_of(symbols[atom.name])
         inside = grid[0] + (grid[1] - grid[0]) * 1e-6  # a formula often has no value at 0
         grids[atom] = sorted({*grid, inside, *filter(math.isfinite, limits[atom])})
-    for atom, limit in _crossings(trials, gaps, grids) if gaps else ():
+    for atom, limit in crossings(trials.run, gaps, grids):
         limits[atom].add(limit)
     return limits
 

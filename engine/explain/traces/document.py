@@ -91,7 +91,7 @@ def record(evaluation: Evaluation, about: About | None = None, prunes: bool = Tr
         "format": FORMAT,
         "version": FORMAT_VERSION,
         "engine": VERSION,
-        **({"about": stamped(about)} if about else {}),
+        **({"about": notes} if (notes := stamped(about)) else {}),
         "rules": {
             "sha256": rules_hash(source.text for source in model.sources),
             **({"version": model.version} if model.version else {}),
