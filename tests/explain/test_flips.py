@@ -1,3 +1,4 @@
+import itertools
 import operator
 import re
 
@@ -145,3 +146,13 @@ def test_what_is_undetermined_is_first_settled_by_its_unknowns():
         "b = yes (now unknown) would make it supported",
         "a = yes (now no) would make it supported",
     ]
+
+
+def test_flipping_many_cases_keeps_no_more_programs_than_flipping_one():
+    inputs = " ".join(f"input {name}: yes/no rule {name}: if {name} then pick is v{name}" for name in "abc")
+    book, sizes = hedgerow.loads(f"goal pick: one of va, vb, vc {inputs}"), set()
+    for degrees in itertools.permutations([0.2, 0.5, 0.8]):
+        result = book.run(dict(zip("abc", degrees, strict=True)))
+        result.flip()
+        sizes.add(len(result.plan._vectors))
+    assert len(sizes) == 1

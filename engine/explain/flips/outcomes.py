@@ -82,7 +82,8 @@ class Sign(Outcome):
 class Leader(Outcome):
     def __init__(self, evaluation: Evaluation, step: st.Choice) -> None:
         best = sorted((value.lanes[0] for value in step.operands), key=lambda slot: -evaluation.values[slot])
-        super().__init__(evaluation, step, [step.leader.position, step.leader.tied, *best[:_MOST_WATCHED]])
+        # A plan keeps a program for each list of slots, so their order must not depend on the case.
+        super().__init__(evaluation, step, [step.leader.position, step.leader.tied, *sorted(best[:_MOST_WATCHED])])
 
     def _codes(self, rows: Any) -> Any:
         return np.select([rows[0] < 0, rows[1] > 0], [NOTHING, TIE], rows[0])
