@@ -1,6 +1,6 @@
-"""What a case came to, goal by goal: the data behind the closing table, the JSON and a report's first lines."""
+"""What a case came to, goal by goal: the data behind the overview and the JSON."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias, assert_never
 
@@ -17,6 +17,7 @@ from .figures import graded, two_digits
 from .labels import label, listed_rules
 from .lines import Explanation
 from .readings import Verdict
+from .reasons.answers import stated_reasons
 from .reasons.questions import series_of
 from .reasons.wording import title
 
@@ -184,11 +185,9 @@ def _reasons(explainer: Explainer, step: st.AtomStep) -> tuple[tuple[Because, ..
         certainty = explainer.value(step)
         side = "veto" if explainer.veto(step) else "for" if certainty > 0 else "against" if certainty else ""
     reasons = [
-        Because(
-            label(rule), SIDES[firing.conclusion.stance], values[rule.lanes[0]], firing.clause.written.because or ""
-        )
+        Because(label(rule), SIDES[rule.firing.conclusion.stance], values[rule.lanes[0]], because)
         for rule in rules
-        for firing in [rule.firing]
+        for because in stated_reasons(explainer, rule)
     ]
     reasons.sort(key=lambda reason: -reason.strength)
     return tuple(reasons), next((reason.because for reason in reasons if reason.side == side), "")
@@ -206,10 +205,11 @@ def needs_of(explainer: Explainer, steps: list[st.AtomStep]) -> dict[Step, list[
     }
 
 
-def conclusions(explainer: Explainer) -> list[GoalResult]:
-    """Those of the goals, less any that do not apply."""
+def conclusions(explainer: Explainer, among: Iterable[st.AtomStep] | None = None) -> list[GoalResult]:
+    """Those of the goals, or of some of them, less any that do not apply."""
     values = explainer.values
-    goals = [step for step in explainer.evaluation.plan.goals.values() if explainer.applies(step) is not False]
+    among = explainer.evaluation.plan.goals.values() if among is None else among
+    goals = [step for step in among if explainer.applies(step) is not False]
     needs = needs_of(explainer, [step for step in goals if not step.is_settled(values)])
 
     def grade_of(step: Step) -> Grade:

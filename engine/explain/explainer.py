@@ -22,7 +22,7 @@ from .figures import apart, counted, degree, graded, number
 from .labels import concluded, label, listed_rules, rule_name, shortened
 from .lines import Line
 from .readings import Readings, Verdict
-from .reasons.answers import Answers
+from .reasons.answers import Answers, stated_reasons
 
 _SIGNS = {"-": "−", "*": "×"}
 _MOST_TERMS = 6
@@ -400,8 +400,8 @@ class Explainer(Readings):
             return f"held back until it is known whether {label(veto)} rules it out"
         reasons = []
         for rule in filter(self.fires, self.readout.vetoes(step)):
-            because = rule.firing.clause.written.because
-            reasons.append(because or listed([x.text for x in self.answers.behind(self, [rule])]) or label(rule))
+            stated = stated_reasons(self, rule)
+            reasons += stated or [listed([x.text for x in self.answers.behind(self, [rule])]) or label(rule)]
         reasons = list(dict.fromkeys(reasons))
         text = "; ".join([*(reason.removesuffix(".") for reason in reasons[:-1]), reasons[-1]])
         return f"{'ruled out' if self.value(veto) >= 1 - TOLERANCE else 'partly ruled out'}: {text}"

@@ -1,6 +1,7 @@
 """What makes stating the conclusions of many cases cheap: it is kept for each plan, for as long as that lives."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -16,7 +17,7 @@ from ..inference.planning.steps import Step
 
 class Readout:
     def __init__(self, plan: Plan) -> None:
-        self._program, self._width = plan.program, len(plan.blank)
+        self._model, self._program, self._width = plan.model, plan.program, len(plan.blank)
         self._payback: Payback | None = None
         self._native: NativeCase | None = None
         self._vetoes: dict[Step, list[st.RuleStep]] = {}
@@ -28,10 +29,17 @@ class Readout:
         return self._vetoes[step]
 
     def worded(self, step: st.Belief | st.NumberGoal) -> list[st.RuleStep]:
-        """Its rules that have a `because`."""
+        """Its rules that have a `because`, or that may take one from a fact."""
         if step not in self._worded:
-            self._worded[step] = [rule for rule in step.operands if rule.firing.clause.written.because]
+            rules = step.operands
+            self._worded[step] = [
+                rule for rule in rules if rule.firing.clause.written.because or self._facts_are_worded
+            ]
         return self._worded[step]
+
+    @cached_property
+    def _facts_are_worded(self) -> bool:
+        return any(clause.is_fact and clause.written.because for clause in self._model.clauses)
 
     def values(self, evaluation: Evaluation) -> Sequence[Any]:
         """Every slot that holds a number: by machine code, once enough cases have come to repay compiling it."""

@@ -38,6 +38,7 @@ def test_notes_and_the_time_reach_the_trace_and_every_view_of_it(cli):
 def test_in_python_the_time_can_be_given_or_left_out():
     result = hedgerow.loads(RULES).run()
     assert result.trace(about={"bed": 4, "time": "none"})["about"] == {"bed": "4"}
+    assert "about" not in result.trace(about={"time": "none"})
     assert "- **time:** noon" in result.markdown(about={"time": "noon"})
     with pytest.raises(hedgerow.InputError, match="patient="):
         result.save("t.json", about={"patient": None})
