@@ -47,7 +47,8 @@ def _why_this(session: SessionState, rest: str) -> Iterable[Event]:
         return _how(session, rest)
     if fold(first).endswith(" is"):
         return _why_not(session, f"{first} {others[0]}")
-    return [LineTree(contrast(session.result, first, others[0]).lines)]
+    first, second = (by_name(session.book.model, text) for text in (first, others[0]))
+    return [LineTree(contrast(session.result, first, second).lines)]
 
 
 def _next(session: SessionState, _: str) -> Iterable[Event]:
@@ -144,6 +145,9 @@ def _restart(session: SessionState, _: str) -> Iterable[Event]:
     session.stopped, session.proving = False, None
     session.own_files.clear()  # what follows may be another patient
     yield Notice("Every answer is forgotten; `undo` brings them back.")
+    if session.about:
+        session.about = {}
+        yield Notice("The notes from `--about` will not be saved again, since this may be another case.", "warning")
 
 
 def _prove(session: SessionState, statement: str) -> Iterable[Event]:
@@ -277,7 +281,7 @@ def obey(session: SessionState, name: str, rest: str) -> Iterable[Event]:
         raise InputError(f"`{name}` is not offered here", code="withheld-command")
     if not rest and command.needs:
         raise InputError(f"type `{name} {command.takes}`", code="bad-command")
-    rest = by_name(session.book.model, rest) if command.words in (_statements, _inputs, _goals) else rest
+    rest = by_name(session.book.model, rest) if command.words in (_statements, _inputs, _goals, _plotted) else rest
     is_question = command.words is _statements and not session.book.model.find(rest)
     return command.act(session, rest.removesuffix("?").rstrip() if is_question else rest)
 

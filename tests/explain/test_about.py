@@ -52,6 +52,11 @@ def test_a_resumed_consultation_keeps_its_notes(cli):
     assert notes("t.json") == {"patient": "A17", "site": "Quay"}
 
 
+def test_after_a_restart_a_trace_does_not_name_the_earlier_patient(cli):
+    said = cli("consult", "see.rules", "--about", "patient=A17", typed="no\nrestart\nyes\nsave t.json\n").out
+    assert (notes("t.json"), "will not be saved again" in said) == (None, True)
+
+
 def test_a_report_adds_to_its_trace_and_cannot_contradict_it(cli):
     cli("run", "see.rules", "--trace", "t.json", "--about", "patient=A17")
     report = cli("explain", "t.json", "--markdown", "--about", "room=3").out
