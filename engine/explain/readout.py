@@ -1,11 +1,11 @@
 """What makes stating the conclusions of many cases cheap: it is kept for each plan, for as long as that lives."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ..calculus.program.instructions import ZERO
+from ..calculus.program.instructions import ZERO, Program, Slot, operands
 from ..calculus.program.payback import Payback
 from ..calculus.program.primitives import Routine
 from ..calculus.program.scalar import Accepted, NativeCase, compile_case
@@ -56,16 +56,23 @@ class Readout:
         program = self._program
         self._payback = self._payback or Payback(program, range(len(program.instructions)))
         if self._payback.is_due():
-            slots = [
-                slot if self._is_number(slot, instruction[0]) else ZERO
-                for slot, instruction in enumerate(program.instructions)
-            ]
+            slots = list(_readable_slots(program))
             self._native = compile_case(program, slots, [Accepted()] * self._width, self._payback)
 
-    def _is_number(self, slot: int, operation: str | Routine) -> bool:
-        if isinstance(operation, Routine):
-            return not operation.several
-        return operation != "placeholder" and isinstance(self._program.constants.get(slot, 0.0), float)
+
+def _readable_slots(program: Program) -> Iterator[Slot]:
+    """Each slot in turn, with 0 in the place of one that holds several numbers, or is part of a cycle's draft.
+
+    A cycle is first planned over placeholders, which have no value. No step reads what is worked out from them.
+    """
+    drafts: set[Slot] = set()
+    for slot, instruction in enumerate(program.instructions):
+        operation = instruction[0]
+        if operation == "placeholder" or not drafts.isdisjoint(operands(instruction)):
+            drafts.add(slot)
+        has_several = isinstance(operation, Routine) and operation.several
+        is_number = not has_several and isinstance(program.constants.get(slot, 0.0), float)
+        yield slot if is_number and slot not in drafts else ZERO
 
 
 _READOUTS: WeakKeyDictionary[Plan, Readout] = WeakKeyDictionary()

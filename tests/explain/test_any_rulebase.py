@@ -67,3 +67,13 @@ def test_a_guideline_with_any_answers_left_out_is_explained_in_words(name, whole
         texts += [result.why_not(goal) for goal in random.sample(result.goals, min(3, len(result.goals)))]
         assert not LEAKS.findall("\n".join(map(str, texts)))
         assert json.loads(json.dumps(result.as_json(findings=True), allow_nan=False))
+
+
+@seeds
+@pytest.mark.usefixtures("eager")
+def test_json_is_the_same_once_the_rules_are_machine_code(seed):
+    _, book = generated.rulebase(random := Random(seed), variables=False)
+    case = generated.case(random, book)
+    texts = [json.dumps(book.run(case).as_json()) for _ in range(4)]
+    first, *later = (json.loads(text, parse_float=lambda digits: round(float(digits), 9)) for text in texts)
+    assert later == [first] * 3
