@@ -122,12 +122,17 @@ def _left_open(model: Model, case: Case, whole: Whole, atoms: list[GroundAtom]) 
     """The domains that may have other subjects: because a list is unknown, and because one is not given at all."""
     answered = {atom.name for atom in (*case.answers, *atoms)} | {symbol.name for symbol in case.lists}
     named = {domain for domain, name in case.subjects if name != domain.unnamed}
-    is_series = series_of(model).__contains__
+    is_series, names = series_of(model).__contains__, {symbol.name for symbol in whole}
     opened, unsure = [], []
     for symbol in (x for x in model.with_role("input") if x.arity):
         is_yes_no = symbol.type.is_condition and not is_series(symbol.name)
         for domain in (d for d in own_domains(model, symbol) if brings_constants(symbol, d)):
             given = {x: items for x, items in whole.items() if domain in own_domains(model, x)}
+            if not is_yes_no and whole.get(symbol) is None and symbol.name not in answered:
+                is_named = domain in named or (domain, NO_OTHERS) in case.subjects
+                is_named |= any(domain in own_domains(model, model.symbols[x.name]) for x in atoms if x.name not in names)
+                if symbol.default is None and not is_named and not is_series(symbol.name) and _only_pick(given):
+                    unsure.append(domain)
             if symbol not in whole:
                 if given and is_yes_no and symbol.default is None and symbol.name not in answered:
                     has_subjects = any(given.values()) or domain in named
@@ -141,6 +146,14 @@ def _left_open(model: Model, case: Case, whole: Whole, atoms: list[GroundAtom]) 
                 names_its_own = is_series(symbol.name) or is_list(symbol) or symbol.open
                 opened += [domain] if names_its_own or not (known or domain in named) else []
     return opened, [domain for domain in unsure if domain not in opened]
+
+
+def _only_pick(given: Whole) -> bool:
+    """Whether the known lists only pick out some subjects: those who are disabled are not all the children."""
+    known = {symbol: items for symbol, items in given.items() if items is not None}
+    return bool(known) and all(
+        x.type.is_condition and not x.open and (not items or isinstance(items, Listing)) for x, items in known.items()
+    )
 
 
 def _with_whole(model: Model, case: Case, symbol: Symbol, items: Items | None, unsure: Container[Domain]) -> Case:

@@ -128,5 +128,7 @@ def list_readers(model: Model, inputs: Iterable[Symbol], cells: Mapping[Symbol, 
     """There are none if some yes/no has no default, since one list then bears on what another leaves open."""
     if any(x.arity and x.type.is_condition and x.default is None for x in model.with_role("input")):
         return {}
-    plain = (x for x in inputs if x.arity == 1 and (is_list(x) or not x.type.is_condition))
+    plain = [x for x in inputs if x.arity == 1 and (is_list(x) or not x.type.is_condition)]
+    if any(is_list(x) and not x.open and not model.domains[x.name, 0].constants for x in plain):
+        return {}  # such a list may name only some of its domain's subjects
     return {symbol.name: ListReader(model, symbol, cells[symbol]) for symbol in plain}
