@@ -16,6 +16,8 @@ from .inference.atoms import GroundAtom
 from .inference.cases.subjects import Subjects, unrecognised
 from .inference.columns.apart import CaseColumns, run_apart
 from .inference.columns.cells import Cells, Coded, Mixed, Truths, constant
+from .inference.columns.companions import unit_columns_of, with_units
+from .inference.columns.dates import DateOrders, dates_in
 from .inference.columns.headers import find_column, input_positions, is_whole
 from .inference.columns.held import as_arrow, as_dates, held_cells, is_from, other_columns, row_count
 from .inference.columns.matching import (
@@ -137,16 +139,23 @@ class _Match(NamedTuple):
     units: dict[GroundAtom, ColumnUnit]
     whole: set[GroundAtom]
     has_lists: bool
+    unit_columns: dict[Any, Any]
+    """From the name of a column of numbers to that of its units."""
 
 
 def _match(engine: Engine[Any], names: list[Any], fixed: Fixed) -> _Match:
     asked, model = (names, list(fixed.answers), fixed.whole, fixed.empty), engine.model
     if (last := _LAST_MATCH.get(engine)) is None or last[0] != asked:
-        found, subjects = match_columns(engine, names, (), fixed)
+        texts = [str(name) for name in names]
+        beside = unit_columns_of(model, input_positions(model, texts, {}), texts)
+        read = [name for at, name in enumerate(names) if at not in beside.values()]
+        found, subjects = match_columns(engine, read, (), fixed)
         defaulted = unconfirmed_defaults(engine, found, subjects, fixed)
         units = {x: unit for x, name in found.items() if (unit := column_unit(model.symbols[x.name], str(name)))}
         whole = {atom for atom in found if is_whole(model, atom)}
-        last = _LAST_MATCH[engine] = asked, _Match(found, subjects, defaulted, units, whole, has_lists(model, found))
+        named = {names[at]: names[other] for at, other in beside.items()}
+        match = _Match(found, subjects, defaulted, units, whole, has_lists(model, found), named)
+        last = _LAST_MATCH[engine] = asked, match
     return last[1]
 
 
@@ -176,6 +185,7 @@ def _read(engine: Engine[Any], options: _Options, table: Any, names: list[Any], 
         match = _match(engine, [name for name in names if name != key] + joined if joined else names, options.fixed)
         own = {atom: name for atom, name in match.found.items() if name not in answers and name not in joined}
         columns = {name: table[name] for name in own.values()}
+        columns |= {name: table[name] for name in match.unit_columns.values()}
         for name, column in other_columns(table, names, {*columns, key}) if match.defaulted else ():
             from .inference.columns.unread import refuse_unread
 
@@ -186,13 +196,18 @@ def _read(engine: Engine[Any], options: _Options, table: Any, names: list[Any], 
         raise error.advised([*ways, "pass only the inputs' columns"] if error.default else ways) from None
     if rows is None:
         rows = row_count((columns | {key: table[key]} if joined else columns) or table)
+    for name, other in match.unit_columns.items():
+        columns[name] = with_units(as_arrow(columns[name]), as_arrow(columns[other]))
     cells = {
         atom: held_cells(symbols[atom.name], columns[name]) for atom, name in own.items() if atom not in match.whole
     }
     cells = _with_decimal_marks(symbols, cells, options, isinstance(table, CaseColumns), match.units)
     cells |= {atom: unit.converted(cells[atom]) for atom, unit in match.units.items() if atom in cells}
+    orders = DateOrders()
     if engine.model.has_dates:
-        cells |= as_dates({atom: column for atom, column in cells.items() if symbols[atom.name].type.is_date})
+        for atom in match.whole & own.keys():
+            orders.see(atom, dates_in(engine.model, symbols[atom.name], columns[own[atom]]))
+        cells |= as_dates({atom: column for atom, column in cells.items() if symbols[atom.name].type.is_date}, orders)
     for atom, name in match.found.items() if answers else ():
         if name in answers:
             cells[atom] = [answers[name]] * rows if atom in match.whole else constant(answers[name], rows)
@@ -202,7 +217,7 @@ def _read(engine: Engine[Any], options: _Options, table: Any, names: list[Any], 
     if not match.has_lists:
         return Columns(cells | from_clock(options.fixed, cells, rows), absent, rows, match.subjects, {}, None)
     lists = {atom: columns[name] for atom, name in own.items() if atom in match.whole}
-    more, faults = _lists(engine.model, options, lists, match.units, keys)
+    more, faults = _lists(engine.model, options, lists, match.units, keys, orders)
     return Columns(cells | more, absent, rows, match.subjects, faults, without_column(options.fixed, match.found))
 
 
@@ -229,6 +244,7 @@ def _lists(
     columns: Mapping[GroundAtom, Any],
     units: Mapping[GroundAtom, ColumnUnit],
     keys: Any,
+    orders: DateOrders,
 ) -> tuple[dict[GroundAtom, Any], dict[int, str]]:
     """The whole lists in some columns and in the tables of items, and their faults."""
     from .inference.columns.lists import ListReader
@@ -241,7 +257,7 @@ def _lists(
     for atom, column in columns.items():
         reader = ListReader(model, model.symbols[atom.name], units.get(atom))
         cells[atom], more = reader.read(
-            column.to_list() if is_from(column, "polars", "Series") else column, options.decimal
+            column.to_list() if is_from(column, "polars", "Series") else column, options.decimal, orders.of(atom)
         )
         faults = more | faults
     return cells, faults
@@ -315,8 +331,9 @@ def _polars_frame(results: Mapping[str, Cells]) -> Any:
 def _dask_frame(engine: Engine[Any], options: _Options, table: Any) -> Any:
     """Nothing is computed yet, but a missing column is an error at once. Only the columns that matter are ever read."""
     meta = _with_strings(_run(engine, options, table._meta))
-    found, _, defaulted, *_ = _match(engine, list(_with_index(engine, table._meta).columns), options.fixed)
-    inputs = table if defaulted else table[[name for name in table.columns if name in found.values()]]
+    match = _match(engine, list(_with_index(engine, table._meta).columns), options.fixed)
+    read = {*match.found.values(), *match.unit_columns.values()}
+    inputs = table if match.defaulted else table[[name for name in table.columns if name in read]]
     run = partial(_run_partition, engine.model.texts, options._replace(partition=True))
     return inputs.map_partitions(run, meta=meta, enforce_metadata=False)
 

@@ -17,7 +17,8 @@ from ..inference.cases.reading import read_case
 from ..inference.columns.apart import run_apart
 from ..inference.columns.arrow import input_cells
 from ..inference.columns.cells import Cells, Dates, constant
-from ..inference.columns.dates import DateOrders, read_cell
+from ..inference.columns.companions import unit_columns_of, with_units
+from ..inference.columns.dates import DateOrders, dates_in, read_cell
 from ..inference.columns.headers import column_advice, column_input, find_column, folded, is_whole, unread_columns
 from ..inference.columns.items import joined_lists
 from ..inference.columns.lists import ListReader
@@ -94,7 +95,8 @@ class Scorer:
         self._items = joined.tables if joined else ()
         with self._advising():
             self._key = table.names.index(find_column(table.names, joined.key)) if joined else -1
-            read = {*read, self._key}
+            self._unit_columns = unit_columns_of(book.model, self.positions, table.names)
+            read = {*read, self._key, *self._unit_columns.values()}
             self._unread = {at: x for at, x in enumerate(table.names) if at not in self.symbols and at not in read}
             self._others = unread_columns(table.names, {*self.symbols, *read})
             self._names = [*self.positions, *self._joined_inputs()]
@@ -193,6 +195,8 @@ class Scorer:
             self.decimals = self.table.decimals(numeric, batch)
             for position in dated:
                 self._orders.see(position, batch.columns[position])
+            for position in self._lists:
+                self._orders.see(position, dates_in(self.book.model, self.symbols[position], batch.columns[position]))
             if self.table.keyed:
                 batch = self._checked_lines(batch)
             elif self._defaulted:
@@ -286,11 +290,16 @@ class Scorer:
                 answer, is_listed = self._fixed.answers[key], is_whole(self.book.model, atom)
                 columns[atom] = [answer] * len(batch) if is_listed else constant(answer, len(batch))
             elif (at := self.positions.get(key)) in self._lists:
-                columns[atom], more = self._lists[at].read(batch.columns[at], self.decimals.get(at))
+                columns[atom], more = self._read_lists(at, batch.columns[at])
                 faults = more | faults
             elif at is not None:
                 columns[atom] = self._cells(batch, at)
         return columns, {**faults, **batch.faults}
+
+    def _read_lists(self, position: int, cells: Any) -> tuple[list[Any], dict[int, str]]:
+        with self._advising():
+            order = self._orders.of(position)
+        return self._lists[position].read(cells, self.decimals.get(position), order)
 
     def column(self, batch: Batch, position: int) -> Any:
         """An Arrow column as its input, if it has one, reads it."""
@@ -298,6 +307,8 @@ class Scorer:
         if symbol and symbol.reads_clock and position in batch.absent:
             today = date_text(self._fixed.today[symbol.name])
             return pc.if_else(pa.array(batch.absent[position]), today, batch.columns[position])
+        if position in self._unit_columns:
+            return with_units(batch.column(position, symbol), batch.columns[self._unit_columns[position]])
         return batch.column(position, symbol)
 
     def _cells(self, batch: Batch, position: int) -> Cells:
@@ -313,7 +324,7 @@ class Scorer:
     def standing_alone(self, position: int, cell: Any) -> Any:
         """A cell with what its column says of it: its unit, or the order of its day and month."""
         if position in self._lists:
-            return self._lists[position].read([cell], self.decimals.get(position))[0][0]
+            return self._read_lists(position, [cell])[0][0]
         if self.symbols[position].type.is_date and isinstance(cell, str) and (order := self._orders.of(position)):
             with suppress(InputError):
                 return None if (moment := read_cell(cell, order)) is None else date_text(moment)

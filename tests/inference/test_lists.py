@@ -88,3 +88,17 @@ def test_an_unknown_amount_that_is_open_may_have_subjects_of_its_own():
     goal pets = count(has(?p)) goal now = sum(bill(?p) if has(?p)) goal ever = sum(bill(?p))""")
     result = book.run({"has": [], "bill": None})
     assert (result.value("pets"), result.value("now"), result.settled("ever")) == (0, 0, False)
+
+
+@pytest.mark.parametrize("default", ["", "default no"])
+@pytest.mark.parametrize("case", [{"lame": []}, {"lame": [], "age": None}, {"lame": ["bay"], "age": None}])
+def test_a_list_that_picks_out_some_subjects_does_not_name_them_all(default, case):
+    book = hedgerow.loads(f"""input age(?horse): number 0..40 input lame(?horse): yes/no {default}
+    goal resting = count(lame(?h)) goal herd goal worry = count(lame(?h) and age(?h) > 20)
+    rule r: if count(age(?h) < 4) >= 2 then herd""")
+    result = book.run(case)
+    assert (result.value("resting"), result.settled("herd")) == (len(case["lame"]), False)
+    answers, consultation = {"?horse": ["bay", "roan"], "lame": case["lame"]}, book.consult()
+    while consultation.question:
+        consultation.answer(answers.get(name := consultation.question.name, 3 if "age" in name else False))
+    assert consultation.result.value("herd") == 1

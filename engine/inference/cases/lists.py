@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from ...errors import InputError
@@ -11,9 +11,11 @@ from ...language.syntax import tree as s
 from ...language.syntax.words import STRING, fold, number_text
 from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS, may_mean_unknown, plain, shown
 from ..atoms import Quoted, spelt_row
+from .fields import time_field, unit_field
 
 Items: TypeAlias = list[tuple[tuple[str, ...], Any]]
 """The arguments of each item, with its answer as it was given."""
+_Row: TypeAlias = tuple[Any, ...]
 
 _PAIR = re.compile(r"(.+)=(.*)|(.+):(?!\d\d\b)(.*)|(\D+):(.*)", re.DOTALL)
 """`warfarin = 5` or `warfarin: 5`. The colon of `08:00` parts nothing."""
@@ -54,7 +56,7 @@ def read_list(model: Model, symbol: Symbol, raw: Any) -> Items | None:
         given = _from_text(model, symbol, value) if isinstance(value := plain(raw), str) else value
         if given is None:
             return None
-        rows = [(list(map(_constant, row, domains)), answer) for row, answer in _items(symbol, given, ())]
+        rows = [(list(map(_constant, row, domains)), answer) for row, answer in _items(symbol, domains, given, ())]
     except InputError as error:
         raise error.at(f"`{symbol.name}`", symbol.name) from None
     items = [(spelt_row(model, symbol, row), True if answer is _NAMED else answer) for row, answer in rows]
@@ -99,47 +101,57 @@ def _example(symbol: Symbol) -> str:
     return f"give a mapping, or text such as `{key} = VALUE; {key} = VALUE`"
 
 
-def _items(symbol: Symbol, given: Any, start: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
+def _items(symbol: Symbol, domains: Sequence[Domain], given: Any, start: _Row) -> Iterator[tuple[_Row, Any]]:
     """`start` holds the arguments that the keys above have given."""
     if len(start) == symbol.arity:
         yield start, dict(given) if isinstance(given, _Pairs) else given
     elif isinstance(given, _Pairs) or hasattr(given, "items"):
         for key, inner in given if isinstance(given, _Pairs) else given.items():
             words = key if isinstance(key, tuple) and len(start) + len(key) <= symbol.arity else (key,)
-            yield from _items(symbol, inner, (*start, *map(plain, words)))
+            yield from _items(symbol, domains, inner, (*start, *map(plain, words)))
     elif isinstance(given, Iterable) and not isinstance(given, str | bytes):
         for item in given:
-            yield from _row(symbol, item, start)
+            yield from _row(symbol, domains, item, start)
     elif start and symbol.type.is_condition and len(start) == symbol.arity - 1 and given is not None:
-        yield from _row(symbol, given, start)
+        yield from _row(symbol, domains, given, start)
     else:
         raise InputError(f"{shown(given)} is not a list", _example(symbol), code="bad-answer")
 
 
-def _row(symbol: Symbol, item: Any, start: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], Any]]:
+def _row(symbol: Symbol, domains: Sequence[Domain], item: Any, start: _Row) -> Iterator[tuple[_Row, Any]]:
     """A name, a row of arguments with perhaps an answer after them, or a record with a field for each."""
     if isinstance(item, Mapping | _Pairs):
-        fields = {fold(str(key)): value for key, value in dict(item).items()}
-        names = [fold(name) for name in parameters_of(symbol)[len(start) :]]
-        if absent := [name for name in names if name not in fields]:
-            raise InputError(f"an item has no field `{absent[0]}`", f"it has {', '.join(fields)}", code="bad-answer")
-        answers = [fields[name] for name in (fold(symbol.name), "value") if name in fields and name not in names]
-        if symbol.type.is_condition and not answers and len(fields) > len(names):
-            other = next(name for name in fields if name not in names)
-            raise InputError(f"an item has a field `{other}` that nothing reads", "remove it", code="bad-answer")
-        if answers and "unit" not in (*names, fold(symbol.name)) and (unit := plain(fields.get("unit"))):
-            answers = [None if plain(answers[0]) in (None, "") else f"{plain(answers[0])} {unit}"]
-        item = [*(fields[name] for name in names), *answers[:1]]
+        item = _record(symbol, domains[len(start) :], {fold(str(key)): value for key, value in dict(item).items()})
     cells = item if isinstance(item, list | tuple) or getattr(item, "ndim", False) else [item]
     row = (*start, *(cell if type(cell) is Quoted else plain(cell) for cell in cells))
     if len(row) == symbol.arity and symbol.type.is_condition:
         yield row, _NAMED
     elif len(start) < len(row) - 1 and (len(row) == symbol.arity + 1 or isinstance(row[-1], list | Mapping)):
-        yield from _items(symbol, row[-1], row[: min(len(row) - 1, symbol.arity)])
+        yield from _items(symbol, domains, row[-1], row[: min(len(row) - 1, symbol.arity)])
     else:
         fault = "has too many parts" if len(row) > symbol.arity else "lacks a value"
         text = shown(", ".join(map(str, row)))
         raise InputError(f"the item {text} {fault}", _example(symbol), code="bad-answer")
+
+
+def _record(symbol: Symbol, domains: Sequence[Domain], fields: dict[str, Any]) -> list[Any]:
+    """As a row. The `domains` are those of the arguments that no key above has given."""
+    names = [fold(name) for name in parameters_of(symbol)[-len(domains) :]]
+    if absent := [name for name in names if name not in fields]:
+        raise InputError(f"an item has no field `{absent[0]}`", f"it has {', '.join(fields)}", code="bad-answer")
+    row = [fields.pop(name) for name in names]
+    answers = [fields.pop(name) for name in (fold(symbol.name), "value") if name in fields][:1]
+    for index, name in enumerate(names):
+        time = time_field(fields, name) if domains[index].dates else None
+        if time and ":" not in (day := str(plain(row[index])).removesuffix(" 00:00:00")):
+            row[index] = f"{day} {plain(fields.pop(time)) or ''}".strip()
+    if symbol.type.is_condition and not answers and fields:
+        other = next(iter(fields))
+        raise InputError(f"an item has a field `{other}` that nothing reads", "remove it", code="bad-answer")
+    field = unit_field(fields, [symbol.name]) or unit_field(fields, [], [symbol.name])
+    if answers and field and symbol.type.bounds and (unit := plain(fields[field])):
+        answers = [None if plain(answers[0]) in (None, "") else f"{plain(answers[0])} {unit}"]
+    return [*row, *answers]
 
 
 def is_list(symbol: Symbol) -> bool:

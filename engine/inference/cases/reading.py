@@ -130,7 +130,9 @@ def _left_open(model: Model, case: Case, whole: Whole, atoms: list[GroundAtom]) 
             given = {x: items for x, items in whole.items() if domain in own_domains(model, x)}
             if not is_yes_no and whole.get(symbol) is None and symbol.name not in answered:
                 is_named = domain in named or (domain, NO_OTHERS) in case.subjects
-                is_named |= any(domain in own_domains(model, model.symbols[x.name]) for x in atoms if x.name not in names)
+                is_named |= any(
+                    domain in own_domains(model, model.symbols[x.name]) for x in atoms if x.name not in names
+                )
                 if symbol.default is None and not is_named and not is_series(symbol.name) and _only_pick(given):
                     unsure.append(domain)
             if symbol not in whole:

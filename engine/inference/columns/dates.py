@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...calculus.program.vector import Column
 from ...errors import InputError
+from ...language.model import Model, Symbol
 from ...language.types.date import DateOrder, Moment, read_date
 from ...language.types.spellings import UNKNOWN_WORDS, plain
 from .cells import Coded, Dates, encode
@@ -24,6 +25,7 @@ _DAY_FIRST, _MONTH_FIRST, _DOUBTFUL = (
     rf"^\s*{first}[-/.]{second}[-/.]\d{{4}}" for first, second in ((_HIGH, _LOW), (_LOW, _HIGH), (_LOW, _LOW))
 )
 _PROVES: dict[str, DateOrder] = {_DAY_FIRST: "day first", _MONTH_FIRST: "month first"}
+_IN_A_LIST = r"(?<![\w/.-])(\d\d?)([-/.])(\d\d?)\2(\d{4})(?!\d)"
 _LOCAL, _ZONE = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?", r"(Z|[+-]\d\d:?\d\d)$"
 
 
@@ -57,6 +59,24 @@ class DateOrders:
         if order and _DOUBTFUL in self._forms[column]:
             self._used[column] = order
         return order
+
+
+def holds_dates(model: Model, symbol: Symbol) -> bool:
+    return symbol.type.is_date or any(model.domains[symbol.name, index].dates for index in range(symbol.arity))
+
+
+def dates_in(model: Model, symbol: Symbol, column: Any) -> Coded:
+    """The dates such as 03/04/2017 in the text of an input's whole lists, for `DateOrders` to see."""
+    found: set[str] = set()
+    if holds_dates(model, symbol):
+        cells = column.to_pylist() if hasattr(column, "to_pylist") else column
+        found = {date[0] for date in re.finditer(_IN_A_LIST, "\n".join(x for x in cells if isinstance(x, str)))}
+    return Coded(np.empty(0, int), list(found))
+
+
+def year_first(text: str, order: DateOrder) -> str:
+    """A whole list, with each date such as 03/04/2017 written so that it has one reading."""
+    return re.sub(_IN_A_LIST, r"\4-\3-\1" if order == "day first" else r"\4-\1-\3", text)
 
 
 class Moments(NamedTuple):

@@ -114,8 +114,8 @@ def _array_cells(symbol: Symbol, cells: NDArray[Any]) -> Any:
     return encode(cells)
 
 
-def as_dates(cells: Mapping[GroundAtom, Any]) -> dict[GroundAtom, Dates]:
-    columns, orders = {atom: x.column if isinstance(x, Dates) else x for atom, x in cells.items()}, DateOrders()
+def as_dates(cells: Mapping[GroundAtom, Any], orders: DateOrders) -> dict[GroundAtom, Dates]:
+    columns = {atom: x.column if isinstance(x, Dates) else x for atom, x in cells.items()}
     for atom, column in columns.items():
         orders.see(atom, column)
     return {atom: Dates(column, orders.of(atom)) for atom, column in columns.items()}

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from ...errors import InputError, bad_option, suggestion
 from ...language.model import Model, Symbol
 from ...language.syntax.words import fold
+from ..cases.fields import time_field
 from ..cases.keys import listed_input
 from ..cases.lists import parameters_of
+from .companions import unit_columns
 from .headers import column_advice, conversion_for, find_column, loose, split_unit
 
 
@@ -18,10 +20,18 @@ class ItemColumns(NamedTuple):
     arguments: Sequence[int]
     inputs: Mapping[Symbol, int | None]
     """The list that the table is for comes first. A yes/no needs no column, since a row says yes."""
+    units: Mapping[int, int]
+    times: Mapping[int, int]
+    """From a column of numbers to that of their units, and from a column of days to that of their times."""
+
+    @property
+    def own(self) -> list[int]:
+        """Those that are not read as part of another."""
+        return [self.key, *self.arguments, *(at for at in self.inputs.values() if at is not None)]
 
     @property
     def positions(self) -> list[int]:
-        return [self.key, *self.arguments, *(at for at in self.inputs.values() if at is not None)]
+        return [*self.own, *self.units.values(), *self.times.values()]
 
 
 def list_input(model: Model, name: str) -> Symbol:
@@ -74,4 +84,9 @@ def item_columns(
     if at is None and not symbol.type.is_condition:
         at = needed(symbol.name, position(["value"], symbol))
     others = {x: position([x.name, x.caption], x) for x in inputs_beside(model, symbol)[1:]}
-    return ItemColumns(taken[0], arguments, {symbol: at} | {x: at for x, at in others.items() if at is not None})
+    inputs = {symbol: at} | {x: at for x, at in others.items() if at is not None}
+    units = unit_columns({at: x for x, at in inputs.items() if at is not None}, names, taken, of_items=True)
+    free = [name for at, name in enumerate(names) if at not in taken]
+    days = [at for index, at in enumerate(arguments) if model.domains[symbol.name, index].dates]
+    times = {at: names.index(time) for at in days[:1] if (time := time_field(free, names[at]))}
+    return ItemColumns(taken[0], arguments, inputs, units, times)

@@ -23,6 +23,7 @@ from ..atoms import GroundAtom
 from ..cases.lists import is_list, parameters_of
 from .arrow import coded, input_cells, readable
 from .cells import Dates
+from .companions import with_times, with_units
 from .dates import DateOrders, read_cell
 from .decimals import DecimalMarks
 from .item_columns import ItemColumns
@@ -100,7 +101,7 @@ class Items:
         self._are_none = False
 
     def _read(self, batches: Iterable[Mapping[int, Any]]) -> None:
-        key, *others = self._columns.positions
+        key, *others = self._columns.own
         keys, cells, rows = _Codes(), {at: _Codes() for at in others}, 0
         for batch in batches:
             if (text := key_text(batch[key])).null_count:
@@ -109,7 +110,7 @@ class Items:
                 raise bad_table(message, "give it one")
             keys.add(text)
             for at, codes in cells.items():
-                codes.add(_plain(batch[at]))
+                codes.add(self._completed(batch, at))
             rows += len(text)
         owners, self._keys = keys.finish()
         self._cells = {at: codes.finish() for at, codes in cells.items()}
@@ -119,6 +120,12 @@ class Items:
         if (owners[1:] < owners[:-1]).any():
             order = owners.argsort(kind="stable")
             self._cells = {at: (codes[order], values) for at, (codes, values) in self._cells.items()}
+
+    def _completed(self, batch: Mapping[int, Any], at: int) -> Any:
+        column = _plain(batch[at])
+        if at in self._columns.units:
+            return with_units(column, _plain(batch[self._columns.units[at]]))
+        return with_times(column, _plain(batch[self._columns.times[at]])) if at in self._columns.times else column
 
     def reads(self, name: str) -> bool:
         """Whether an argument or an input has its column here."""

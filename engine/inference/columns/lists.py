@@ -14,14 +14,17 @@ import numpy as np
 from ...errors import InputError
 from ...language.model import Model, Symbol
 from ...language.syntax.words import fold
+from ...language.types.date import DateOrder
 from ...language.types.spellings import PLAIN_NUMBER, UNKNOWN_WORDS, plain, with_point
 from ..cases.lists import read_list
+from .dates import holds_dates, year_first
 from .objects import unique_keys
 from .units import ColumnUnit
 
 _MOST_KEPT = 100_000
 _NAME = re.compile(r"""[^\s,;="'\[\]{}]([^\n,;="\[\]{}]*[^\s,;="\[\]{}])?""")
 _PAIR = re.compile(r"""\s*([^\s,;="\[\]{}][^\n,;="\[\]{}]*?)\s*=\s*([^\n;="\[\]{}]*?)\s*""")
+_MAY_BE_GROUPED = re.compile(r"\d[.,]\d{3}(?!\d)")
 
 
 def as_mapping(pairs: list[Any]) -> Any:
@@ -36,14 +39,19 @@ class ListReader:
     def __init__(self, model: Model, symbol: Symbol, unit: ColumnUnit | None = None) -> None:
         self._model, self._symbol, self._unit = model, symbol, unit
         self._holds_names = symbol.can_be_listed and not model.domains[symbol.name, 0].dates
+        self._holds_dates = holds_dates(model, symbol)
         self._names: set[str] = set()
         """The pieces of text that have proved to be one name each."""
 
-    def read(self, column: Any, decimal: str | None = None) -> tuple[list[Any], dict[int, str]]:
+    def read(
+        self, column: Any, decimal: str | None = None, order: DateOrder | None = None
+    ) -> tuple[list[Any], dict[int, str]]:
         """From an Arrow array, or any cells. With them are the faults of their decimal marks, by row."""
         cells, faults = list[Any](), {}
         for index, cell in enumerate(column.to_pylist() if hasattr(column, "to_pylist") else column):
             try:
+                if order and self._holds_dates and type(cell) is str:
+                    cell = year_first(cell, order)
                 cell = self._from_text(cell, decimal) if type(cell) is str else self._from_object(cell)
                 if self._unit and (items := read_list(self._model, self._symbol, cell)):
                     cell = [(*row, self._unit.added_to(answer)) for row, answer in items]
@@ -68,13 +76,16 @@ class ListReader:
             names = text.split("; " if "; " in text else ";" if ";" in text else ", ")
             if self._names.issuperset(names) or self._are_names(names):
                 return names
+        if decimal and self._symbol.type.bounds and _MAY_BE_GROUPED.search(text):
+            items = read_list(self._model, self._symbol, text) or ()
+            return [(*row, with_point(x, decimal) if isinstance(x, str) else x) for row, x in items]
         if text[:1] in ("[", "{"):
             with suppress(ValueError, RecursionError):
                 return json.loads(text, object_pairs_hook=unique_keys)
         elif "=" in text and self._symbol.arity == 1 and self._symbol.type.bounds:
             pairs = [_PAIR.fullmatch(piece) for piece in text.split(";") if piece.strip()]
             if all(pairs):
-                return as_mapping([(pair[1], _number(with_point(pair[2], decimal))) for pair in pairs if pair])
+                return as_mapping([(pair[1], _number(pair[2])) for pair in pairs if pair])
         is_unknown = text.strip().lower() in UNKNOWN_WORDS and fold(text.strip()) not in self._model.spellings
         return None if is_unknown else text
 

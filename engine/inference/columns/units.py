@@ -14,7 +14,7 @@ from .cells import Cells, Coded, Mixed, encode, widen
 from .headers import conversion_for, loose, split_unit
 
 _LAST_WORD = re.compile(r"(.*?)[\s_,]+([^\s_,]+)\s*", re.DOTALL)
-_BARE_NUMBER = re.compile(r"[+\-−]?[\d.,' \u00a0\u202f]*\d\.?([eE][+-]?\d+)?")
+BARE_NUMBER = re.compile(r"[+\-−]?[\d.,' " "\u00a0\u202f" r"]*\d\.?([eE][+-]?\d+)?")  # Arrow has no \u
 
 
 class ColumnUnit(NamedTuple):
@@ -28,7 +28,7 @@ class ColumnUnit(NamedTuple):
         """One cell, as text with the unit if it is a bare number."""
         value = plain(cell)
         text = number_text(value) if type(value) in (int, float) else value
-        return f"{text} {self.written}" if isinstance(text, str) and _BARE_NUMBER.fullmatch(text) else cell
+        return f"{text} {self.written}" if isinstance(text, str) and BARE_NUMBER.fullmatch(text) else cell
 
     def converted(self, cells: Cells) -> Cells:
         if isinstance(cells, Mixed):
