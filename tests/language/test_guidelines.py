@@ -23,6 +23,12 @@ input takes(?drug): yes/no default no open  input level(?date: date): number  go
         ("rule r: if level(born) > 1 then g", "wrong-type", "born", "latest("),
         ("goal d: date", "wrong-type", "d:", "let d"),
         ("rule r: if x < 92% then g", "wrong-type", "92%", "write 92"),
+        ("rule r: if latest(x if level(?t) > 0) < 92% then g", "wrong-type", "92%", "write 92"),
+        ("rule r: if max(x if takes(?d)) < 92% then g", "wrong-type", "92%", "write 92"),
+        ("rule r: if abs(x - 50) > 4% then g", "wrong-type", "4%", "write 4"),
+        ("rule r: if a < 92% then g let a = min(x, 99)", "wrong-type", "92%", "write 92"),
+        ('rule r: if p then advise "Give {x now."', "bad-value", "advise", "`{dose}`"),
+        ('rule r: if p then advise "Give x} now."', "bad-value", "advise", "`{dose}`"),
         ("let a = latest(1 if takes(?d))", "wrong-type", "latest", "series"),
         ("let a = summ(1 if takes(?d))", "unknown-name", "summ", "`sum`"),
         ("let a = count(p, p)", "wrong-arity", "count", "a + b"),
@@ -84,6 +90,11 @@ def test_times_with_offsets_are_instants_and_keep_their_day():
     assert DAYS.run({"a": "2010-03-01", "b": "2026-03-01T00:30+01:00"}).value("y") == 16
     with pytest.raises(hedgerow.InputError, match="offset"):
         DAYS.run({"a": "2026-03-01T12:00Z", "b": "2026-03-01 13:00"})
+
+
+def test_a_percentage_compares_with_a_share():
+    book = hedgerow.loads(HEAD + "let share = x / 100 rule r: if max(share, 5%) < 92% and x > 10% * x then g")
+    assert [book.run({"x": x}).certainty("g") for x in (91, 93)] == [1, 0]
 
 
 def test_today_is_read_with_the_case():

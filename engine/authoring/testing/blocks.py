@@ -20,6 +20,7 @@ def scope_of(model: Model) -> Scope:
     scope = Scope(model.sources[-1])
     scope.symbols = {fold(name): symbol for name, symbol in model.symbols.items()}
     scope.hedges, scope.spellings = dict(model.hedges), dict(model.spellings)
+    scope.lets = {fold(name): formula.expression for name, formula in model.formulas.items()}
     return scope
 
 

@@ -6,6 +6,7 @@ from itertools import count
 from ..model import Symbol
 from ..syntax import tree as s
 from ..syntax.formatter import format_expression
+from ..syntax.sentences import stray_brace
 from ..syntax.words import fold
 from .expressions import Resolver
 from .scope import Scope
@@ -35,6 +36,9 @@ def check_advice(scope: Scope, node: s.Sentence, resolver: Resolver) -> s.Ref:
     """The statement that a rule concludes by giving this advice."""
     if not node.text.strip():
         scope.report(node.at, "bad-value", "this advice is empty", "write a sentence between the quotes")
+    if brace := stray_brace(node.text):
+        advice = "write a value as `{dose}`; for a brace itself, write it twice"
+        scope.report(node.at, "bad-value", f"a `{brace}` in this advice is not around a name", advice)
     bound = set(resolver.variables)
     pieces = tuple(x if isinstance(x, str) else _piece(scope, x, resolver, bound) for x in node.pieces)
     named = (part for piece in pieces if not isinstance(piece, str) for part in s.walk(piece))

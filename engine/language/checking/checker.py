@@ -66,7 +66,9 @@ def declare_names(scope: Scope, files: Sequence[ParsedFile]) -> None:
                     assert_never(statement)
     for name, shapes in terms.items():
         scope.symbols[name] = replace(scope.symbols[name], terms=MappingProxyType(shapes))
-    dates.type_lets(scope, (node for file in files for node in file.statements if isinstance(node, s.Let)))
+    lets = [node for file in files for node in file.statements if isinstance(node, s.Let)]
+    scope.lets = {fold(node.subject.name): node.formula for node in lets}
+    dates.type_lets(scope, lets)
     # Concluding a yes/no declares it.
     for file in files:
         for ref in (node.subject for node in file.statements if isinstance(node, s.FactTable)):

@@ -12,6 +12,7 @@ from ..syntax.limits import MAX_NESTING
 from ..syntax.words import fold, name_text, number_text, quote, value_text
 from .advice import check_advice
 from .expressions import Resolver
+from .percentages import refuse_percentage
 from .scope import Scope
 
 FACT, OTHERWISE, FORMULA, WHEN = "fact", "otherwise", "its formula", "its condition"
@@ -114,7 +115,7 @@ def _conclusion(scope: Scope, node: s.Conclusion, resolver: Resolver, label: str
         message = f"`{node.stance or 'not'}` is already against, so this reads both ways"
         scope.report(node.at, "bad-cf", message, "drop one of the two")
     if node.formula:
-        resolver.refuse_percentage([node.subject, node.formula])
+        refuse_percentage(scope, [node.subject, node.formula])
     formula = node.formula and resolver.formula(node.formula)
     stance = node.stance if node.stance == "never" else "not" if against else ""
     hedges = tuple(s.Word(resolver.hedge(hedge.text, hedge.at), at=hedge.at) for hedge in node.hedges)

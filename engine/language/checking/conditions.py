@@ -10,14 +10,13 @@ from ..model import NEGATION
 from ..syntax import tree as s
 from ..syntax.formatter import format_expression
 from ..syntax.limits import MAX_NESTING
-from ..syntax.words import fold, name_text, number_text, value_text
+from ..syntax.words import fold, name_text, value_text
 from .dates import is_date
 from .names import NameResolver
+from .percentages import refuse_percentage
 
 Resolve: TypeAlias = Callable[[s.Expression], s.Expression]
 CALLABLE = frozenset((*FUNCTIONS, *AGGREGATES))
-_WHOLE_PERCENTAGES = 10
-"""A number whose range reaches this far is no fraction, so `40%` beside it is unlikely to mean 0.4."""
 
 
 class TooDeep(Exception):
@@ -150,16 +149,5 @@ class ConditionResolver(NameResolver, ABC):
             advice = "write `is not`" if node.operators[0] == "!=" else "write `is`, or `in (a, b)`"
             self._wrong(node, f"`{symbol.name}` is a {symbol.kind}, and `{node.operators[0]}` compares numbers", advice)
             return node
-        self.refuse_percentage(node.operands)
+        refuse_percentage(self.scope, node.operands)
         return s.Compare(self._within(node.operands, "a comparison", self.formula), node.operators, at=node.at)
-
-    def refuse_percentage(self, peers: Sequence[s.Expression]) -> None:
-        """`92%` is 0.92, so `saturation < 92%` would never hold for a saturation from 0 to 100."""
-        for number in (peer for peer in peers if isinstance(peer, s.Number) and peer.percent):
-            for symbol in (self.scope.symbols.get(fold(peer.name)) for peer in peers if isinstance(peer, s.Ref)):
-                if symbol and (symbol.unit or (symbol.range and symbol.range[1] >= _WHOLE_PERCENTAGES)):
-                    written, name = format_expression(number), name_text(symbol.name)
-                    message = f"`{written}` is {number_text(number.amount)}, and `{symbol.name}` is not a fraction"
-                    self._wrong(
-                        number, message, f"write {number_text(number.value)}, or for a share `{written} * {name}`"
-                    )

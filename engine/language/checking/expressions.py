@@ -15,6 +15,7 @@ from ..types.spellings import PLAIN_NUMBER
 from . import aggregates
 from .conditions import CALLABLE, ConditionResolver, Resolve, TooDeep
 from .dates import is_date
+from .percentages import refuse_percentage
 from .scope import Scope
 
 
@@ -65,7 +66,7 @@ class Resolver(ConditionResolver):
             advice = "to add up a few things, write `a + b + c`" if name in AGGREGATES else ""
             self.scope.report(node.at, "wrong-arity", f"`{name}` takes {count.get(most, 'two or more')}", advice)
             return node
-        self.refuse_percentage(parts := [_as_number(part) for part in node.arguments])
+        refuse_percentage(self.scope, parts := [_as_number(part) for part in node.arguments])
         return s.Call(name, self._within(parts, "a formula", self.date if name in SPANS else resolve), at=node.at)
 
     def _aggregate(self, node: s.Aggregate, of_dates: bool) -> s.Expression:
@@ -96,7 +97,7 @@ class Resolver(ConditionResolver):
                 return node
             case s.Arithmetic():
                 if node.operators[0] in "+-":
-                    self.refuse_percentage(node.operands)
+                    refuse_percentage(self.scope, node.operands)
                 return s.Arithmetic(self._within(node.operands, "a formula", self.formula), node.operators, at=node.at)
             case s.Negative():
                 return s.Negative(*self._within([node.operand], "a formula", self.formula), at=node.at)

@@ -17,6 +17,8 @@ class Scope:
         self.source = self.main = source
         self.problems: list[Diagnostic] = []
         self.symbols: dict[str, Symbol] = {}
+        self.lets: dict[str, s.Expression] = {}
+        """The formula of each `let`, by its folded name."""
         self.hedges = dict(HEDGES)
         self.terms: set[tuple[str, str]] = set()
         """The name of each number with each of its terms, folded."""

@@ -13,6 +13,11 @@ def _argument(text: str, at: int) -> s.Argument:
     return s.Variable(text[1:], at=at) if text[0] == "?" else s.Word(text.strip('\\"'), at=at)
 
 
+def stray_brace(text: str) -> str | None:
+    """The first brace of a sentence that is neither doubled nor around a name."""
+    return next((letter for letter in _MARK.sub("", text) if letter in "{}"), None)
+
+
 def pieces_of(token: str, at: int) -> tuple[str | s.Ref | s.Variable, ...]:
     """The pieces of a quoted text that begins at an offset of its file. A doubled brace stands for one."""
     pieces: list[str | s.Ref | s.Variable] = []
