@@ -13,7 +13,7 @@ from ..formatting.comments import Comment, passages
 
 CODES = (
     *("gap", "never-fires", "hidden-rule", "counted-twice", "counted-once", "contradiction", "overlap"),
-    *("always-counts", "unmatched-constant", "similar-constant"),
+    *("always-counts", "mixed-units", "unmatched-constant", "similar-constant"),
     *("unused-input", "unused-term", "unused-step", "no-rule", "uncovered-range"),
 )
 NOT_EXHAUSTIVE = "not-exhaustive"

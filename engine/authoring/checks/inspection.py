@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...errors import Diagnostic, RuleError
 from ...rulebase import Rulebase
 from ..reading import RuleFiles, in_order
-from . import constants, dead, doubles, tails, usage
+from . import constants, dead, doubles, tails, units, usage
 from .boxes import Budget
 from .contradictions import Contradictions
 from .findings import Finding, unsilenced
@@ -33,6 +33,7 @@ def _findings(reading: RuleFiles, book: Rulebase) -> Iterator[Finding]:
     yield from doubles.counted_twice(regions)
     yield from doubles.counted_once(survey)
     yield from tails.always_counting(regions)
+    yield from units.mixed_units(book.model)
     trials = Trials(book, regions)
     gaps, contradictions = Gaps(trials), Contradictions(trials)
     runs = Budget(allowance := _RUNS_FOR_ANY + _RUNS_FOR_A_RULE * len(book.model.clauses))
