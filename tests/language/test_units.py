@@ -106,3 +106,28 @@ for answer in "80 µmol/l", "1 MG/DL", "1 mmol/L":
 def test_an_amount_is_written_as_people_write_it(unit, text):
     declared = hedgerow.loads(f'input x: number unit "{unit}"').inputs["x"].type
     assert (declared.text(1200.5), declared.read(text)) == (text, 1200.5)
+
+
+@pytest.mark.parametrize(
+    ("unit", "text", "number"),
+    [
+        ("months", "1 yr 6 mo", 18),
+        ("days", "38 weeks 2 days", 268),
+        ("min", "1h 30min", 90),
+        ("in", "5’10”", 70),
+        ("in", "5'10''", 70),
+        ("£/week", "£1,200.50/week", 1200.5),
+        ("kg", "5 lb 3 st", None),
+        ("kg", "7 lb 40 oz", None),
+        ("mg", "5 mg 10 mg", None),
+        ("months", "1y 6m", None),
+        ("£", "£5/week", None),
+    ],
+)
+def test_an_amount_in_two_parts_or_for_a_period(unit, text, number):
+    book = hedgerow.loads(f'input given: number unit "{unit}" goal read = given')
+    if number is None:
+        with pytest.raises(hedgerow.InputError):
+            book.run({"given": text})
+    else:
+        assert book.run({"given": text}).value("read") == pytest.approx(number)

@@ -12,13 +12,13 @@ from ...errors import InputError
 from ...phrases import listed
 from ..syntax.words import number_text
 from .spellings import DecimalMark, as_float, plain, shown
-from .units import CURRENCIES, POINT_CURRENCIES, Conversion, conversion, is_spelling_of, with_unit
+from .units import CURRENCIES, POINT_CURRENCIES, Conversion, conversion, is_part_of, is_spelling_of, with_unit
 from .value_type import Answer, ValueType
 
 _NUMBER = r"[+\-−]?(?:\d+(?:[.,' \u00a0\u202f]\d+)*|\.\d+)(?:[eE][+-]?\d+)?"
 _WITH_UNIT = re.compile(rf"({_NUMBER})\s*(\S.{{0,40}})")
-_IN_TWO_UNITS = re.compile(r"(\d+)\s*(ft|feet|foot|['′]|st|stone|lbs?)[\s,]*(\d+(?:\.\d+)?)\s*(\D{1,8})", re.IGNORECASE)
-"""`5 ft 10 in`, `11 st 4 lb`."""
+_IN_TWO_UNITS = re.compile(r"(\d+)\s*([a-z]{1,8}|['′’])[\s,]*(\d+(?:\.\d+)?)\s*([^\d/]{1,8})", re.IGNORECASE)
+"""`5 ft 10 in`, `11 st 4 lb`, `1 yr 6 mo`."""
 
 
 class Converted(float):
@@ -69,7 +69,8 @@ class Numeric(ValueType):
     def read(self, raw: Any, typed: bool = False, decimal: str | None = None) -> Answer:
         if self.unit and isinstance(text := plain(raw), str) and not CURRENCIES.isdisjoint(text[:2]):
             sign, rest = ("", text) if text[0] in CURRENCIES else (text[0], text[1:])
-            raw = f"{sign}{rest[1:].lstrip()} {rest[0]}"
+            amount, per, period = rest[1:].partition("/")
+            raw = f"{sign}{amount.strip()} {rest[0]}{per}{period}"
             decimal = DecimalMark.POINT if rest[0] in POINT_CURRENCIES else decimal or DecimalMark.EITHER
         return super().read(raw, typed, decimal)
 
@@ -79,7 +80,7 @@ class Numeric(ValueType):
                 return self._converted(text, [(number, unit)])
         if (number := as_float(text)) is not None:
             return number
-        if both := _IN_TWO_UNITS.fullmatch(text):
+        if (both := _IN_TWO_UNITS.fullmatch(text)) and is_part_of(float(both[3]), both[4], both[2]):
             return self._converted(text, [(float(both[1]), both[2]), (float(both[3]), both[4])])
         if (one := _WITH_UNIT.fullmatch(text)) and (number := as_float(one[1])) is not None:
             return self._converted(text, [(number, one[2])])

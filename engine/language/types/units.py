@@ -78,9 +78,9 @@ class Conversion(NamedTuple):
 
 def _plain(unit: str) -> str:
     """With `u` for `µ`, `2` for `²`, and no spaces."""
-    text = normalize("NFKC", unit.replace("º", "°").replace("″", '"')).replace("μ", "u")
+    text = normalize("NFKC", re.sub("″|”|''", '"', unit).replace("º", "°")).replace("μ", "u")
     text = re.sub(r"(?i)\bdeg(rees?)?\s+(?=[cf])", "", text)
-    return "".join(re.sub(r"(?i)\s+per\s+", "/", text).replace("′", "'").split())
+    return "".join(re.sub("[′’]", "'", re.sub(r"(?i)\s+per\s+", "/", text)).split())
 
 
 def is_spelling_of(written: str, unit: str) -> bool:
@@ -151,6 +151,12 @@ def conversion(written: str, unit: str) -> Conversion | None:
             ratio *= _registry().Quantity(1.0, source).m_as(target)
         factor = factor / ratio if index else ratio
     return Conversion(factor)
+
+
+def is_part_of(number: float, unit: str, larger: str) -> bool:
+    """Whether an amount is less than one of a larger unit, as the 10 in of `5 ft 10 in` is."""
+    convert = conversion(unit, larger)
+    return convert is not None and not convert.offset and convert.factor < 1 and convert(number) < 1
 
 
 def with_unit(digits: str, unit: str | None) -> str:
