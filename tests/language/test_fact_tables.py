@@ -107,3 +107,21 @@ def test_a_table_is_found_as_an_include_is(load):
     with pytest.raises(hedgerow.RuleError, match=r"did you mean `facts\.csv`") as caught:
         load(CLEAN, RULES.replace("facts.csv", "fact.csv"))
     assert len(caught.value.diagnostics) == 1
+
+
+def _most(folder, table):
+    (folder / "limits.csv").write_text(table)
+    rules = 'goal most(?dye): number unit "mg"\nfact most(?dye) from "limits.csv"'
+    result = hedgerow.loads(rules, folder=folder).run()
+    return [result.value(f"most({dye})") for dye in ("red", "blue")]
+
+
+@pytest.mark.parametrize("unit", ["Unit", "most_unit"])
+def test_a_column_gives_each_row_its_unit(tmp_path, unit):
+    assert _most(tmp_path, f"dye,most,{unit}\nred,2,g\nblue,7,\n") == [2000, 7]
+
+
+def test_a_point_is_in_doubt_beside_decimal_commas(tmp_path):
+    assert _most(tmp_path, "dye;most\nred;1,5\nblue;1,250\n") == [1.5, 1.25]
+    with pytest.raises(hedgerow.RuleError, match="could be"):
+        _most(tmp_path, "dye;most\nred;1,5\nblue;1.000\n")

@@ -9,9 +9,9 @@ from ...errors import InputError
 from ...language.model import Domain, Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import STRING, fold, number_text
+from ...language.types.fields import time_field, unit_field
 from ...language.types.spellings import TRUTHS, UNKNOWN_WORDS, may_mean_unknown, plain, shown
 from ..atoms import Quoted, spelt_row
-from .fields import time_field, unit_field
 
 Items: TypeAlias = list[tuple[tuple[str, ...], Any]]
 """The arguments of each item, with its answer as it was given."""

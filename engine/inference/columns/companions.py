@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from ...language.model import Model, Symbol
-from ..cases.fields import is_about_units, unit_field
+from ...language.types.fields import is_about_units, unit_field
 from ..cases.keys import listed_input
 from .headers import column_input
 from .units import BARE_NUMBER

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...errors import InputError, bad_option, suggestion
 from ...language.model import Model, Symbol
 from ...language.syntax.words import fold
-from ..cases.fields import time_field
+from ...language.types.fields import time_field
 from ..cases.keys import listed_input
 from ..cases.lists import parameters_of
 from .companions import unit_columns

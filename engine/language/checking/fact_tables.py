@@ -1,5 +1,6 @@
 """Checking `fact NAME(…) from "table.csv"`. Each distinct cell is read once, and a row becomes no object of its own."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,10 +13,12 @@ from ..model import FactRows, Symbol
 from ..syntax import tree as s
 from ..syntax.limits import MAX_INSTANCES
 from ..syntax.table_text import TableText, column_key
-from ..types.spellings import TRUTHS, UNKNOWN_WORDS, parse_number, shown
+from ..types.fields import unit_field
+from ..types.spellings import TRUTHS, UNKNOWN_WORDS, DecimalMark, parse_number, shown
 from .scope import Scope
 
 _Read = TypeVar("_Read")
+_DECIMAL_COMMA = re.compile(r"\d,\d\d?(?![\d,])|\b0,\d")
 _LIKE_CF = "certainty", "certainty_factor", "confidence", "cf_%", "cf%", "cf_(%)"
 
 
@@ -74,6 +77,25 @@ def _value(symbol: Symbol, cell: str) -> float | str | None:
     return answer[0][0] if isinstance(answer, tuple) else answer
 
 
+def _numbers(columns: _Columns, symbol: Symbol) -> list[Any]:
+    """Each in the unit of its row, if a column gives that. Beside `1,5`, the point of `1.000` is in doubt."""
+    cells, header = columns.read(symbol.name, str) or [], columns.table.header
+    try:
+        field = symbol.unit and (unit_field(header, [symbol.name]) or unit_field(header, [], [symbol.name]))
+    except InputError as error:
+        raise RuleError([columns.table.fault(-1, error.message, error.advice)]) from None
+    if field and (units := columns.read(field, str)):
+        cells = [f"{x} {unit}" if unit and x[-1:].isdecimal() else x for x, unit in zip(cells, units, strict=True)]
+    values: dict[str, Any] = dict.fromkeys(cells)
+    decimal = DecimalMark.LIKELY_COMMA if any(map(_DECIMAL_COMMA.search, values)) else None
+    for cell in values:
+        try:
+            values[cell] = symbol.type.read(cell, decimal=decimal)
+        except InputError as error:
+            raise columns.fault(cells.index(cell), f"`{symbol.name}`: {error.message}", error.advice) from None
+    return list(map(values.__getitem__, cells))
+
+
 def _factors(columns: _Columns) -> list[float] | None:
     """An empty cell is 1, as a fact with no `cf` is."""
     bare: dict[bool, str] = {}
@@ -111,7 +133,10 @@ def _rows(scope: Scope, node: s.FactTable, symbol: Symbol, source: Source) -> Fa
     arguments = [[x.text] * count if isinstance(x, s.Word) else columns.read(x.name, constant) or [] for x in words]
     constants = [(x.text,) if isinstance(x, s.Word) else columns.values[x.name] for x in words]
     read = _truth if symbol.type.is_condition else _value
-    values = None if is_argument else columns.read(symbol.name, lambda cell: read(symbol, cell))
+    values: list[Any] | None = None
+    if not is_argument:
+        is_number = symbol.type.is_quantity
+        values = _numbers(columns, symbol) if is_number else columns.read(symbol.name, lambda cell: read(symbol, cell))
     factors, reasons = _factors(columns), columns.read("because", lambda cell: cell or node.because)
     if factors and symbol.type.is_quantity and min(factors) < 0:
         raise columns.fault(factors.index(min(factors)), "there is no evidence against a number", "remove the row")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...errors import InputError
-from ...language.syntax.words import fold
+from ..syntax.words import fold
 
 _UNIT = re.compile(r"(.*?)(?:units?(?:ofmeasure(?:ment)?)?|uom)")
 _OF_ANY = "", "value", "result"
