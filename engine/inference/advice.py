@@ -1,8 +1,9 @@
 """Advice: the sentences that a case is given, with their values filled in."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from enum import Enum
+from typing import Any, TypeAlias
 
 from ..calculus.program.primitives import TOLERANCE
 from ..language.model import Model, Symbol
@@ -10,6 +11,23 @@ from ..language.syntax import tree as s
 from .atoms import Binding, GroundAtom, arguments_of
 
 _EXACT_PLACES, _DIGITS = 4, 4
+
+
+class Lack(Enum):
+    """Why a sentence has no value to show, in the words that it shows instead."""
+
+    NO_VALUE = "no value"
+    TIE = "a tie"
+
+
+Shown: TypeAlias = float | str | Lack
+
+
+def shown_value(value: float | str | None, is_settled: bool, is_tied: bool) -> Shown:
+    """A sentence never gives a value that could change, or that leads only because it was declared first."""
+    if value is None or not is_settled:
+        return Lack.NO_VALUE
+    return Lack.TIE if is_tied else value
 
 
 @dataclass(frozen=True)
@@ -53,14 +71,16 @@ def _value_text(symbol: Symbol, value: float | str) -> str:
     return symbol.type.text(short)
 
 
-def sentence_text(model: Model, atom: GroundAtom, value_of: Callable[[GroundAtom], float | str | None]) -> str:
-    """`value_of` gives None for a statement that has no value, or none that is settled. The sentence then names it."""
+def sentence_text(model: Model, atom: GroundAtom, values: Mapping[GroundAtom, Shown]) -> str:
+    """`values` holds each statement that the sentence shows. Where one lacks a value, the sentence names it."""
     binding, words = _binding(model, atom), []
     for piece in model.advice[atom.name].pieces:
         if isinstance(piece, s.Ref):
             symbol, named = model.symbols[piece.name], GroundAtom(piece.name, arguments_of(piece, binding))
-            value, absent = value_of(named), f"[{named._replace(name=symbol.caption)}: no value]"
-            words.append(absent if value is None else _value_text(symbol, value))
+            if isinstance(value := values[named], Lack):
+                words.append(f"[{named._replace(name=symbol.caption)}: {value.value}]")
+            else:
+                words.append(_value_text(symbol, value))
         else:
             words.append(piece if isinstance(piece, str) else binding[piece.name])
     return "".join(words)

@@ -9,7 +9,7 @@ from typing import Any, Protocol, Self, TypeAlias, TypeVar
 from ..errors import InputError, suggestion
 from ..language.model import Clause, Domain, Model
 from ..language.syntax.words import fold
-from .advice import Recommendation, named_by, sentence_text
+from .advice import Recommendation, named_by, sentence_text, shown_value
 from .atoms import GroundAtom, read_atom
 from .cases.case import Case
 from .cases.reading import read_case
@@ -210,12 +210,12 @@ class Evaluation:
         model, values = self.engine.model, {}
         _, certainty, _, _, is_settled, _ = self._figures(atom)
         for named in named_by(model, atom):
-            value, _, _, _, is_firm, _ = self._figures(named)
-            values[named], is_settled = value if is_firm else None, is_settled and is_firm
+            value, _, _, _, is_firm, is_tied = self._figures(named)
+            values[named], is_settled = shown_value(value, is_firm, is_tied), is_settled and is_firm
         clause, *others = model.advisers[atom.name]
         if others:
             clause = max(self._advisers(atom), key=lambda pair: tuple(pair[1]), default=(clause, ()))[0]
-        text, is_urgent = sentence_text(model, atom, values.get), model.advice[atom.name].urgent
+        text, is_urgent = sentence_text(model, atom, values), model.advice[atom.name].urgent
         rule = clause.written.name.text if clause.written.name else clause.label
         return Recommendation(text, is_urgent, certainty or 0.0, is_settled, rule, str(atom))
 

@@ -137,3 +137,19 @@ def test_advice_is_urgent_first_and_names_what_it_lacks():
     assert (pay.text, pay.certainty, pay.settled, pay.rule) == ("Pay £1,200.50 {now}.", pytest.approx(0.8), True, "b")
     (pay,) = book.run({"p": True, "q": False}).advice()
     assert (pay.text, pay.settled) == ("Pay [the fee: no value] {now}.", False)
+
+
+@pytest.mark.parametrize("lists", [{}, {"takes": [[], []]}])
+def test_advice_takes_no_side_in_a_tie(lists):
+    book = hedgerow.loads("""input p: yes/no  input takes(?drug): yes/no default no open  goal side: one of left, right
+        rule a: if p then side is left  rule b: if 1 > 0 then side is right and advise "Use the {side} arm."
+    """)
+    expected = ["Use the [side: a tie] arm.", "Use the right arm."]
+    assert [book.run({"p": p}).advice()[0].text for p in (1, 0)] == expected
+    assert list(book.run_table({"p": [1, 0], **lists})["advice"]) == expected
+
+
+def test_rows_with_an_unknown_list_keep_their_own_offsets():
+    book = hedgerow.loads("input a: date input b: date input takes(?d): yes/no default no open goal h = hours(a, b)")
+    table = {"a": ["2026-01-01 08:00Z", "2026-01-01 08:00+05:00"], "b": ["2026-01-01 09:00Z"] * 2, "takes": [None] * 2}
+    assert list(book.run_table(table)["h"]) == [1, 6]

@@ -13,7 +13,7 @@ from ...calculus.program.instructions import Slot
 from ...calculus.program.primitives import TOLERANCE
 from ...calculus.program.vector import Column
 from ...language.model import Model, Symbol
-from ..advice import sentence_text
+from ..advice import Lack, Shown, sentence_text
 from ..atoms import GroundAtom
 from ..planning import steps as st
 from ..planning.plan import Plan
@@ -23,6 +23,8 @@ from .result_names import advice_names
 BETWEEN = " | "
 """What parts the sentences of one cell."""
 _MOST_UNDETERMINED = 3
+_NO_VALUE, _TIE = np.inf, -np.inf
+_LACKS = {_NO_VALUE: Lack.NO_VALUE, _TIE: Lack.TIE}
 
 
 def in_order(model: Model) -> list[str]:
@@ -48,7 +50,7 @@ def advice_slots(plan: Plan) -> list[Slot]:
         slots += step.degree
         for named in plan.named[atom]:
             if isinstance(named, st.Choice):
-                slots += named.leader.position, named.leader.settled, named.leader.settled
+                slots += named.leader.position, named.leader.settled, named.leader.tied
             elif isinstance(named, st.NumberGoal):
                 slots += named.lanes[0], named.combined.settled, named.combined.settled
             else:
@@ -57,15 +59,17 @@ def advice_slots(plan: Plan) -> list[Slot]:
 
 
 def _shown(step: st.AtomStep, value: Column, low: Any, high: Any) -> tuple[Column, Any]:
-    """What a sentence shows of a statement, with infinity for nothing, and whether that is settled."""
+    """From a statement's three slots: what a sentence shows of it, or a code in `_LACKS`, and whether it is settled."""
     if isinstance(step, st.Choice | st.NumberGoal):
         is_settled = low > 0
     elif isinstance(step.lanes, Degree):
         is_settled = is_point(low, high)
     else:
         is_settled = high - low <= TOLERANCE * np.maximum(1.0, abs(high))
-    has_value = value >= 0 if isinstance(step, st.Choice) else value == value
-    return np.where(is_settled & has_value, value, np.inf), is_settled
+    has_value = value == value
+    if isinstance(step, st.Choice):
+        has_value, value = value >= 0, np.where(high > 0, _TIE, value)
+    return np.where(is_settled & has_value, value, _NO_VALUE), is_settled
 
 
 class _Texts:
@@ -98,9 +102,9 @@ def _distinct(columns: Sequence[Column]) -> tuple[NDArray[np.intp], list[tuple[f
     return codes, list(zip(*(column[firsts].tolist() for column in columns), strict=True))
 
 
-def _value(symbol: Symbol, number: float) -> float | str | None:
-    if number == np.inf:
-        return None
+def _value(symbol: Symbol, number: float) -> Shown:
+    if number in _LACKS:
+        return _LACKS[number]
     if symbol.values:
         return symbol.values[int(number)]
     return symbol.type.text(number) if symbol.type.is_date else number
@@ -128,7 +132,7 @@ def advice_columns(plan: Plan, computed: Sequence[Column], good: NDArray[np.bool
             texts = []
             for degree, *row in distinct:
                 values = {x.atom: _value(model.symbols[x.atom.name], n) for x, n in zip(steps, row, strict=True)}
-                text = sentence_text(model, atom, values.get)
+                text = sentence_text(model, atom, values)
                 texts.append(as_advised(text, is_urgent, degree) if column is given else text)
             column.extend(rows, atom.name, codes, texts)
 

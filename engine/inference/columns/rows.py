@@ -1,5 +1,6 @@
 """Running a table that holds lists. Each row has subjects of its own, and so is run as a case of its own."""
 
+import pickle
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache, partial
 from itertools import repeat
@@ -12,7 +13,7 @@ from ...errors import InputError, RuleError
 from ...language.model import Model, Symbol
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold, number_text, quote
-from ..advice import named_by, sentence_text
+from ..advice import named_by, sentence_text, shown_value
 from ..atoms import GroundAtom
 from ..cases.lists import parameters_of
 from ..engine import Engine
@@ -116,7 +117,7 @@ class RowRunner:
         self._shared = shared or {}
         self._advice = [(x, engine.model.advice[x].urgent, _template(engine.model, x)) for x in in_order(engine.model)]
         self._sentence = lru_cache(_KEPT_TEXTS)(self._sentence_of)
-        self._unknown: dict[str, list[Any]] = {}
+        self._unknown: dict[bytes, list[Any]] = {}
         self._notes_names = any(domain.open and domain.constants for domain in engine.model.domains.values())
         self.new_names: dict[str, None] = {}
         """The first of the names that no rule knows."""
@@ -160,15 +161,15 @@ class RowRunner:
 
     def _cells_if_unknown(self, case: dict[str, Any], lists: Iterable[str]) -> list[Any]:
         """A row with an unknown list must consider every subject, so its results are kept for rows that are alike."""
-        if (text := repr(case)) not in self._unknown:
+        if (alike := pickle.dumps(case)) not in self._unknown:  # a date prints without its offset from UTC
             if len(self._unknown) >= _KEPT_ROWS:
                 self._unknown.clear()
             reaches = [reach for key in lists if case.get(key, ()) is None and (reach := self._reach(key))]
             inputs = {name for reach in reaches for name in reach.inputs}
             case = {key: answer for key, answer in case.items() if key.partition("(")[0] not in inputs}
             case |= {name: [] for name in inputs}
-            self._unknown[text] = self._cells(case, {name for reach in reaches for name in reach.results})
-        return self._unknown[text]
+            self._unknown[alike] = self._cells(case, {name for reach in reaches for name in reach.results})
+        return self._unknown[alike]
 
     def _cells(self, case: dict[str, Any], left_open: Container[str] = ()) -> list[Any]:
         result, cells = self._engine.run(case), list[Any]()
@@ -258,13 +259,13 @@ class RowRunner:
 
     def _sentence_of(self, name: str, arguments: tuple[str, ...], certainty: float, values: tuple[Any, ...]) -> str:
         named = dict(zip(named_by(self._model, GroundAtom(name, arguments)), values, strict=True))
-        text = sentence_text(self._model, GroundAtom(name, arguments), named.get)
+        text = sentence_text(self._model, GroundAtom(name, arguments), named)
         return as_advised(text, self._model.advice[name].urgent, certainty) if certainty > 0 else text
 
     def _values(self, result: Evaluation, name: str, arguments: tuple[str, ...]) -> tuple[tuple[Any, ...], bool]:
         """Those that a sentence shows, and whether they are all settled."""
         named = [result.figures(str(atom)) for atom in named_by(self._model, GroundAtom(name, arguments))]
-        values = tuple(value if is_settled else None for value, *_, is_settled, _ in named)
+        values = tuple(shown_value(value, is_settled, is_tied) for value, *_, is_settled, is_tied in named)
         return values, all(is_settled for *_, is_settled, _ in named)
 
     def _advice_cells(self, result: Evaluation, left_open: Container[str]) -> tuple[Any, ...]:
