@@ -206,3 +206,15 @@ def test_effects_through_a_series_a_list_and_dates(statement):
     )
     found = effects(book.run(case), statement)
     assert {name: found.get(name, 0) for name in case} == pytest.approx(exact, abs=1e-9)
+
+
+@pytest.mark.parametrize("premise", ["count(takes(?d)) = 1", "takes(a) and takes(b) and not takes(c)"])
+def test_a_list_is_decisive_though_neither_none_nor_all_of_it_is(premise):
+    book = hedgerow.loads(f"""
+        input takes(?d): yes/no default no
+        goal g
+        goal any
+        rule 1: if {premise} then g
+        rule 2: if takes(a) or takes(b) or takes(c) then any
+    """)
+    assert [need[:2] for need in book.run({"takes": None}).missing("g")] == [("takes", True)]

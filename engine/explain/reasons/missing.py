@@ -1,7 +1,7 @@
 """What to find out next: each unknown input is given its possible answers in turn, with the rest left as they are."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import product
@@ -16,6 +16,7 @@ from ...inference.cases.reading import read_case
 from ...inference.consulting.relevance import Relevance
 from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
+from ...language.model import Symbol
 from ...language.types.date import Moment, date_text
 from .findings import with_unknowns
 from .questions import as_asked
@@ -24,6 +25,7 @@ from .wording import title
 
 _MOST_ITEMS = 200
 """The items of a longer list that is unknown are not tried one by one."""
+_MOST_SINGLED_OUT = 8
 
 
 class Missing(NamedTuple):
@@ -41,20 +43,35 @@ class Missing(NamedTuple):
         return not self.decisive, -float(f"{self.swing / (self.cost + 1e-9):.9g}"), self.cost
 
 
+def _whole_answers(evaluation: Evaluation, symbol: Symbol) -> Iterator[Any]:
+    """Some answers to a list or series as a whole.
+
+    Either is tried empty. A list is tried with every known name and, if those are few, with each alone and with all but
+    each. A series is tried with two values that are low, high, rising or falling.
+    """
+    domain = evaluation.engine.model.domains[symbol.name, 0]
+    names = list(domain.constants)
+    yield []
+    if symbol.can_be_listed and 0 < len(names) <= _MOST_ITEMS:
+        yield names
+        if len(names) <= _MOST_SINGLED_OUT:
+            for name in names:
+                yield [name]
+                yield [other for other in names if other != name]
+    elif domain.dates and symbol.arity == 1 and symbol.type.is_quantity:
+        last = max((float(x) for x in evaluation.case.answers.values() if isinstance(x, Moment)), default=0.0)
+        days, grid = [date_text(last - DAY), date_text(last)], grid_of(symbol)
+        for ends in product((grid[0], grid[-1]), repeat=2):
+            yield dict(zip(days, ends, strict=True))
+
+
 def _with_list(evaluation: Evaluation, question: GroundAtom) -> list[Evaluation]:
-    """The case with a list or series given whole: as empty, as every known name, or as a value that rises or falls."""
+    """The case with each of those answers to a list or series."""
     model, case = evaluation.engine.model, evaluation.case
     if (symbol := model.symbols.get(question.name)) is None:
         return []
-    domain, answers = model.domains[symbol.name, 0], list[Any]([[]])
-    if symbol.can_be_listed and 0 < len(domain.constants) <= _MOST_ITEMS:
-        answers.append(list(domain.constants))
-    elif domain.dates and symbol.arity == 1 and symbol.type.is_quantity:
-        last = max((x for x in case.answers.values() if isinstance(x, Moment)), default=0.0)
-        days, grid = [date_text(last - DAY), date_text(last - 0.0)], grid_of(symbol)
-        answers += [dict(zip(days, ends, strict=True)) for ends in product((grid[0], grid[-1]), repeat=2)]
     others = []
-    for answer in answers:
+    for answer in _whole_answers(evaluation, symbol):
         with suppress(InputError, RuleError):
             others.append(
                 evaluation.engine.evaluate(read_case(model, {symbol.name: answer}, case), evaluation.defaults)
@@ -110,7 +127,8 @@ def missing_for(evaluation: Evaluation, steps: Sequence[st.AtomStep]) -> list[li
     slots = tuple({slot: None for step in steps for group in _watched(step) for slot in group})
     rows = dict(zip(slots, runner.run(trials, slots), strict=True))
 
-    wholes = {question: _with_list(evaluation, question) for atom, question in asked.items() if question != atom}
+    lists = dict.fromkeys(question for atom, question in asked.items() if question != atom)
+    wholes = {question: _with_list(evaluation, question) for question in lists}
 
     def judged(step: st.AtomStep, question: GroundAtom, items: list[GroundAtom]) -> Missing:
         deciding, moving = _watched(step)
