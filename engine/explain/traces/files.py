@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -13,6 +14,11 @@ from .document import FORMAT, FORMAT_VERSION, MAX_TRACE_BYTES, Trace, TraceError
 
 def schema_text() -> str:
     return files("hedgerow.explain").joinpath("trace.schema.json").read_text("utf-8")
+
+
+@cache
+def _validator() -> Any:
+    return fastjsonschema.compile(json.loads(schema_text()))
 
 
 def _finite(text: str) -> float:
@@ -54,7 +60,7 @@ def _checked(trace: Any, name: str) -> Trace:
             f"{name} is a version {version} trace, and this release reads up to {FORMAT_VERSION}; upgrade Hedgerow"
         )
     try:
-        fastjsonschema.validate(json.loads(schema_text()), trace)
+        _validator()(trace)
     except fastjsonschema.JsonSchemaValueException as error:
         raise TraceError(f"{name} is damaged: {error.message.replace('data', 'trace', 1)}") from None
     steps = range(len(trace["steps"]))
