@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from ..calculus.program.instructions import ZERO, Program, Slot, operands
@@ -13,6 +13,17 @@ from ..inference.evaluation import Evaluation
 from ..inference.planning import steps as st
 from ..inference.planning.plan import Plan
 from ..inference.planning.steps import Step
+from .reasons.wording import title
+
+
+class Plain(NamedTuple):
+    """A yes/no goal with no `when`, veto or `because`: its label, and the slots that say all there is to say of it."""
+
+    label: str
+    certainty: int
+    low: int
+    high: int
+    against: int
 
 
 class Readout:
@@ -22,6 +33,18 @@ class Readout:
         self._native: NativeCase | None = None
         self._vetoes: dict[Step, list[st.RuleStep]] = {}
         self._worded: dict[Step, list[st.RuleStep]] = {}
+        self._goals, self._model = plan.goals, plan.model
+
+    @cached_property
+    def goals(self) -> list[tuple[str, st.AtomStep, Plain | None]]:
+        return [(str(step.atom), step, self._plain(step)) for step in self._goals.values()]
+
+    def _plain(self, step: st.AtomStep) -> Plain | None:
+        if not isinstance(step, st.Belief) or self._model.symbols[step.atom.name].when:
+            return None
+        if step.operands and (self.vetoes(step) or self.worded(step)):
+            return None
+        return Plain(title(self._model, step.atom), *step.degree, step.evidence.against.value)
 
     def vetoes(self, step: st.Belief) -> list[st.RuleStep]:
         if step not in self._vetoes:

@@ -23,8 +23,6 @@ PAGE_ACTIONS: dict[str, Action] = {
     "open": opening.open_trace,
 }
 _ACTIONS = API_ACTIONS | PAGE_ACTIONS | {"rules": signoff.contents}
-ONE_PASS = "run", "consult", "step"
-"""The actions that go through the rules a fixed number of times. The others search, or try many answers."""
 
 
 def perform(action: str, book: Rulebase, body: bytes) -> Reply:

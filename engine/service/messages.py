@@ -5,6 +5,8 @@ import traceback
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
 from typing import Any, NamedTuple, NoReturn
 
+import orjson
+
 from ..errors import InputError
 from ..inference.columns.objects import unique_keys
 
@@ -28,11 +30,13 @@ def _not_json(word: str) -> NoReturn:
 
 
 _decode = json.JSONDecoder(object_pairs_hook=unique_keys, parse_constant=_not_json).decode
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def json_reply(document: Any, status: int = 200) -> Reply:
-    return Reply(_encode(document).encode(), JSON, status)
+    try:
+        return Reply(orjson.dumps(document), JSON, status)
+    except TypeError:  # `json` is ten times slower, but can quote half a surrogate pair, or a huge whole number
+        return Reply(json.dumps(document).encode(), JSON, status)
 
 
 def html_reply(page: str, status: int = 200) -> Reply:

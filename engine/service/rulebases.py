@@ -3,7 +3,6 @@
 import hashlib
 import os
 import sys
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -11,19 +10,17 @@ from pathlib import Path
 from ..errors import HedgerowError, RuleError, printable
 from ..explain.traces.document import rules_hash
 from ..rulebase import Rulebase, load
-from .actions import ONE_PASS, perform
 
-_QUICK_SECONDS = 0.02
+_MOST_QUICK_INSTANCES = {"run": 2_000, "consult": 200, "step": 200}
 _RESERVED = "-", ".", "..", "openapi.json"
-_NO_ANSWERS = b'{"answers": {}}'
 
 
-def _is_quick(action: str, book: Rulebase) -> bool:
-    """A case with no answers leaves the most to work out. The first one makes the plans, so the second is timed."""
-    perform(action, book, _NO_ANSWERS)
-    start = time.thread_time()
-    perform(action, book, _NO_ANSWERS)
-    return time.thread_time() - start < _QUICK_SECONDS
+def _quick_actions(book: Rulebase) -> tuple[str, ...]:
+    """Those that need no worker: no case can raise their cost, and it is some hundredths of a second at most."""
+    if any(symbol.arity for symbol in book.inputs.values()):
+        return ()
+    size = book.engine.own.grounding.size
+    return tuple(action for action, most in _MOST_QUICK_INSTANCES.items() if size <= most)
 
 
 def _stamp(file: str) -> tuple[int, ...] | None:
@@ -45,9 +42,7 @@ class Served:
         self.book, self.faults = book, ""
         self.digest = rules_hash(source.text for source in book.model.sources)
         self._watch(source.file for source in book.model.sources)
-        takes_lists = any(symbol.arity for symbol in book.inputs.values())
-        self.quick_actions = () if takes_lists else tuple(x for x in ONE_PASS if _is_quick(x, book))
-        """Those whose cost no case can raise, and that are short enough to need no worker."""
+        self.quick_actions = _quick_actions(book)
 
     def _watch(self, files: Iterable[str]) -> None:
         self._stamps = {file: _stamp(file) for file in files} | self._stamps

@@ -97,7 +97,8 @@ class Workers:
 
     def _prepare(self, worker: _Worker) -> None:
         try:
-            for served in self._rulebases:
+            # Loading one takes a process through its imports. Small ones are loaded as they are needed.
+            for served in [x for x in self._rulebases if not x.quick_actions] or [*self._rulebases][:1]:
                 worker.load(served)
         except _ENDED:
             self._discard(worker)

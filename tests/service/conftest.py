@@ -36,6 +36,14 @@ rule signs: if sign(?s) and grave(?s) then refer cf 0.5
 rule sweet: if sugar > 11 and thirst then refer cf 0.8
 rule smoke: if smoker then refer cf 0.1
 """
+TRIAGE = """
+set order = declared
+input shock: yes/no
+input pale: yes/no
+goal ward: one of acute, home
+rule shocked: if shock then ward is acute cf 0.9
+rule pallor: if pale then ward is acute cf 0.3
+"""
 
 
 class Response(NamedTuple):
@@ -94,6 +102,7 @@ def rule_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     (folder / "markup.rules").write_text(MARKUP)
     (folder / "clinic.rules").write_text(CLINIC)
+    (folder / "triage.rules").write_text(TRIAGE)
     examples = [
         EXAMPLES / f"{name}.rules" for name in ("sick_child", "medication_review", "child_benefit", "bacteremia")
     ]

@@ -33,7 +33,7 @@ def test_run_gives_what_the_command_prints(server, rule_files, cli, name):
 
 
 def test_consult_asks_until_nothing_is_left(server):
-    known, answers = {"sign": ["rash"], "sugar": 12, "thirst": True, "smoker": None}, {}
+    known, answers = {"sign": ["rash"], "sugar": 12, "thirst": True, "smoker": False}, {}
     while (reply := server.request("/api/clinic/consult", {"answers": answers}).json)["question"]:
         name = reply["question"]["name"]
         answers[name] = known[name]

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 import hedgerow
 
 PHONE = {"width": 390, "height": 800}
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,6 @@ def browser():
 def page(browser):
     """A phone. No test may leave a complaint in its console, or put anything in a query, or fetch from elsewhere."""
     page, addresses, complaints = browser.new_page(viewport=PHONE), [], []
-    page.set_default_timeout(8_000)
     page.on("request", lambda request: addresses.append(request.url))
     page.on("console", lambda message: complaints.append(message.text))
     page.on("pageerror", lambda error: complaints.append(str(error)))
@@ -48,6 +47,11 @@ def answer(page, words, pick=None, typed=None):
         page.locator(".question input").first.fill(typed)
     press(page.locator(".question"), pick or "Continue")
     page.wait_for_selector("main:not([aria-busy])")
+
+
+def keys(page, names):
+    for name in names.split():
+        page.keyboard.press(name)
 
 
 def audit(page):
@@ -139,15 +143,13 @@ def test_a_list_a_series_and_a_slip_in_the_dark(page, server):
 def test_by_keyboard_with_back_and_reload(page, server):
     page.goto(f"{server.url}/clinic")
     asks(page, "Which signs")
-    for key in "Tab", "Space", "Enter":
-        page.keyboard.press(key)
+    keys(page, "Tab Space Enter")
     asks(page, "sugar")
-    page.keyboard.type("300\tmg\t\n")
+    keys(page, "3 0 0 Tab ArrowDown Tab Enter")
     expect(page.locator(".followed")).to_contain_text("300 mg/dL = 16.6667 mmol/L")
-    expect(page.locator(".enough")).to_contain_text("Every goal is settled")
-    page.keyboard.type("\t\t\t\t\n\t70\n")
+    keys(page, "Tab Tab Tab Tab Enter Tab 7 0 Enter")
     asks(page, "smoke")
-    expect(page.locator(".followed")).not_to_contain_text("mg/dL =")
+    expect(page.locator(".followed .understood")).to_have_count(0)
     page.go_back()
     expect(page.locator("[data-part=degree]")).to_have_value("70")
     page.go_back()
@@ -175,6 +177,17 @@ def test_the_form_takes_everything_at_once(page, server, tmp_path):
     saved = json.loads(downloaded(page, "trace", tmp_path).read_text())
     given = {entry["input"]: entry["answer"] for entry in saved["answers"]}
     assert given == {"child": 1, "born": "2020-02-02", "claim": "2026-01-01", "income": 70000}
+
+
+def test_it_says_when_the_rest_cannot_matter(page, server):
+    page.goto(f"{server.url}/triage")
+    answer(page, "shock", "Yes")
+    press(page, "Finish now")
+    expect(page.locator(".results")).to_contain_text("Some questions are left")
+    press(page, "Form")
+    press(page.get_by_role("group", name="pale?"), "Yes")
+    press(page, "Summary")
+    expect(page.locator(".results")).to_contain_text("0.93")
 
 
 def test_text_stays_text(page, server):

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...dialogue.assignments import read_sensitivity, split_assignment
 from ...errors import InputError, printable
-from ...inference.cases.keys import input_named, listed_input
+from ...inference.cases.keys import domain_named, input_named, listed_input
 from ...inference.columns.objects import unique_keys
 from ...language.model import Model
 from . import OptionGroup
@@ -57,7 +57,7 @@ def with_case_file(model: Model, path: str, answers: dict[str, Any]) -> dict[str
     """A file's answers, but for the inputs that have other `answers`."""
 
     def named(key: str) -> object:
-        return listed_input(model, key) or input_named(model, key)
+        return listed_input(model, key) or domain_named(model, key) or input_named(model, key)
 
     case, replaced = read_case_file(path), {*map(named, answers)}
     try:

@@ -4,8 +4,10 @@ from typing import Any
 
 from ...errors import InputError
 from ...inference.evaluation import Evaluation
+from ...inference.planning import steps as st
 from ...inference.ranking import keeps
-from ..conclusions import GoalResult, conclusions
+from ...language.types import TYPES
+from ..conclusions import GoalResult, Grade, conclusions
 from ..explainer import Explainer
 from ..readout import readout_of
 from .alerts import alerts
@@ -20,6 +22,30 @@ def _goal(result: GoalResult, sensitivity: float) -> dict[str, Any]:
         if rival := result.runner_up:
             goal["runner_up"] = {"value": rival[0], "certainty": result.values[rival[0]].certainty, "lead": rival[1]}
     return goal
+
+
+_PLAIN_ENTRY = GoalResult("", TYPES["yes/no"](), 0.0, "", True, Grade(0.0, 0.0, 0.0), {}, "", "", ()).as_json()
+
+
+def _plain_goals(explainer: Explainer) -> tuple[dict[str, Any], list[st.AtomStep]]:
+    """The entries of the goals of which there is only a settled certainty to tell, and the steps of the others.
+
+    Filling in a copy is twenty times faster than making a `GoalResult`, and a rulebase can have thousands of these.
+    """
+    values, goals, others, blank = explainer.values, {}, [], _PLAIN_ENTRY.copy
+    for name, step, plain in explainer.readout.goals:
+        if plain:
+            label, certainty_at, low_at, high_at, against_at = plain
+            certainty, low = values[certainty_at], values[low_at]
+            # Evidence that cancels out, or is certain both ways, leaves a certainty of 0 and gets a remark.
+            if low == values[high_at] and (certainty or not values[against_at]):
+                goals[name] = entry = blank()
+                entry["label"] = label
+                entry["value"] = entry["certainty"] = certainty
+                entry["range"], entry["reasons"], entry["needs"] = [low, low], [], []
+                continue
+        others.append(step)
+    return goals, others
 
 
 def _add_findings(evaluation: Evaluation, goals: dict[str, Any]) -> list[dict[str, Any]]:
@@ -45,8 +71,11 @@ def document(evaluation: Evaluation, sensitivity: float, findings: bool) -> dict
         raise InputError(f"a sensitivity is from 0 to 100, not {sensitivity}", code="out-of-range")
     plan, readout = evaluation.plan, readout_of(evaluation.plan)
     explainer = Explainer(evaluation, readout.values(evaluation))
-    results, advice = conclusions(explainer), evaluation.advice() if plan.advice else []
-    goals = {result.goal: _goal(result, sensitivity) for result in results}
+    goals, others = _plain_goals(explainer)
+    results, advice = conclusions(explainer, others), evaluation.advice() if plan.advice else []
+    if others:
+        goals |= {result.goal: _goal(result, sensitivity) for result in results}
+        goals = {name: goals[name] for name, *_ in readout.goals if name in goals}
     return {
         "alerts": [alert._asdict() for alert in alerts(explainer, results, advice)],
         "advice": [dict(vars(given)) for given in advice],

@@ -14,7 +14,7 @@ from ...inference.atoms import GroundAtom
 from ...inference.cases.keys import domain_named, input_named, listed_input
 from ...inference.cases.lists import is_list
 from ...inference.cases.series import series_of
-from ...inference.cases.subjects import request_keys
+from ...inference.cases.subjects import own_domains, request_keys
 from ...inference.consulting.consultation import Consultation
 from ...inference.consulting.questions import input_question, list_question, names_question
 from ...language.model import Model
@@ -84,15 +84,17 @@ def ask_for(consultation: Consultation[Result], key: str) -> Ask:
 
 
 def form_keys(taken: Taken) -> list[str]:
-    """Every input, in the order declared. One about a subject is there if it has an answer, or could matter."""
+    """Every input, in the order declared. One about a subject waits for the subject's list, and until it could matter."""
     consultation, model = taken.consultation, taken.consultation.engine.model
     progress, question = consultation.progress, consultation.question
     open_roots = [root for root in progress.plan.roots(progress.values) if not root.is_settled(progress.values)]
     atoms = [input_named(model, key) for key in taken.answers if not _is_whole(model, key)]
-    atoms += [atom for needs in needs_of(Explainer(progress), open_roots).values() for atom in needs]
+    needed = (atom for needs in needs_of(Explainer(progress), open_roots).values() for atom in needs)
+    inputs = model.with_role("input")
+    awaited = {model.domains[x.name, 0] for x in inputs if is_list(x) and taken.answers.get(x.name) is None}
+    atoms += [atom for atom in needed if awaited.isdisjoint(own_domains(model, model.symbols[atom.name]))]
     atoms += [question.atom] if question and question.atom else []
     named = [atom for atom in dict.fromkeys(atoms) if progress.plan.grounding.unnamed.keys().isdisjoint(atom.arguments)]
-    inputs = model.with_role("input")
     listed = {model.domains[symbol.name, 0] for symbol in inputs if is_list(symbol)}
     keys = [key for key, domain in request_keys(model).items() if domain not in listed or key in taken.answers]
     for symbol in inputs:

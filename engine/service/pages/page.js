@@ -90,7 +90,11 @@ function draw(reply, notices = "") {
   for (const tab of all(document, "nav [data-view]")) tab.ariaCurrent = tab.dataset.view === place().view ? "page" : null;
   fields().forEach(fill);
   const reference = document.getElementById("reference");
-  if (reference) reference.value = state.about.case ?? "";
+  if (reference) {
+    const { case: label = "", ...notes } = state.about; // a trace that was opened may have others
+    reference.value = label;
+    document.getElementById("notes").textContent = Object.entries(notes).map((note) => note.join(": ")).join(" · ");
+  }
   const entry = view.querySelector(".question :is([data-part=number], [data-part=name], [data-part=day])");
   (entry ?? view.querySelector("h2[tabindex]")).focus({ preventScroll: true });
   scrollTo(0, 0);
@@ -181,9 +185,10 @@ async function send() {
   for (const field of shown) {
     const [name, answer] = [nameOf(field), read(field)];
     showFault(field, "");
-    if (answer !== undefined) {
-      const isUntouched = Object.hasOwn(answers, name) && !Object.hasOwn(state.drafts, name);
-      given.set(name, isUntouched ? answers[name] : answer);
+    if (Object.hasOwn(answers, name) && !Object.hasOwn(state.drafts, name)) {
+      given.set(name, answers[name]); // it was not touched, so it keeps every digit
+    } else if (answer !== undefined) {
+      given.set(name, answer);
     } else if (here.view === "step") {
       showFault(field, "Give an answer, or choose “Don’t know”.");
       return focusOn(field);
@@ -307,6 +312,8 @@ on(document, "click", (event) => {
   if (!button) return;
   const [data, field] = [button.dataset, button.closest("fieldset")];
   if (data.answer) return pick(button, field, event);
+  const unsent = fields().some((each) => Object.hasOwn(state.drafts, nameOf(each))) && view.querySelector(".whole");
+  if (data.view === "summary" && unsent) return unsent.requestSubmit(); // else it would lack what the form shows
   if (data.view) return go({ view: data.view });
   if (data.change) return go({ view: "step", change: JSON.parse(data.change) });
   if (data.explain) return explain(button.closest("details"), data.explain);

@@ -144,7 +144,7 @@ def summary(book: Rulebase, body: bytes) -> Reply:
         f"""<div class="more">{drawing.on_request("The whole proof", "how")}</div>{left}
 <div class="keeping"><label class="reference">Case reference
 <span class="hint">(optional, for the printout and the files)</span>
-<input type="text" id="reference" autocomplete="off" spellcheck="false"></label>
+<input type="text" id="reference" placeholder=" " autocomplete="off" spellcheck="false"></label><p id="notes"></p>
 <div class="buttons"><button type="button" class="primary" data-do="print">Print</button>
 <button type="button" data-download="report">Download the report</button>
 <button type="button" data-download="trace">Download the trace</button></div></div>
