@@ -16,7 +16,7 @@ MOST_BYTES = 1_000_000
 MOST_TRACE_BYTES = 32_000_000
 """A trace holds its rules and their tables."""
 TIME_LIMIT = 10.0
-_MOST_QUICK_BYTES = 64_000
+_MOST_QUICK_BYTES = 32_000
 
 Origin = str | os.PathLike[str]
 

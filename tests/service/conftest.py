@@ -59,7 +59,8 @@ class Response(NamedTuple):
 class Server:
     def __init__(self, process):
         self.process, line = process, process.stderr.readline()
-        assert (found := re.search(r"http://127\.0\.0\.1:(\d+)", line)), line + process.stderr.read()
+        found = re.search(r"http://127\.0\.0\.1:(\d+)", line)
+        assert found, line + process.stderr.read()
         self.url, self.port = found[0], int(found[1])
 
     def request(self, path, body=None, headers=None):

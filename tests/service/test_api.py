@@ -50,6 +50,7 @@ def test_consult_asks_until_nothing_is_left(server):
         ('{"age": 20}', 422, "bad-request", None),
         ('{"answers": {}, "age": 20}', 422, "bad-request", None),
         ('{"answers": {"age": NaN}}', 400, "not-json", None),
+        pytest.param(json.dumps({"answers": {"(" * 501: 1}}), 422, "limit", None, id="long key"),
         (b"\xff", 400, "not-json", None),
         pytest.param("[" * 50_000, 400, "not-json", None, id="deep"),
         pytest.param(" " * 1_000_001, 413, "too-large", None, id="large"),
@@ -128,6 +129,20 @@ def test_only_the_answers_of_a_trace_are_taken(server):
     assert "under other rules" in opened["notices"] and "was given in mg/dL" in opened["notices"]
     assert "From the other rules" not in json.dumps(opened)
     assert "not a Hedgerow trace" in server.request("/-/clinic/open", "{}").json["error"]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_form_is_drawn_with_and_without_answers(server, name):
+    for answers in {}, CASES[name]:
+        assert "<fieldset" in server.request(f"/-/{name}/form", {"answers": answers}).json["view"]
+
+
+def test_the_form_asks_about_a_drug_only_once_it_is_listed(server):
+    def form(answers):
+        return server.request("/-/medication_review/form", {"answers": answers}).json["view"]
+
+    assert "How much" not in form({})
+    assert form({"takes": ["codeine", "warfarin"]}).count("How much") == 1
 
 
 def test_answers_about_a_name_go_when_it_leaves_its_list(server):

@@ -214,7 +214,8 @@ def test_text_stays_text(page, server):
 
 def test_watching_keeps_the_answers_through_a_broken_file(page, serving, tmp_path):
     rules = tmp_path / "draft.rules"
-    text = 'input weight: number unit "kg"\ninput cough: yes/no cost 9\ngoal ill\nrule r: if weight > 50 and cough then ill\n'
+    text = 'input weight: number unit "kg"\ninput cough: yes/no cost 9\ngoal ill\n'
+    text += "rule r: if weight > 50 and cough then ill\n"
     rules.write_text(text)
     with serving(rules, "--watch") as server:
         page.goto(f"{server.url}/draft")

@@ -23,6 +23,7 @@ from ...rulebase import Rulebase
 from ..api import names_in
 
 Answers = dict[str, Any]
+_MOST_FAULTS = 100
 
 
 @dataclass
@@ -44,7 +45,7 @@ def take(book: Rulebase, answers: Mapping[str, Any]) -> Taken:
         try:
             return Taken(kept, book.consult(kept), faults)
         except InputError as error:
-            if not kept:
+            if not kept or len(faults) >= _MOST_FAULTS:
                 raise
             named = error.input or ""
             key = next((x for x in (named, named.partition("(")[0]) if x in kept), next(reversed(kept)))
@@ -84,12 +85,13 @@ def ask_for(consultation: Consultation[Result], key: str) -> Ask:
 
 
 def form_keys(taken: Taken) -> list[str]:
-    """Every input, in the order declared. One about a subject waits for the subject's list, and until it could matter."""
+    """Every input, in the order declared. One about a subject waits for its list, and until it could matter."""
     consultation, model = taken.consultation, taken.consultation.engine.model
     progress, question = consultation.progress, consultation.question
     open_roots = [root for root in progress.plan.roots(progress.values) if not root.is_settled(progress.values)]
     atoms = [input_named(model, key) for key in taken.answers if not _is_whole(model, key)]
-    needed = (atom for needs in needs_of(Explainer(progress), open_roots).values() for atom in needs)
+    needs = needs_of(Explainer(progress), open_roots).values()
+    needed = (atom for some in needs for atom in some if atom.name in model.symbols)  # not `?drug`, a request for names
     inputs = model.with_role("input")
     awaited = {model.domains[x.name, 0] for x in inputs if is_list(x) and taken.answers.get(x.name) is None}
     atoms += [atom for atom in needed if awaited.isdisjoint(own_domains(model, model.symbols[atom.name]))]
