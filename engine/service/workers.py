@@ -22,6 +22,7 @@ MOST_WORKERS = 4
 _LONGEST_WAIT = 60
 _MOST_WAITING = 1_000
 _ENDED = OSError, EOFError, ValueError, pickle.UnpicklingError
+_STOPPED = refusal(503, "stopped", "the process that had this request was stopped; try again")
 _BUSY = refusal(503, "busy", "the server has too much to do; try again shortly")
 
 
@@ -84,6 +85,8 @@ class Workers:
         try:
             deadline, loop = time.monotonic() + _LONGEST_WAIT, asyncio.get_running_loop()
             return await loop.run_in_executor(self._threads, self._perform, action, served, body, deadline)
+        except asyncio.CancelledError:  # the server is stopping, and its time of grace is over
+            return _STOPPED
         finally:
             self._waiting -= 1
 
@@ -134,7 +137,7 @@ class Workers:
             self._discard(worker)
             self._keep_one_spare()
             if time.monotonic() - start < self._time_limit:
-                return refusal(503, "stopped", "the process that had this request was stopped; try again")
+                return _STOPPED
             return refusal(422, "time-limit", f"this case took longer than the limit of {self._time_limit:g} s")
         self._idle.put(worker)
         return reply
