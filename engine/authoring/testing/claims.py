@@ -70,7 +70,7 @@ def _domains(scope: Scope, model: Model, outer: Resolver) -> dict[Position, Doma
             places = [place for word, place in resolver.uses if isinstance(word, s.Variable) and word.name == name]
             known = {domains[place]: place[0] for place in places if place in domains}
             if len(known) > 1:
-                first, second, *_ = known.values()
+                first, second, *_ = (model.advice[x].text if x in model.advice else x for x in known.values())
                 message = f"no rule uses one variable in both `{first}` and `{second}`, so `?{name}` cannot"
                 scope.report(variable.at, "unsafe-variable", message, "name a constant, or write such a rule")
                 return domains
@@ -118,6 +118,8 @@ def _resolved(scope: Scope, model: Model, resolver: Resolver, node: s.Expectatio
         for index, word in enumerate(wording.constants):
             if isinstance(word, str):
                 resolver.uses.append((s.Word(scope.constant(word, node.at), at=node.at), (wording.name, index)))
+            elif variable := resolver.variables.get(word.name):
+                resolver.uses.append((variable, (wording.name, index)))
     return node
 
 

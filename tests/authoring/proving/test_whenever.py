@@ -184,3 +184,13 @@ def test_two_series_need_not_have_the_same_dates():
         not outcome_of(rules, "up(?t) > 6 expect p").passed and not outcome_of(rules, "up(?t) > 6 expect n >= 1").passed
     )
     assert outcome_of(rules, "latest(up(?t)) > 6 expect q").passed
+
+
+def test_a_variable_stands_in_a_sentence_only_for_subjects_of_its_own_domain():
+    """Else `oak` could be both felled and planted, and a proof would take the two for different subjects."""
+    book = hedgerow.loads("""input felled(?tree): yes/no default no open  input planted(?t): yes/no default no open
+        goal gap(?tree)  rule a: if felled(?t) then gap(?t)  rule b: if planted(?t) then advise "Water {t}."
+        test "it": whenever felled(?t) expect not advise "Water {t}."
+    """)
+    with pytest.raises(hedgerow.RuleError, match="no rule uses one variable in both `felled` and `Water"):
+        hedgerow.run_tests(book)
