@@ -242,3 +242,35 @@ def test_a_fault_is_named_and_nothing_is_written(folder, capsys, more, options, 
     assert main([*CALL, *options]) == 1
     assert message in capsys.readouterr().err
     assert not (folder / "new.rules").exists()
+
+
+CYCLE = """input x: number 0..10 term t = ramp({0}, 9)
+goal g
+rule a: if x is t then p cf {1}
+rule b: if p then g cf 0.95
+rule c: if g then p cf 0.3
+"""
+SCORE = """input x: number 0..10
+let points = (x >= {0}) + (x / 10 > 95%)
+goal g
+rule a: if points > 0 then g cf {1}
+"""
+BY_PLACES = """input x: number 0..10 term low = ramp(10, 0) term high = ramp(0, 10)
+goal g: number {2} term a = {3}{0}) term b = {3}12{1})
+rule 1: if x is low then g is a
+rule 2: if x is high then g is b
+"""
+
+
+@pytest.mark.parametrize("rules", [CYCLE, SCORE], ids=["cycle", "point score"])
+def test_classes_through_cycles_and_formulas(rules):
+    X = {"x": np.linspace(0, 10, 101)}
+    y = hedgerow.loads(rules.format(2, 0.9)).run_table(X)["g"] >= 0.5
+    assert TunedClassifier(rules.format(7, 0.4), only=["cfs", "x"], folds=2).fit(X, y).score(X, y) > 0.96
+
+
+@pytest.mark.parametrize("kind", [("", "singleton("), ("defuzzify tsukamoto", "ramp(0, ")])
+def test_the_places_of_a_goal_are_fitted(kind):
+    X = {"x": np.linspace(0, 10, 101)}
+    y = hedgerow.loads(BY_PLACES.format(2, 0, *kind)).run_table(X)["g"]
+    assert TunedRegressor(BY_PLACES.format(30, "", *kind).replace("12", "90"), only="g").fit(X, y).score(X, y) > 0.99

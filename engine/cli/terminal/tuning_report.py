@@ -33,7 +33,8 @@ def tuning_lines(tuning: Tuning, goal: GroundAtom) -> Iterator[str]:
         moves = ([f"line {x.line}, {x.label}", number_text(x.before), number_text(x.after)] for x in tuning.moves)
         yield from aligned(["", "before", "after"], *moves)
     else:
-        yield "Tuning does not help on held-out rows by more than chance would, so nothing is changed."
+        within = "Within what the tests allow, tuning" if tuning.held else "Tuning"
+        yield f"{within} does not help on held-out rows, so nothing is changed."
     if tuning.held:
         yield f"\nHeld as written, since a test would fail: {listed(tuning.held, 20)}."
     if len(model.sources) > 1:

@@ -20,16 +20,17 @@ from ..calibration import fit_sharpness
 from ..features import Floats
 from ..rounding import rounded, shortest_between
 from .cases import Indexes
-from .parameters import LEAST_GAP, Parameter, neighbours
+from .parameters import LEAST_GAP, Parameter, Role, neighbours
 from .programs import GoalProgram
 from .targets import Numbers, Target
 
 # Usual errors: of a cf's log-odds, of a width's logarithm, and of a place in standard deviations of its number.
 _CF_ERROR, _WIDTH_ERROR, _PLACE_ERROR = 1.0, 0.5, 0.7
-_USUAL_SHARPNESS = 2.0
+_USUAL_SHARPNESS, _SHARPNESS_ERROR = 2.0, 0.3
 _DIFFERENCE = 0.01
-_SHARES_OF_STEP = np.array([1.5, 1.0, 0.5, 0.2])
-_MOST_STEPS, _LEAST_GAIN = 40, 0.05
+_SHARES_OF_STEP = np.array([1.6, 1.0, 0.4])
+_LEAPS, _FLAT = np.array([-2, -0.8, 0.8, 2]), 2.0
+_MOST_STEPS, _FEWEST_SAMPLED = 40, 150
 _CELLS_AT_ONCE = 1_000_000
 
 
@@ -57,9 +58,14 @@ class Fit:
         self._sizes = np.array([parameter.size for parameter in self.parameters])[self._is_cf]
         self._units = np.array([self._unit(index) for index in range(len(self.start))])
         self._free = [index for index in self.program.parameters if index not in held]
-        self._smooth = [*(index for index in self._free if roles[index] != "threshold"), len(self.start)]
+        self._smooth = self._axes()
+        """The coordinates along which steps are being taken."""
         self._limits, self._margins = self._constraints()
         self._curvature = np.ones(len(self.start) + 1)
+
+    def _axes(self, *roles: Role) -> list[int]:
+        """Those of the free parameters with some roles, and that of the sharpness."""
+        return [*(index for index in self._free if self.parameters[index].role in roles), len(self.start)]
 
     def _unit(self, index: int) -> float:
         parameter = self.parameters[index]
@@ -74,8 +80,10 @@ class Fit:
         return _PLACE_ERROR * (spread or abs(parameter.value) / 4 or 1.0)
 
     def _known(self, index: int) -> Floats:
+        """What the rows hold on the scale of a place."""
         numbers = self.measured[index][self.rows] if index in self.measured else np.empty(0)
-        return numbers[np.isfinite(numbers)]
+        node = self.parameters[index].numerals[0].node
+        return numbers[np.isfinite(numbers)] * (100 if isinstance(node, s.Number) and node.percent else 1)
 
     def values(self, points: Floats) -> Floats:
         """From coordinates to the numbers of the file, for each of some candidates."""
@@ -101,11 +109,14 @@ class Fit:
         for lower, upper in neighbours(self.parameters):
             gap = self.start[upper] - self.start[lower]
             limits.append(((axes[upper] * self._units[upper] - axes[lower] * self._units[lower]) / gap, 1 - LEAST_GAP))
-        finite = [(axes[-1], 4.0), *(pair for pair in limits if np.isfinite(pair[1]))]
+        finite = [(axes[-1], 20.0), *(pair for pair in limits if np.isfinite(pair[1]))]
         return np.array([limit for limit, _ in finite]), np.array([margin for _, margin in finite])
 
     def _scores(self, points: Floats) -> Iterator[tuple[Floats, Indexes]]:
-        values, sharpness = self.values(points), _USUAL_SHARPNESS * np.exp(points[:, -1].clip(-9, 9))
+        values, sharpness = (
+            self.values(points),
+            _USUAL_SHARPNESS * np.exp(_SHARPNESS_ERROR * points[:, -1].clip(-20, 20)),
+        )
         at_once = 1 + _CELLS_AT_ONCE // (len(points) * self.program.outputs)
         for first in range(0, len(self.rows), at_once):
             rows = self.rows[first : first + at_once]
@@ -168,22 +179,31 @@ class Fit:
             gain = cost - lower
             if gain > 0:
                 point, cost = found, lower
-            if gain < _LEAST_GAIN * max(1, len(self.rows) / 500):
+            if gain < self._least_gain():
                 break
         return point, cost
 
-    def _scan(self, point: Floats, cost: float, role: str) -> tuple[Floats, float]:
-        """Try each parameter of one role at other places, one at a time."""
-        for index in (index for index in self._free if self.parameters[index].role == role):
-            if role == "place":
-                moves = point[index] + np.array([-2, -1, -0.4, 0.4, 1, 2])
-            else:
-                moves = (self._cuts(index, self.values(point[None])[0, index]) - self.start[index]) / self._units[index]
-            points = np.tile(point, (len(moves), 1))
-            points[:, index] = moves
-            found, lower = self._best(points)
+    def _along(self, point: Floats, index: int, places: Floats) -> Floats:
+        """The points that differ from one in a single coordinate."""
+        points = np.tile(point, (len(places), 1))
+        points[:, index] = places
+        return points
+
+    def _scan_thresholds(self, point: Floats, cost: float) -> tuple[Floats, float]:
+        for index in (index for index in self._free if self.parameters[index].role == "threshold"):
+            cuts = self._cuts(index, self.values(point[None])[0, index])
+            found, lower = self._best(self._along(point, index, (cuts - self.start[index]) / self._units[index]))
             if lower < cost:
                 point, cost = found, lower
+        return point, cost
+
+    def _scan_places(self, point: Floats, cost: float) -> tuple[Floats, float]:
+        """Try a leap for each place about which few rows have anything to say."""
+        for index in self._free:
+            if self.parameters[index].role == "place" and self._curvature[index] < _FLAT:
+                found, lower = self._best(self._along(point, index, point[index] + _LEAPS))
+                if lower < cost:
+                    point, cost = found, lower
         return point, cost
 
     def _cuts(self, index: int, current: float) -> Floats:
@@ -191,23 +211,32 @@ class Fit:
         known = np.sort(self._known(index))
         if not len(known):
             return known
-        node = self.parameters[index].numerals[0].node
-        known *= 100 if isinstance(node, s.Number) and node.percent else 1
         distinct = np.unique(known)
         nearest = distinct[np.argsort(abs(distinct - current))[:20]]
         coarse = (rounded(place, 0.03 * known.std()) for place in known[:: 1 + len(known) // 40].tolist())
         return np.unique([*coarse, *(rounded(place, 0.005 * known.std()) for place in nearest.tolist())])
 
     def search(self, progress: Callable[[float], None]) -> list[float]:
-        """The tuned numbers, rounded."""
-        point, cost = self._best(np.zeros((1, len(self.start) + 1)))
-        point, cost = self._scan(point, cost, "threshold")
-        for _ in range(3):
-            point, settled = self._descend(point, cost, progress)
-            point, cost = self._scan(*self._scan(point, settled, "place"), "threshold")
-            if settled - cost < 1:
-                break
+        """The tuned numbers, rounded. A long table is approached by way of ever larger samples of it."""
+        samples, point = [self.rows], np.zeros(len(self.start) + 1)
+        while len(samples[-1]) >= 5 * max(_FEWEST_SAMPLED, 4 * len(self._free)):
+            samples.append(samples[-1][::5])
+        # Strengths come first. Otherwise a rule that is too strong may have its terms pushed away from all the rows.
+        self.rows, self._smooth = samples[-1], self._axes("cf", "coefficient")
+        point, _ = self._descend(point, float(self._costs(point[None])[0]), progress)
+        self._smooth = self._axes("cf", "coefficient", "place", "width")
+        for self.rows in reversed(samples):
+            point, cost = self._scan_thresholds(point, float(self._costs(point[None])[0]))
+            for _ in range(3):
+                point, settled = self._descend(point, cost, progress)
+                point, cost = self._scan_thresholds(*self._scan_places(point, settled))
+                if settled - cost < 4 * self._least_gain():
+                    break
         return self._rounded(point)
+
+    def _least_gain(self) -> float:
+        """Less than this, in log-likelihood, is not worth another step."""
+        return max(0.3, len(self.rows) ** 0.5 / 25)
 
     def _rounded(self, point: Floats) -> list[float]:
         """Each number to the fewest digits that the rows cannot tell from it, or back to the author's."""

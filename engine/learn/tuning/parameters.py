@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple, TypeGuard
+from typing import Any, Literal, NamedTuple
 
 from ...calculus.shapes import SHAPES
 from ...errors import bad_option, suggestion
@@ -128,22 +128,22 @@ def _coefficients(text: str, model: Model, clause: Clause, goal: str) -> Iterato
             )
 
 
-def _thresholds(text: str, model: Model, clause: Clause) -> Iterator[Parameter]:
-    for node in s.walk(clause.premise) if clause.premise else ():
-        for pair, operator in zip(pairwise(node.operands), node.operators, strict=True) if _is_compare(node) else ():
+def _compared(expression: s.Expression) -> Iterator[tuple[s.Number, s.Expression]]:
+    """Each number that something is tested to be above or below, with that something."""
+    for node in (node for node in s.walk(expression) if isinstance(node, s.Compare)):
+        for pair, operator in zip(pairwise(node.operands), node.operators, strict=True):
             for number, other in (pair, pair[::-1]):
                 if isinstance(number, s.Number) and not isinstance(other, s.Number) and operator not in ("=", "!="):
-                    owner = format_expression(other)
-                    names = ["thresholds", *(part.name for part in s.walk(other) if isinstance(part, s.Ref))]
-                    numeral = _numeral(text, number, f"{clause.label}: threshold of {owner}", names, False)
-                    numeral = numeral._replace(kept_by=frozenset(map(fold, _rule_names(clause))))
-                    yield Parameter(
-                        "threshold", (numeral,), f"the thresholds of {owner}{'%' if number.percent else ''}"
-                    )
+                    yield number, other
 
 
-def _is_compare(node: s.Expression) -> TypeGuard[s.Compare]:
-    return isinstance(node, s.Compare)
+def _thresholds(text: str, expression: s.Expression, label: str, homes: Collection[str]) -> Iterator[Parameter]:
+    for number, other in _compared(expression):
+        tested = format_expression(other)
+        names = ["thresholds", *(part.name for part in s.walk(other) if isinstance(part, s.Ref))]
+        numeral = _numeral(text, number, f"{label}: threshold of {tested}", names, False)
+        numeral = numeral._replace(kept_by=frozenset(map(fold, homes)))
+        yield Parameter("threshold", (numeral,), f"the {'percentages' if number.percent else 'thresholds'} of {tested}")
 
 
 def _term_numbers(text: str, symbol: Symbol, term: s.Term) -> Iterator[Parameter]:
@@ -183,7 +183,11 @@ def _candidates(model: Model, goal: str) -> Iterator[Parameter]:
     for clause in own_clauses(model):
         yield from _factors(source.text, clause)
         yield from _coefficients(source.text, model, clause, goal)
-        yield from _thresholds(source.text, model, clause)
+        for expression in filter(None, (clause.premise, *(conclusion.formula for conclusion in clause.conclusions))):
+            yield from _thresholds(source.text, expression, clause.label, _rule_names(clause))
+    for name, formula in model.formulas.items():
+        if model.symbols[name].source is source and not model.symbols[name].is_implied:
+            yield from _thresholds(source.text, formula.expression, f"let {name}", [name])
 
 
 def _known_names(model: Model, words: Collection[str]) -> set[str]:
@@ -211,7 +215,7 @@ def find_parameters(model: Model, goal: str, only: Collection[str], keep: Collec
 
     found: list[Parameter] = []
     scales = defaultdict[str, dict[float, list[Parameter]]](lambda: defaultdict(list))
-    for parameter in _candidates(model, goal):
+    for parameter in {x.numerals[0].start: x for x in _candidates(model, goal)}.values():
         is_ordered = parameter.role in ("place", "threshold")
         (scales[parameter.owner][parameter.value] if is_ordered else found).append(parameter)
     for scale in scales.values():

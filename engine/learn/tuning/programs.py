@@ -22,7 +22,9 @@ from ..features import Floats
 from .cases import Cases, Group, Indexes
 from .traced import Traced, TracingProgram
 
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE = 100_000
+"""More would not stay in the processor's cache."""
+_FEWEST_ROWS = 2_000
 
 
 def rebuilt(model: Model, changes: Mapping[tuple[type, int], Mapping[str, Any]]) -> Model:
@@ -55,12 +57,8 @@ class _GroupProgram:
     def run(self, values: Floats, places: Indexes) -> Floats:
         """As candidates × outputs × rows. All the candidates for a row are run as rows of one long table."""
         count, rows = len(values), len(places)
-        inputs: list[Any] = [None] * (len(self.group.inputs) + values.shape[1])
-        for index in self.reads:
-            if index < 0:
-                inputs[index] = values[:, -1 - index].repeat(rows)
-            else:
-                inputs[index] = np.broadcast_to(self.group.inputs[index, places], (count, rows)).ravel()
+        answers = np.tile(self.group.inputs[:, places], count)
+        inputs = [*answers, *values.T[::-1].repeat(rows, axis=1)]
         return np.reshape(self._vector.run(inputs, count * rows), (-1, count, rows)).swapaxes(0, 1)
 
     def measures(self) -> Iterator[tuple[int, Slot]]:
@@ -98,12 +96,13 @@ class GoalProgram:
         """From candidates × parameters to candidates × outputs × rows."""
         outputs = np.empty((len(values), self.outputs, len(rows)))
         homes = self._part_of[rows]
-        for index in np.unique(homes).tolist():
-            part, own = self._parts[index], np.flatnonzero(homes == index)
-            at_once = 1 + _CELLS_AT_ONCE // (len(own) * (len(part.reads) + 1))
+        for index in np.flatnonzero(np.bincount(homes)).tolist():
+            part, own = self._parts[index], np.flatnonzero(homes == index) if self._parts[1:] else slice(None)
+            places = self._place_of[rows[own]]
+            at_once = 1 + max(_FEWEST_ROWS, _CELLS_AT_ONCE // (len(part.reads) + 1)) // len(places)
             for first in range(0, len(values), at_once):
                 some = slice(first, first + at_once)
-                outputs[some, :, own] = part.run(values[some], self._place_of[rows[own]])
+                outputs[some, :, own] = part.run(values[some], places)
         return outputs
 
     def measured(self, values: Sequence[float]) -> dict[int, Floats]:

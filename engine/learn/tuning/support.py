@@ -15,6 +15,7 @@ from .programs import GoalProgram, rebuilt
 from .targets import Target
 from .traced import Traced
 
+_CELLS_AT_ONCE = 1_000_000
 _LEAST_WORTH = 1.0
 """In log-likelihood: what Akaike's criterion asks of one more parameter."""
 
@@ -45,9 +46,10 @@ def unsupported_rules(
     def cost(outputs: Any) -> float:
         return float(target.total(target.losses(target.scores(outputs, sharpness), rows).sum(axis=1), len(rows))[0])
 
-    least = cost(whole)
-    for index in program.parameters:
-        without = program.run(1.0 - (np.arange(len(rules)) == index)[None], rows)
+    least, switches = cost(whole), 1.0 - np.eye(len(rules))[program.parameters]
+    batches = np.array_split(switches, 1 + len(switches) * whole.size // _CELLS_AT_ONCE)
+    withouts = (outputs[None] for batch in batches for outputs in program.run(batch, rows))
+    for index, without in zip(program.parameters, withouts, strict=True):
         if np.allclose(without, whole, rtol=1e-9, atol=1e-12, equal_nan=True):
             yield Unsupported(rule_label(rules[index]), "no effect")
         elif (worth := cost(without) - least) < _LEAST_WORTH:

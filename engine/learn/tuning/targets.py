@@ -55,7 +55,10 @@ class Classes:
         if self.cutoff is not None:
             return scores
         # A choice with no support has no value. That is one more class, which is never right, and fades with support.
-        return np.concatenate([scores, 1 - 20 * weights.max(axis=1, keepdims=True).clip(-0.05)], axis=1)
+        # Where one value gains what another loses it is left out, or it would bar every row's way between the two.
+        most, least = weights.max(axis=1, keepdims=True), weights.min(axis=1, keepdims=True)
+        none = np.where((least < 0) & (most > 0), -20.0, 1 - 20 * most.clip(-0.05, 1.05))
+        return np.concatenate([scores, none], axis=1)
 
     def losses(self, scores: Floats, rows: Indexes) -> Floats:
         return -_log_shares(scores)[:, self.truth[rows], np.arange(len(rows))]
@@ -74,11 +77,17 @@ class Classes:
         """The slope of `total`."""
         return 1.0
 
+    def _valueless(self, outputs: Floats) -> Floats:
+        return np.asarray((outputs.max(axis=0) <= 0) & (self.cutoff is None), float)
+
+    def mistakes(self, outputs: Floats, rows: Indexes) -> Floats:
+        """1 for each row that one candidate's outputs get wrong."""
+        is_other = self.weights(outputs).argmax(axis=0) != self.truth[rows]
+        return np.where(is_other, 1.0, self._valueless(outputs))
+
     def figures(self, outputs: Floats, losses: Floats, rows: Indexes) -> Figures:
-        """`outputs` are those of one candidate."""
-        has_value = outputs.max(axis=0) > 0 if self.cutoff is None else np.ones(len(rows), bool)
-        right = has_value & (self.weights(outputs).argmax(axis=0) == self.truth[rows])
-        return Figures(float(right.mean()), float(losses.mean()), int((~has_value).sum()))
+        right = 1 - float(self.mistakes(outputs, rows).mean())
+        return Figures(right, float(losses.mean()), int(self._valueless(outputs).sum()))
 
 
 @dataclass(frozen=True)

@@ -153,6 +153,14 @@ def usable_rows(cases: Cases, outcomes: Floats, column: str, tell: Callable[[str
     return rows
 
 
+def _helps(target: Target, outputs: Floats, losses: Floats, rows: Indexes) -> bool:
+    """From held-out rows, before and after: whether no measure is worse, and one is better by its standard error."""
+    gains = [losses[0] - losses[1]]
+    if isinstance(target, Classes):
+        gains.append(target.mistakes(outputs[0], rows) - target.mistakes(outputs[1], rows))
+    return all(x.mean() >= 0 for x in gains) and any(x.mean() > x.std() / np.sqrt(len(x)) for x in gains)
+
+
 def tune(
     book: Rulebase,
     cases: Cases,
@@ -172,22 +180,22 @@ def tune(
     def fit(stage: str, done: int, taught: Indexes) -> _Tuned:
         return fitter.fit(taught, lambda share: progress(stage, (done + share) / (count + 1)))
 
-    untuned = outputs_of(book, cases, goal)
+    untuned, held = outputs_of(book, cases, goal), dict[str, None]()
     outputs, losses = np.empty((2, *untuned.shape[1:])), np.empty((2, cases.rows))
     for number, tested in enumerate(_folds(target, rows, count, options.seed)):
         taught = np.setdiff1d(rows, tested)
         tuned, own = fit(f"fold {number + 1} of {count}", number, taught), target_for(target, taught)
+        held |= dict.fromkeys(tuned.held)
         for side, given in enumerate((untuned, outputs_of(tuned.book, cases, goal))):
             sharpness = fitted_sharpness(own, given[:, :, taught], taught)
             outputs[side][:, tested] = given[0][:, tested]
             losses[side, tested] = own.losses(own.scores(given[:, :, tested], sharpness), tested)[0]
     before, after = (target.figures(outputs[side][:, rows], losses[side, rows], rows) for side in (0, 1))
 
-    gains = losses[0, rows] - losses[1, rows]
-    helps = bool(gains.mean() > gains.std() / np.sqrt(len(rows))) and (kind.is_quantity or after.score >= before.score)
-    final = fit("all rows", count, rows)
-    if not helps:
-        final = _Tuned(book, [parameter.value for parameter in fitter.parameters], final.held)
+    if _helps(target, outputs[:, :, rows], losses[:, rows], rows):
+        final = fit("all rows", count, rows)
+    else:
+        final = _Tuned(book, [parameter.value for parameter in fitter.parameters], [*held])
     moves = list(_moves(book.model.sources[-1], fitter.parameters, final.values))
     unsupported = list(unsupported_rules(final.book.model, cases, goal, target, rows))
     sharpness = fitted_sharpness(target, outputs_of(final.book, cases, goal)[:, :, rows], rows)
