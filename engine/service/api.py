@@ -12,6 +12,7 @@ from ..language.model import Model
 from ..language.syntax.words import fold
 from ..rulebase import Rulebase
 from .messages import Reply, json_reply, read_request
+from .templates import filled_reply
 
 MOST_NAMES = 2_000
 LONGEST_KEY = 500
@@ -47,8 +48,8 @@ def read_case_request(book: Rulebase, body: bytes, fields: Mapping[str, type]) -
 
 
 def run(book: Rulebase, body: bytes) -> Reply:
-    request = read_case_request(book, body, {})
-    return json_reply(book.run(request["answers"]).as_json())
+    result = book.run(read_case_request(book, body, {})["answers"])
+    return Reply(filled) if (filled := filled_reply(result)) else json_reply(result.as_json())
 
 
 def consult(book: Rulebase, body: bytes) -> Reply:

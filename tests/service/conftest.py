@@ -36,6 +36,14 @@ rule signs: if sign(?s) and grave(?s) then refer cf 0.5
 rule sweet: if sugar > 11 and thirst then refer cf 0.8
 rule smoke: if smoker then refer cf 0.1
 """
+PLAIN = """
+input a: yes/no
+input b: yes/no
+goal simple label "100%, or so"
+goal second
+rule one: if a then simple and second
+rule two: if b then not second
+"""
 TRIAGE = """
 set order = declared
 input shock: yes/no
@@ -104,6 +112,7 @@ def rule_files(tmp_path_factory):
     (folder / "markup.rules").write_text(MARKUP)
     (folder / "clinic.rules").write_text(CLINIC)
     (folder / "triage.rules").write_text(TRIAGE)
+    (folder / "plain.rules").write_text(PLAIN)
     examples = [
         EXAMPLES / f"{name}.rules" for name in ("sick_child", "medication_review", "child_benefit", "bacteremia")
     ]

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 
 import pytest
 import schemathesis
@@ -30,6 +31,13 @@ CASES = {
 def test_run_gives_what_the_command_prints(server, rule_files, cli, name):
     printed = cli("run", rule_files[name], "--case", "-", "--json", typed=json.dumps(CASES[name])).out
     assert server.request(f"/api/{name}/run", {"answers": CASES[name]}).json == json.loads(printed)
+
+
+def test_a_reply_has_nothing_of_the_case_before(server, rule_files):
+    book = hedgerow.load(rule_files["plain"])
+    for a, b in product([0.4, None, 0, 1e-7, 1], repeat=2):
+        answers = {"a": a, "b": b}
+        assert server.request("/api/plain/run", {"answers": answers}).json == book.run(answers).as_json()
 
 
 def test_consult_asks_until_nothing_is_left(server):
