@@ -142,3 +142,18 @@ def test_a_report_of_many_conclusions_names_the_next_step_above_them():
 def test_a_tiny_effect_has_no_exponent():
     result = hedgerow.loads("input a: yes/no\ngoal g\nrule r: if a then g cf 0.00003").run({"a": "yes"})
     assert str(result.findings("g")[0]) == "a +0.00003"
+
+
+def test_what_would_change_it_does_not_word_a_lead_as_settled():
+    book = hedgerow.loads("""input a: yes/no
+        input b: yes/no
+        goal ward: one of acute, home
+        rule r: if a then ward is acute cf 0.4
+        rule s: if b then ward is home""")
+    assert str(book.run({"a": "yes"}).flip()).startswith("ward is acute so far, and not settled\n")
+    assert str(book.run({"a": "yes", "b": "no"}).flip()).startswith("ward is acute\n")
+
+
+def test_a_list_that_is_left_out_is_none_among_the_answers():
+    book = hedgerow.loads("input takes(?drug): yes/no default no open\ngoal g\nrule r: if takes(zinc) then g")
+    assert "| takes | none, by default |" in book.run({}).markdown()

@@ -14,6 +14,7 @@ from ...language.syntax import tree as s
 from ..explainer import Explainer
 from ..figures import number
 from ..labels import label
+from ..readings import Verdict
 
 NOTHING, TIE, CONTRADICTION, NOT_APPLICABLE = -1e300, -2e300, -3e300, -4e300
 """Codes that no index, sign or value of a goal comes to."""
@@ -56,7 +57,11 @@ class Outcome:
         return self.symbol.type.text(value) if self.symbol.type.is_date else number(value, self.symbol.unit)
 
     def present(self) -> str:
-        return self.name(self.evaluation.values)
+        """A lead that unknown inputs could overturn says so."""
+        values = self.evaluation.values
+        name = self.name(values)
+        is_plain = name == Verdict.UNDETERMINED or self.step.is_settled(values)
+        return name if is_plain else f"{name} so far, and not settled"
 
 
 class Sign(Outcome):

@@ -7,6 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...calculus.program.instructions import Slot
+from ...calculus.program.primitives import Routine
+from ...calculus.program.vector import VectorProgram
 from ...inference.atoms import GroundAtom
 from ...inference.evaluation import Evaluation
 from ...language.types.value_type import Answer
@@ -22,10 +24,19 @@ class Variations:
         # Inputs that hold the same number share a column, until a trial changes one of them.
         self._numbers, kinds = np.unique(np.array(evaluation.inputs, float), return_inverse=True)
         self._kinds: list[int] = kinds.tolist()
+        self._programs: dict[tuple[Slot, ...], VectorProgram] = {}
+
+    def _program(self, slots: tuple[Slot, ...]) -> VectorProgram:
+        """A search ends too soon to repay compiling, unless it has a loop to run for each trial, such as a centroid."""
+        if slots not in self._programs:
+            program = self._plan.program
+            has_loops = any(isinstance(program.instructions[slot][0], Routine) for slot in program.needed(slots))
+            self._programs[slots] = self._plan.vector(slots) if has_loops else VectorProgram(program, slots, (), False)
+        return self._programs[slots]
 
     def run(self, trials: Sequence[Trial], slots: Sequence[Slot]) -> Any:
         """A row for each slot, with a column for each trial."""
-        program = self._plan.vector(slots)
+        program = self._program(tuple(slots))
         batches = (trials[start : start + _BATCH] for start in range(0, len(trials), _BATCH))
         return np.hstack([np.array(program.run(self._columns(batch), len(batch))) for batch in batches])
 

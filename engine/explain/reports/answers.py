@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from ...inference.atoms import GroundAtom
 from ...inference.cases.clock import Today
+from ...inference.cases.lists import is_list
 from ...inference.cases.series import Series
 from ...inference.cases.subjects import NO_OTHERS
 from ...inference.evaluation import Evaluation
@@ -39,7 +40,9 @@ def _texts(evaluation: Evaluation) -> dict[GroundAtom, str]:
     for atom in evaluation.plan.offsets if evaluation.defaults else ():
         if atom not in case.answers and (symbol := symbols[atom.name]).default is not None and symbol not in case.lists:
             whose = "" if not atom.arguments else " for any other" if atom.name in named else " for each"
-            texts[GroundAtom(atom.name)] = f"{symbol.type.text(symbol.default_answer)}{whose}, by default"
+            is_empty = is_list(symbol) and atom.name not in named
+            default = "none" if is_empty else symbol.type.text(symbol.default_answer) + whose
+            texts[GroundAtom(atom.name)] = f"{default}, by default"
     return texts
 
 

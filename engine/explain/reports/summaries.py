@@ -34,8 +34,13 @@ def conclusion(found: Conclusion, ruler: Ruler, rows: Sequence[Row]) -> str:
 
 
 def next_steps(steps: Sequence[Next]) -> str:
-    items = (f"<dd><b>{text(str(step).removesuffix(step.effect))}</b>{text(step.effect)}</dd>" for step in steps)
-    return f'<dl class="next"><dt>Next</dt>{"".join(items)}</dl>' if steps else ""
+    return f'<dl class="next"><dt>Next</dt>{"".join(map(_next_step, steps))}</dl>' if steps else ""
+
+
+def _next_step(step: Next) -> str:
+    """Of many inputs only the first, which tell most, stand out."""
+    first = ", ".join(step.labels[:_MOST_IN_FULL]) if len(step.labels) > 2 * _MOST_IN_FULL else f"{step.named}: "
+    return f"<dd><b>{text(first)}</b>{text(str(step)[len(first) :])}</dd>"
 
 
 def _grounds(conclusions: Sequence[Conclusion]) -> Iterator[list[Row]]:
