@@ -153,3 +153,15 @@ def test_rows_with_an_unknown_list_keep_their_own_offsets():
     book = hedgerow.loads("input a: date input b: date input takes(?d): yes/no default no open goal h = hours(a, b)")
     table = {"a": ["2026-01-01 08:00Z", "2026-01-01 08:00+05:00"], "b": ["2026-01-01 09:00Z"] * 2, "takes": [None] * 2}
     assert list(book.run_table(table)["h"]) == [1, 6]
+
+
+@pytest.mark.parametrize("other", [{}, {"2026-01-01": 1}])
+def test_a_date_that_a_rule_names_is_no_date_of_an_empty_series(other):
+    book = hedgerow.loads("""input level(?t: date): number  input other(?t: date): number
+        goal raised = count(level(?t) > 0)  goal ever  goal on_the_day
+        rule a: if level(2026-03-02) > 3 then on_the_day  rule b: if level(?t) > 3 then high(?t)
+        rule c: if high(?t) then ever
+    """)
+    result = book.run({"level": {}, "other": other})
+    assert result.value("raised") == 0 and result.range("ever") == (0, 0) and result.range("on_the_day") == (0, 1)
+    assert "raised: 0\n" in str(result)  # printing makes a plan, and the figures above come from joins

@@ -160,11 +160,11 @@ def indexed_series(model: Model) -> Indexed:
 class Dating:
     """The dates that the variables of a model take in one case.
 
-    A series that is unknown may have a value at any date, so a binding that rests on it alone is in doubt. Where the
-    subjects say nothing of any series, as when a proof makes them up, every variable takes every date.
+    A series that is unknown may have a value at any date, so a binding that rests on it alone is in doubt. Dates that
+    are `made_up`, as for a proof, belong to no series, and every variable then takes every date.
     """
 
-    def __init__(self, model: Model, subjects: Iterable[tuple[Series, str]]) -> None:
+    def __init__(self, model: Model, subjects: Iterable[tuple[Series, str]], made_up: bool = False) -> None:
         self._rows: dict[str, list[tuple[str, ...]]] = defaultdict(list)
         self._seen: dict[tuple[str, tuple[int, ...]], set[tuple[str, ...]]] = {}
         self.unknown: dict[Series, GroundAtom] = {}
@@ -175,7 +175,7 @@ class Dating:
             else:
                 self._rows[series.name].append(row_named(name))
         self._needs = {series.name: need for series, need in self.unknown.items()}
-        self.variables, self._names = indexed_series(model) if self._rows or self.unknown else Indexed({}, {})
+        self.variables, self._names = Indexed({}, {}) if made_up or not series_of(model) else indexed_series(model)
 
     def _values_at(self, series: str, places: tuple[int, ...]) -> set[tuple[str, ...]]:
         if (found := self._seen.get((series, places))) is None:

@@ -48,7 +48,8 @@ class Grounding:
                 rows.append((domain, constant))
             else:
                 self.constants[domain].append(constant)
-        self.dating = Dating(model, rows)
+        has_dates = any(domain.dates and len(own) > len(domain.constants) for domain, own in self.constants.items())
+        self.dating = Dating(model, rows, made_up=has_dates and not rows)
         for domain in {domain for series in self.dating.unknown for domain in series.shared.values()}:
             self.constants[domain] = list(dict.fromkeys([*self.constants[domain], domain.unnamed]))
         self.unnamed = {
