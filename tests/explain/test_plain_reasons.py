@@ -157,3 +157,10 @@ def test_what_would_change_it_does_not_word_a_lead_as_settled():
 def test_a_list_that_is_left_out_is_none_among_the_answers():
     book = hedgerow.loads("input takes(?drug): yes/no default no open\ngoal g\nrule r: if takes(zinc) then g")
     assert "| takes | none, by default |" in book.run({}).markdown()
+
+
+def test_today_is_a_default_in_the_row_of_a_table(cli, folder):
+    (folder / "age.rules").write_text("input born: date\ninput seen: date default today\ngoal age = years(born, seen)")
+    (folder / "people.csv").write_text("born\n1980-01-01\n")
+    status, out, _ = cli("run", "age.rules", "--table", "people.csv", "--explain-row", "1")
+    assert status == 0 and f"{date.today()}, by default" in out

@@ -13,6 +13,7 @@ from ...language.syntax import tree as s
 from ...phrases import listed
 from ..atoms import GroundAtom
 from ..cases.admitting import admit_constants
+from ..cases.clock import today_for
 from ..cases.keys import input_named, listed_input
 from ..cases.lists import read_list
 from ..cases.reading import read_case
@@ -88,7 +89,7 @@ def read_fixed(model: Model, given: Mapping[str, Any]) -> Fixed:
     """The bare name of an input with arguments, as in `takes=none`, stands for all of it that has no column."""
     if not hasattr(given, "items"):
         raise InputError(f"answers are a mapping from input names to answers, not {type(given).__name__}")
-    today = {symbol.name: symbol.read(symbol.default, typed=True) for symbol in model.clocked}
+    today = {symbol.name: today_for(symbol) for symbol in model.clocked}
     answers, whole, empty, lists = {}, set[str](), [], {}
     for key, answer in given.items():
         if (symbol := listed_input(model, key)) is None:
