@@ -11,8 +11,6 @@ from ..readings import Readings
 from .answers import Answers, Finding
 from .shapley import game_of, shapley_values
 
-__all__ = ["Answers", "Finding", "effects", "findings", "with_unknowns"]
-
 
 def _leading(evaluation: Evaluation, statement: str) -> GroundAtom:
     """A choice stands for its leading value."""

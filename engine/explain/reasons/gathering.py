@@ -22,8 +22,6 @@ from .next_steps import next_steps
 from .overview import Aside, Conclusion, Overview, Reason, Rival, Row, joined
 from .wording import sentence, title, two_digits
 
-__all__ = ["overview"]
-
 _VERDICTS: dict[str, str] = {
     Verdict.CERTAIN: "yes, for certain",
     Verdict.EVIDENCE_FOR: "evidence for it",

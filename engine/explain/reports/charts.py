@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...phrases import listed, plural
-from ..reasons.findings import Finding
+from ..reasons.answers import Finding
 from ..reasons.overview import Conclusion, Overview
 from ..reasons.wording import signed, two_digits
 from .blocks import Bar, Chart

@@ -12,7 +12,7 @@ from ..explainer import Explainer
 from ..lines import Explanation, Line
 from ..plots import plot
 from ..proof import Proof
-from ..reasons.findings import Answers
+from ..reasons.answers import Answers
 from ..reasons.gathering import overview
 from ..reasons.overview import Overview
 from ..traces.document import rules_hash
