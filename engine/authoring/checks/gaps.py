@@ -15,19 +15,15 @@ from ...calculus.shapes import only_place
 from ...inference.atoms import GroundAtom
 from ...inference.grounding.instances import Instance
 from ...inference.planning import steps as st
-from ...language.model import Clause, DecisionList, Model, Symbol
+from ...language.model import Clause, DecisionList, Symbol
 from ...language.syntax import tree as s
-from ...language.syntax.formatter import format_expression
-from ...language.syntax.words import value_text
-from ...language.types.date import date_text
 from .. import spans as sp
 from ..testing.blocks import scope_of
 from ..testing.claims import check_claim
-from ..testing.recording import ref_of
+from .box_text import bounds_text, can_be_worded
 from .boxes import Axis, Box, Budget, Cover, OutOfBudget, Region
-from .extents import is_numeral
 from .findings import Finding, about
-from .regions import CERTAIN, Regions, intersection, union
+from .regions import CERTAIN, intersection, union
 from .survey import Vertex
 from .trials import Slice, Trials, case_text
 
@@ -43,46 +39,6 @@ _STEPS_FOR_PROOFS = 60_000
 def _is_sliver(spans: sp.Spans) -> bool:
     """Whether it only lies between two tolerances, and holds no number that anyone would write."""
     return all(sp.is_narrow(span) and not any(sp.has((span,), sp.tidy(end)) for end in span) for span in spans)
-
-
-def _has_date(model: Model, node: s.Expression) -> bool:
-    """Whether a formula's axis holds seconds: it is a date that is worked out, or the difference of two."""
-    match node:
-        case s.Ref():
-            return model.symbols[node.name].type.is_date
-        case s.Arithmetic() | s.Call("min" | "max") | s.Aggregate("min" | "max" | "latest"):
-            return _has_date(model, s.parts(node)[0])
-        case _:
-            return isinstance(node, s.Date | s.Variable)
-
-
-def _bounds_text(regions: Regions, axis: Axis, spans: sp.Spans) -> str:
-    name = (
-        format_expression(ref_of(axis)) if isinstance(axis, GroundAtom) else format_expression(*regions.formulas[axis])
-    )
-    symbol = regions.model.symbols[axis.name] if isinstance(axis, GroundAtom) else None
-    if symbol and symbol.values:
-        values = [value_text(value) for index, value in enumerate(symbol.values) if sp.has(spans, index)]
-        shown = [*values[:8], f"{len(values) - 8:,} more"] if len(values) > 8 else values
-        return f"{name} is {values[0]}" if len(values) == 1 else f"{name} in ({', '.join(shown)})"
-    if symbol and symbol.type.is_condition and not regions.is_graded(symbol):
-        return name if sp.has(spans, 1) else f"not {name}"
-    domain, texts = regions.domains[axis], []
-    marks = regions.survey.marks.get(symbol.name, ()) if symbol and symbol.terms else ()
-    end_text = (lambda end: date_text(round(end))) if symbol and symbol.type.is_date else sp.end_text
-    for low, high in spans[:4]:
-        # Just past the foot of a hedged term, its degree is still too small to count.
-        slack = (high - low) / 1000 if math.isfinite(high - low) else 1e-3
-        low, high = (next((x for x in marks if low <= x <= high and abs(x - end) < slack), end) for end in (low, high))
-        from_equal, to_equal = ("=" if low <= sp.tidy(low) else ""), ("=" if high >= sp.tidy(high) else "")
-        lower = "" if low == domain[0][0] else f"{end_text(low)} <{from_equal} "
-        if sp.is_narrow((low, high)):
-            texts.append(f"{name} = {end_text(low)}")
-        elif high == domain[-1][1]:
-            texts.append(f"{name} >{from_equal} {end_text(low)}")
-        else:
-            texts.append(f"{lower}{name} <{to_equal} {end_text(high)}")
-    return texts[0] if len(texts) == 1 else f"({' or '.join(texts)})"
 
 
 class Gaps:
@@ -321,15 +277,11 @@ class Gaps:
 
     def _advice(self, symbol: Symbol, hole: Box) -> str:
         hole = {axis: spans for axis, spans in hole.items() if self._ruled is None or axis in self._ruled}
-        symbols = (self.model.symbols[axis.name] for axis in hole if isinstance(axis, GroundAtom))
-        plain = all(isinstance(axis, GroundAtom) or axis in self.regions.formulas for axis in hole)
-        plain &= all(is_numeral(x) or x.type.is_date for x in symbols if x.type.is_quantity)
-        plain &= not any(_has_date(self.model, self.regions.formulas[x][0]) for x in hole if x in self.regions.formulas)
-        if self._inexact or symbol.name in self._partial or not plain or not 0 < len(hole) <= 8:
+        if self._inexact or symbol.name in self._partial or not can_be_worded(self.regions, hole):
             return f"add a rule for it, or {'narrow its `when`' if symbol.when else 'say `when` the goal applies'}"
         offsets = self.trials.planner.offsets
         axes = sorted(hole, key=lambda axis: offsets.get(axis, -1) if isinstance(axis, GroundAtom) else -1)
-        bounds = " and ".join(_bounds_text(self.regions, axis, hole[axis]) for axis in axes)
+        bounds = " and ".join(bounds_text(self.regions, axis, hole[axis]) for axis in axes)
         return f"{'it applies, and ' if symbol.when else ''}no rule covers {bounds}"
 
     def findings(self, runs: Budget) -> Iterator[Finding]:

@@ -135,21 +135,21 @@ class Trial:
 
     @cached_property
     def run(self) -> Callable[[Mapping[int, float]], Sequence[float]]:
-        """From some of the inputs to every slot. The questions must have been made."""
+        """From some of the inputs to every slot. The obligations must have been made."""
         interpret, usual = self.program.interpreter(), {place: likely(x) for place, x in self.planner.inputs.items()}
         return lambda inputs: interpret({**usual, **inputs})
 
-    def questions(self, is_breach: bool) -> Iterator["Question"]:
+    def obligations(self, is_breach: bool) -> Iterator["Obligation"]:
         """For each binding, whether the condition can hold; or whether each expectation can fail where it does."""
         for binding in self.bindings:
             condition = self.planner.step(self.head(binding)).lanes[0]
             verdicts = [self._meets(node, binding) for node in self.claim.expectations]
             for met in verdicts if is_breach else [None]:
                 required = [(condition, HOLDS)] if met is None else [(condition, HOLDS), (met, NO)]
-                yield Question(self, binding, required, [condition, *verdicts] if is_breach else [condition])
+                yield Obligation(self, binding, required, [condition, *verdicts] if is_breach else [condition])
 
 
-class Question:
+class Obligation:
     """Whether some slots can all lie within their bounds."""
 
     def __init__(

@@ -28,7 +28,7 @@ from ..testing.recording import empty_lists, givens
 from ..testing.sentences import sentence_of
 from .answers import EVERY, FINE, FINEST, NEAR, PLAIN, Grain
 from .search import Search, may_be_solved
-from .trials import HOLDS, Question, Trial
+from .trials import HOLDS, Obligation, Trial
 
 _STEPS_FOR_ANY = 300_000
 """How much work a proof may take, and the search for a case as much again. It is not time, so every machine agrees."""
@@ -80,25 +80,25 @@ class _Prover:
             grain = grain._replace(by_degree=False, graded=self._graded, several=False)
         return Trial(self.claim, self._facts, stand_ins, grain, budget, bound)
 
-    def _questions_for_all(self, is_breach: bool, budget: Budget) -> Iterator[Question]:
+    def _obligations_for_all(self, is_breach: bool, budget: Budget) -> Iterator[Obligation]:
         """A variable may stand for a subject that nobody names, so a stand-in is that one, and the rest are others."""
         domains = (self.model.domains[self.claim.head.name, index] for index in range(len(self.claim.variables)))
         wanted = Counter(domain for domain in domains if domain in self._growing)
         for numbers in product(*(range(most + 1) for most in wanted.values())):
             named = [(d, x) for d, n in zip(wanted, numbers, strict=True) for x in islice(new_names(self.model, d), n)]
             subjects = *named, *((domain, domain.unnamed) for domain in self._growing)
-            yield from self._trial(subjects, EVERY, budget, {name for _, name in named}).questions(is_breach)
+            yield from self._trial(subjects, EVERY, budget, {name for _, name in named}).obligations(is_breach)
 
     def is_impossible(self, is_breach: bool, budget: Budget) -> bool | None:
         """Whether no case at all breaks the claim, or meets its condition. None if the steps ran out."""
         try:
-            for question in self._questions_for_all(is_breach, budget):
-                if question.trial.planner.is_partial:
+            for obligation in self._obligations_for_all(is_breach, budget):
+                if obligation.trial.planner.is_partial:
                     return False
-                if (system := question.system(budget=budget)) is None:
+                if (system := obligation.system(budget=budget)) is None:
                     continue
-                shares = question.trial.planner.one_value_each(question.inputs)
-                if may_be_solved(question.system(shares, budget=budget) if shares else system, budget):
+                shares = obligation.trial.planner.one_value_each(obligation.inputs)
+                if may_be_solved(obligation.system(shares, budget=budget) if shares else system, budget):
                     return False
         except OutOfBudget:
             return None
@@ -129,45 +129,45 @@ class _Prover:
             for done, (grain, subjects) in enumerate(settings):
                 trial = self._trial(subjects, grain, budget)
                 with suppress(OutOfBudget), budget.share(len(settings) - done) as share:
-                    for lead, asked in self._leads(trial, list(trial.questions(is_breach)), share):
+                    for lead, asked in self._leads(trial, list(trial.obligations(is_breach)), share):
                         share.spend(len(asked) // _INSTRUCTIONS_FOR_A_STEP)
                         self.tried += is_breach
                         values = trial.run(lead)
-                        for question in (question for question in asked if question.is_met(values)):
-                            if case := self._as_test(question, values, is_breach):
+                        for obligation in (obligation for obligation in asked if obligation.is_met(values)):
+                            if case := self._as_test(obligation, values, is_breach):
                                 return case
                             share.spend(len(values))
         return None
 
     def _leads(
-        self, trial: Trial, questions: Sequence[Question], budget: Budget
-    ) -> Iterator[tuple[Mapping[int, float], Sequence[Question]]]:
-        """The inputs that a search finds for each question, and then some by chance: many, if it left any open."""
+        self, trial: Trial, obligations: Sequence[Obligation], budget: Budget
+    ) -> Iterator[tuple[Mapping[int, float], Sequence[Obligation]]]:
+        """The inputs that a search finds for each obligation, and then some by chance: many, if it left any open."""
         planner, unsettled = trial.planner, []
         cost = 1 + len(trial.program.instructions) // _INSTRUCTIONS_FOR_A_STEP
-        for done, question in enumerate(questions):
+        for done, obligation in enumerate(obligations):
             budget.spend(1)
             try:
-                with budget.share(len(questions) - done + 1, budget.left // 4) as part:
-                    if question.system(budget=part) is None:
+                with budget.share(len(obligations) - done + 1, budget.left // 4) as part:
+                    if obligation.system(budget=part) is None:
                         continue
-                    system = question.system(
-                        planner.one_value_each(question.inputs), planner.dates_in_order(), budget=part
+                    system = obligation.system(
+                        planner.one_value_each(obligation.inputs), planner.dates_in_order(), budget=part
                     )
                     for lead in Search(part).leads(system):
                         part.spend(cost)
-                        yield lead, [question]
+                        yield lead, [obligation]
             except OutOfBudget:
-                unsettled.append(question)
+                unsettled.append(obligation)
         chance = random.Random(0)
         for _ in count() if unsettled else range(_FEWEST_BY_CHANCE):
             budget.spend(cost + len(planner.inputs))
-            yield planner.at_random(chance), unsettled or questions
+            yield planner.at_random(chance), unsettled or obligations
 
-    def _as_test(self, question: Question, values: Sequence[float], is_breach: bool) -> s.Test | None:
-        trial, names = question.trial, question.trial.planner.names(values)
-        binding = {variable: names.get(word, word) for variable, word in question.binding.items()}
-        answers = self._with_subjects(trial, names, trial.planner.answers(question.inputs, values))
+    def _as_test(self, obligation: Obligation, values: Sequence[float], is_breach: bool) -> s.Test | None:
+        trial, names = obligation.trial, obligation.trial.planner.names(values)
+        binding = {variable: names.get(word, word) for variable, word in obligation.binding.items()}
+        answers = self._with_subjects(trial, names, trial.planner.answers(obligation.inputs, values))
         if (found := self._run(answers, trial.head(binding), binding)) is None or (is_breach and not found[1]):
             return None
         return self._shortest(answers, trial.head(binding), binding) if is_breach else found[0]
