@@ -1,5 +1,6 @@
-"""An aggregate as two loops: one that finds its members, and one that adds each to a tally."""
+"""An aggregate as a loop that adds each of its members to a tally."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ...calculus import aggregates
@@ -7,11 +8,26 @@ from ...calculus.program.instructions import Program
 from ...calculus.quantities import Quantity
 from .joins import Join
 from .kernels import Read, tallied
-from .relations import variable
+from .relations import Body, variable
 from .writing import Function, key_text
 
 if TYPE_CHECKING:
     from .queries import Queries
+
+
+def _members(queries: "Queries", function: Function, body: Body, shared: Sequence[str], own: Sequence[str]) -> Join:
+    """Open a loop over an aggregate's members in their sorted order, which for dates is their order in time."""
+    join = Join(queries, function, in_order=True)
+    join.match(shared, function.parameters)
+    if len(own) == len(body.alternatives) == 1:  # one loop finds each member once
+        join.bind(body, body.alternatives[0])
+        return join
+    members, constants = function.let("set()"), [function.fresh() for _ in own]
+    for way in queries.joins(function, body, shared):
+        function.add(f"{members}.add({key_text(map(way.text, own))})")
+    function.add(f"for {key_text(constants)} in sorted({members}):")
+    join.match(own, constants)
+    return join
 
 
 def write_aggregate(queries: "Queries", function: Function, name: str) -> tuple[str, Quantity]:
@@ -23,23 +39,19 @@ def write_aggregate(queries: "Queries", function: Function, name: str) -> tuple[
     assert definition.aggregate
     kind = definition.aggregate.function
     shared, own = list(map(variable, definition.parameters)), list(map(variable, definition.variables))
-    members = function.let("set()")
-    for join in queries.joins(function, body, shared):
-        function.add(f"{members}.add({key_text(map(join.text, own))})")
 
     # One name holds both ends of the tally if no member can part them.
     low, high, *_ = queries.kernel().of_member(definition, False).tally
     kernel, program = queries.kernel().of_member(definition, is_open := low != high), Program()
-    tally = [function.let(function.held(program.constants[slot])) for slot in aggregates.start(program, kind)]
+    start = aggregates.start(program, kind)
+    tally = {place: function.let(function.held(program.constants[start[place]])) for place in tallied(kind, is_open)}
     with function.scope():
-        constants, join = [function.fresh() for _ in own], Join(queries, function)
+        join = _members(queries, function, body, shared, own)
 
         def read(source: Read) -> str:
             return tally[source] if isinstance(source, int) else join.read(source)
 
-        function.add(f"for {key_text(constants)} in sorted({members}):")  # which for dates is their order in time
-        join.match([*shared, *own], [*function.parameters, *constants])
         added = function.compute(kernel, read)
-        function.add(f"{', '.join(tally[place] for place in tallied(kind, is_open))} = {', '.join(added)}")
+        function.add(f"{', '.join(tally.values())} = {', '.join(added)}")
     total = queries.kernel().of_tally(kind, is_open)
     return key_text(function.compute(total, read)), total.quantity

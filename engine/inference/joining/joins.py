@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ..atoms import is_same
 from .kernels import Kernel, Passed, Read, Same, Seconds
 from .relations import Body, Pattern, Terms, is_variable
-from .writing import Function, key_text
+from .writing import CERTAIN, Function, key_text
 
 if TYPE_CHECKING:
     from .cycles import Cycle
@@ -32,9 +32,12 @@ class _Cursor:
 
 
 class Join:
-    """It writes into a function, which may be solving a `cycle`."""
+    """It writes into a function, which may be solving a `cycle`. With `in_order`, each loop is sorted."""
 
-    def __init__(self, queries: "Queries", function: Function, cycle: "Cycle | None" = None) -> None:
+    def __init__(
+        self, queries: "Queries", function: Function, cycle: "Cycle | None" = None, in_order: bool = False
+    ) -> None:
+        self._in_order, self._view = in_order, "sorted({})" if in_order else "{}"
         self.queries, self.function, self.model, self._cycle = queries, function, queries.model, cycle
         self._growing = cycle.names if cycle else ()
         self.bound: dict[str, str] = {}
@@ -109,7 +112,7 @@ class Join:
                 limits = f"case.seconds[{self.bound[start]}], {function.held(low)}, {function.held(high)}"
                 constants = f"case.timeline({wanted[name]}).within({limits})"
             self.bound[name], function.reads_case = function.fresh(), True
-            function.loop(self.bound[name], constants)
+            function.loop(self.bound[name], constants, self._view)
         if not all(is_alone and name in domains for name, is_alone in body.dated.items()):
             binding = ", ".join(f"{function.held(name.strip())}: {self.bound[name]}" for name in body.domains)
             function.add(f"if case.dating.allows({owner}, {{{binding}}}):")
@@ -128,7 +131,7 @@ class Join:
 
         def is_narrow(pattern: Pattern) -> bool:
             places = tuple(place for place, term in enumerate(pattern.terms) if term not in free(pattern))
-            return bool(places) and self.queries.fan_out(pattern.name, places) <= _FEW_ROWS
+            return bool(places) and self.queries.fan_out(pattern.name, places).usual <= _FEW_ROWS
 
         while left := [pattern for pattern in patterns if free(pattern)]:
             pattern = min(left, key=breadth)
@@ -140,27 +143,42 @@ class Join:
         return order
 
     def _loop_over_keys(self, name: str, cursors: Sequence[_Cursor]) -> None:
-        key = self.bound[name] = self.function.fresh()
-        if len(cursors) == 1:
-            level = self.function.fresh()
-            self.function.loop(f"{key}, {level}", cursors[0].level, ".items()")
+        """The keys of one table are looked up in the others, if they are known to be few."""
+        function, few = self.function, [cursor for cursor in cursors if self._has_few_keys(cursor)]
+        cursors = few[:1] or cursors[:2]
+        key = self.bound[name] = function.fresh()
+        if len(cursors) == 1 and not self._in_order:
+            function.loop(f"{key}, {(level := function.fresh())}", cursors[0].level, "{}.items()")
             self._descend(cursors[0], level)
             return
-        self.function.loop(key, " & ".join(f"{cursor.level}.keys()" for cursor in cursors[:2]))
-        for cursor in cursors[:2]:
-            self._descend(cursor, self.function.let(f"{cursor.level}[{key}]"))
+        keys = cursors[0].level
+        if len(cursors) > 1:
+            keys = function.let(" & ".join(f"{cursor.level}.keys()" for cursor in cursors))
+            function.add(f"if {keys}:")
+        function.loop(key, keys, self._view)
+        for cursor in cursors:
+            level = f"{cursor.level}[{key}]"
+            self._descend(cursor, CERTAIN if self._is_certain(cursor) else function.let(level))
+
+    def _has_few_keys(self, cursor: _Cursor) -> bool:
+        places = tuple(place for place, term in enumerate(cursor.pattern.terms) if self._is_bound(term))
+        return bool(places) and self.queries.fan_out(cursor.pattern.name, places).most <= _FEW_ROWS
+
+    def _is_certain(self, cursor: _Cursor) -> bool:
+        """Whether the next level is the degree of a fact, in a table that has no doubtful ones."""
+        return len(cursor.terms) == 1 and self.queries.is_certain(cursor.pattern.name)
 
     def _descend(self, cursor: _Cursor, level: str) -> None:
+        if len(cursor.terms) == 1:
+            self.meet(cursor.pattern, CERTAIN if self._is_certain(cursor) else level)
         cursor.level, cursor.terms = level, cursor.terms[1:]
-        if not cursor.terms:
-            self.meet(cursor.pattern, level)
 
     def _loop_over_rows(self, pattern: Pattern) -> None:
         places = tuple(place for place, term in enumerate(pattern.terms) if self._is_bound(term))
         table = self.queries.table(self.function, pattern.name, places, [self.text(pattern.terms[x]) for x in places])
         free = [term for term in pattern.terms if not self._is_bound(term)]
         names, value = [self.function.fresh() for _ in free], self.function.fresh()
-        self.function.loop(f"{key_text(names)}, {value}", table, ".items()")
+        self.function.loop(f"{key_text(names)}, {value}", table, self._view.format("{}.items()"))
         self.match(free, names)
         self.meet(pattern, value)
 
@@ -197,9 +215,7 @@ class Join:
         """An expression for something that a kernel reads."""
         queries, function = self.queries, self.function
         if isinstance(read, Same):
-            first, second = self.text(read.first), self.text(read.second)
-            same = f"({first} is {second} or {function.held(is_same)}({first}, {second}))"
-            return f"1.0 if {same} is {read.wanted} else 0.0"
+            return f"1.0 if {self._holds(read)} else 0.0"
         if isinstance(read, Passed):
             return queries.call(function, queries.passed(read.clause), self._texts(read.subjects))
         if isinstance(read, Seconds):
@@ -220,6 +236,11 @@ class Join:
             return f"{self._cycle.tables[read.name]}.get({key}, {queries.zero(read.name)})"
         return queries.row(function, read.name, self._texts(read.terms), queries.zero(read.name))
 
+    def _holds(self, same: Same) -> str:
+        first, second = self.text(same.first), self.text(same.second)
+        test = f"({first} is {second} or {self.function.held(is_same)}({first}, {second}))"
+        return test if same.wanted else f"not {test}"
+
     def _answer(self, read: Pattern) -> str:
         function, symbol = self.function, self.model.symbols[read.name]
         subject, default = Pattern(read.name, read.terms[: symbol.arity]), symbol.type.spread(symbol.default_answer)
@@ -233,8 +254,11 @@ class Join:
 
     def strengthen(self, kernel: Kernel, table: str, key: str, is_open: bool) -> None:
         """Keep in a table the strongest that a kernel has given for a key. What follows runs only if that rose."""
-        function = self.function
-        lanes, key = function.compute(kernel, self.read), function.let(key)
+        function, required = self.function, kernel.required()
+        for same in required:
+            function.add(f"if {self._holds(same)}:")
+        lanes = function.compute(kernel, lambda read: CERTAIN if read in required else self.read(read))
+        key = function.let(key)
         if is_open:
             held = function.let(f"{table}.get({key}, (0.0, 0.0, 0.0))")
             value = function.let(f"tuple(map(max, {held}, {key_text(lanes)}))")

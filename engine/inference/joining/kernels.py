@@ -69,13 +69,18 @@ class Kernel(ConditionPlanner):
         super().__init__(relations.model)
         self._relations, self._known, self._is_open, self._like = relations, known, is_open, like
         self.reads: dict[Read, tuple[Slot, ...]] = {}
-        """The leaves of each."""
+        """The leaves of each. A leaf's number as an input is its slot."""
         self.lanes: tuple[Slot, ...] = ()
         """The result."""
 
     @property
     def is_open(self) -> bool:
         return len(set(self.lanes)) > 1
+
+    def required(self) -> list[Same]:
+        """The comparisons of constants without which the result is 0."""
+        leaves = {read: slots[0] for read, slots in self.reads.items() if isinstance(read, Same)}
+        return [same for same, slot in leaves.items() if {*self.program.extract(self.lanes, {slot: 0.0})[1]} == {ZERO}]
 
     def _leaves(self, read: Read, count: int) -> tuple[Slot, ...]:
         if read not in self.reads:

@@ -4,6 +4,7 @@ A function is written when it is first needed, and serves every case, whatever i
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from operator import itemgetter
@@ -31,6 +32,13 @@ _ROWS_PER_RESULT = 10
 class Query(NamedTuple):
     call: Callable[..., Any]
     reads_case: bool
+
+
+class FanOut(NamedTuple):
+    """How many rows a table has for the constants in some of its columns."""
+
+    usual: float
+    most: float
 
 
 class _Shared(dict[Any, Any]):
@@ -63,7 +71,8 @@ class Queries:
             cache(self._statement),
         )
         self.candidates, self.advisers = cache(self._candidates), cache(self._advisers)
-        self.fan_out = cache(self._fan_out)
+        self.fan_out, self.is_certain = cache(self._fan_out), cache(self._is_certain)
+        self._index, self._together = cache(self._nested_facts), cache(self._fired_together)
 
     # What the arithmetic is, and whether its ranges can be open.
 
@@ -106,12 +115,18 @@ class Queries:
         """Whether all of a name's table is at hand, so that it need not be asked for by its arguments."""
         return self.relations.is_listed(name) or not self.relations.of[name].rules
 
-    def _fan_out(self, name: str, places: Places) -> float:
-        """How many rows a table of facts has, on average, for the constants in some of its columns."""
-        if name not in self.relations.of or self.relations.of[name].rules:
-            return math.inf
-        table = self._facts(name)
-        return len(table) / max(1, len(set(map(itemgetter(*places), table))))
+    def _is_stated(self, name: str) -> bool:
+        """Whether only facts conclude a name."""
+        return name in self.relations.of and not self.relations.of[name].rules
+
+    def _is_certain(self, name: str) -> bool:
+        return self._is_stated(name) and set(self._facts(name).values()) == {1.0}
+
+    def _fan_out(self, name: str, places: Places) -> FanOut:
+        if not self._is_stated(name):
+            return FanOut(math.inf, math.inf)
+        rows = Counter(map(itemgetter(*places), table := self._facts(name)))
+        return FanOut(len(table) / max(1, len(rows)), max(rows.values(), default=0))
 
     def call(self, function: Function, query: Query, arguments: Iterable[str] = ()) -> str:
         function.reads_case |= query.reads_case
@@ -128,13 +143,15 @@ class Queries:
     def nested(self, function: Function, name: str, order: Places) -> str:
         """A name for a whole table, nested by its columns in some order."""
         if len(order) < 2:
-            return function.let(self.whole(function, name))
+            return function.named(self.whole(function, name))
+        if self._is_stated(name):
+            return function.held(self._index(name, order))
         return function.let(self.call(function, self._nesting(name, order)))
 
+    def _nested_facts(self, name: str, order: Places) -> Table:
+        return nested(self._facts(name), order)
+
     def _nest(self, name: str, order: Places) -> Query:
-        if name in self.relations.of and not self.relations.of[name].rules:
-            index = nested(self._facts(name), order)
-            return Query(lambda case: index, False)
         function = Function(0)
         return self._finish(function, f"{function.held(nested)}({self.whole(function, name)}, {order})")
 
@@ -207,13 +224,14 @@ class Queries:
                 groups = function.held(grouped(facts, places) if places else {(): facts})
                 tables.append(function.let(f"{groups}.get({key_text(function.parameters)}, NOTHING)"))
         for rules in (x for x in relation.groups.values() if not (x[0].conclusion.stance and is_row_by_row)):
+            together = self.relations.together.get(clause := rules[0].clause, [])
+            if not places and rules in together:
+                tables.append(function.let(f"{self.call(function, self._together(clause))}[{together.index(rules)}]"))
+                continue
             tables.append(table := function.let("{}"))
             for rule in rules:
                 for join in self.joins(function, rule.body, [rule.head[place] for place in places]):
-                    if symbol.values and is_variable(rule.head[-1]):
-                        function.add(f"if {join.text(rule.head[-1])} in {function.held(self.positions(symbol))}:")
-                    key = key_text(join.text(term) for place, term in enumerate(rule.head) if place not in places)
-                    join.strengthen(self.strength(rule), table, key, self._any_open(rules))
+                    self._conclude(join, rule, table, places, self._any_open(rules))
         if not is_row_by_row:
             return self._combined(function, self._belief(name), tables, self.is_open(name))
         given = dict(zip(places, function.parameters, strict=True))
@@ -221,6 +239,25 @@ class Queries:
         key = key_text(word for place, word in enumerate(row) if place not in given)
         value = f"{self.table(function, name, _all(row), row)}[()]"
         return f"{{{key}: {value} for {key} in set().union({', '.join(tables)})}}"
+
+    def _conclude(self, join: Join, rule: Rule, table: str, places: Places, is_open: bool) -> None:
+        """Add to a table what a rule concludes from one binding, by the arguments that are not in `places`."""
+        function, symbol = join.function, self.model.symbols[rule.conclusion.subject.name]
+        with function.scope():
+            if symbol.values and is_variable(rule.head[-1]):
+                function.add(f"if {join.text(rule.head[-1])} in {function.held(self.positions(symbol))}:")
+            key = key_text(join.text(term) for place, term in enumerate(rule.head) if place not in places)
+            join.strengthen(self.strength(rule), table, key, is_open)
+
+    def _fired_together(self, clause: Clause) -> Query:
+        """The table of each group of a clause's conclusions, from one join."""
+        function, groups = Function(0), self.relations.together[clause]
+        tables = [function.let("{}") for _ in groups]
+        for join in self.joins(function, self.relations.bodies[clause], ()):
+            for rules, table in zip(groups, tables, strict=True):
+                for rule in rules:
+                    self._conclude(join, rule, table, (), self._any_open(rules))
+        return self._finish(function, f"[{', '.join(tables)}]")
 
     def _combined(self, function: Function, kernel: Kernel, tables: Sequence[str], is_open: bool) -> str:
         if len(tables) == 1 and kernel.reads[0] == kernel.lanes[: 3 if is_open else 1]:

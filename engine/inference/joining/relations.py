@@ -173,6 +173,8 @@ class Relations:
                 shared = {parameter: (name, index) for index, parameter in enumerate(definition.parameters)}
                 self.aggregates[name] = self._body(definition, node.condition, {**shared, **definition.variables})
         self._order()
+        self.together = self._found_together()
+        """For a clause whose conclusions can share one join, its groups of rules."""
 
     def _head(self, conclusion: s.Conclusion) -> Terms:
         ref = conclusion.subject
@@ -278,6 +280,15 @@ class Relations:
             elif (relation := self.of.get(names[0])) and not self.model.symbols[names[0]].type.is_quantity:
                 rules = [rule for rule in relation.rules if not rule.conclusion.stance]
                 relation.is_listed = ("", 0) not in relation.facts and all(map(self._follows_lists, rules))
+
+    def _found_together(self) -> dict[Clause, list[list[Rule]]]:
+        groups: dict[Clause, list[list[Rule]]] = defaultdict(list)
+        for relation in (relation for relation in self.of.values() if relation.is_listed):
+            for rules in relation.groups.values():
+                first = rules[0]
+                if not first.conclusion.stance and first.body is self.bodies[first.clause]:
+                    groups[first.clause].append(rules)
+        return {clause: own for clause, own in groups.items() if len(own) > 1}
 
     def _follows_lists(self, rule: Rule) -> bool:
         for patterns in rule.body.alternatives:

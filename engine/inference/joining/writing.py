@@ -12,6 +12,8 @@ from .kernels import Kernel, Read
 from .relations import NotJoinable
 
 _OPERAND = re.compile(rf"\b[{OPERANDS}]\b")
+CERTAIN = "1.0"
+"""The expression for a degree that is known to be 1, which leaves out the arithmetic on it."""
 
 
 def key_text(parts: Iterable[str]) -> str:
@@ -46,12 +48,19 @@ class Function:
         self.add(f"{(name := self.fresh())} = {expression}")
         return name
 
-    def loop(self, target: str, collection: str, view: str = "") -> None:
-        """Each turn is paid for beforehand, so that a join past the limit stops soon."""
-        name = self.let(collection)
+    def named(self, expression: str) -> str:
+        """As `let`, but a name or a certain degree stands for itself."""
+        return expression if expression.isidentifier() or expression == CERTAIN else self.let(expression)
+
+    def loop(self, target: str, collection: str, view: str = "{}") -> None:
+        """Over a `view` of a collection, such as `{}.items()`.
+
+        Each turn is paid for beforehand, so that a join past the limit stops soon.
+        """
+        name = self.named(collection)
         self.add(f"case.turns = left = case.turns - len({name})")
         self.add("if left < 0: raise NotJoinable")
-        self.add(f"for {target} in {name}{view}:")
+        self.add(f"for {target} in {view.format(name)}:")
 
     @contextmanager
     def scope(self) -> Iterator[None]:
@@ -61,19 +70,27 @@ class Function:
 
     def compute(self, kernel: Kernel, read: Callable[[Read], str]) -> list[str]:
         """Work out a kernel, given an expression for each thing that it reads. Returns the names of its lanes."""
-        program, names = kernel.program, dict[Slot, str]()
-        needed = program.needed(kernel.lanes)
+        needed = set(kernel.program.needed(kernel.lanes))
+        leaves: dict[Slot, str] = {}
         for source, slots in kernel.reads.items():
-            if not set(slots).isdisjoint(needed):
-                names.update((slot, self.fresh()) for slot in slots)
-                self.add(f"{', '.join(names[slot] for slot in slots)} = {read(source)}")
-        for slot in needed:
+            if needed.isdisjoint(slots):
+                continue
+            if len(slots) == 1:
+                leaves[slots[0]] = self.named(read(source))
+            else:
+                leaves.update((slot, self.fresh()) for slot in slots)
+                self.add(f"{', '.join(leaves[slot] for slot in slots)} = {read(source)}")
+        program, lanes = kernel.program.extract(kernel.lanes, {x: 1.0 for x, text in leaves.items() if text == CERTAIN})
+        names: dict[Slot, str] = {}
+        for slot in program.needed(lanes):
+            operation, *operands = program.instructions[slot]
             if slot in program.constants:
                 names[slot] = self.held(program.constants[slot])
-            elif slot not in names:
-                operation, *slots_read = program.instructions[slot]
-                names[slot] = self.let(self._applied(operation, [names[x] for x in slots_read]))
-        return [names[slot] for slot in kernel.lanes]
+            elif operation == "input":
+                names[slot] = leaves[operands[0]]
+            else:
+                names[slot] = self.let(self._applied(operation, [names[x] for x in operands]))
+        return [names[slot] for slot in lanes]
 
     def _applied(self, operation: str | Routine, operands: Sequence[str]) -> str:
         """A primitive that calls nothing is written out, which saves a call."""
