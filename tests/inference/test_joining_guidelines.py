@@ -169,3 +169,58 @@ def test_a_whole_number_is_refused_a_fraction_however_many_cases_came_before():
     for grade in 1.5, True, 4:
         with pytest.raises(hedgerow.InputError):
             book.run({"grade": grade})
+
+
+SERIES = """
+input takes(?drug): yes/no default no open
+input level(?date: date): number 0..50
+input grade(?date: date): one of mild, severe
+input seen: date
+fact holiday(2024-03-02)
+goal last = latest(level(?t) if ?t <= seen)
+goal values = count(level(?t) > 0 and not holiday(?t))
+goal bad = count(grade(?t) is severe)
+goal size = count(takes(?d))
+"""
+DATES = "2024-03-01", " 2024-03-02", "2024-3-1", "2024-03-01 08:00", "2024-03-04T09:30", date(2024, 3, 5)
+DATES += "2024-03-01 08:00+02:00", "2024-02-30", "4 March 2024", "03/04/2024", "unnamed date", "", 7
+
+
+@seeds
+def test_series_are_read_as_any_case_is(seed):
+    random, book = Random(5000 + seed), hedgerow.loads(SERIES)
+
+    def series(*answers):
+        dates = random.choices(DATES, [8] * 6 + [1] * (len(DATES) - 6), k=random.randrange(4))
+        pairs = [(day, random.choice(answers[: random.choice([2, 2, 9])])) for day in dates]
+        return random.choice([dict(pairs), dict(pairs), "; ".join(f"{day}={x}" for day, x in pairs)])
+
+    def figures(run, case):
+        try:
+            result = run(case)
+        except hedgerow.InputError as error:
+            return error.code
+        return [repr(result.figures(goal)) for goal in book.goals]
+
+    for _ in range(25):
+        case = {
+            "level": series(5, 7.5, None, "9", 99),
+            "grade": series("mild", "severe", None, "grave"),
+            "seen": random.choice(["2024-03-03", "2024-03-09", "2024-03-03 10:00Z"]),
+            "takes": random.choice([[], ["zinc"], {"zinc": 0.5, "iron": True, "salt": False}]),
+        }
+        case = dict(random.sample(list(case.items()), random.choice([3, 4, 4])))
+        expected = figures(lambda given: book.engine.evaluate(read_case(book.model, given)), case)
+        assert figures(book.run, case) == expected, case
+
+
+@pytest.mark.parametrize("warfarin", [True, 0.4, False, None])
+def test_each_conclusion_of_one_rule_has_its_own_subjects_and_certainty(warfarin):
+    book = hedgerow.loads("""
+    input takes(?drug): yes/no default no open
+    fact clashes(aspirin, warfarin) fact clashes(warfarin, warfarin) fact clashes(senna, aspirin) cf 0.5
+    goal stop(?drug)  goal watch(?drug)  goal pairs = count(stop(?d))
+    rule 1: if takes(?a) and clashes(?a, ?b) and takes(?b) and ?a != ?b
+      then stop(?a) cf 0.9 and watch(?a) and watch(?b) cf 0.7 and not stop(?b) cf 0.2 and advise "{a} with {b}."
+    """)
+    assert_as_planned(book, {"takes": {"aspirin": True, "senna": True, "warfarin": warfarin}})

@@ -5,7 +5,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -23,7 +23,7 @@ from .units import ColumnUnit
 
 _MOST_KEPT = 100_000
 _NAME = re.compile(r"""[^\s,;="'\[\]{}]([^\n,;="\[\]{}]*[^\s,;="\[\]{}])?""")
-_PAIR = re.compile(r"""\s*([^\s,;="\[\]{}][^\n,;="\[\]{}]*?)\s*=\s*([^\n;="\[\]{}]*?)\s*""")
+_KEY, _ANSWER = re.compile(r'[^\n,"\[\]{}]+='), re.compile(r'[^\n="\[\]{}]*')
 _MAY_BE_GROUPED = re.compile(r"\d[.,]\d{3}(?!\d)")
 
 
@@ -33,6 +33,22 @@ def as_mapping(pairs: list[Any]) -> Any:
     return mapping if len(mapping) == len(pairs) else pairs
 
 
+class _Unusual(Exception):
+    """A piece of a cell is one for `run` to judge."""
+
+
+class _Pieces(dict[str, Any]):
+    """What each piece of text reads as. The cells that have one piece share one object, which is sooner looked up."""
+
+    def __init__(self, read: Callable[[str], Any]) -> None:
+        self._read = read
+
+    def __missing__(self, text: str) -> Any:
+        if len(self) > _MOST_KEPT:
+            self.clear()
+        return self.setdefault(text, self._read(text))
+
+
 class ListReader:
     """For the cells of one column."""
 
@@ -40,8 +56,8 @@ class ListReader:
         self._model, self._symbol, self._unit = model, symbol, unit
         self._holds_names = symbol.can_be_listed and not model.domains[symbol.name, 0].dates
         self._holds_dates = holds_dates(model, symbol)
-        self._names: set[str] = set()
-        """The pieces of text that have proved to be one name each."""
+        self._keys, self._answers = _Pieces(_key), _Pieces(_answer)
+        self._names = _Pieces(self._name)
 
     def read(
         self, column: Any, decimal: str | None = None, order: DateOrder | None = None
@@ -73,34 +89,41 @@ class ListReader:
 
     def _from_text(self, text: str, decimal: str | None) -> Any:
         if self._holds_names:
-            names = text.split("; " if "; " in text else ";" if ";" in text else ", ")
-            if self._names.issuperset(names) or self._are_names(names):
-                return names
-        if decimal and self._symbol.type.bounds and _MAY_BE_GROUPED.search(text):
+            pieces = text.split("; " if "; " in text else ";" if ";" in text else ", ")
+            try:
+                return [*map(self._names.__getitem__, pieces)]
+            except _Unusual:
+                pass
+        if decimal and self._symbol.type.bounds and ("." in text or "," in text) and _MAY_BE_GROUPED.search(text):
             items = read_list(self._model, self._symbol, text) or ()
             return [(*row, with_point(x, decimal) if isinstance(x, str) else x) for row, x in items]
         if text[:1] in ("[", "{"):
             with suppress(ValueError, RecursionError):
                 return json.loads(text, object_pairs_hook=unique_keys)
         elif "=" in text and self._symbol.arity == 1 and self._symbol.type.bounds:
-            pairs = [_PAIR.fullmatch(piece) for piece in text.split(";") if piece.strip()]
-            if all(pairs):
-                return as_mapping([(pair[1], _number(pair[2])) for pair in pairs if pair])
+            pieces = text.rstrip("; ").replace("=", "=;").split(";")  # a key with its sign, and an answer, by turns
+            keys, answers = map(self._keys.__getitem__, pieces[::2]), map(self._answers.__getitem__, pieces[1::2])
+            try:
+                return as_mapping([*zip(keys, answers, strict=True)])
+            except (_Unusual, ValueError):  # which is for a key with no answer
+                pass
         is_unknown = text.strip().lower() in UNKNOWN_WORDS and fold(text.strip()) not in self._model.spellings
         return None if is_unknown else text
 
-    def _are_names(self, names: Iterable[str]) -> bool:
-        if len(self._names) > _MOST_KEPT:
-            self._names.clear()
-        for name in set(names) - self._names:
-            try:
-                if not _NAME.fullmatch(name) or len(read_list(self._model, self._symbol, name) or ()) != 1:
-                    return False
-            except InputError:
-                return False
-            self._names.add(name)
-        return True
+    def _name(self, text: str) -> str:
+        with suppress(InputError):
+            if _NAME.fullmatch(text) and len(read_list(self._model, self._symbol, text) or ()) == 1:
+                return text
+        raise _Unusual
 
 
-def _number(text: str) -> float | str:
+def _key(text: str) -> str:
+    if not _KEY.fullmatch(text := text.strip()):
+        raise _Unusual
+    return text.removesuffix("=").rstrip()
+
+
+def _answer(text: str) -> float | str:
+    if not _ANSWER.fullmatch(text := text.strip()):
+        raise _Unusual
     return float(text) if PLAIN_NUMBER.fullmatch(text) else text

@@ -172,7 +172,8 @@ class RowRunner:
         return self._unknown[alike]
 
     def _cells(self, case: dict[str, Any], left_open: Container[str] = ()) -> list[Any]:
-        result, cells = self._engine.run(case), list[Any]()
+        result = self._engine.run(case)
+        cells: list[Any] = []
         for name, writer, blank in self._writers:
             cells += blank if name in left_open else writer(result)
         if self._advice:
@@ -269,7 +270,8 @@ class RowRunner:
         return values, all(is_settled for *_, is_settled, _ in named)
 
     def _advice_cells(self, result: Evaluation, left_open: Container[str]) -> tuple[Any, ...]:
-        given, undetermined, has_urgent, is_settled = [], list[str](), False, True
+        given, has_urgent, is_settled = [], False, True
+        undetermined: list[str] = []
         for name, is_urgent, template in self._advice:
             if name in left_open:
                 undetermined += [self._model.symbols[name].caption] if is_urgent else []

@@ -8,16 +8,18 @@ from ...calculus.program.instructions import Program
 from ...calculus.quantities import Quantity
 from .joins import Join
 from .kernels import Read, tallied
-from .relations import Body, variable
+from .relations import Body, Pattern, variable
 from .writing import Function, key_text
 
 if TYPE_CHECKING:
     from .queries import Queries
 
 
-def _members(queries: "Queries", function: Function, body: Body, shared: Sequence[str], own: Sequence[str]) -> Join:
-    """Open a loop over an aggregate's members in their sorted order, which for dates is their order in time."""
-    join = Join(queries, function, in_order=True)
+def _members(
+    queries: "Queries", function: Function, body: Body, shared: Sequence[str], own: Sequence[str], in_order: bool
+) -> Join:
+    """Open a loop over an aggregate's members. `in_order` sorts them, which puts dates in their order in time."""
+    join = Join(queries, function, in_order=in_order)
     join.match(shared, function.parameters)
     if len(own) == len(body.alternatives) == 1:  # one loop finds each member once
         join.bind(body, body.alternatives[0])
@@ -46,7 +48,9 @@ def write_aggregate(queries: "Queries", function: Function, name: str) -> tuple[
     start = aggregates.start(program, kind)
     tally = {place: function.let(function.held(program.constants[start[place]])) for place in tallied(kind, is_open)}
     with function.scope():
-        join = _members(queries, function, body, shared, own)
+        names = (source.name for source in kernel.reads if isinstance(source, Pattern))
+        is_exact = kind == "count" and all(map(queries.is_certain, names))  # so that no order changes its rounding
+        join = _members(queries, function, body, shared, own, in_order=not is_exact)
 
         def read(source: Read) -> str:
             return tally[source] if isinstance(source, int) else join.read(source)

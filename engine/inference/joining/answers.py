@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from operator import countOf
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...errors import InputError
@@ -17,7 +18,7 @@ from ..cases.subjects import NO_OTHERS, Subjects
 from ..grounding.dating import Dating, Owner
 from ..grounding.needs import is_listing
 from ..grounding.windows import Timeline
-from .cells import CellReader, ListReader, NotPlain, cell_of, list_readers
+from .cells import CellReader, NotPlain, WholeReader, cell_of, list_readers
 from .relations import NotJoinable, Table, key_of, row_of
 
 if TYPE_CHECKING:
@@ -73,23 +74,23 @@ class Tables:
         return timeline
 
 
-Reading: TypeAlias = tuple[Tables, bool, Case | Mapping[str, Any]]
-"""A case's tables; whether every input has an answer, or has arguments and no default; and a copy of the case."""
+Reading: TypeAlias = tuple[Tables, bool, bool, Case | Mapping[str, Any]]
+"""A case's tables; whether it is `known` and `certain`, as `Queries` mean those; and a copy of the case."""
 
 
-class Reader:
+class CaseReader:
     def __init__(self, engine: "Engine[Any]") -> None:
         self._engine, self._model = engine, engine.model
         model, inputs = engine.model, engine.model.with_role("input")
         cells = {x: CellReader(x) for x in inputs}
-        self._required = [x.name for x in inputs if not x.arity and x.default is None]
+        self._required = {x.name for x in inputs if not x.arity and x.default is None}
         self._keys = {x.name: (x.name, key_of(()), cells[x]) for x in inputs if not x.arity}
         """For each key that is known to bring no constant: its input, its row, and how its answer is read."""
         self._defaults = {x.name: cell_of(x, x.default_answer) for x in inputs if is_listing(x)}
         is_plain = not any("(" in x.name for x in model.symbols.values() if not x.is_implied)
         by_names = [x for x in inputs if x.arity and not any(model.domains[x.name, i].dates for i in range(x.arity))]
         self._applied = {x.name: (x.name, x.arity, cells[x]) for x in by_names if is_plain}
-        self._lists = list_readers(model, by_names, cells)
+        self._lists = list_readers(model, inputs, cells)
         self._clocked = {x.name for x in model.clocked}
         self._unnamed = lru_cache(64)(self._left_unnamed)
 
@@ -100,14 +101,15 @@ class Reader:
         answers: dict[str, Table] = defaultdict(dict)
         for atom, answer in case.answers.items():
             answers[atom.name][key_of(atom.arguments)] = cell_of(self._model.symbols[atom.name], answer)
-        is_known = None not in case.answers.values() and all(name in answers for name in self._required)
-        return Tables(self._model, self._exceptions(answers), self._engine.constants(case.subjects)), is_known, case
+        is_known = None not in case.answers.values() and answers.keys() >= self._required
+        is_certain = self._drop_defaults(answers)
+        return Tables(self._model, answers, self._engine.constants(case.subjects)), is_known, is_certain, case
 
     def of_plain(self, given: dict[Any, Any]) -> Reading | None:
         """None unless each key is spelt as declared, and each answer is a valid word or number, or a list of those."""
         answers: dict[str, Table] = defaultdict(dict)
         keys, kept, is_known, has_new_keys = self._keys, given.copy(), True, False
-        whole: dict[ListReader, Table | None] = {}
+        whole: dict[WholeReader, Table | None] = {}
         try:
             for key, raw in given.items():
                 if (place := keys.get(key)) is None:
@@ -120,21 +122,24 @@ class Reader:
                     cell, is_answered = cells.read(raw)
                     is_known = is_known and is_answered
                 answers[name][row] = cell
-            if not given.keys() >= self._clocked or sum(map(len, answers.values())) + len(whole) != len(given):
+            if self._clocked and not given.keys() >= self._clocked:
+                return None
+            if answers and sum(map(len, answers.values())) + len(whole) != len(given):
                 return None
             subjects = self._with_lists(answers, whole, has_new_keys) if whole else None
             if subjects is None:
                 subjects = self._admit(given, answers, whole) if whole or has_new_keys else self._engine.own_constants
         except (InputError, NotPlain, LookupError, TypeError):
             return None
-        is_known = is_known and all(map(answers.__contains__, self._required))
-        return Tables(self._model, self._exceptions(answers), subjects), is_known, kept
+        is_known = is_known and answers.keys() >= self._required
+        is_certain = self._drop_defaults(answers)
+        return Tables(self._model, answers, subjects), is_known, is_certain, kept
 
     def _with_lists(
-        self, answers: dict[str, Table], whole: Mapping[ListReader, Table | None], has_new_keys: bool
+        self, answers: dict[str, Table], whole: Mapping[WholeReader, Table | None], has_new_keys: bool
     ) -> Subjects | None:
         """Add the lists to the answers. Returns the subjects, or None if some have yet to be admitted."""
-        bringer, is_admitted = None, not has_new_keys
+        bringer, is_admitted, dated = None, not has_new_keys, []
         for reader, table in whole.items():
             if reader.name in answers:
                 raise NotPlain
@@ -143,25 +148,29 @@ class Reader:
                     raise NotPlain
                 continue
             answers[reader.name] = table
-            if not reader.domain.members.issuperset(table):
+            if reader.series:
+                dated += reader.dated_subjects(table)
+            elif not reader.domain.members.issuperset(table):
                 if bringer is None and reader.admitted.issuperset(new := reader.new_names(table)):
                     bringer = reader
                 elif bringer is None or not reader.follows(bringer) or not {*new}.issuperset(reader.new_names(table)):
                     is_admitted = False
         if not is_admitted:
             return None
-        unnamed = self._unnamed(*whole)
-        return unnamed if bringer is None else (*[(bringer.domain, name) for name in new], *unnamed)
+        others = (*dict.fromkeys(dated), *self._unnamed(*whole)) if dated else self._unnamed(*whole)
+        return others if bringer is None else (*[(bringer.domain, name) for name in new], *others)
 
-    def _left_unnamed(self, *whole: ListReader) -> Subjects:
-        return self._engine.constants(tuple((reader.domain, NO_OTHERS) for reader in whole))
+    def _left_unnamed(self, *whole: WholeReader) -> Subjects:
+        return self._engine.constants(tuple((reader.home, NO_OTHERS) for reader in whole))
 
-    def _exceptions(self, answers: dict[str, Table]) -> dict[str, Table]:
-        """Without the answers that repeat a list's default, which no join need visit."""
+    def _drop_defaults(self, answers: dict[str, Table]) -> bool:
+        """No join need visit the answers that repeat a list's default. Returns whether the rest are each a full yes."""
+        is_certain = True
         for name, default in self._defaults.items():
-            if default in answers[name].values():
-                answers[name] = {row: cell for row, cell in answers[name].items() if cell != default}
-        return answers
+            if countOf((table := answers[name]).values(), 1.0) < len(table):
+                table = answers[name] = {row: cell for row, cell in table.items() if cell != default}
+                is_certain = is_certain and countOf(table.values(), 1.0) == len(table)
+        return is_certain
 
     def _place(self, key: str) -> tuple[str, Any, CellReader]:
         name, _, inside = str.partition(key, "(")
@@ -171,7 +180,7 @@ class Reader:
             raise NotPlain
         return name, row[0] if arity == 1 else row, cells
 
-    def _admit(self, given: dict[str, Any], answers: dict[str, Table], whole: Mapping[ListReader, Any]) -> Subjects:
+    def _admit(self, given: dict[str, Any], answers: dict[str, Table], whole: Mapping[WholeReader, Any]) -> Subjects:
         model = self._model
         rows = {model.symbols[name]: map(row_of, table) for name, table in answers.items() if () not in table}
         subjects, spellings = admit_rows(model, rows), dict[str, str]()
@@ -183,4 +192,4 @@ class Reader:
             raise NotPlain  # names are compared with those that come before them, and the lists were read apart
         if not subjects and len(given) <= _MOST_LEARNT and len(self._keys) < _MOST_KEYS:
             self._keys.update({key: self._place(key) for key in given if key not in self._keys and "(" in key})
-        return self._engine.constants((*subjects, *((reader.domain, NO_OTHERS) for reader in whole)))
+        return self._engine.constants((*subjects, *((reader.home, NO_OTHERS) for reader in whole)))

@@ -66,7 +66,7 @@ class Joined(Evaluation):
 
     @property
     def unrecognised(self) -> list[str]:
-        return unrecognised(self._tables.subjects)
+        return unrecognised(self._tables.subjects) if self._tables.subjects else []
 
     def _spellings(self, domain: Domain) -> Mapping[str, str]:
         if not self._tables.subjects:
@@ -124,11 +124,10 @@ class Joined(Evaluation):
 
     def supported(self, name: str) -> dict[tuple[str, ...], Figures]:
         """The table of a yes/no holds its figures already."""
-        is_plain = self.engine.model.symbols[name].type.is_condition and name not in self._joiner.dated
-        if not is_plain or (table := self._keys(name)) is None:
+        if name not in self._joiner.tabled or (table := self._keys(name)) is None:
             return super().supported(name)
         found: dict[tuple[str, ...], Figures] = {}
-        for key in sorted(table):
+        for key in sorted(table) if len(table) > 1 else table:
             value, low, high = degree if type(degree := table[key]) is tuple else (degree, degree, degree)
             if high > 0:
                 found[row_of(key)] = value, value, low, high, low == high or is_point(low, high), False

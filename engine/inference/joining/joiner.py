@@ -15,7 +15,7 @@ from ..evaluation import Evaluation
 from ..grounding.instances import goal_atoms
 from ..grounding.needs import atom_of
 from ..grounding.tabling import given_part
-from .answers import Reader, Tables
+from .answers import CaseReader, Tables
 from .joined import Joined
 from .queries import Queries
 from .relations import NotJoinable, Relations
@@ -42,7 +42,7 @@ class Joiner:
     def __init__(self, engine: "Engine[Any]", result_type: type[Evaluation]) -> None:
         model, self._engine = engine.model, engine
         self._result_type: type[Joined] = type(result_type.__name__, (Joined, result_type), {"__slots__": ()})
-        self.model, self._relations, self._reader = model, Relations(model), Reader(engine)
+        self.model, self._relations, self._reader = model, Relations(model), CaseReader(engine)
         self.atoms: dict[str, GroundAtom] = {}
         """The statements that have been asked about in the rulebase's own constants, by their text."""
         self.beliefs: _Beliefs = {}
@@ -52,7 +52,9 @@ class Joiner:
         """The number of arguments of each concluded name that is declared for all their constants."""
         self.dated = {name for (name, _), domain in model.domains.items() if domain.dates}
         """The names with a date among their arguments. They are reported only at the dates of their own series."""
-        self._prepared: Callable[[bool], _Prepared | None] = cache(self._prepare)
+        self.tabled = {name for name in self.whole.keys() - self.dated if model.symbols[name].type.is_condition}
+        """The yes/nos that are reported as their tables stand."""
+        self._prepared: Callable[[bool, bool], _Prepared | None] = cache(self._prepare)
         self._goals: _Goals | None = None
 
     @cached_property
@@ -74,8 +76,8 @@ class Joiner:
                 given = with_today(self.model, read_case(self.model, given, sparse=True))
             if (reading := self._reader.of_case(given)) is None:
                 return None
-        tables, is_known, given = reading
-        if (prepared := self._prepared(is_known)) is None:
+        tables, is_known, is_certain, given = reading
+        if (prepared := self._prepared(is_known, is_certain)) is None:
             return None
         try:
             prepared[1](tables)
@@ -83,12 +85,12 @@ class Joiner:
             return None
         return self._result_type(self._engine, self, prepared[0], tables, given)
 
-    def _prepare(self, known: bool) -> _Prepared | None:
+    def _prepare(self, known: bool, certain: bool) -> _Prepared | None:
         """The queries, and a function that works out the goals.
 
         It leaves a goal with variables until it is asked about, if it may hold for subjects that a case does not list.
         """
-        queries, function = Queries(self._relations, known), Function(0)
+        queries, function = Queries(self._relations, known, certain), Function(0)
         try:
             for goal in self.model.with_role("goal"):
                 for pattern in goal.patterns:

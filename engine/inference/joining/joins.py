@@ -5,6 +5,7 @@ which needs it can offer, by intersecting their keys, which costs as much as the
 generic join of Ngo, Ré and Rudra, 2013.)
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -37,7 +38,7 @@ class Join:
     def __init__(
         self, queries: "Queries", function: Function, cycle: "Cycle | None" = None, in_order: bool = False
     ) -> None:
-        self._in_order, self._view = in_order, "sorted({})" if in_order else "{}"
+        self._view = "sorted({})" if in_order else "{}"
         self.queries, self.function, self.model, self._cycle = queries, function, queries.model, cycle
         self._growing = cycle.names if cycle else ()
         self.bound: dict[str, str] = {}
@@ -143,29 +144,34 @@ class Join:
         return order
 
     def _loop_over_keys(self, name: str, cursors: Sequence[_Cursor]) -> None:
-        """The keys of one table are looked up in the others, if they are known to be few."""
-        function, few = self.function, [cursor for cursor in cursors if self._has_few_keys(cursor)]
-        cursors = few[:1] or cursors[:2]
-        key = self.bound[name] = function.fresh()
-        if len(cursors) == 1 and not self._in_order:
-            function.loop(f"{key}, {(level := function.fresh())}", cursors[0].level, "{}.items()")
-            self._descend(cursors[0], level)
-            return
-        keys = cursors[0].level
+        function, cursors = self.function, self._offering(cursors)
+        first, key = cursors[0], function.fresh()
         if len(cursors) > 1:
             keys = function.let(" & ".join(f"{cursor.level}.keys()" for cursor in cursors))
             function.add(f"if {keys}:")
-        function.loop(key, keys, self._view)
+            function.loop(key, keys, self._view)
+        elif self._most_keys(first) <= 1:  # which adds no bindings, and so costs no turn
+            function.add(f"for {key} in {first.level}:")
+        else:
+            function.loop(key, first.level, self._view)
+        self.bound[name] = key
         for cursor in cursors:
-            level = f"{cursor.level}[{key}]"
-            self._descend(cursor, CERTAIN if self._is_certain(cursor) else function.let(level))
+            self._descend(cursor, CERTAIN if self._is_certain(cursor) else function.let(f"{cursor.level}[{key}]"))
 
-    def _has_few_keys(self, cursor: _Cursor) -> bool:
+    def _offering(self, cursors: Sequence[_Cursor]) -> Sequence[_Cursor]:
+        """Two tables whose keys are to be intersected, or one whose keys are sooner looked up in the others."""
+        if not self.bound and all(len(cursor.terms) == len(cursor.pattern.terms) for cursor in cursors):
+            few = [cursor for cursor in cursors if self.queries.relations.is_listed(cursor.pattern.name)]
+        else:
+            few = [cursor for cursor in cursors if self._most_keys(cursor) <= _FEW_ROWS]
+        return few[:1] or cursors[:2]
+
+    def _most_keys(self, cursor: _Cursor) -> float:
         places = tuple(place for place, term in enumerate(cursor.pattern.terms) if self._is_bound(term))
-        return bool(places) and self.queries.fan_out(cursor.pattern.name, places).most <= _FEW_ROWS
+        return self.queries.fan_out(cursor.pattern.name, places).most if places else math.inf
 
     def _is_certain(self, cursor: _Cursor) -> bool:
-        """Whether the next level is the degree of a fact, in a table that has no doubtful ones."""
+        """Whether the next level is a degree, in a table that has no doubtful rows."""
         return len(cursor.terms) == 1 and self.queries.is_certain(cursor.pattern.name)
 
     def _descend(self, cursor: _Cursor, level: str) -> None:

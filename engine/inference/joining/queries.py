@@ -56,10 +56,13 @@ class _Shared(dict[Any, Any]):
 
 
 class Queries:
-    """With `known`, they serve only cases in which every input has an answer, or has arguments and no default."""
+    """With `known`, they serve only cases in which every input has an answer, or has arguments and no default.
 
-    def __init__(self, relations: Relations, known: bool) -> None:
-        self.relations, self.model, self._known = relations, relations.model, known
+    With `certain`, they serve only those in which all that is listed is a full yes.
+    """
+
+    def __init__(self, relations: Relations, known: bool, certain: bool) -> None:
+        self.relations, self.model, self._known, self._certain = relations, relations.model, known, certain
         self._shared = _Shared()
         # Each of these is worked out once. Threads that race make equal things, and either will do.
         self.is_open, self.strength, self._belief = cache(self._is_open), cache(self._rule), cache(self._combination)
@@ -120,6 +123,9 @@ class Queries:
         return name in self.relations.of and not self.relations.of[name].rules
 
     def _is_certain(self, name: str) -> bool:
+        """Whether each row of a name's table has the degree 1."""
+        if name in self.relations.listings:
+            return self._certain and self.model.symbols[name].type.is_condition
         return self._is_stated(name) and set(self._facts(name).values()) == {1.0}
 
     def _fan_out(self, name: str, places: Places) -> FanOut:
