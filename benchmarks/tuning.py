@@ -6,6 +6,7 @@ Needs: pip install pandas
 
 import sys
 import warnings
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -141,10 +142,11 @@ def sugeno():
 
 
 def speed():
-    X, y = table("adult", book := hedgerow.loads(ADULT), 1000)
-    ours = seconds(lambda: TunedClassifier(book).fit(X, y))
-    theirs = seconds(lambda: EvoCClassifier(random_state=0).fit(X, y))
-    row("ten rules, 1,000 rows, with cross-validation", ours, theirs, "votes", "s")
+    for name, rows in ("adult", 1000), ("heart", 303):
+        X, y = table(name, book := hedgerow.loads(GUESSES[name]), rows)
+        ours = seconds(partial(TunedClassifier(book).fit, X, y), 5)
+        theirs = seconds(partial(EvoCClassifier(random_state=0).fit, X, y), 5)
+        row(f"{name}: ten rules, {rows:,} rows, cross-validated", ours, theirs, "votes", "s")
 
 
 if __name__ == "__main__":

@@ -274,3 +274,14 @@ def test_the_places_of_a_goal_are_fitted(kind):
     X = {"x": np.linspace(0, 10, 101)}
     y = hedgerow.loads(BY_PLACES.format(2, 0, *kind)).run_table(X)["g"]
     assert TunedRegressor(BY_PLACES.format(30, "", *kind).replace("12", "90"), only="g").fit(X, y).score(X, y) > 0.99
+
+
+def test_many_numbers_are_fitted_at_once():
+    random = np.random.default_rng(0)
+    X, weights = random.normal(size=(300, 60)), random.integers(2, 9, 60)
+    rules = (
+        "".join(f"input x{i}: number\n" for i in range(60))
+        + "goal y = "
+        + " + ".join(f"{{}} * x{i}" for i in range(60))
+    )
+    assert TunedRegressor(rules.format(*[1] * 60), folds=2).fit(X, X @ weights).rules_ == rules.format(*weights)

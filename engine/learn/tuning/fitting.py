@@ -6,7 +6,8 @@ differences of the engine's own program, and is the best one that keeps the boun
 has no slope, and a ramp may have none where it was guessed, so those are also tried at some places along their scales.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -112,18 +113,18 @@ class Fit:
         finite = [(axes[-1], 20.0), *(pair for pair in limits if np.isfinite(pair[1]))]
         return np.array([limit for limit, _ in finite]), np.array([margin for _, margin in finite])
 
-    def _scores(self, points: Floats) -> Iterator[tuple[Floats, Indexes]]:
-        values, sharpness = (
-            self.values(points),
-            _USUAL_SHARPNESS * np.exp(_SHARPNESS_ERROR * points[:, -1].clip(-20, 20)),
-        )
-        at_once = 1 + _CELLS_AT_ONCE // (len(points) * self.program.outputs)
-        for first in range(0, len(self.rows), at_once):
-            rows = self.rows[first : first + at_once]
-            yield self.target.scores(self.program.run(values, rows), sharpness), rows
+    def _batches(self, candidates: int) -> list[Indexes]:
+        return np.array_split(self.rows, 1 + len(self.rows) * candidates * self.program.outputs // _CELLS_AT_ONCE)
+
+    def _sharpness(self, points: Floats) -> Floats:
+        sharpness: Floats = _USUAL_SHARPNESS * np.exp(_SHARPNESS_ERROR * points[:, -1].clip(-20, 20))
+        return sharpness
 
     def _costs(self, points: Floats) -> Floats:
-        losses = np.sum([self.target.losses(*part).sum(axis=1) for part in self._scores(points)], axis=0)
+        values, sharpness, losses = self.values(points), self._sharpness(points), np.zeros(len(points))
+        for rows in self._batches(len(points)):
+            scores = self.target.scores(self.program.run(values, rows), sharpness)
+            losses += self.target.losses(scores, rows).sum(axis=1)
         costs: Floats = self.target.total(losses, len(self.rows)) + (points**2).sum(axis=1) / 2
         return np.where(np.isnan(costs), np.inf, costs)
 
@@ -131,7 +132,11 @@ class Fit:
         """The gradient and curvature of the cost, along the smooth coordinates."""
         size = len(self._smooth)
         gradient, curvature, losses = np.zeros(size), np.zeros((size, size)), 0.0
-        for scores, rows in self._scores(np.vstack([point, point + _DIFFERENCE * np.eye(len(point))[self._smooth]])):
+        points = np.array([point, point + _DIFFERENCE])
+        (values, changed), sharpness = self.values(points), self._sharpness(points).repeat([size, 1])
+        for rows in self._batches(size):
+            outputs = self.program.run_changed(values, changed, self._smooth[:-1], rows)
+            scores = self.target.scores(np.concatenate([outputs, outputs[:1]]), sharpness)
             first, second = self.target.slopes(scores[0], (scores[1:] - scores[0]) / _DIFFERENCE, rows)
             gradient, curvature = gradient + first, curvature + second
             losses += self.target.losses(scores[:1], rows).sum()
@@ -236,7 +241,7 @@ class Fit:
 
     def _least_gain(self) -> float:
         """Less than this, in log-likelihood, is not worth another step."""
-        return max(0.3, len(self.rows) ** 0.5 / 25)
+        return min(len(self.rows) / 700, math.sqrt(len(self.rows)) / 25)
 
     def _rounded(self, point: Floats) -> list[float]:
         """Each number to the fewest digits that the rows cannot tell from it, or back to the author's."""

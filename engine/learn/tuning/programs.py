@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
+from functools import cached_property
 from typing import Any, TypeGuard
 
 import numpy as np
 
-from ...calculus.program.instructions import INPUTS, Slot
+from ...calculus.program.instructions import INPUTS, Slot, operands
 from ...calculus.program.vector import VectorProgram
 from ...inference.atoms import GroundAtom
 from ...inference.cases.series import series_of
@@ -25,6 +26,8 @@ from .traced import Traced, TracingProgram
 _CELLS_AT_ONCE = 100_000
 """More would not stay in the processor's cache."""
 _FEWEST_ROWS = 2_000
+_MANY_PARAMETERS = 50
+"""From here on, a program of its own for the changes repays its compiling."""
 
 
 def rebuilt(model: Model, changes: Mapping[tuple[type, int], Mapping[str, Any]]) -> Model:
@@ -53,6 +56,7 @@ class _GroupProgram:
         self._vector = VectorProgram(self.program, self.outputs)
         reads = (self.program.instructions[slot] for slot in self.program.needed(self.outputs))
         self.reads = {read[1] for read in reads if read[0] in INPUTS}
+        self.parameters = sorted(-1 - index for index in self.reads if index < 0)
 
     def run(self, values: Floats, places: Indexes) -> Floats:
         """As candidates × outputs × rows. All the candidates for a row are run as rows of one long table."""
@@ -60,6 +64,26 @@ class _GroupProgram:
         answers = np.tile(self.group.inputs[:, places], count)
         inputs = [*answers, *values.T[::-1].repeat(rows, axis=1)]
         return np.reshape(self._vector.run(inputs, count * rows), (-1, count, rows)).swapaxes(0, 1)
+
+    @cached_property
+    def _each_changed(self) -> VectorProgram:
+        """The program, and for each parameter a copy of just what follows from it, which reads another input for it."""
+        program, outputs = self.program, [*self.outputs]
+        order = program.needed(self.outputs)
+        for index in self.parameters:
+            copies = {program.leaf("input", -1 - index): program.leaf("input", len(self.group.inputs) + index)}
+            for slot in order:
+                if not copies.keys().isdisjoint(sources := operands(instruction := program.instructions[slot])):
+                    op, sources = instruction[0], tuple(copies.get(source, source) for source in sources)
+                    copies[slot] = program.emit(op, *sources) if isinstance(op, str) else program.call(op, *sources)
+            outputs += (copies.get(slot, slot) for slot in self.outputs)
+        return VectorProgram(program, outputs)
+
+    def run_changed(self, values: Floats, changed: Floats, places: Indexes) -> Floats:
+        """As `run`, for the values and then for each of its `parameters` changed alone."""
+        numbers = np.broadcast_to(np.append(changed, values[::-1])[:, None], (2 * len(values), len(places)))
+        outputs = self._each_changed.run([*self.group.inputs[:, places], *numbers], len(places))
+        return np.reshape(outputs, (-1, len(self.outputs), len(places)))
 
     def measures(self) -> Iterator[tuple[int, Slot]]:
         """Parameters, each with the slot of a number that it is a term of, or is compared with."""
@@ -89,7 +113,7 @@ class GoalProgram:
         for index, group in enumerate(groups):
             self._part_of[group.rows], self._place_of[group.rows] = index, np.arange(len(group.rows))
         self.outputs = len(self._parts[0].outputs)
-        self.parameters = sorted({-1 - index for part in self._parts for index in part.reads if index < 0})
+        self.parameters = sorted({index for part in self._parts for index in part.parameters})
         """Those that the goal depends on."""
 
     def run(self, values: Floats, rows: Indexes) -> Floats:
@@ -103,6 +127,15 @@ class GoalProgram:
             for first in range(0, len(values), at_once):
                 some = slice(first, first + at_once)
                 outputs[some, :, own] = part.run(values[some], places)
+        return outputs
+
+    def run_changed(self, values: Floats, changed: Floats, indexes: Sequence[int], rows: Indexes) -> Floats:
+        """As `run`, for some values, and then for each of some parameters `changed` alone."""
+        part, *others = self._parts
+        if others or len(part.parameters) < _MANY_PARAMETERS:
+            return self.run(np.vstack([values, np.where(np.eye(len(values))[list(indexes)], changed, values)]), rows)
+        wanted = np.append(0, 1 + np.searchsorted(part.parameters, indexes))
+        outputs: Floats = part.run_changed(values, changed, rows)[wanted]
         return outputs
 
     def measured(self, values: Sequence[float]) -> dict[int, Floats]:
