@@ -167,7 +167,7 @@ class _Exporter:
 
     def _strength(self, rule: Rule, premise: s.Expression, conclusion: Conclusion) -> tuple[s.Expression, float]:
         """A condition and a certainty factor, whose product is the strength of a conclusion."""
-        if not conclusion.strength_hedges:
+        if not conclusion.strength_hedges and conclusion.weight <= 1:
             return premise, conclusion.weight
         if conclusion.weight != 1:
             premise = self._degree(f"rule_{rule.name}_strength", formulas.operation(conclusion.weight, "*", premise))
@@ -183,12 +183,18 @@ class _Exporter:
 
     def output(self, output: Output) -> list[s.Statement]:
         """A weighted sum, or a mean with a formula in it, is concluded by formulas. The rest keep their terms."""
-        shapes = {term: term.meaning for term in output.terms if isinstance(term.meaning, Shape)}
         self._subjects[output], bounds = s.Ref(output.name), output.range
-        for term in output.terms:
-            if fault := self._unfit(output, term):
+        if not output.is_enabled:
+            output.terms.clear()
+            return [s.Declaration("goal", s.Ref(output.name), s.Type("number"), ())]
+        for term in [*output.terms]:
+            if (fault := self._unfit(output, term)) and self._concluding[term]:
                 self.system.refuse(term.at, f"the term `{term.name}` of `{output.name}` {fault}")
                 return []
+            if fault:
+                output.terms.remove(term)
+                self.system.notes.append(f"The unused term `{term.name}` of `{output.name}` is left out: it {fault}.")
+        shapes = {term: term.meaning for term in output.terms if isinstance(term.meaning, Shape)}
         if output.method == "sum" or (output.method == "mean" and len(shapes) < len(output.terms)):
             options, body, bounds = [_option("combine", output.method)], [], None
         else:
@@ -277,7 +283,7 @@ class _Exporter:
             groups: dict[object, tuple[s.Expression, list[s.Conclusion]]] = {}
             for conclusion in rule.conclusions:
                 condition, weight = self._strength(rule, premise, conclusion)
-                key = condition if conclusion.strength_hedges else None
+                key = None if condition is premise else condition
                 for written in self._conclusions(conclusion, weight):
                     own = groups.setdefault(key, (condition, []))[1]
                     if own and any(other.subject == written.subject for other in own):  # a rule counts once for each

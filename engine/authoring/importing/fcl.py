@@ -7,10 +7,11 @@ from lark import Token
 
 from ...calculus.shapes import Shape, height, only_place
 from ...errors import Source
+from ...language.syntax import tree as s
 from ...language.syntax.words import number_text
 from . import terms, tools
 from .parsing import parse, position
-from .scope import Scope
+from .scope import Scope, Spelt
 from .system import Output, System, Term, Variable
 from .worded_formulas import FormulaReader
 from .worded_rules import FUZZYLITE_HEDGES, RuleReader
@@ -79,21 +80,43 @@ class _FunctionBlock:
         self.rules = RuleReader(self.scope)
         self._accumulated: set[Output] = set()
         """The outputs that have an `ACCU` of their own."""
+        self.earlier_ranges: dict[Variable, tuple[float, float] | None] = {}
 
     def read(self) -> None:
         blocks = _blocks(self.node, "block")
         sets = [block for block in blocks if block.children[0].type != "RULEBLOCK"]
-        defuzzified = {block.children[1].lower() for block in sets if block.children[0].type == "DEFUZZIFY"}
-        for group in _blocks(self.node, "variables"):
-            for declaration in group.children[1:]:
-                is_output = group.children[0].lower() == "var_output" or declaration.children[0].lower() in defuzzified
-                self._range(self._variable(declaration.children[0], is_output, True), declaration.children[-1])
-        variables = [self._variable(block.children[1], block.children[1].lower() in defuzzified) for block in sets]
+        groups, declared = _blocks(self.node, "variables"), Spelt[Token]()
+        for name in (declaration.children[0] for group in groups for declaration in group.children[1:]):
+            declared.enter(name, name)
+        named = [block.children[1] for block in sets if block.children[0].type == "DEFUZZIFY"]
+        defuzzified = {declared.get(name) or name for name in named}
+        for group in groups:
+            for name, *_, bounds in (declaration.children for declaration in group.children[1:]):
+                is_output = group.children[0].lower() == "var_output" or name in defuzzified
+                self._range(self._variable(name, is_output, True), bounds)
+        variables = [self._variable(block.children[1], block.children[1] in defuzzified) for block in sets]
         for variable, block in zip(variables, sets, strict=True):
             self._sets(variable, block)
-        rule_blocks = [block for block in blocks if block.children[0].type == "RULEBLOCK"]
+        for variable, earlier in self.earlier_ranges.items():  # a shared input takes what any of its blocks takes
+            ends = (*earlier, *variable.range) if earlier and variable.range else ()
+            variable.range = (min(ends), max(ends)) if ends else None
+        rule_blocks = self._in_force([block for block in blocks if block.children[0].type == "RULEBLOCK"])
         for block in rule_blocks:
             self._rules(block, len(rule_blocks) > 1)
+
+    def _in_force(self, rule_blocks: list[Any]) -> list[Any]:
+        """jFuzzyLogic keeps its rule blocks by name, so one replaces an earlier one of the same name."""
+        if self.tool != "jfuzzylogic":
+            return rule_blocks
+        kept: dict[object, Any] = {}
+        for index, block in enumerate(rule_blocks):
+            if (name := block.children[1] or index) in kept:
+                self.system.notes.append(
+                    f"Several rule blocks are called {name}. As in jFuzzyLogic only the last counts, and the others "
+                    "are left out. To keep them, give each its own name in the original."
+                )
+            kept[name] = block
+        return [*kept.values()]
 
     def _variable(self, token: Token, is_output: bool, is_declared: bool = False) -> Variable:
         name, known = str(token), self.scope.variables
@@ -101,6 +124,7 @@ class _FunctionBlock:
             return variable
         if not is_output and name in self.shared:
             self.scope.declare(name, self.shared[name], is_new=False)
+            self.earlier_ranges[self.shared[name]], self.shared[name].range = self.shared[name].range, None
             return self.shared[name]
         variable = (Output if is_output else Variable)(name, position(token))
         self.scope.declare(name, variable)
@@ -110,7 +134,7 @@ class _FunctionBlock:
 
     def _range(self, variable: Variable, node: Any) -> None:
         if node is not None:
-            low, high = (float(token) for token in node.children if token.type == "NUMBER")
+            low, high = (float(token) for token in node.children[1:3])
             variable.range = tools.bounds(self.system, low, high, position(node))
 
     def _settings(self, block: Any) -> dict[str, Token]:
@@ -128,15 +152,13 @@ class _FunctionBlock:
         return token and tools.operator(self.system, table, token, position(token), what)
 
     def _sets(self, variable: Variable, block: Any) -> None:
-        system, settings = self.system, self._settings(block)
+        settings = self._settings(block)
         for line in block.children[2:]:
             if line.data == "range":
                 self._range(variable, line)
             elif line.data != "setting":
                 self.scope.declare_term(variable, self._term(variable, line))
-        if (token := settings.get("enabled")) and token.strip().lower() == "false":
-            system.refuse(position(token), f"`{variable.name}` is disabled", "enable it or remove it")
-        flags = {}
+        flags = {key: token for key, token in settings.items() if key == "enabled"}
         for key in ("lock", "default"):
             for word in settings[key].lower().split("|") if key in settings else ():
                 flag = "lockprevious" if word.strip() == "nc" else key if key == "default" else key + word.strip()
@@ -151,7 +173,7 @@ class _FunctionBlock:
             output.accumulation = accumulation
             self._accumulated.add(output)
         if self.tool == "fuzzylite":
-            self.scope.settle_weighted(output)
+            self.scope.settle_terms(output)
         shapes = [term.meaning for term in output.terms if isinstance(term.meaning, Shape)]
         if output.range is None and tools.has_area(output) and shapes:
             places = [float(f"{x:.12g}") for shape in shapes for x in _extent(shape)]
@@ -167,7 +189,14 @@ class _FunctionBlock:
         token, *parts = line.children[:-1]
         name, at = str(token), position(token)
         if line.data == "formula_term":
-            return Term(name, FormulaReader(self.scope).formula(parts[1], variable), at)
+            formula = FormulaReader(self.scope).formula(parts[1], variable)
+            if self.tool == "jfuzzylogic" and not isinstance(variable, Output):
+                formula = s.Compare((s.Ref(variable.name), formula), ("=",))
+                self.system.notes.append(
+                    f"As in jFuzzyLogic, a FUNCTION of `{variable.name}` is a singleton at the formula's value. "
+                    "For the formula to be the degree, import with `--tool fuzzylite`."
+                )
+            return Term(name, formula, at)
         if line.data == "point_term":
             kind = parts[0] or "discrete"
             words = [x for point in parts[1:] for x in getattr(point, "children", ()) if x.type != "COMMA"]
@@ -211,18 +240,29 @@ class _FunctionBlock:
             self.system.notes.append(f"The disabled rule block {title or ''} is left out.".replace("  ", " "))
             return
         prefix, connectives = f"{title}_" if title and is_one_of_several else "", self._connectives(settings)
+        implication = self._operator(tools.CONJUNCTIONS, settings.get("act"), "an activation") or "min"
         rules = [
-            self.rules.rule(prefix + line.children[0][4:-1].strip(), line.children[1], connectives)
+            self.rules.rule(prefix + line.children[0][4:-1].strip(), line.children[1], connectives, implication)
             for line in block.children[2:]
             if line.data == "rule"
         ]
-        implication = self._operator(tools.CONJUNCTIONS, settings.get("act"), "an activation")
-        self.rules.share(rules, "implication", implication or "min", at)
+        self.rules.share(rules, "implication", implication, at)
         accumulation = self._operator(tools.ACCUMULATIONS, settings.get("accu"), "an accumulation")
         self.rules.share(rules, "accumulation", accumulation or "sum", at, self._accumulated)
         outputs = {conclusion.output for rule in rules for conclusion in rule.conclusions} - self._accumulated
         if accumulation is None and ((self.tool == "jfuzzylogic" and outputs) or any(map(tools.has_area, outputs))):
             self.system.notes.append("A block has no `ACCU`, so its rules are added up, as in jFuzzyLogic.")
+
+
+def _note_equal_formulas(system: System) -> None:
+    """jFuzzyLogic accumulates by value, so it joins two formulas in just those cases in which they are equal."""
+    for output in system.outputs:
+        meanings = {term.meaning for term in output.terms}
+        if output.accumulation != "sum" and len(meanings) > 2 and not all(isinstance(x, Shape) for x in meanings):
+            system.notes.append(
+                f"Where two different formulas of `{output.name}` come to exactly the same number, jFuzzyLogic joins "
+                f"their strengths by {output.accumulation}. Here each still counts by itself."
+            )
 
 
 def read(source: Source, tool: str | None) -> tuple[System, str]:
@@ -236,4 +276,6 @@ def read(source: Source, tool: str | None) -> tuple[System, str]:
         system.notes.append("The function blocks share inputs of the same name. None reads the outputs of another.")
     if tool == "fuzzylite":
         blocks[0].scope.note_grouping()
+    else:
+        _note_equal_formulas(system)
     return system, tool

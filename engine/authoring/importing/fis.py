@@ -1,5 +1,6 @@
 """MATLAB's FIS files, as MATLAB, Octave or fuzzylite means them."""
 
+import math
 import re
 from collections import Counter
 from typing import Any
@@ -7,7 +8,6 @@ from typing import Any
 from lark import Token
 
 from ...calculus.degrees import NOT, Hedge
-from ...calculus.inverses import MONOTONE
 from ...calculus.shapes import Shape
 from ...errors import Source
 from ...phrases import plural
@@ -126,10 +126,10 @@ class _Reader:
         ends = _numbers(self.system, section.settings["range"]) if "range" in section.settings else []
         if len(ends) == 2:
             variable.range = tools.bounds(self.system, ends[0], ends[1], section.place("range"))
+            if isinstance(variable, Output) and self.tool == "matlab" and math.isfinite(sum(ends)):
+                variable.default = float(f"{sum(ends) / 2:.15g}")
         else:
             self.system.damaged(section.place("range"), f"`{name}` needs a range of two numbers", "write Range=[0 10]")
-        if section.text("enabled").lower() in ("0", "false"):
-            self.system.refuse(section.place("enabled"), f"`{name}` is disabled", "enable it or remove it")
         self.scope.declare(name, variable)
         self.scope.read_fuzzylite_flags(variable, section.settings)
         return variable
@@ -160,18 +160,16 @@ class _Reader:
         if self.tool == "fuzzylite" and kinds and kinds <= {"singleton", "formula"} and tools.has_area(output):
             output.method = "mean"
             self.system.notes.append(f"`{output.name}` is a weighted mean, since its terms have no {written}.")
-        elif output.method == "mean" and self.tool == "fuzzylite" and kinds and kinds <= {*MONOTONE}:
-            output.method = "tsukamoto"
+        elif self.tool == "fuzzylite":
+            self.scope.settle_terms(output)
         if tools.has_area(output):
             output.implication = self._operator("impmethod", tools.CONJUNCTIONS, "an implication")
         if tools.has_area(output) or self.tool == "octave":
             output.accumulation = self._operator("aggmethod", tools.ACCUMULATIONS, "an aggregation")
         else:
             output.accumulation = None
-        if self.tool == "matlab" and output.range:
-            output.default = float(f"{sum(output.range) / 2:.15g}")
-            if output.method in ("som", "lom") and output.range[0] < 0:  # MATLAB compares sizes, whatever the sign
-                output.method += "_abs"
+        if self.tool == "matlab" and output.method in ("som", "lom") and output.range and output.range[0] < 0:
+            output.method += "_abs"  # MATLAB compares sizes, whatever the sign
 
     def _choice(self, variable: Variable, written: str, row: Token) -> tuple[Term | None, tuple[Hedge, ...]]:
         """The term and hedges that an index stands for. `any` is no term, with a hedge that changes nothing."""
@@ -210,11 +208,16 @@ class _Reader:
         parts: list[Premise] = []
         for variable, written in zip(system.inputs, indexes[0], strict=True):
             term, hedges = self._choice(variable, written, inputs)
-            if term or _ANY in hedges:
+            if (term or _ANY in hedges) and not variable.is_enabled:
+                parts.append(False)
+            elif term or _ANY in hedges:
                 parts.append(Proposition(variable, term, hedges) if term else NOT not in hedges)
         if not parts and any(word.strip("-+0.") for word in indexes[0]):
             return None  # each index was at fault
-        if not parts:
+        if not parts and self.tool == "matlab":
+            parts = [code == [1]]
+            system.notes.append("As in MATLAB, a rule with no premise always fires under `and`, and never under `or`.")
+        elif not parts:
             advice = "FIS cannot hold a premise about an output; import the FLL or FCL file instead"
             return system.refuse(at, "this rule has no premise", advice if self.tool == "fuzzylite" else "remove it")
         word: Any = "and" if code == [1] else "or"
@@ -222,19 +225,19 @@ class _Reader:
         conclusions: list[Conclusion] = []
         for output, written in zip(system.outputs, indexes[1], strict=True):
             term, hedges = self._choice(output, written, outputs)
-            if term := term or self._zero(output):
+            if output.is_enabled and (term := term or self._zero(output)):
                 conclusions.append(self._conclusion(Conclusion(output, term, weights[0]), hedges, conclusions, at))
         return system.add_rule(Rule(name, premise, tuple(conclusions), at))
 
     def _zero(self, output: Output) -> Term | None:
         """What a rule concludes of an output for which its index is 0."""
-        if self.tool != "matlab" or output.method != "mean":
+        if self.tool != "matlab" or tools.has_area(output):
             return None
         if output not in self._zeros:
             self._zeros[output] = Term(output.term_names.take("none"), Shape("singleton", (0.0,)), output.at)
             output.terms.append(self._zeros[output])
             self.system.notes.append(
-                f"A rule that names no term of `{output.name}` counts as 0 in its mean, as in MATLAB."
+                f"A rule that names no term of `{output.name}` counts as 0 in its {output.method}, as in MATLAB."
             )
         return self._zeros[output]
 

@@ -61,8 +61,6 @@ def _variable(scope: Scope, block: _Block) -> Variable:
             variable.range = tools.bounds(system, low, high, position(written))
         except ValueError:
             system.damaged(position(written), "a range is two numbers", "write `range: 0 10`")
-    if not block.is_enabled:
-        system.refuse(position(block.settings["enabled"]), f"`{block.name}` is disabled", "enable it or remove it")
     scope.declare(block.name, variable)
     scope.read_fuzzylite_flags(variable, block.settings)
     return variable
@@ -82,8 +80,8 @@ def _settle(scope: Scope, output: Output, block: _Block) -> None:
     output.method, output.accumulation = method or "mean", accumulation or "sum"
     if method is None or (accumulation is None and tools.has_area(output)):
         scope.system.damaged(block.at, f"`{output.name}` has no {'aggregation' if method else 'defuzzifier'}")
-    elif "takagisugeno" not in block.settings["defuzzifier"].lower():
-        scope.settle_weighted(output)
+    else:
+        scope.settle_terms(output, "takagisugeno" not in block.settings["defuzzifier"].lower())
 
 
 def _rules(reader: RuleReader, block: _Block) -> None:
@@ -100,7 +98,7 @@ def _rules(reader: RuleReader, block: _Block) -> None:
         "or": block.operator(tools.DISJUNCTIONS, "a disjunction", "disjunction"),
     }
     implication = block.operator(tools.CONJUNCTIONS, "an implication", "activation" if is_old else "implication")
-    rules = [reader.rule(str(len(system.rules) + 1), line.children[0], connectives) for line in block.body]
+    rules = [reader.rule(str(len(system.rules) + 1), line.children[0], connectives, implication) for line in block.body]
     reader.share(rules, "implication", implication, block.at)
 
 

@@ -38,6 +38,18 @@ def linear(coefficients: Iterable[float], names: Iterable[str], constant: float)
     return reduce(lambda total, part: operation(total, *part), rest, addend(*pairs[0]))
 
 
+def smooth_hump(x: s.Expression, a: float, b: float, c: float, d: float) -> s.Expression:
+    """The shape `s(a, b)` times the shape `z(c, d)`."""
+
+    def side(zero_at: float, one_at: float) -> s.Expression:
+        share = operation(operation(x, "-", zero_at), "/", one_at - zero_at)
+        lower, upper = (call("min", call("max", part, 0), 0.5) for part in (share, operation(1, "-", share)))
+        squares = operation(operation(lower, "^", 2), "-", operation(upper, "^", 2))
+        return operation(0.5, "+", operation(2, "*", squares))
+
+    return operation(side(a, b), "*", side(d, c))
+
+
 def _comparing(operator: str) -> Callable[..., s.Expression]:
     return lambda a, b: s.Compare((a, _node(b)), (operator,))
 

@@ -80,6 +80,11 @@ class Scope:
         def is_set(*keys: str) -> Token | None:
             return next((settings[x] for x in keys if settings.get(x, "").strip().lower() in ("true", "1")), None)
 
+        if settings.get("enabled", "").strip().lower() in ("false", "0"):
+            variable.is_enabled = False
+            effect = "it has no value" if isinstance(variable, Output) else "every premise about it has the degree 0"
+            self.system.notes.append(f"`{variable.name}` is disabled, so {effect}.")
+            return
         if token := is_set("lockprevious", "lockvalid"):
             self.system.refuse(position(token), f"`{variable.name}` keeps its previous value", REMEMBERING)
         if (token := is_set("lockrange")) and isinstance(variable, Output):
@@ -114,7 +119,9 @@ class Scope:
         if kind.lower() == "linear":
             return self._linear_term(name, numbers, at)
         is_constant = kind.lower() == "constant"
-        term = terms.read_term(self.system, spellings, name, kind, numbers, at, self.tool == "fuzzylite")
+        if kind.lower() in ("pimf", "pishape") and not isinstance(variable, Output) and terms.sides_cross(numbers):
+            return Term(name, formulas.smooth_hump(s.Ref(variable.name), *numbers), at)
+        term = terms.read_term(self.system, spellings, name, kind, numbers, at, self.tool)
         if is_constant and self.tool != "jfuzzylogic" and not isinstance(variable, Output):
             term.meaning = s.Number(numbers[0] if numbers and math.isfinite(numbers[0]) else 0)  # a degree, not a place
         elif kind.lower().startswith("discrete") and not isinstance(variable, Output):
@@ -140,11 +147,21 @@ class Scope:
         advice = suggestion(word, known.exact, "there are") if len(self.system.faults) < 100 else ""
         self.system.damaged(position(word), f"{message} `{word}`", advice)
 
-    def settle_weighted(self, output: Output) -> None:
-        """fuzzylite's weighted average of rising or falling shapes is Tsukamoto's method."""
+    def settle_terms(self, output: Output, may_be_tsukamoto: bool = True) -> None:
+        """In fuzzylite the method decides what the terms are.
+
+        A weighted average of rising or falling shapes is Tsukamoto's. In an outline, a constant is a degree.
+        """
         shapes = [term.meaning for term in output.terms if isinstance(term.meaning, Shape)]
-        if output.method == "mean" and shapes and all(shape.kind in MONOTONE for shape in shapes):
+        if output.method == "mean" and may_be_tsukamoto and shapes and all(x.kind in MONOTONE for x in shapes):
             output.method = "tsukamoto"
+        for term in output.terms if tools.has_area(output) else ():
+            if isinstance(term.meaning, Shape) and term.meaning.kind == "singleton":
+                (degree,), (low, high) = term.meaning.parameters, output.range or (0.0, 1.0)
+                term.meaning = Shape("points", (low, degree, high, degree))
+                if not 0 <= degree <= 1:
+                    message = f"under the {output.method}, fuzzylite reads the constant `{term.name}` as a degree"
+                    self.system.refuse(term.at, message, "for a place, use a weighted average")
 
     def note_grouping(self) -> None:
         """fuzzylite's releases differ on what rules that conclude one term of a weighted output come to."""

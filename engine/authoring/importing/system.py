@@ -62,6 +62,8 @@ class Variable:
     terms: list[Term] = field(default_factory=list)
     by_name: dict[str, Term] = field(default_factory=dict)
     term_names: Names = field(default_factory=Names)
+    is_enabled: bool = True
+    """No premise about a disabled variable holds, and no rule concludes it."""
 
 
 @dataclass(eq=False)
@@ -107,6 +109,8 @@ class Conclusion(NamedTuple):
     """On the rule's strength, after its weight."""
     only_if_fired: bool = False
     """Whether a strength of 0 stays 0, whatever its hedges."""
+    is_capped: bool = False
+    """Whether a strength above 1 does what 1 does, so that the weight may be above 1."""
 
 
 class Rule(NamedTuple):
@@ -169,7 +173,7 @@ class System:
 
     def add_rule(self, rule: Rule) -> None:
         for conclusion in rule.conclusions:
-            if not 0 <= conclusion.weight <= 1:
+            if not 0 <= conclusion.weight <= (1e12 if conclusion.is_capped else 1):
                 message = f"rule {rule.name} has the weight {conclusion.weight:g}"
                 self.refuse(rule.at, message, "a certainty factor is from 0 to 1")
         self.rules.append(rule)

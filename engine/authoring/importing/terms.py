@@ -87,10 +87,17 @@ def _hump(a: float, b: float, c: float, d: float) -> Shape | None:
     if a == -math.inf or d == math.inf:
         (x0, _), (x1, _) = side = fall if a == -math.inf else rise
         return Shape("ramp", (x0, x1) if side is rise else (x1, x0)) if x0 < x1 else _points(*side)
+    if c <= d <= a <= b and c < b:
+        return _points((c, 0), (b, 0))
     if a <= b and c < b and c <= d and a < d:
         top = (d - a) / (b - a + d - c)
         return _points((a, 0), (a + top * (b - a), top), (d, 0))
     return None
+
+
+def sides_cross(p: Sequence[float]) -> bool:
+    """Whether a hump begins to fall before it has risen, as training can leave it."""
+    return len(p) == 4 and all(map(math.isfinite, p)) and p[0] < p[1] > p[2] < p[3]
 
 
 def _shape(kind: str, p: tuple[float, ...]) -> Shape:
@@ -117,6 +124,10 @@ def _shape(kind: str, p: tuple[float, ...]) -> Shape:
             return (
                 Shape("singleton", p[:1]) if p[1:] == (1,) else _points(*((x, h) for x, y in pairs for h in (0, y, 0)))
             )
+        case "bell" if p[2] == 0 != p[1]:
+            return _points((p[0], 0.5), (p[0] + 1, 0.5))
+        case "ramp" if p[0] == p[1]:
+            return _points((p[0], 0), (p[0] + 1, 0))
         case "gaussian" | "gaussian2" | "bell" | "spike":  # training can leave a width negative
             centres = (0, 2) if kind == "gaussian2" else (0,)
             return Shape(kind, tuple(x if index in centres else abs(x) for index, x in enumerate(p)))
@@ -156,9 +167,9 @@ def leaning(shape: Shape, takes_first: bool) -> Shape:
 
 
 def read_term(
-    system: System, spellings: Spellings, name: str, kind: str, numbers: Sequence[float], at: int, has_height: bool
+    system: System, spellings: Spellings, name: str, kind: str, numbers: Sequence[float], at: int, tool: str
 ) -> Term:
-    """With `has_height`, a number after the parameters is the height. A term at fault is given a harmless shape."""
+    """In fuzzylite a number after the parameters is the height. A term at fault is given a harmless shape."""
     harmless = Term(name, Shape("singleton", (0.0,)), at)
     if kind.lower() not in spellings:
         advice = suggestion(kind, spellings) or "a function of your own has no counterpart here"
@@ -166,9 +177,12 @@ def read_term(
         return harmless
     ours, order = spellings[kind.lower()]
     count = len(order) or max(2, len(numbers) - len(numbers) % 2)
-    height = numbers[count] if has_height and len(numbers) == count + 1 else 1.0
-    # Early releases of MATLAB fill every list up to four numbers with zeros.
-    if len(numbers) < count or (any(numbers[count:]) and not (has_height and len(numbers) == count + 1)):
+    has_height = tool == "fuzzylite" and len(numbers) == count + 1
+    height = numbers[count] if has_height else 1.0
+    has_spare = any(numbers[count:]) and not has_height  # early releases of MATLAB fill every list up with zeros
+    if has_spare and tool == "matlab" and ours != "singleton":
+        system.notes.append(f"`{kind}` takes {plural(count, 'number')}. As in MATLAB, any after those are ignored.")
+    elif has_spare or len(numbers) < count:
         system.damaged(at, f"`{kind}` takes {plural(count, 'number')}, not {len(numbers)}")
         return harmless
     parameters = tuple(numbers[index] for index in order or range(count))

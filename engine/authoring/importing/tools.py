@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping
 
-from ...calculus.shapes import Shape, only_place
+from ...calculus.shapes import Shape, corners, has_tails, height, only_place
 from ...errors import suggestion
 from ...language.syntax.words import number_text
 from ...phrases import listed
-from .system import Output, System
+from .system import Conclusion, Output, System, Term
 
 TOOLS = {"matlab": "MATLAB", "octave": "Octave", "fuzzylite": "fuzzylite", "jfuzzylogic": "jFuzzyLogic"}
 
@@ -65,6 +65,30 @@ def has_area(output: Output) -> bool:
     return output.method not in ("mean", "sum", "tsukamoto")
 
 
+def _is_out_of_range(output: Output, term: Term) -> bool:
+    shape = term.meaning
+    if not (has_area(output) and output.range and isinstance(shape, Shape)) or has_tails(shape):
+        return False
+    low, high = output.range
+    return not any(height(shape, x) for x in (low, high, *corners(shape)) if low <= x <= high)
+
+
+def drop_empty_conclusions(system: System) -> None:
+    """A term that is 0 all over its output's range adds nothing, so MATLAB and jFuzzyLogic fall back on the default."""
+    outputs = [output for output in system.outputs if output.default is not None]
+    if not (empty := {term for output in outputs for term in output.terms if _is_out_of_range(output, term)}):
+        return
+
+    def counts(conclusion: Conclusion) -> bool:
+        if conclusion.term not in empty or conclusion.hedges:
+            return True
+        statement = f"{conclusion.output.name} is {conclusion.term.name}"
+        system.notes.append(f"The conclusion `{statement}` is left out, since the term lies outside the range.")
+        return False
+
+    system.rules = [rule._replace(conclusions=tuple(filter(counts, rule.conclusions))) for rule in system.rules]
+
+
 def note_what_differs(system: System, tool: str) -> None:
     """The differences that hold for any file: ranges, defaults and grids."""
     name, notes = TOOLS[tool], list[str]()
@@ -74,9 +98,11 @@ def note_what_differs(system: System, tool: str) -> None:
     for output in system.outputs:
         if has_area(output) and output.terms and not output.range:
             system.refuse(output.at, f"`{output.name}` has no finite range to be defuzzified over")
-    if silent := [f"`{x.name}`" for x in system.outputs if x.default is None and x.method != "sum"]:
-        notes.append(f"Where no rule fires, there is no value for {listed(silent, len(silent))}.")
-    for output in system.outputs:
+    enabled = [output for output in system.outputs if output.is_enabled]
+    if silent := [f"`{x.name}`" for x in enabled if x.default is None and x.method != "sum"]:
+        theirs = " jFuzzyLogic repeats the previous case's." if tool == "jfuzzylogic" else ""
+        notes.append(f"Where no rule fires, there is no value for {listed(silent, len(silent))}.{theirs}")
+    for output in enabled:
         if output.default is not None:
             why = "the middle of its range" if tool == "matlab" else "its default"
             notes.append(f"Where no rule fires, `{output.name}` is {number_text(output.default)}, {why}, as in {name}.")

@@ -8,7 +8,9 @@ from typing import Any, Literal
 from lark import Token
 
 from ...calculus.degrees import HEDGES, NOT, Hedge
-from . import tools
+from ...calculus.shapes import Shape, height
+from ...language.syntax import tree as s
+from . import terms, tools
 from .parsing import position
 from .scope import DEEPEST, Scope
 from .system import Conclusion, Join, Negation, Output, Premise, Proposition, Rule, Term, Variable
@@ -43,16 +45,29 @@ class RuleReader:
         if (found := self._statement(name, words)) is None:
             return False
         variable, term, hedges = found
+        if not variable.is_enabled:
+            return False
         if term is None:
             return hedges.count(NOT) % 2 == 0
         if isinstance(variable, Output) and self.tool == "jfuzzylogic":
-            message = (
-                f"jFuzzyLogic reads `{name}` before it is worked out, so this is its default or its previous value"
-            )
-            self.system.refuse(position(name), message, "to read its rules' strength, import with `--tool fuzzylite`")
-        elif isinstance(variable, Output):
+            return self._about_default(variable, term, hedges, position(name))
+        if isinstance(variable, Output):
             self._read.add(term)
         return Proposition(variable, term, hedges)
+
+    def _about_default(self, output: Output, term: Term, hedges: tuple[Hedge, ...], at: int) -> Premise:
+        """jFuzzyLogic sets each output to its default, if it has one, and runs every rule before it defuzzifies."""
+        reading = f"jFuzzyLogic reads `{output.name}` before it is worked out"
+        if output.default is None or not isinstance(term.meaning, Shape):
+            advice = "to read its rules' strength, import with `--tool fuzzylite`"
+            self.system.refuse(at, f"{reading}, so this can be its previous value", advice)
+            return False
+        self.system.notes.append(
+            f"{reading}, so a premise about it has the degree of its default, whatever the case. "
+            "To read its rules' strength instead, import with `--tool fuzzylite`."
+        )
+        degree = s.Number(height(terms.leaning(term.meaning, True), output.default))
+        return Proposition(Variable(f"default_{output.name}"), Term(term.name, degree), hedges)
 
     def _premise(self, node: Any, connectives: Mapping[str, str | None], depth: int = 0) -> Premise:
         if isinstance(node, Token):
@@ -103,9 +118,9 @@ class RuleReader:
             "As in fuzzylite, a conclusion's hedge acts on its rule's strength, for the later conclusions too. "
             "So it stands on the premise here."
         )
-        return plain._replace(strength_hedges=hedges)
+        return plain._replace(strength_hedges=hedges, is_capped=False)
 
-    def rule(self, name: str, node: Any, connectives: Mapping[str, str | None]) -> Rule:
+    def rule(self, name: str, node: Any, connectives: Mapping[str, str | None], implication: str | None) -> Rule:
         """A weight on the last conclusion alone is the whole rule's."""
         at, premise = position(node), self._premise(node.children[0], connectives)
         written, conclusions = [part.children for part in node.children[1::2]], list[Conclusion]()
@@ -117,10 +132,13 @@ class RuleReader:
             if not isinstance(output, Output) or term is None:
                 self.system.damaged(position(subject), "a rule concludes a term of an output, and this is not one")
                 continue
+            if not output.is_enabled:
+                continue
             if term in self._read:
                 message = f"`{subject} is {words[-1]}` is concluded here, after a rule has read it"
                 self.system.refuse(position(subject), message, "put the rules that conclude it first")
-            plain = Conclusion(output, term, float(weight or shared or 1))
+            is_clipped = implication == "min" and (tools.has_area(output) or self.tool == "jfuzzylogic")
+            plain = Conclusion(output, term, float(weight or shared or 1), is_capped=is_clipped)
             if self.tool == "fuzzylite":
                 conclusions.append(self.hedged_strength(plain, hedges, conclusions))
             elif hedges and not tools.has_area(output):

@@ -247,6 +247,48 @@ ANSWERS = {
     ),
     "a locked output": (SUGENO_FLL, ("Constant 80", "Linear 100 0", "default:", "lock-range: true\n  default:"), 100),
     "Tsukamoto": (SUGENO_FLL, ("Constant 80", "Ramp 60 100", "Constant 20", "Ramp 24 -8"), mean(MORE, LESS)),
+    "numbers to spare": (FIS, ("[0 1 1]", "[0 1 1 7]"), centroid(MORE, LESS)),
+    "smooth sides that cross": (FIS, ("'trimf',[0 1 1]", "'pimf',[0 1.6 0.6 1.4]"), centroid(0.5 * 0.875, LESS)),
+    "sides that never meet": (FIS, ("'trimf',[0 1 1]", "'trapmf',[2 3 0 1]"), 20),
+    "a bell with no slope": (FIS, ("'trimf',[0 1 1]", "'gbellmf',[1 0 9]", "[0 0 8]", "[0 4 8]"), centroid(0.5, LESS)),
+    "no premise under and": (FIS, ("2 0, 1 (0.5)", "0 0, 1 (0.25)"), centroid(MORE, 0.25)),
+    "no premise under or": (FIS, ("2 0, 1 (0.5) : 1", "0 0, 1 (0.5) : 2"), 80),
+    "only a term outside the range fires": (FIS, ("60 80 100", "100 120 140", "(0.5)", "(0)"), 50),
+    "the opposite of such a term": (
+        FIS,
+        ("0 20 40", "100 120 140", "0, 1 (", "0, -1 ("),
+        (625 + 80 * 10.3125) / 22.8125,
+    ),
+    "a sum of the index 0": (SUGENO_FIS, ("wtaver", "wtsum", "1, 2 (", "1, 0 (", "(0.5)", "(0)"), 0),
+    "a range of one number": (SUGENO_FIS, ("[0 100]", "[7 7]", "(1)", "(0)", "(0.5)", "(0)"), 7),
+    "a remainder first": (SUGENO_FCL, ("80;", "FUNCTION 20 * 9 % 5;"), mean(MORE, LESS)),
+    "powers from the left": (SUGENO_FCL, ("80;", "FUNCTION 2 ^ 3 ^ 2 + heat * heat;"), mean(MORE, LESS)),
+    "a signed number": (SUGENO_FCL, ("80;", "FUNCTION -2 ^ 2 * 20;"), mean(MORE, LESS)),
+    "fuzzylite's sign": (SUGENO_FLL, ("Constant 80", "Function 5 * ~heat ^ 2"), mean(MORE, LESS)),
+    "an input's function is a singleton": (FCL, ("TRIAN 0 1 1", "FUNCTION damp / 2"), 20),
+    "which it can be at": (FCL, ("TRIAN 0 1 1", "FUNCTION heat / 5"), centroid(MORE, LESS)),
+    "a block replaces its namesake": (FCL, ("RULE 2", "END_RULEBLOCK RULEBLOCK main RULE 2"), 20),
+    "an output is read at its default": (
+        FCL,
+        ("IF heat IS high", "IF gas IS less", "DEFAULT := 0", "DEFAULT := 10"),
+        centroid(MORE, 0.25),
+    ),
+    "a weight above 1": (FCL, ("WITH 0.5", "WITH 3"), centroid(MORE, 0.75)),
+    "which is clipped": (SUGENO_FCL, ("WITH 0.5", "WITH 8"), mean(MORE, 1)),
+    "missing semicolons": (FCL.replace(";\n", "\n"), ("DEFAULT :=", "DEFAULT ="), centroid(MORE, LESS)),
+    "an unused term of another kind": (SUGENO_FCL, ("METHOD", "TERM odd := trian 1 2 3; METHOD"), mean(MORE, LESS)),
+    "an input named like the output": (
+        FCL,
+        ("REAL; END_VAR\nFUZZIFY", "REAL; END_VAR VAR_INPUT GAS : REAL; END_VAR FUZZIFY GAS END_FUZZIFY FUZZIFY"),
+        centroid(MORE, LESS),
+    ),
+    "a shared input's ranges": (
+        FCL + edited(FCL, "gas", "fuel", "heat : REAL;", "heat : REAL; RANGE := (0 .. 2);"),
+        (),
+        centroid(MORE, LESS),
+    ),
+    "a disabled input": (FLL, ("range: 0 1\n", "range: 0 1\n  enabled: false\n", "is wet", "is not wet"), 20),
+    "a constant in an outline": (FLL, ("Triangle 0 20 40", "Constant 0.1", "gas is more", "gas is less"), 50),
     "a premise about an output": (FLL, ("if heat is high", "if gas is more"), centroid(MORE, 0.25)),
 }
 
@@ -257,6 +299,27 @@ def test_the_answer_of_its_own_tool(name, imported):
     book = imported(text, *changes)
     assert gas(book) == answer
     assert book.run({"damp": 0.8}).value("gas") in (None, answer)
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (edited(SUGENO_FLL, "WeightedAverage", "WeightedSum"), "default: nan", "default: 3\n  enabled: false"),
+        (FCL, "METHOD", "ENABLED : false; METHOD"),
+        (FIS, "Name='gas'", "Name='gas'\nEnabled=0"),
+    ],
+    ids=["fll", "fcl", "fis"],
+)
+def test_a_disabled_output_has_no_value(text, old, new, imported):
+    book = imported(text, old, new)
+    assert book.run(CASE).value("gas") is None
+    assert "`gas` is disabled" in book.text
+
+
+def test_the_header_says_that_formulas_which_meet_are_not_joined(imported):
+    changes = "80;", "FUNCTION heat * 5;", "METHOD", "TERM most := 99; METHOD"
+    assert "two different formulas" in imported(SUGENO_FCL, *changes).text
+    assert "two different formulas" not in imported(SUGENO_FCL, *changes, "ACCU : MAX", "ACCU : SUM").text
 
 
 def test_the_tool_can_be_named(imported):
@@ -280,13 +343,15 @@ def test_a_system_with_no_rules_or_no_outputs(imported):
         (FLL, "default: nan", "lock-previous: true", "unsupported", "previous value"),
         (FCL, "DEFAULT := 0", "DEFAULT := NC", "unsupported", "previous value"),
         (FCL, "(8, 0)", "(damp, 0)", "unsupported", "variable parameter `damp`"),
-        (FCL, "IF heat IS high", "IF gas IS more", "unsupported", "before it is worked out"),
+        (edited(FCL, "DEFAULT := 0;", ""), "IF heat IS high", "IF gas IS more", "unsupported", "previous value"),
+        (edited(FCL, "AND : MIN", "ACT : PROD"), "WITH 0.5", "WITH 2", "unsupported", "weight 2"),
+        (FLL, "Triangle 0 20 40", "Constant 20", "unsupported", "as a degree"),
         (FIS, "[0 0 8]", "[0 0 8],[0.8],[0.2 0.2]", "unsupported", "type-2"),
         (FIS, "Version=2.0", "TypeReductionMethod='karnikmendel'", "unsupported", "type-2"),
         (FIS, "'trapmf'", "'mymf'", "unsupported", "`mymf`"),
         (FIS, "'centroid'", "'mine'", "unsupported", "`mine`"),
         (FIS, "(0.5)", "(1.5)", "unsupported", "weight 1.5"),
-        (FIS, "2 0, 1", "0 0, 1", "unsupported", "no premise"),
+        ("# Octave's\n" + FIS, "2 0, 1", "0 0, 1", "unsupported", "no premise"),
         (FLL, "General", "Highest 2", "unsupported", "Highest"),
         (SUGENO_FLL, "Constant 20", "Function atan(heat)", "unsupported", "`atan`"),
         (SUGENO_FLL, "Constant 20", "Function gas + 1", "unsupported", "previous case"),
