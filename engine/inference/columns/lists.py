@@ -104,7 +104,8 @@ class ListReader:
             pieces = text.rstrip("; ").replace("=", "=;").split(";")  # a key with its sign, and an answer, by turns
             keys, answers = map(self._keys.__getitem__, pieces[::2]), map(self._answers.__getitem__, pieces[1::2])
             try:
-                return as_mapping([*zip(keys, answers, strict=True)])
+                mapping = dict(zip(keys, answers, strict=True))
+                return mapping if 2 * len(mapping) == len(pieces) else text  # `run` judges a key that comes twice
             except (_Unusual, ValueError):  # which is for a key with no answer
                 pass
         is_unknown = text.strip().lower() in UNKNOWN_WORDS and fold(text.strip()) not in self._model.spellings

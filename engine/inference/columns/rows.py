@@ -117,6 +117,7 @@ class RowRunner:
         self._shared = shared or {}
         self._advice = [(x, engine.model.advice[x].urgent, _template(engine.model, x)) for x in in_order(engine.model)]
         self._sentence = lru_cache(_KEPT_TEXTS)(self._sentence_of)
+        self._shown = lru_cache(_KEPT_TEXTS)(self._shown_by)
         self._unknown: dict[bytes, list[Any]] = {}
         self._notes_names = any(domain.open and domain.constants for domain in engine.model.domains.values())
         self.new_names: dict[str, None] = {}
@@ -263,11 +264,16 @@ class RowRunner:
         text = sentence_text(self._model, GroundAtom(name, arguments), named)
         return as_advised(text, self._model.advice[name].urgent, certainty) if certainty > 0 else text
 
+    def _shown_by(self, name: str, arguments: tuple[str, ...]) -> list[str]:
+        return [str(atom) for atom in named_by(self._model, GroundAtom(name, arguments))]
+
     def _values(self, result: Evaluation, name: str, arguments: tuple[str, ...]) -> tuple[tuple[Any, ...], bool]:
         """Those that a sentence shows, and whether they are all settled."""
-        named = [result.figures(str(atom)) for atom in named_by(self._model, GroundAtom(name, arguments))]
-        values = tuple(shown_value(value, is_settled, is_tied) for value, *_, is_settled, is_tied in named)
-        return values, all(is_settled for *_, is_settled, _ in named)
+        values, are_settled = [], True
+        for value, _, _, _, is_settled, is_tied in map(result.figures, self._shown(name, arguments)):
+            values.append(shown_value(value, is_settled, is_tied))
+            are_settled = are_settled and is_settled
+        return tuple(values), are_settled
 
     def _advice_cells(self, result: Evaluation, left_open: Container[str]) -> tuple[Any, ...]:
         given, has_urgent, is_settled = [], False, True

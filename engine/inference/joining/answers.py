@@ -29,7 +29,11 @@ _MOST_LEARNT = 1_000  # from one case: a larger one is seldom run twice
 
 
 class _Seconds(dict[str, float]):
+    """The moment of each date of a series. Cases share it, since they share most of their dates."""
+
     def __missing__(self, date: str) -> float:
+        if len(self) >= _MOST_KEYS:
+            self.clear()
         return self.setdefault(date, float(read_date(date)))
 
 
@@ -38,11 +42,9 @@ class Tables:
 
     __slots__ = ("answers", "memo", "model", "seconds", "subjects", "turns")
 
-    def __init__(self, model: Model, answers: dict[str, Table], subjects: Subjects) -> None:
-        self.model, self.answers, self.subjects = model, answers, subjects
+    def __init__(self, model: Model, answers: dict[str, Table], subjects: Subjects, seconds: _Seconds) -> None:
+        self.model, self.answers, self.subjects, self.seconds = model, answers, subjects, seconds
         self.memo: dict[Any, Any] = {}
-        self.seconds = _Seconds()
-        """The moment of each date of a series."""
         self.turns = MAX_INSTANCES
         """How many more bindings may be tried."""
 
@@ -92,7 +94,7 @@ class CaseReader:
         self._applied = {x.name: (x.name, x.arity, cells[x]) for x in by_names if is_plain}
         self._lists = list_readers(model, inputs, cells)
         self._clocked = {x.name for x in model.clocked}
-        self._unnamed = lru_cache(64)(self._left_unnamed)
+        self._unnamed, self._seconds = lru_cache(64)(self._left_unnamed), _Seconds()
 
     def of_case(self, case: Case) -> Reading | None:
         """None if the case has a list that is unknown."""
@@ -102,8 +104,8 @@ class CaseReader:
         for atom, answer in case.answers.items():
             answers[atom.name][key_of(atom.arguments)] = cell_of(self._model.symbols[atom.name], answer)
         is_known = None not in case.answers.values() and answers.keys() >= self._required
-        is_certain = self._drop_defaults(answers)
-        return Tables(self._model, answers, self._engine.constants(case.subjects)), is_known, is_certain, case
+        is_certain, subjects = self._drop_defaults(answers), self._engine.constants(case.subjects)
+        return Tables(self._model, answers, subjects, self._seconds), is_known, is_certain, case
 
     def of_plain(self, given: dict[Any, Any]) -> Reading | None:
         """None unless each key is spelt as declared, and each answer is a valid word or number, or a list of those."""
@@ -133,7 +135,7 @@ class CaseReader:
             return None
         is_known = is_known and answers.keys() >= self._required
         is_certain = self._drop_defaults(answers)
-        return Tables(self._model, answers, subjects), is_known, is_certain, kept
+        return Tables(self._model, answers, subjects, self._seconds), is_known, is_certain, kept
 
     def _with_lists(
         self, answers: dict[str, Table], whole: Mapping[WholeReader, Table | None], has_new_keys: bool

@@ -22,7 +22,7 @@ from .cycles import Cycle
 from .joins import Join
 from .kernels import Kernel, Read
 from .numbers import Concluded, Reckoner
-from .relations import Body, Pattern, Relations, Rule, Table, grouped, is_variable, nested, variable
+from .relations import Body, Pattern, Relations, Rule, Table, compacted, grouped, is_variable, nested, variable
 from .writing import Function, key_text
 
 _MOST_SHARED = 500_000  # rows
@@ -155,7 +155,8 @@ class Queries:
         return function.let(self.call(function, self._nesting(name, order)))
 
     def _nested_facts(self, name: str, order: Places) -> Table:
-        return nested(self._facts(name), order)
+        index = nested(self._facts(name), order)
+        return compacted(index) if len(order) == 2 else index
 
     def _nest(self, name: str, order: Places) -> Query:
         function = Function(0)
@@ -345,7 +346,7 @@ class Queries:
         """From a case to the keys of a name that could have support: for a number a set, and else its table."""
         relation, symbol, function = self.relations.of[name], self.model.symbols[name], Function(0)
         if not symbol.type.is_quantity:
-            return function.define(self.whole(function, name))
+            return self.query(name, ()).call if relation.rules else function.define(self.whole(function, name))
         keys = function.let(f"set({function.held(relation.numbers)})")
         if symbol.when:
             function.add(f"{keys}.update({self.whole(function, symbol.when)})")

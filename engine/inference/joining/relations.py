@@ -59,6 +59,14 @@ def nested(table: Table, order: Sequence[int]) -> Table:
     return top
 
 
+def compacted(index: Table) -> Table:
+    """A nested table of two columns, in which equal levels of one row are one object, so that more fit in a cache."""
+    seen: dict[Any, Table] = {}
+    return {
+        key: seen.setdefault((*level.items(),), level) if len(level) == 1 else level for key, level in index.items()
+    }
+
+
 def grouped(table: Table, places: Sequence[int]) -> dict[Any, Table]:
     """For the constants in some columns, the table of the other columns."""
     groups: dict[Any, Table] = {}
