@@ -13,20 +13,13 @@ from ...language.syntax import tree as s
 from ...language.syntax.formatter import WIDTH, format_file
 from ...language.syntax.words import number_text
 from . import formulas
-from .system import Conclusion, Join, Names, Negation, Output, Premise, Proposition, Rule, System, Term, Variable
+from .system import Conclusion, Join, Names, Negation, Output, Premise, Proposition, Rule, System, Term, Variable, parts
 
 _HEDGE_NAMES = {HEDGES[name]: name for name in ("very", "extremely", "somewhat")}
 _HEDGE_NAMES |= {Hedge("contrast", 2.0): "intensely", Hedge("contrast", 0.5): "seldom"}
 _PLAIN = {"and": "min", "or": "max"}
 _DEGREE = s.Term(s.Word("true"), s.Word("ramp"), (0.0, 1.0))
 """The term by which a premise reads a formula as a degree."""
-
-
-def _parts(premise: Premise) -> Iterator[Premise]:
-    pending = [premise]
-    while pending:
-        yield (part := pending.pop())
-        pending += part.operands if isinstance(part, Join) else [part.operand] if isinstance(part, Negation) else []
 
 
 def _cf(weight: float) -> s.Number | None:
@@ -46,6 +39,16 @@ def _value(term: Term) -> s.Expression | None:
     if not isinstance(term.meaning, Shape):
         return term.meaning
     return None if (place := only_place(term.meaning)) is None else s.Number(place)
+
+
+def _is_by_formulas(output: Output) -> bool:
+    """A mean keeps its terms if they are singletons, unless two of them at one place must be accumulated apart."""
+    if output.method != "mean":
+        return output.method == "sum"
+    if not all(isinstance(term.meaning, Shape) for term in output.terms):
+        return True
+    are_kept_apart = not output.joins_equal_terms and output.accumulation not in (None, "sum")
+    return are_kept_apart and len({_value(term) for term in output.terms}) < len(output.terms)
 
 
 class _Exporter:
@@ -69,7 +72,7 @@ class _Exporter:
         for rule in system.rules:
             for conclusion in rule.conclusions:
                 self._concluding[conclusion.term].append((rule, conclusion))
-            for part in _parts(rule.premise):
+            for part in parts(rule.premise):
                 if isinstance(part, Join):
                     used[part.operator][part.connective] += 1
                 elif isinstance(part, Proposition) and isinstance(part.variable, Output):
@@ -118,8 +121,8 @@ class _Exporter:
                     self._conditions[premise] = self._hedged(self._statement(variable, term, rule), hedges)
                 return self._conditions[premise]
             case Join(operator, connective, operands):
-                parts = [self._condition(operand, rule) for operand in operands]
-                return self._join(operator, connective, parts, f"rule_{rule.name}_{operator}", rule.at)
+                conditions = [self._condition(operand, rule) for operand in operands]
+                return self._join(operator, connective, conditions, f"rule_{rule.name}_{operator}", rule.at)
             case Negation(operand):
                 return self._hedged(self._condition(operand, rule), [NOT])
             case bool():
@@ -128,15 +131,15 @@ class _Exporter:
                 assert_never(premise)
 
     def _join(
-        self, operator: Literal["and", "or"], connective: str, parts: list[s.Expression], name: str, at: int
+        self, operator: Literal["and", "or"], connective: str, conditions: list[s.Expression], name: str, at: int
     ) -> s.Expression:
         if connective == self.connectives[operator]:
-            return s.Connective(operator, tuple(parts))
+            return s.Connective(operator, tuple(conditions))
         if formula := formulas.CONNECTIVES.get((operator, connective)):
-            return self._degree(name, formula(parts))
+            return self._degree(name, formula(conditions))
         message = f"`{operator}` is {connective} here and {self.connectives[operator]} elsewhere"
         self.system.refuse(at, message, "only min, max, product, probsum and bounded can be mixed with another")
-        return parts[0]
+        return conditions[0]
 
     def _statement(self, variable: Variable, term: Term, rule: Rule) -> s.Expression:
         name = f"{variable.name}_is_{term.name}"
@@ -167,6 +170,11 @@ class _Exporter:
 
     def _strength(self, rule: Rule, premise: s.Expression, conclusion: Conclusion) -> tuple[s.Expression, float]:
         """A condition and a certainty factor, whose product is the strength of a conclusion."""
+        if conclusion.threshold:
+            (operator, limit), weight = conclusion.threshold, conclusion.weight
+            weighted = premise if weight == 1 else formulas.operation(weight, "*", premise)
+            condition, weight = self._strength(rule, premise, conclusion._replace(threshold=None))
+            return s.Connective("and", (condition, s.Compare((weighted, s.Number(limit)), (operator,)))), weight
         if not conclusion.strength_hedges and conclusion.weight <= 1:
             return premise, conclusion.weight
         if conclusion.weight != 1:
@@ -182,7 +190,6 @@ class _Exporter:
         return [s.Declaration("input", s.Ref(variable.name), s.Type("number", range=variable.range), options), *terms]
 
     def output(self, output: Output) -> list[s.Statement]:
-        """A weighted sum, or a mean with a formula in it, is concluded by formulas. The rest keep their terms."""
         self._subjects[output], bounds = s.Ref(output.name), output.range
         if not output.is_enabled:
             output.terms.clear()
@@ -195,7 +202,7 @@ class _Exporter:
                 output.terms.remove(term)
                 self.system.notes.append(f"The unused term `{term.name}` of `{output.name}` is left out: it {fault}.")
         shapes = {term: term.meaning for term in output.terms if isinstance(term.meaning, Shape)}
-        if output.method == "sum" or (output.method == "mean" and len(shapes) < len(output.terms)):
+        if _is_by_formulas(output):
             options, body, bounds = [_option("combine", output.method)], [], None
         else:
             options, body = [*self._joining(output)], [_term(term, shape) for term, shape in shapes.items()]
@@ -242,9 +249,8 @@ class _Exporter:
             yield _option("defuzzify", output.method)
 
     def formulas(self, output: Output) -> list[s.Statement]:
-        """Each term that is concluded as a formula becomes a `let`. Equal ones are accumulated as one."""
-        are_shapes = all(isinstance(term.meaning, Shape) for term in output.terms)
-        if output.method != "sum" and (output.method != "mean" or are_shapes):
+        """Each term that is concluded as a formula becomes a `let`."""
+        if not _is_by_formulas(output):
             return []
         lets: list[s.Statement] = []
         groups: dict[object, list[Term]] = defaultdict(list)
@@ -253,7 +259,7 @@ class _Exporter:
                 is_taken = term.name in self.system.names
                 self._formulas[term] = name = self._fresh(f"{output.name}_{term.name}" if is_taken else term.name)
                 lets.append(s.Let(name, value))
-                groups[term if term in self._read else value].append(term)
+                groups[value if output.joins_equal_terms and term not in self._read else term].append(term)
         for first, *others in groups.values() if output.accumulation not in (None, "sum") else ():
             if sum(len(self._concluding[term]) for term in (first, *others)) > 1:
                 conclusion = s.Conclusion(self._subjects[output], formula=self._formulas[first])
@@ -266,6 +272,7 @@ class _Exporter:
         term, subject, cf = conclusion.term, self._subjects[conclusion.output], _cf(weight)
         if term not in self._formulas:
             hedges = (*conclusion.hedges, *term.hedges)
+            hedges = hedges[:-2] if hedges[-2:] == (NOT, NOT) else hedges
             negated = hedges[:1] == (NOT,)
             if NOT in hedges[negated:]:
                 self.system.refuse(term.at, f"`{term.name}` is concluded with a hedge before its `not`")

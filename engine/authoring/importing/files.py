@@ -48,8 +48,7 @@ def convert(path: str | os.PathLike[str], tool: str | None, encoding: str | None
     name = printable(os.path.basename(source.file))
     system.origin = f"Imported from {name}, with the meaning that it has in {tools.TOOLS[tool]}."
     _raise_faults(source, system)
-    if tool in ("matlab", "jfuzzylogic"):
-        tools.drop_empty_conclusions(system)
+    tools.drop_empty_conclusions(system)
     tools.note_what_differs(system, tool)
     text = export(system)
     _raise_faults(source, system)

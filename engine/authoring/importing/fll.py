@@ -1,5 +1,6 @@
 """Files in the FuzzyLite Language."""
 
+import re
 from typing import Any
 
 from lark import Token
@@ -23,6 +24,7 @@ _KEYS = {
     "ruleblock": (*_COMMON, "conjunction", "disjunction", "implication", "activation"),
 }
 """`lock-valid` and `accumulation` are the words of releases before 6, in which `activation` was the implication."""
+_THRESHOLD = re.compile(r"threshold\s+([<>]=?|[=!]=)\s+(\d{1,9}(?:\.\d*)?|\.\d+)\s*", re.IGNORECASE)
 
 
 class _Block:
@@ -90,9 +92,12 @@ def _rules(reader: RuleReader, block: _Block) -> None:
         system.notes.append(f"The disabled rule block {block.name} is left out.".replace("  ", " "))
         return
     is_old = activation is not None and activation.strip().lower() in tools.CONJUNCTIONS
-    if activation and not is_old and activation.strip().lower() != "general":
+    reader.threshold = None
+    if found := _THRESHOLD.fullmatch(activation or ""):
+        reader.threshold = found[1].replace("==", "="), float(found[2])
+    elif activation and not is_old and activation.strip().lower() != "general":
         message = f"the activation `{activation.strip()}` picks among the rules, or rescales them"
-        system.refuse(position(activation), message, "here every rule fires, as under `General`")
+        system.refuse(position(activation), message, "only `General` and `Threshold` can be imported")
     connectives = {
         "and": block.operator(tools.CONJUNCTIONS, "a conjunction", "conjunction"),
         "or": block.operator(tools.DISJUNCTIONS, "a disjunction", "disjunction"),

@@ -119,6 +119,9 @@ class Scope:
         if kind.lower() == "linear":
             return self._linear_term(name, numbers, at)
         is_constant = kind.lower() == "constant"
+        if self.tool == "fuzzylite" and not isinstance(variable, Output) and terms.rises_upright(kind, numbers):
+            numbers = [numbers[0], terms.beside(numbers[0], 1), *numbers[2:]]  # on the edge itself it has 0
+            self._note_leaning(variable)
         if kind.lower() in ("pimf", "pishape") and not isinstance(variable, Output) and terms.sides_cross(numbers):
             return Term(name, formulas.smooth_hump(s.Ref(variable.name), *numbers), at)
         term = terms.read_term(self.system, spellings, name, kind, numbers, at, self.tool)
@@ -128,11 +131,14 @@ class Scope:
             assert isinstance(term.meaning, Shape)
             if (leaning := terms.leaning(term.meaning, self.tool == "jfuzzylogic")) != term.meaning:
                 term.meaning = leaning
-                self.system.notes.append(
-                    f"An upright edge of `{variable.name}` leans by a billionth, so that a number on the edge itself "
-                    f"has the degree that {tools.TOOLS[self.tool]} gives it."
-                )
+                self._note_leaning(variable)
         return term
+
+    def _note_leaning(self, variable: Variable) -> None:
+        self.system.notes.append(
+            f"An upright edge of `{variable.name}` leans by a billionth, so that a number on the edge itself "
+            f"has the degree that {tools.TOOLS[self.tool]} gives it."
+        )
 
     def _linear_term(self, name: str, numbers: Sequence[float], at: int) -> Term:
         count = len(self.inputs)
@@ -152,6 +158,7 @@ class Scope:
 
         A weighted average of rising or falling shapes is Tsukamoto's. In an outline, a constant is a degree.
         """
+        output.joins_equal_terms = False
         shapes = [term.meaning for term in output.terms if isinstance(term.meaning, Shape)]
         if output.method == "mean" and may_be_tsukamoto and shapes and all(x.kind in MONOTONE for x in shapes):
             output.method = "tsukamoto"

@@ -1,5 +1,6 @@
 """A fuzzy system as another tool means it. Each reader makes one, and `exporter` writes it as rules."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -76,6 +77,8 @@ class Output(Variable):
     default: float | None = None
     is_held: bool = False
     """Whether its value is moved into its range."""
+    joins_equal_terms: bool = True
+    """Whether the singletons and formulas that are accumulated are those of one value, or only those of one name."""
 
 
 class Proposition(NamedTuple):
@@ -99,6 +102,13 @@ class Negation(NamedTuple):
 Premise: TypeAlias = Proposition | Join | Negation | bool
 
 
+def parts(premise: Premise) -> Iterator[Premise]:
+    pending = [premise]
+    while pending:
+        yield (part := pending.pop())
+        pending += part.operands if isinstance(part, Join) else [part.operand] if isinstance(part, Negation) else []
+
+
 class Conclusion(NamedTuple):
     output: Output
     term: Term
@@ -111,6 +121,8 @@ class Conclusion(NamedTuple):
     """Whether a strength of 0 stays 0, whatever its hedges."""
     is_capped: bool = False
     """Whether a strength above 1 does what 1 does, so that the weight may be above 1."""
+    threshold: tuple[str, float] | None = None
+    """A comparison that the rule's weighted strength must pass."""
 
 
 class Rule(NamedTuple):

@@ -149,6 +149,18 @@ def _lowered(shape: Shape, height: float) -> Shape:
     return _points(*sorted(zip(p, heights, strict=True), key=lambda point: point[0]))
 
 
+def beside(x: float, side: int) -> float:
+    """A billionth above a number, or with a side of -1 below it."""
+    return float(f"{x + side * 1e-9 * max(1.0, abs(x)):.12g}")
+
+
+def rises_upright(kind: str, p: Sequence[float]) -> bool:
+    """Whether a smooth rise has no width, and has room to lean."""
+    if kind.lower() in ("pishape", "pimf"):
+        return len(p) >= 4 and p[0] == p[1] < p[2]
+    return kind.lower() in ("sshape", "smf") and len(p) >= 2 and p[0] == p[1]
+
+
 def leaning(shape: Shape, takes_first: bool) -> Shape:
     """On an upright edge, `points` has the highest degree, where a tool takes that of the first point or the last."""
     if shape.kind != "points":
@@ -156,13 +168,12 @@ def leaning(shape: Shape, takes_first: bool) -> Shape:
     points: list[tuple[float, float]] = []
     for x, run in groupby(zip(shape.parameters[::2], shape.parameters[1::2], strict=True), lambda point: point[0]):
         ys = [y for _, y in run]
-        gap = 1e-9 * max(1.0, abs(x))
         if ys[0 if takes_first else -1] == max(ys):
             points += ((x, y) for y in ys)
         elif takes_first:
-            points += (x, ys[0]), (float(f"{x + gap:.12g}"), ys[-1])
+            points += (x, ys[0]), (beside(x, 1), ys[-1])
         else:
-            points += (float(f"{x - gap:.12g}"), ys[0]), (x, ys[-1])
+            points += (beside(x, -1), ys[0]), (x, ys[-1])
     return shape if fault(_points(*points)) else _points(*points)
 
 

@@ -7,7 +7,7 @@ from ...calculus.shapes import Shape, corners, has_tails, height, only_place
 from ...errors import suggestion
 from ...language.syntax.words import number_text
 from ...phrases import listed
-from .system import Conclusion, Output, System, Term
+from .system import Conclusion, Output, Proposition, System, Term, parts
 
 TOOLS = {"matlab": "MATLAB", "octave": "Octave", "fuzzylite": "fuzzylite", "jfuzzylogic": "jFuzzyLogic"}
 
@@ -74,10 +74,11 @@ def _is_out_of_range(output: Output, term: Term) -> bool:
 
 
 def drop_empty_conclusions(system: System) -> None:
-    """A term that is 0 all over its output's range adds nothing, so MATLAB and jFuzzyLogic fall back on the default."""
+    """A term that is 0 all over its output's range adds nothing, so the tools fall back on the default."""
     outputs = [output for output in system.outputs if output.default is not None]
     if not (empty := {term for output in outputs for term in output.terms if _is_out_of_range(output, term)}):
         return
+    empty -= {part.term for rule in system.rules for part in parts(rule.premise) if isinstance(part, Proposition)}
 
     def counts(conclusion: Conclusion) -> bool:
         if conclusion.term not in empty or conclusion.hedges:

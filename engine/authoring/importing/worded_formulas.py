@@ -70,6 +70,11 @@ class FormulaReader:
         return result
 
     def _operation(self, left: s.Expression, operator: Token, right: s.Expression) -> s.Expression:
+        if operator == "%" and self.tool == "fuzzylite":
+            self.system.notes.append(
+                "`%` has the sign of its divisor, as in pyfuzzylite. In C++ it has the dividend's."
+            )
+            return formulas.call("mod", left, right)
         if operator == "%":
             return self._call(operator, "fmod", [left, right])
         return formulas.operation(left, operator.replace("**", "^"), right)

@@ -22,6 +22,8 @@ FUZZYLITE_HEDGES |= {"extremely": Hedge("contrast", 2.0), "seldom": Hedge("contr
 class RuleReader:
     def __init__(self, scope: Scope) -> None:
         self.scope, self.system, self.tool = scope, scope.system, scope.tool
+        self.threshold: tuple[str, float] | None = None
+        """That of the rule block that is being read."""
         self._propositions: dict[tuple[str, ...], Premise] = {}
         self._shared: dict[tuple[Output, str], str] = {}
         self._read: set[Term] = set()
@@ -138,7 +140,9 @@ class RuleReader:
                 message = f"`{subject} is {words[-1]}` is concluded here, after a rule has read it"
                 self.system.refuse(position(subject), message, "put the rules that conclude it first")
             is_clipped = implication == "min" and (tools.has_area(output) or self.tool == "jfuzzylogic")
-            plain = Conclusion(output, term, float(weight or shared or 1), is_capped=is_clipped)
+            plain = Conclusion(
+                output, term, float(weight or shared or 1), is_capped=is_clipped, threshold=self.threshold
+            )
             if self.tool == "fuzzylite":
                 conclusions.append(self.hedged_strength(plain, hedges, conclusions))
             elif hedges and not tools.has_area(output):
