@@ -53,7 +53,6 @@ class Defuzzifier(Routine):
     bounds: tuple[float, float]
     scaled: bool
     method: str
-    spare = 2
 
     @cached_property
     def function(self) -> Callable[..., float]:
@@ -62,6 +61,10 @@ class Defuzzifier(Routine):
     @cached_property
     def tables(self) -> tuple[Any, ...]:
         return _tables(self)
+
+    @property
+    def spare(self) -> int:
+        return len(self.terms) + 3
 
     @property
     def turns(self) -> int:
@@ -73,16 +76,15 @@ class Defuzzifier(Routine):
 
 @lru_cache(32)
 def _tables(goal: Defuzzifier) -> tuple[Any, ...]:
-    from .defuzzify.outlines import outlines, overtaking_cells, ranked_cells
+    from .defuzzify.outlines import layers, monotone_cells, outlines, overtaking_cells
 
     (low, high), lines = goal.bounds, outlines(goal.terms, goal.bounds)
-    cells = overtaking_cells(lines) if goal.function is scaled_centroid else ranked_cells(lines)
-    if goal.function is not maxima:
-        return cells
+    if goal.method == "centroid":
+        return overtaking_cells(lines) if goal.scaled else layers(lines)
     bends = (corners(term.shape) if term.only_place is None else (term.only_place,) for term in goal.terms)
     places = sorted({low, high, *(x for xs in bends for x in xs if low < x < high)})
     peaks, share = lines.heights.max(axis=1).tolist(), _SHARES_OF_PEAK[goal.method]
-    return *cells[:-2], peaks, int(goal.scaled), share, 1e-6 * (high - low), places, len(places) - 1
+    return *monotone_cells(lines)[:-2], peaks, int(goal.scaled), share, 1e-6 * (high - low), places, len(places) - 1
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
-"""The centroid of terms joined by max, as routines over `Cells`. There is no sampling grid.
+"""The centroid of terms joined by max, as routines over `Layers` or `Cells`. There is no sampling grid.
 
-`work` holds each term's level, and the places in the cells count from `origin`.
+`work` holds each term's level, and the places in the tables count from `origin`.
 """
 
 from math import nan
@@ -34,22 +34,28 @@ def _add_clipped(
 
 
 def clipped_centroid(
-    work: Work, count: int, origin: float, cells: int, firsts: Indexes, terms: Indexes, starts: Indexes,
-    xs: Numbers, ys: Numbers, areas: Numbers, moments: Numbers,
+    work: Work, count: int, origin: float, pieces: int, depths: Indexes, terms: Indexes, starts: Indexes,
+    xs: Numbers, ys: Numbers, areas: Numbers, moments: Numbers, skips: Indexes,
 ) -> float:  # fmt: skip
-    """Take a cell's pieces from the highest down. Each adds only what lies above the levels of those before it."""
-    work[count] = work[count + 1] = 0.0
-    for cell in range(cells):
-        covered = 0.0
-        for piece in range(firsts[cell], firsts[cell + 1]):
-            level, low, high = work[terms[piece]], starts[piece], starts[piece + 1] - 1
-            if covered >= ys[high]:
-                break
-            if level > covered:
-                _add_clipped(work, count, 1.0, level, low, high, xs, ys, areas, moments)
-                if covered > 0.0:
-                    _add_clipped(work, count, -1.0, covered, low, high, xs, ys, areas, moments)
-                covered = level
+    """Each piece adds only what lies above the levels of those over it. If that is nothing, so it is for all under it.
+
+    After the levels, `work` has the area, the moment, and for each depth the highest level over the present piece.
+    """
+    work[count] = work[count + 1] = work[count + 2] = 0.0
+    piece = 0
+    while piece < pieces:
+        over, low, high = count + 2 + depths[piece], starts[piece], starts[piece + 1] - 1
+        level, covered = work[terms[piece]], work[over]
+        if level > covered and covered < ys[high]:
+            _add_clipped(work, count, 1.0, level, low, high, xs, ys, areas, moments)
+            if covered > 0.0:
+                _add_clipped(work, count, -1.0, covered, low, high, xs, ys, areas, moments)
+            covered = level
+        work[over + 1] = covered
+        if covered >= ys[high]:
+            piece = skips[piece]
+        else:
+            piece += 1
     return origin + work[count + 1] / work[count] if work[count] > 0.0 else nan
 
 

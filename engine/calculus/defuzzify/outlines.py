@@ -4,7 +4,6 @@ Straight shapes are exact. A curve is followed to a relative error.
 """
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +43,26 @@ class Cells(NamedTuple):
     areas: list[float]
     """Under a piece, from its first point up to each; and the moment of that area about x = 0."""
     moments: list[float]
+
+
+class Layers(NamedTuple):
+    """Pieces that only rise or only fall and never cross, each from its low end to its high. See `Cells`.
+
+    They are a tree, listed from left to right: each piece is followed by all those that lie under it.
+    """
+
+    origin: float
+    size: int
+    depths: list[int]
+    """How many pieces lie over each."""
+    terms: list[int]
+    starts: list[int]
+    xs: list[float]
+    ys: list[float]
+    areas: list[float]
+    moments: list[float]
+    skips: list[int]
+    """For each piece, the next that does not lie under it."""
 
 
 def outlines(terms: Sequence[HedgedShape], bounds: tuple[float, float]) -> Outlines:
@@ -99,8 +118,18 @@ def _changes(rows: Any) -> Any:
     return np.flatnonzero((rows[:, 1:] != rows[:, :-1]).any(axis=0)) + 1
 
 
-def ranked_cells(lines: Outlines) -> Cells:
-    """Cells in which no two terms cross. The pieces go from the highest down, and each from its low end to its high."""
+def _slopes(heights: Column) -> Any:
+    """For each term and segment: 1 if it rises, -1 if it falls, and 0 if it is absent.
+
+    A level stretch goes with the slope before it, since rounding makes a staircase of a flat peak.
+    """
+    signs = np.sign(np.diff(heights)).astype(np.int8)
+    sloping = np.maximum.accumulate(np.where(signs != 0, np.arange(signs.shape[1]), 0), axis=1)
+    slopes = np.where(np.take_along_axis(signs, sloping, axis=1) < 0, -1, 1)
+    return slopes * (heights[:, :-1] + heights[:, 1:] > 0)
+
+
+def _with_crossings(lines: Outlines) -> Outlines:
     xs, heights, origin = lines
     crossings = [xs]
     for start, own, others in _beside_later_terms(heights):
@@ -109,9 +138,27 @@ def ranked_cells(lines: Outlines) -> Cells:
         share = gaps[rows, at] / (gaps[rows, at] - gaps[rows, at + 1])
         crossings.append(xs[start + at] + share * np.diff(xs)[start + at])
     finer = np.unique(np.concatenate(crossings))
-    heights = np.array([np.interp(finer, xs, row) for row in heights])
-    order = np.argsort(-(heights[:, :-1] + heights[:, 1:]), axis=0, kind="stable")
-    return _cells(Outlines(finer, heights, origin), _changes(order), order)
+    return Outlines(finer, np.array([np.interp(finer, xs, row) for row in heights]), origin)
+
+
+def layers(lines: Outlines) -> Layers:
+    lines = _with_crossings(lines)
+    order = np.argsort(-(lines.heights[:, :-1] + lines.heights[:, 1:]), axis=0, kind="stable")
+    slopes = np.take_along_axis(_slopes(lines.heights), order, axis=0)
+    begins = np.ones((len(order), len(lines.xs)), bool)  # for each depth; a piece also ends where one above it does
+    begins[:, 1:-1] = np.logical_or.accumulate((np.diff(order) != 0) | (np.diff(slopes) != 0))
+    depths, edges = np.nonzero(begins)
+    kept = np.flatnonzero(edges < len(lines.xs) - 1)
+    kept = kept[slopes[depths[kept], edges[kept]] != 0]
+    kept = kept[np.argsort(edges[kept], kind="stable")]
+    depths, lefts, rights = depths[kept], edges[kept], edges[kept + 1]
+    pieces = _pieces(lines, order[depths, lefts], lefts, rights, upwards=True)
+    return Layers(lines.origin, len(kept), depths.tolist(), *pieces, np.searchsorted(lefts, rights).tolist())
+
+
+def monotone_cells(lines: Outlines) -> Cells:
+    """Cells with no other property. Each piece goes from its low end to its high."""
+    return _cells(lines, [], upwards=True)
 
 
 def overtaking_cells(lines: Outlines) -> Cells:
@@ -119,26 +166,29 @@ def overtaking_cells(lines: Outlines) -> Cells:
     edges = [np.empty(0, np.intp)]
     for start, own, others in _beside_later_terms(lines.heights):
         edges.append(start + _changes(np.sign(own[:-1] * others[:, 1:] - own[1:] * others[:, :-1])))
-    return _cells(lines, np.concatenate(edges), None)
+    return _cells(lines, np.concatenate(edges), upwards=False)
 
 
-def _cells(lines: Outlines, edges: Any, order: Any) -> Cells:
-    xs, heights, origin = lines
-    edges = np.unique([0, *edges, *_changes(np.sign(np.diff(heights))), len(xs) - 1])
-    firsts, terms, starts, parts = [0], list[int](), [0], [np.empty((4, 0))]
-    for left, right in pairwise(edges.tolist()):
-        ranked = np.arange(len(heights)) if order is None else order[:, left]
-        ranked = ranked[heights[ranked, left] + heights[ranked, right] > 0]
-        y = heights[ranked, left : right + 1]
-        x = np.broadcast_to(xs[left : right + 1], y.shape)
-        if order is not None:
-            falls = y[:, :1] > y[:, -1:]
-            x, y = np.where(falls, x[:, ::-1], x), np.where(falls, y[:, ::-1], y)
+def _cells(lines: Outlines, edges: Any, upwards: bool) -> Cells:
+    slopes = _slopes(lines.heights)
+    edges = np.unique([0, *edges, *_changes(slopes), len(lines.xs) - 1])
+    cells, terms = np.nonzero(slopes[:, edges[:-1]].T)
+    firsts = [*np.unique(cells, return_index=True)[1].tolist(), len(cells)]
+    return Cells(lines.origin, len(firsts) - 1, firsts, *_pieces(lines, terms, edges[cells], edges[cells + 1], upwards))
+
+
+def _pieces(lines: Outlines, terms: Any, lefts: Any, rights: Any, upwards: bool) -> tuple[Any, ...]:
+    """The tables from `terms` to `moments`, for some terms, each between two points."""
+    sizes = rights - lefts + 1
+    starts = np.concatenate([[0], sizes.cumsum()])
+    tables = np.empty((4, starts[-1]))
+    for size in np.unique(sizes):  # each piece has a running sum of its own, or a tail's would be rounded away
+        alike, steps = np.flatnonzero(sizes == size)[:, None], np.arange(size)
+        term, left, right = terms[alike], lefts[alike], rights[alike]
+        points = np.where(upwards & (lines.heights[term, left] > lines.heights[term, right]), right - steps, left + steps)
+        x, y = lines.xs[points], lines.heights[term, points]
         (x0, x1), (y0, y1), widths = (x[:, :-1], x[:, 1:]), (y[:, :-1], y[:, 1:]), np.abs(np.diff(x))
         sums = widths * (y0 + y1) / 2, widths * (y0 * (2 * x0 + x1) + y1 * (x0 + 2 * x1)) / 6
         running = (np.hstack([np.zeros((len(y), 1)), each.cumsum(axis=1)]) for each in sums)
-        parts.append(np.reshape([x, y, *running], (4, -1)))
-        terms += ranked.tolist()
-        starts += range(starts[-1] + y.shape[1], starts[-1] + y.size + 1, y.shape[1])
-        firsts += [len(terms)] if len(ranked) else []
-    return Cells(origin, len(firsts) - 1, firsts, terms, starts, *np.hstack(parts).tolist())
+        tables[:, starts[alike] + steps] = x, y, *running
+    return terms.tolist(), starts.tolist(), *tables.tolist()

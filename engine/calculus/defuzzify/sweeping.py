@@ -32,7 +32,7 @@ _MEASURE, _HALVE, _CLIMB, _GATHER = range(4)  # what one sweep is for
 # The running figures, counted from the end of the levels.
 _AREA, _MOMENT, _TOP, _START, _END, _LENGTHS, _PLATEAUS, _PEAKS, _PEAK_PLACES, _FIRST, _NEAREST, _WAITING = range(12)
 _DEEPEST = 42
-_PRESENT = _WAITING + 3 * _DEEPEST
+_PRESENT = _WAITING + 3 * _DEEPEST + 1
 MOST_CLIPS = 32
 """With more parts than this in a cell, halving finds where they are clipped sooner than a search for each."""
 _TIE = 1e-6
@@ -40,67 +40,77 @@ _TIE = 1e-6
 
 
 def spare(parts: int) -> int:
-    return _PRESENT + 2 * parts
+    return _PRESENT + 3 * parts
 
 
-def _height(
-    x: float, work: Work, start: int, end: int, low: int, high: int,
-    xs: Numbers, ys: Numbers, width: int, implication: int, accumulation: int, guide: Indexes, scale: float,
-) -> float:  # fmt: skip
-    """Of the joined outline, in the cell between two points."""
+def _implied(cut: int, level: float, y: float) -> float:
+    if cut == _MIN:
+        return y if y < level else level
+    if cut == _PRODUCT:
+        return y * level
+    if cut == _EINSTEIN:
+        return _einstein_and(level, y)
+    if cut == _HAMACHER:
+        return _hamacher_and(level, y)
+    if cut == _BOUNDED:
+        return _bounded_and(level, y)
+    return _drastic_and(level, y) if cut == _DRASTIC else _nilpotent_and(level, y)
+
+
+def _joined(join: int, a: float, b: float) -> float:
+    if join == _MAX:
+        return b if b > a else a
+    if join == _SUM:
+        return a + b
+    if join == _PROBSUM:
+        return a + b * (1.0 - a)
+    if join == _EINSTEIN:
+        return _einstein_or(a, b)
+    if join == _HAMACHER:
+        return _hamacher_or(a, b)
+    if join == _BOUNDED:
+        return _bounded_or(a, b)
+    return _drastic_or(a, b) if join == _DRASTIC else _nilpotent_or(a, b)
+
+
+def _point_before(x: float, low: int, high: int, xs: Numbers, guide: Indexes, scale: float) -> int:
     step = int((x - xs[0]) * scale)
     first, last = guide[step], guide[step + 1] + 1
-    point = last_not_above(xs, first if first > low else low, last if last < high else high, x)
-    share, joined = (x - xs[point]) / (xs[point + 1] - xs[point]), 0.0
-    while start < end:
-        level, at, start = work[start], point * width + int(work[start + 1]), start + 2
-        y = ys[at] + (ys[at + width] - ys[at]) * share
-        if implication == _MIN:
-            y = y if y < level else level
-        elif implication == _PRODUCT:
-            y *= level
-        elif implication == _EINSTEIN:
-            y = _einstein_and(level, y)
-        elif implication == _HAMACHER:
-            y = _hamacher_and(level, y)
-        elif implication == _BOUNDED:
-            y = _bounded_and(level, y)
-        else:
-            y = _drastic_and(level, y) if implication == _DRASTIC else _nilpotent_and(level, y)
-        if accumulation == _MAX:
-            joined = y if y > joined else joined
-        elif accumulation == _SUM:
-            joined += y
-        elif accumulation == _PROBSUM:
-            joined += y * (1.0 - joined)
-        elif accumulation == _EINSTEIN:
-            joined = _einstein_or(joined, y)
-        elif accumulation == _HAMACHER:
-            joined = _hamacher_or(joined, y)
-        elif accumulation == _BOUNDED:
-            joined = _bounded_or(joined, y)
-        else:
-            joined = _drastic_or(joined, y) if accumulation == _DRASTIC else _nilpotent_or(joined, y)
-    return joined
+    point, last = first if first > low else low, last if last < high else high
+    if last - point > 2:
+        return last_not_above(xs, point, last, x)
+    return last - 1 if xs[last - 1] <= x else point
 
 
-def _next_clip(
-    after: float, work: Work, start: int, end: int, low: int, high: int, xs: Numbers, ys: Numbers, width: int
-) -> float:
-    """The next place in a cell at which a term crosses the level of its part, or else the cell's end."""
-    nearest = xs[high]
-    while start < end:
-        level, term, start = work[start], int(work[start + 1]), start + 2
-        first = ys[low * width + term] - level
-        if first * (ys[high * width + term] - level) < 0.0:
-            point, span = low, high - low
-            while span > 1:
-                middle, span = point + span // 2, span - span // 2
-                point = middle if (ys[middle * width + term] - level) * first > 0.0 else point
-            y0, y1 = ys[point * width + term], ys[(point + 1) * width + term]
-            x = xs[point] + (xs[point + 1] - xs[point]) * (level - y0) / (y1 - y0) if y1 != y0 else after
-            nearest = x if x > after and x < nearest else nearest
-    return nearest
+def _two_heights(
+    x: float, other: float, work: Work, start: int, end: int, low: int, high: int,
+    xs: Numbers, ys: Numbers, width: int, cut: int, join: int, guide: Indexes, scale: float,
+) -> float:  # fmt: skip
+    """Of the joined outline, in the cell between two points. That at the `other` place is left before `start`."""
+    p, q = _point_before(x, low, high, xs, guide, scale), _point_before(other, low, high, xs, guide, scale)
+    past_p, past_q = (x - xs[p]) / (xs[p + 1] - xs[p]), (other - xs[q]) / (xs[q + 1] - xs[q])
+    first = second = 0.0
+    part = start
+    while part < end:
+        level, term, part = work[part], int(work[part + 1]), part + 3
+        i, j = p * width + term, q * width + term
+        first = _joined(join, first, _implied(cut, level, ys[i] + (ys[i + width] - ys[i]) * past_p))
+        second = _joined(join, second, _implied(cut, level, ys[j] + (ys[j + width] - ys[j]) * past_q))
+    work[start - 1] = second
+    return first
+
+
+def _clip(level: float, term: int, low: int, high: int, xs: Numbers, ys: Numbers, width: int) -> float:
+    """The place in a cell at which a term crosses a level, or else the cell's end."""
+    first = ys[low * width + term] - level
+    if first * (ys[high * width + term] - level) >= 0.0:
+        return xs[high]
+    point, span = low, high - low
+    while span > 1:
+        middle, span = point + span // 2, span - span // 2
+        point = middle if (ys[middle * width + term] - level) * first > 0.0 else point
+    y0, y1 = ys[point * width + term], ys[(point + 1) * width + term]
+    return xs[point] + (xs[point + 1] - xs[point]) * (level - y0) / (y1 - y0) if y1 != y0 else xs[high]
 
 
 def _note_maximum(work: Work, count: int, left: float, right: float, thin: float, zero: float) -> None:
@@ -140,10 +150,13 @@ def _sweep(
         low, high, end = edges[cell], edges[cell + 1], start
         for part in range(count):
             if work[part] > 0.0 and ys[low * width + terms[part]] + ys[high * width + terms[part]] > 0.0:
-                work[end], work[end + 1], end = work[part], float(terms[part]), end + 2
+                work[end], work[end + 1], work[end + 2] = work[part], float(terms[part]), xs[high]
+                if cut == _MIN:
+                    work[end + 2] = _clip(work[part], terms[part], low, high, xs, ys, width)
+                end += 3
         a = b = xs[low]
         depth, fm, fb = 0, 0.0, 0.0
-        fa = _height(a, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
+        fa = _two_heights(a, a, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
         while end > start and a < xs[high]:
             if b <= a and depth > 0:
                 depth -= 1
@@ -151,13 +164,15 @@ def _sweep(
                 b, fm, fb = work[waiting], work[waiting + 1], work[waiting + 2]
             elif b <= a:
                 b = xs[high]
-                if cut == _MIN and end - start <= 2 * MOST_CLIPS:
-                    b = _next_clip(a, work, start, end, low, high, xs, ys, width)
-                fm = _height((a + b) * 0.5, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
-                fb = _height(b, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
+                for part in range((end - start) // 3):
+                    clip = work[start + 3 * part + 2]
+                    b = clip if clip > a and clip < b else b
+                fm = _two_heights((a + b) * 0.5, b, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
+                fb = work[start - 1]
             length, middle = b - a, (a + b) * 0.5
-            fl = _height((a + middle) * 0.5, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
-            fr = _height((middle + b) * 0.5, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
+            left, right = (a + middle) * 0.5, (middle + b) * 0.5
+            fl = _two_heights(left, right, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
+            fr = work[start - 1]
             own = length * (7.0 * (fa + fb) + 32.0 * (fl + fr) + 12.0 * fm) * (1.0 / 90.0)  # Boole's rule
             highest = fa if fa > fb else fb
             highest = fm if fm > highest else highest
