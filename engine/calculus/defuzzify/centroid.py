@@ -14,28 +14,28 @@ def place_of(level: float, point: int, xs: Numbers, ys: Numbers) -> float:
 
 
 def _add_clipped(
-    work: Work, sums: int, sign: float, level: float, low: int, high: int,
-    xs: Numbers, ys: Numbers, areas: Numbers, moments: Numbers,
+    work: Work, sums: int, sign: float, level: float, piece: int,
+    starts: Indexes, xs: Numbers, ys: Numbers, areas: Numbers, moments: Numbers, wholes: Numbers,
 ) -> None:  # fmt: skip
     """Add or take away the area and the moment of one piece, clipped at a level."""
-    if level < ys[high]:
-        x, area, moment = xs[low], 0.0, 0.0
-        if level > ys[low]:
-            point = last_not_above(ys, low, high, level)
-            x, x0, y0 = place_of(level, point, xs, ys), xs[point], ys[point]
-            area = areas[point] + abs(x - x0) * (y0 + level) * 0.5
-            moment = moments[point] + abs(x - x0) * (y0 * (x0 + x0 + x) + level * (x0 + x + x)) * (1.0 / 6.0)
+    at = 6 * piece
+    area = level * wholes[at + 2] if level < wholes[at + 1] else wholes[at + 4]
+    moment = level * wholes[at + 3] if level < wholes[at + 1] else wholes[at + 5]
+    if level > wholes[at] and level < wholes[at + 1]:
+        high = starts[piece + 1] - 1
+        point = last_not_above(ys, starts[piece], high, level)
+        x, x0, y0 = place_of(level, point, xs, ys), xs[point], ys[point]
+        area = areas[point] + abs(x - x0) * (y0 + level) * 0.5
+        moment = moments[point] + abs(x - x0) * (y0 * (x0 + x0 + x) + level * (x0 + x + x)) * (1.0 / 6.0)
         flat = level * abs(xs[high] - x)
         area, moment = area + flat, moment + flat * (x + xs[high]) * 0.5
-    else:
-        area, moment = areas[high], moments[high]
     work[sums] += sign * area
     work[sums + 1] += sign * moment
 
 
 def clipped_centroid(
     work: Work, count: int, origin: float, pieces: int, depths: Indexes, terms: Indexes, starts: Indexes,
-    xs: Numbers, ys: Numbers, areas: Numbers, moments: Numbers, skips: Indexes,
+    xs: Numbers, ys: Numbers, areas: Numbers, moments: Numbers, skips: Indexes, wholes: Numbers,
 ) -> float:  # fmt: skip
     """Each piece adds only what lies above the levels of those over it. If that is nothing, so it is for all under it.
 
@@ -44,15 +44,15 @@ def clipped_centroid(
     work[count] = work[count + 1] = work[count + 2] = 0.0
     piece = 0
     while piece < pieces:
-        over, low, high = count + 2 + depths[piece], starts[piece], starts[piece + 1] - 1
+        over, top = count + 2 + depths[piece], wholes[6 * piece + 1]
         level, covered = work[terms[piece]], work[over]
-        if level > covered and covered < ys[high]:
-            _add_clipped(work, count, 1.0, level, low, high, xs, ys, areas, moments)
+        if level > covered and covered < top:
+            _add_clipped(work, count, 1.0, level, piece, starts, xs, ys, areas, moments, wholes)
             if covered > 0.0:
-                _add_clipped(work, count, -1.0, covered, low, high, xs, ys, areas, moments)
+                _add_clipped(work, count, -1.0, covered, piece, starts, xs, ys, areas, moments, wholes)
             covered = level
         work[over + 1] = covered
-        if covered >= ys[high]:
+        if covered >= top:
             piece = skips[piece]
         else:
             piece += 1

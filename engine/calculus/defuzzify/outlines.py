@@ -63,6 +63,9 @@ class Layers(NamedTuple):
     moments: list[float]
     skips: list[int]
     """For each piece, the next that does not lie under it."""
+    wholes: list[float]
+    """Six numbers for each piece, side by side for the cache: its least and greatest height, the area and moment of a
+    strip of height 1 along it, and its own area and moment."""
 
 
 def outlines(terms: Sequence[HedgedShape], bounds: tuple[float, float]) -> Outlines:
@@ -153,11 +156,15 @@ def layers(lines: Outlines) -> Layers:
     kept = kept[np.argsort(edges[kept], kind="stable")]
     depths, lefts, rights = depths[kept], edges[kept], edges[kept + 1]
     pieces = _pieces(lines, order[depths, lefts], lefts, rights, upwards=True)
-    return Layers(lines.origin, len(kept), depths.tolist(), *pieces, np.searchsorted(lefts, rights).tolist())
+    _, starts, _, ys, areas, moments = pieces
+    low, high, x0, x1 = starts[:-1], starts[1:] - 1, lines.xs[lefts], lines.xs[rights]
+    wholes = np.column_stack([ys[low], ys[high], x1 - x0, (x1 - x0) * (x0 + x1) / 2, areas[high], moments[high]])
+    tables = depths, *pieces, np.searchsorted(lefts, rights), wholes.ravel()
+    return Layers(lines.origin, len(kept), *(table.tolist() for table in tables))
 
 
 def monotone_cells(lines: Outlines) -> Cells:
-    """Cells with no other property. Each piece goes from its low end to its high."""
+    """The fewest cells. Each piece goes from its low end to its high."""
     return _cells(lines, [], upwards=True)
 
 
@@ -174,7 +181,8 @@ def _cells(lines: Outlines, edges: Any, upwards: bool) -> Cells:
     edges = np.unique([0, *edges, *_changes(slopes), len(lines.xs) - 1])
     cells, terms = np.nonzero(slopes[:, edges[:-1]].T)
     firsts = [*np.unique(cells, return_index=True)[1].tolist(), len(cells)]
-    return Cells(lines.origin, len(firsts) - 1, firsts, *_pieces(lines, terms, edges[cells], edges[cells + 1], upwards))
+    pieces = _pieces(lines, terms, edges[cells], edges[cells + 1], upwards)
+    return Cells(lines.origin, len(firsts) - 1, firsts, *(table.tolist() for table in pieces))
 
 
 def _pieces(lines: Outlines, terms: Any, lefts: Any, rights: Any, upwards: bool) -> tuple[Any, ...]:
@@ -185,10 +193,12 @@ def _pieces(lines: Outlines, terms: Any, lefts: Any, rights: Any, upwards: bool)
     for size in np.unique(sizes):  # each piece has a running sum of its own, or a tail's would be rounded away
         alike, steps = np.flatnonzero(sizes == size)[:, None], np.arange(size)
         term, left, right = terms[alike], lefts[alike], rights[alike]
-        points = np.where(upwards & (lines.heights[term, left] > lines.heights[term, right]), right - steps, left + steps)
+        points = np.where(
+            upwards & (lines.heights[term, left] > lines.heights[term, right]), right - steps, left + steps
+        )
         x, y = lines.xs[points], lines.heights[term, points]
         (x0, x1), (y0, y1), widths = (x[:, :-1], x[:, 1:]), (y[:, :-1], y[:, 1:]), np.abs(np.diff(x))
         sums = widths * (y0 + y1) / 2, widths * (y0 * (2 * x0 + x1) + y1 * (x0 + 2 * x1)) / 6
         running = (np.hstack([np.zeros((len(y), 1)), each.cumsum(axis=1)]) for each in sums)
         tables[:, starts[alike] + steps] = x, y, *running
-    return terms.tolist(), starts.tolist(), *tables.tolist()
+    return terms, starts, *tables
