@@ -1,11 +1,12 @@
 """Imported fuzzy systems beside pyfuzzylite, and the time that importing takes.
 
     pip install pyfuzzylite
-    python benchmarks/importing.py [FOLDER]
+    python benchmarks/importing.py [FOLDER | FILE ...]
 
 Each FLL file under the folder, such as fuzzylite's `examples`, runs one table of random cases in both engines, with
 pyfuzzylite at the file's own resolution. The error is the largest difference from it at a resolution of 20,000,
-as a share of the output's range. Then a synthetic system of 10,000 rules is imported from each format.
+as a share of the output's range, and is nan if only one of them has a value. Then, unless files were named, a synthetic
+system of 10,000 rules is imported from each format.
 """
 
 import sys
@@ -31,6 +32,11 @@ def process(engine, columns):
     engine.process()
 
 
+def differences(ours, output):
+    shares = abs(ours - output.value) / (output.maximum - output.minimum or 1)
+    return np.where(np.isnan(ours) & np.isnan(output.value), 0.0, shares)
+
+
 def race(path):
     try:
         book = hedgerow.import_file(path)
@@ -46,10 +52,8 @@ def race(path):
         defuzzifier.resolution = 20_000
     process(engine, columns[:, :COMPARED])
     answers = book.run_table(table)
-    error = max(
-        np.nanmax(abs(answers[goal][:COMPARED] - x.value)) / (x.maximum - x.minimum or 1)
-        for goal, x in zip(book.goals, engine.output_variables, strict=True)
-    )
+    pairs = zip(book.goals, engine.output_variables, strict=True)
+    error = np.max([differences(answers[goal][:COMPARED], output) for goal, output in pairs])
     row(f"{path.parent.name}/{path.stem}, error {error:.0e}", ours * ROWS, peers * theirs.shape[1], "pyfuzzylite")
 
 
@@ -79,8 +83,12 @@ def large_systems():
 def main():
     print(hardware())
     warnings.simplefilter("ignore")
-    for path in sorted(Path(sys.argv[1]).rglob("*.fll")) if sys.argv[1:] else ():
-        race(path)
+    named = [*map(Path, sys.argv[1:])]
+    for given in named:
+        for path in sorted(given.rglob("*.fll")) if given.is_dir() else [given]:
+            race(path)
+    if any(map(Path.is_file, named)):
+        return
     with tempfile.TemporaryDirectory() as folder:
         for format, lines in large_systems().items():
             (path := Path(folder, f"large.{format}")).write_text("\n".join(lines))
