@@ -164,7 +164,7 @@ def corners(shape: Shape) -> tuple[float, ...]:
 def _turns_of_sigmoids(shape: Shape) -> tuple[float, ...]:
     """Slopes are compared by their logarithms, which do not vanish in the tails."""
     centre1, slope1, centre2, slope2 = shape.parameters
-    margin = 800 / min(abs(slope1), abs(slope2))
+    margin = min(800 / min(abs(slope1), abs(slope2)), 1e300)  # halving needs finite ends
     ends = min(centre1, centre2) - margin, max(centre1, centre2) + margin
 
     def log_slope(centre: float, slope: float, x: float) -> float:

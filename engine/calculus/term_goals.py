@@ -104,7 +104,7 @@ class _Sweep(Routine):
         # Boole's rule does far better than its estimate of error, except at the kinks that other connectives make.
         is_smooth = {implication, accumulation} <= {"min", "product", "einstein", "sum", "probsum"}
         is_smooth &= implication != "min" or len(self.parts) <= sweeping.MOST_CLIPS
-        error = 1e-8 if method == "bisector" else 1e-4 if is_smooth else 5e-7
+        error = 1e-8 if method == "bisector" else 1e-5 if is_smooth else 5e-7
         codes = sweeping.IMPLICATIONS.index(implication), sweeping.ACCUMULATIONS.index(accumulation or "max")
         return self.parts, *codes, sweeping.METHODS.index(method), error, *_sweeping_tables(self.terms, self.bounds)
 

@@ -137,6 +137,39 @@ def test_any_joining_agrees_with_a_fine_grid(accumulation, method):
         assert values(book, case, "y") == pytest.approx([truth] * 5, abs=2e-4), (options, shapes, used, levels)
 
 
+@pytest.mark.parametrize("implication", ["min", "product"])
+@pytest.mark.parametrize("seed", range(4))
+def test_many_overlapping_curves_agree_with_a_fine_grid(seed, implication):
+    random = Random(seed)
+    shapes = [*random.sample(EXAMPLES, 7), ("bell", (random.uniform(2, 8), 2, 8))]
+    book = joined_book(f"0..10 implication {implication}", [f"t{index}" for index in range(8)], shapes)
+    for _ in range(3):
+        levels = [random.choice([0, 1, 1e-3, random.random(), random.random()]) for _ in shapes]
+        parts = [(shape, [], level) for shape, level in zip(shapes, levels, strict=True)]
+        truth = defuzzified(parts, (0, 10), implication, "max", "centroid", 100_000)
+        case = {f"p{index}": level for index, level in enumerate(levels)}
+        assert values(book, case, "y") == pytest.approx([truth] * 5, abs=1e-4)
+
+
+def test_a_wave_that_five_points_seem_to_describe_has_its_documented_accuracy():
+    shapes, levels = [("gaussian", (7, 0.2)), ("cosine", (6, 5)), ("concave", (3, 1))], (6e-9, 1 / 3, 0.0014)
+    book = joined_book("0..10 implication product accumulate sum", ["t0", "t1", "t2"], shapes)
+    parts = [(shape, [], level) for shape, level in zip(shapes, levels, strict=True)]
+    truth = defuzzified(parts, (0, 10), "product", "sum", "centroid", 100_000)
+    assert values(book, dict(zip(book.inputs, levels, strict=True)), "y") == pytest.approx([truth] * 5, abs=3e-4)
+
+
+def test_a_curve_that_is_nearly_flat_is_highest_at_its_end():
+    book = joined_book("-4..6 implication product defuzzify som_abs", ["t0"], [("sigmoid", (-5, 2))])
+    assert values(book, {"p0": 0.9975}, "y") == pytest.approx([6] * 5, abs=0.02)
+
+
+def test_a_product_with_a_sigmoid_of_hardly_any_slope():
+    book = joined_book("0..10", ["t0"], [("sigmoid_product", (0, 1e-320, 4, -1))])
+    truth = defuzzified([(("sigmoid", (4, -1)), [], 1)], (0, 10), "min", "max", "centroid", 100_000)
+    assert values(book, {"p0": 1}, "y") == pytest.approx([truth] * 5, abs=1e-4)
+
+
 TWO = [("triangle", (-8, -6, -2)), ("trapezoid", (-4, -1, 3, 5))]
 
 

@@ -4,8 +4,8 @@ The joined outline is followed from left to right in stretches of five points, a
 points describe it. Within a cell every term only rises or only falls, so no peak of a term can hide between them.
 
 `work` holds the level of each part, then some running figures, the stretches that wait, and the parts that are above 0
-in the present cell, each as its level and its term. `ys` has the height of every term at one x, and then at the next.
-For each of some even steps along the range, `scale` to a unit, `guide` has the last point before it.
+in the present cell, each as its level, its term and where it is clipped. `ys` has the height of every term at one x,
+and then at the next. For each of some even steps along the range, `scale` to a unit, `guide` has the point before it.
 """
 
 from math import inf, nan
@@ -32,9 +32,11 @@ _MEASURE, _HALVE, _CLIMB, _GATHER = range(4)  # what one sweep is for
 # The running figures, counted from the end of the levels.
 _AREA, _MOMENT, _TOP, _START, _END, _LENGTHS, _PLATEAUS, _PEAKS, _PEAK_PLACES, _FIRST, _NEAREST, _WAITING = range(12)
 _DEEPEST = 42
-_PRESENT = _WAITING + 3 * _DEEPEST + 1
+_PRESENT = _WAITING + 3 * _DEEPEST + 1  # the last of these is for `_two_heights`
 MOST_CLIPS = 32
 """With more parts than this in a cell, halving finds where they are clipped sooner than a search for each."""
+_FLAT = 10 * TOLERANCE
+"""The outline is at its highest where it is within this share of its top."""
 _TIE = 1e-6
 """The bisector is midway between where the area is this share short of half and past it, so midway across a gap."""
 
@@ -150,10 +152,11 @@ def _sweep(
         low, high, end = edges[cell], edges[cell + 1], start
         for part in range(count):
             if work[part] > 0.0 and ys[low * width + terms[part]] + ys[high * width + terms[part]] > 0.0:
-                work[end], work[end + 1], work[end + 2] = work[part], float(terms[part]), xs[high]
-                if cut == _MIN:
-                    work[end + 2] = _clip(work[part], terms[part], low, high, xs, ys, width)
-                end += 3
+                work[end], work[end + 1], end = work[part], float(terms[part]), end + 3
+        clipped = (end - start) // 3 if cut == _MIN and end - start <= 3 * MOST_CLIPS else 0
+        for part in range(clipped):
+            at = start + 3 * part
+            work[at + 2] = _clip(work[at], int(work[at + 1]), low, high, xs, ys, width)
         a = b = xs[low]
         depth, fm, fb = 0, 0.0, 0.0
         fa = _two_heights(a, a, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
@@ -164,7 +167,7 @@ def _sweep(
                 b, fm, fb = work[waiting], work[waiting + 1], work[waiting + 2]
             elif b <= a:
                 b = xs[high]
-                for part in range((end - start) // 3):
+                for part in range(clipped):
                     clip = work[start + 3 * part + 2]
                     b = clip if clip > a and clip < b else b
                 fm = _two_heights((a + b) * 0.5, b, work, start, end, low, high, xs, ys, width, cut, join, guide, scale)
@@ -197,7 +200,7 @@ def _sweep(
                     if short_of_half == short_of_half:
                         return (short_of_half + b) * 0.5
                     short_of_half, half = b, work[count + _AREA] * (0.5 + _TIE)
-                least = top * (1.0 - SMALL_TOLERANCE)
+                least = top * (1.0 - _FLAT)
                 if task == _GATHER and (fa >= least or fb >= least):
                     _note_maximum(work, count, a if fa >= least else b, b if fb >= least else a, 1e-6 * span, -origin)
                 a, fa = b, fb
@@ -206,80 +209,35 @@ def _sweep(
 
 
 def swept(
-    work: Work, count: int, terms: Indexes, implication: int, accumulation: int, method: int, error: float,
+    work: Work, count: int, terms: Indexes, cut: int, join: int, method: int, error: float,
     origin: float, cells: int, edges: Indexes, xs: Numbers, ys: Numbers, width: int,
     guide: Indexes, scale: float, areas: Numbers,
 ) -> float:  # fmt: skip
     """`terms` holds the term of each part. A stretch may be wrong by the share `error` of the largest part's area."""
     allowed = 0.0
     for part in range(count):
-        own = work[part] * areas[terms[part]] * (work[part] if implication == _BOUNDED else 1.0) * error
+        own = work[part] * areas[terms[part]] * (work[part] if cut == _BOUNDED else 1.0) * error
         allowed = own if own > allowed else allowed
     for figure in range(_WAITING):
         work[count + figure] = 0.0
     allowed += 1e-320
-    _sweep(
-        _MEASURE,
-        allowed,
-        work,
-        count,
-        terms,
-        implication,
-        accumulation,
-        origin,
-        cells,
-        edges,
-        xs,
-        ys,
-        width,
-        guide,
-        scale,
-    )
+    _sweep(_MEASURE, allowed, work, count, terms, cut, join, origin, cells, edges, xs, ys, width, guide, scale)
     if method <= _BISECTOR:
         # Less than this is the area of the slivers that stand for upright edges.
         if work[count + _AREA] * error <= allowed * 1e-10:
             return nan
         if method == _CENTROID:
             return origin + work[count + _MOMENT] / work[count + _AREA]
-        return origin + _sweep(
-            _HALVE,
-            allowed,
-            work,
-            count,
-            terms,
-            implication,
-            accumulation,
-            origin,
-            cells,
-            edges,
-            xs,
-            ys,
-            width,
-            guide,
-            scale,
+        middle = _sweep(
+            _HALVE, allowed, work, count, terms, cut, join, origin, cells, edges, xs, ys, width, guide, scale
         )
+        return origin + middle
     if work[count + _TOP] <= 0.0:
         return nan
     work[count + _START] = work[count + _FIRST] = work[count + _NEAREST] = inf
     work[count + _END] = -inf
     for task in range(_CLIMB, _GATHER + 1):
-        _sweep(
-            task,
-            allowed,
-            work,
-            count,
-            terms,
-            implication,
-            accumulation,
-            origin,
-            cells,
-            edges,
-            xs,
-            ys,
-            width,
-            guide,
-            scale,
-        )
+        _sweep(task, allowed, work, count, terms, cut, join, origin, cells, edges, xs, ys, width, guide, scale)
     first, last, nearest = origin + work[count + _FIRST], origin + work[count + _END], origin + work[count + _NEAREST]
     if first > last:
         return nan
