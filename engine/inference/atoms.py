@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from ..errors import InputError, suggestion
@@ -12,8 +13,7 @@ from ..language.types.date import date_text, read_date
 
 Binding: TypeAlias = Mapping[str, str]
 
-_APPLIED = re.compile(r"(.+?)\s*\((.*)\)", re.DOTALL)
-_ARGUMENT = re.compile(rf"\s*({STRING}|[^,]*?)\s*(?:,|$)")
+_ARGUMENT = re.compile(rf"\s*({STRING}|[^,]*)\s*(?:,|$)")
 _IS = re.compile(r"(?=(\s+is\s+))", re.IGNORECASE)
 
 
@@ -69,7 +69,8 @@ def find_subject(model: Model, text: str) -> tuple[Symbol, tuple[str, ...]] | No
     if symbol := model.find(text) or model.find(_bare(text)):
         return symbol, ()
     text = text.strip()
-    for opening in re.finditer(r"\(", text if text.endswith(")") else ""):
+    openings = re.finditer(r"\(", text if text.endswith(")") else "")
+    for opening in islice(openings, model.most_parentheses + 1):
         if (symbol := model.find(_bare(text[: opening.start()]))) and symbol.arity:
             inside = text[opening.end() : -1]
             words = [match[1] for match in _ARGUMENT.finditer(inside) if match.start() < len(inside)]
@@ -101,8 +102,8 @@ def check_arity(symbol: Symbol, arguments: tuple[str, ...], text: str) -> None:
 
 
 def no_such(noun: str, text: str, names: list[str], input: str | None = None) -> InputError:
-    match = _APPLIED.fullmatch(text)
-    advice = suggestion(match[1] if match else text, names, f"the {noun}s are")
+    name = text.partition("(")[0].rstrip() if text.endswith(")") else text
+    advice = suggestion(name or text, names, f"the {noun}s are")
     return InputError(f"there is no {noun} `{text[:200]}`", advice, code="unknown-name", input=input)
 
 

@@ -303,6 +303,11 @@ class Model:
     def has_dates(self) -> bool:
         return any(x.type.is_date for x in self.with_role("input")) or any(x.dates for x in self.domains.values())
 
+    @cached_property
+    def most_parentheses(self) -> int:
+        """The most `(` that any one name holds."""
+        return max((name.count("(") for name in self.symbols), default=0)
+
     def find(self, name: str) -> Symbol | None:
         return self._folded.get(fold(name))
 

@@ -15,7 +15,6 @@ from .messages import Reply, json_reply, read_request
 from .templates import filled_reply
 
 MOST_NAMES = 2_000
-LONGEST_KEY = 500
 
 
 def names_in(model: Model, key: str, answer: Any) -> Iterator[str]:
@@ -39,11 +38,8 @@ def refuse_too_many_names(model: Model, answers: Mapping[str, Any]) -> None:
 
 def read_case_request(book: Rulebase, body: bytes, fields: Mapping[str, type]) -> dict[str, Any]:
     request = read_request(body, fields)
-    answers = request["answers"] | request["given"] if "given" in request else request["answers"]
-    if max(map(len, answers), default=0) > LONGEST_KEY:
-        raise InputError(f"a key is longer than the limit of {LONGEST_KEY} characters", code="limit")
     if len(body) > 2 * MOST_NAMES and book.model.domains:  # a shorter one has no room for that many
-        refuse_too_many_names(book.model, answers)
+        refuse_too_many_names(book.model, request["answers"] | request.get("given", {}))
     return request
 
 
