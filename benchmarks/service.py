@@ -149,7 +149,8 @@ def main(requests):
     with ExitStack() as stack:
         rules = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "network.rules"
         rules.write_text(text)
-        ours = stack.enter_context(started("-m", "hedgerow", "serve", rules, *CONSULTED, REVIEW, "--port", 0))
+        (worded := rules.with_stem("worded")).write_text(re.sub(r"cf [\d.]+", r'\g<0> because "It fired."', text))
+        ours = stack.enter_context(started("-m", "hedgerow", "serve", rules, worded, *CONSULTED, REVIEW, "--port", 0))
         peers = stack.enter_context(started(__file__, "--peers"))
 
         drugs = [{"takes": ["warfarin", "ibuprofen", "tramadol"], "dose": {"tramadol": n}} for n in range(1_000)]
@@ -164,6 +165,10 @@ def main(requests):
         run, empty, zen = costs((ours, path, cases), (peers, "/empty", cases), (peers, "/zen", cases[:200]))
         row("1,000 rules, run", 1 / run, 1 / empty, "empty handler")
         row("1,000 rules, run", 1 / run, 1 / zen, "zen-engine")
+        partial = [{name: x for name, x in case.items() if random.random() > 0.1} for case in cases[:100]]
+        reasoned, unsettled = costs((ours, "/api/worded/run", cases[:200]), (ours, path, partial))
+        row("1,000 rules with a because, run", 1 / reasoned, 1 / empty, "empty handler")
+        row("1,000 rules, run with a tenth unknown", 1 / unsettled, 1 / empty, "empty handler")
         (review,) = costs((ours, "/api/medication_review/run", drugs[:200]))
         row("medication_review, run by a worker", 1 / review, 1 / empty, "empty handler")
         for origin in CONSULTED:

@@ -33,6 +33,9 @@ class Because(NamedTuple):
     strength: float
     because: str
 
+    def as_json(self) -> dict[str, Any]:
+        return {"rule": self.rule, "side": self.side, "strength": self.strength, "because": self.because}
+
 
 class Grade(NamedTuple):
     certainty: float
@@ -126,7 +129,7 @@ class GoalResult:
             "applies": self.applies,
             "remark": self.remark or None,
             "because": self.because or None,
-            "reasons": [reason._asdict() for reason in self.reasons],
+            "reasons": [reason.as_json() for reason in self.reasons],
             "needs": list(self.needs),
         }
 
@@ -170,7 +173,7 @@ def _remark(explainer: Explainer, step: st.AtomStep, waits: bool) -> str:
             assert_never(step)
 
 
-def _reasons(explainer: Explainer, step: st.AtomStep) -> tuple[tuple[Because, ...], str]:
+def reasons_of(explainer: Explainer, step: st.AtomStep) -> tuple[tuple[Because, ...], str]:
     """Every `because` that fired, and the strongest of those on the side that prevails."""
     if not isinstance(step, st.Belief | st.NumberGoal):
         return (), ""
@@ -200,9 +203,11 @@ def needs_of(explainer: Explainer, steps: list[st.AtomStep]) -> dict[Step, list[
     relevance = Relevance(explainer.model, explainer.values)
     unknowns = relevance.unknowns(steps)
     order = {name: index for index, name in enumerate(explainer.model.symbols)}
-    return {
-        step: sorted(relevance.named(unknowns[step]), key=lambda x: order.get(x.name, len(order))) for step in steps
+    in_order = {
+        bits: sorted(relevance.named(bits), key=lambda x: order.get(x.name, len(order)))
+        for bits in {unknowns[step] for step in steps}
     }
+    return {step: in_order[unknowns[step]].copy() for step in steps}
 
 
 def conclusions(explainer: Explainer, among: Iterable[st.AtomStep] | None = None) -> list[GoalResult]:
@@ -211,6 +216,7 @@ def conclusions(explainer: Explainer, among: Iterable[st.AtomStep] | None = None
     among = explainer.evaluation.plan.goals.values() if among is None else among
     goals = [step for step in among if explainer.applies(step) is not False]
     needs = needs_of(explainer, [step for step in goals if not step.is_settled(values)])
+    shown = {x: str(series_of(explainer.evaluation, x) or x) for x in set().union(*needs.values())}
 
     def grade_of(step: Step) -> Grade:
         certainty, low, high = step.degree
@@ -235,7 +241,7 @@ def conclusions(explainer: Explainer, among: Iterable[st.AtomStep] | None = None
             if value is None and (low := values[step.lanes[1]]) == low:
                 interval = low, explainer.high(step)
         verdict = explainer.verdict(step) if isinstance(step, st.Belief) else explainer.figure(step)
-        reasons, because = _reasons(explainer, leading)
+        reasons, because = reasons_of(explainer, leading)
         return GoalResult(
             goal,
             symbol.type,
@@ -246,7 +252,7 @@ def conclusions(explainer: Explainer, among: Iterable[st.AtomStep] | None = None
             grades,
             _remark(explainer, step, waits),
             because,
-            tuple({str(series_of(explainer.evaluation, x) or x): None for x in needs[step]}) if waits else (),
+            tuple({shown[x]: None for x in needs[step]}) if waits else (),
             isinstance(step, st.Choice) and bool(values[step.leader.tied]),
             title(explainer.model, step.atom),
             explainer.applies(step),

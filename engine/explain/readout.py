@@ -17,9 +17,10 @@ from .reasons.wording import title
 
 
 class Plain(NamedTuple):
-    """A yes/no goal with no `when`, veto or `because`: its label, and the slots that say all there is to say of it."""
+    """A yes/no goal with no `when` or veto: its label, whether it can have a `because`, and its slots."""
 
     label: str
+    is_worded: bool
     certainty: int
     low: int
     high: int
@@ -33,7 +34,7 @@ class Readout:
         self._native: NativeCase | None = None
         self._vetoes: dict[Step, list[st.RuleStep]] = {}
         self._worded: dict[Step, list[st.RuleStep]] = {}
-        self._goals, self._model = plan.goals, plan.model
+        self._goals = plan.goals
 
     @cached_property
     def goals(self) -> list[tuple[str, st.AtomStep, Plain | None]]:
@@ -42,9 +43,10 @@ class Readout:
     def _plain(self, step: st.AtomStep) -> Plain | None:
         if not isinstance(step, st.Belief) or self._model.symbols[step.atom.name].when:
             return None
-        if step.operands and (self.vetoes(step) or self.worded(step)):
+        if step.operands and self.vetoes(step):
             return None
-        return Plain(title(self._model, step.atom), *step.degree, step.evidence.against.value)
+        is_worded = bool(step.operands and self.worded(step))
+        return Plain(title(self._model, step.atom), is_worded, *step.degree, step.evidence.against.value)
 
     def vetoes(self, step: st.Belief) -> list[st.RuleStep]:
         if step not in self._vetoes:

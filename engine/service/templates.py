@@ -48,13 +48,13 @@ _TEMPLATES: WeakKeyDictionary[Plan, _Template | None] = WeakKeyDictionary()
 
 
 def filled_reply(result: Result) -> bytes | None:
-    """None unless the rulebase has no lists and no advice, and each goal is a plain yes/no that is settled."""
+    """None unless the rulebase has no lists and no advice, and each goal is a settled yes/no with no `because`."""
     model = result.engine.model
     if model.domains or model.advice:
         return None
     if (plan := result.plan) not in _TEMPLATES:
         goals = readout_of(plan).goals
-        slots: list[tuple[int, ...]] = [plain[1:] for _, _, plain in goals if plain]
+        slots: list[tuple[int, ...]] = [plain[2:] for _, _, plain in goals if plain and not plain.is_worded]
         _TEMPLATES[plan] = _Template(slots) if slots and len(slots) == len(goals) else None
     template = _TEMPLATES[plan]
     return template.fill(result) if template else None

@@ -7,7 +7,7 @@ from ...inference.evaluation import Evaluation
 from ...inference.planning import steps as st
 from ...inference.ranking import keeps
 from ...language.types import TYPES
-from ..conclusions import GoalResult, Grade, conclusions
+from ..conclusions import GoalResult, Grade, conclusions, reasons_of
 from ..explainer import Explainer
 from ..readout import readout_of
 from .alerts import alerts
@@ -28,14 +28,14 @@ _PLAIN_ENTRY = GoalResult("", TYPES["yes/no"](), 0.0, "", True, Grade(0.0, 0.0, 
 
 
 def _plain_goals(explainer: Explainer) -> tuple[dict[str, Any], list[st.AtomStep]]:
-    """The entries of the goals of which there is only a settled certainty to tell, and the steps of the others.
+    """The entries of the goals with only a settled certainty and its reasons to tell, and the steps of the others.
 
     Filling in a copy is twenty times faster than making a `GoalResult`, and a rulebase can have thousands of these.
     """
     values, goals, others, blank = explainer.values, {}, [], _PLAIN_ENTRY.copy
     for name, step, plain in explainer.readout.goals:
         if plain:
-            label, certainty_at, low_at, high_at, against_at = plain
+            label, is_worded, certainty_at, low_at, high_at, against_at = plain
             certainty, low = values[certainty_at], values[low_at]
             # Evidence that cancels out, or is certain both ways, leaves a certainty of 0 and gets a remark.
             if low == values[high_at] and (certainty or not values[against_at]):
@@ -43,6 +43,9 @@ def _plain_goals(explainer: Explainer) -> tuple[dict[str, Any], list[st.AtomStep
                 entry["label"] = label
                 entry["value"] = entry["certainty"] = certainty
                 entry["range"], entry["reasons"], entry["needs"] = [low, low], [], []
+                if is_worded:
+                    reasons, because = reasons_of(explainer, step)
+                    entry["reasons"], entry["because"] = [reason.as_json() for reason in reasons], because or None
                 continue
         others.append(step)
     return goals, others

@@ -10,6 +10,9 @@ from ..atoms import GroundAtom
 from ..planning import steps as st
 from ..planning.steps import Step
 
+_ASKED = st.Input, st.Unnamed
+_MOVED_BY_ANY_OPERAND = st.ValueStep | st.Not | st.Xor | st.Hedge | st.Positive | st.Unmatched
+
 
 class Dependence:
     """Which inputs lie below each step, whatever the case: every step counts as open."""
@@ -23,17 +26,21 @@ class Dependence:
     def _is_open(self, step: Step) -> bool:
         return True
 
+    def _components(self, roots: Iterable[Step]) -> Iterable[Sequence[Step]]:
+        return components(roots, self.operands)
+
     def unknowns(self, roots: Iterable[Step]) -> dict[Step, int]:
         """For each step that open steps lead to from the roots, the inputs that could move it, as bits for `named`."""
         found: dict[Step, int] = {}
-        for component in components(roots, self.operands):
+        for component in self._components(roots):
             bits = 0
             for step in component:
-                if isinstance(step, st.Input | st.Unnamed) and self._is_open(step):
+                if isinstance(step, _ASKED) and self._is_open(step):
                     bits |= 1 << self._bits.setdefault(step.atom.subject, len(self._bits))
                 for operand in self.operands(step):
                     bits |= found.get(operand, 0)
-            found.update(dict.fromkeys(component, bits))
+            for step in component:
+                found[step] = bits
         return found
 
     def named(self, bits: int) -> list[GroundAtom]:
@@ -53,6 +60,10 @@ class Relevance(Dependence):
     def _is_open(self, step: Step) -> bool:
         return not step.is_closed(self.values)
 
+    def _components(self, roots: Iterable[Step]) -> Iterable[Sequence[Step]]:
+        """With no cycle, each step is a component by itself."""
+        return super()._components(roots) if self.model.cyclic else zip(st.descend(roots, self.operands))
+
     def _low(self, step: Step) -> float:
         return self.values[step.lanes[1]]
 
@@ -71,7 +82,8 @@ class Relevance(Dependence):
         return [operand for operand in self._having_a_say(step) if not operand.is_closed(self.values)]
 
     def _having_a_say(self, step: Step) -> Sequence[Step]:
-        low, high = self._low(step), self._high(step)
+        values = self.values
+        low, high = values[step.lanes[1]], values[step.lanes[2]]
         match step:
             case st.Firing():
                 return self._rule_operands(step)
@@ -82,9 +94,9 @@ class Relevance(Dependence):
             case st.Or() if self.model.disjunction != "max":
                 return step.operands
             case st.And() | st.Chain() | st.Earlier():
-                return [operand for operand in step.operands if self._low(operand) < high]
+                return [operand for operand in step.operands if values[operand.lanes[1]] < high]
             case st.Or() | st.In() | st.Bindings():
-                return [operand for operand in step.operands if self._high(operand) > low]
+                return [operand for operand in step.operands if values[operand.lanes[2]] > low]
             case st.AtLeast():
                 return [operand for operand in step.operands if self._low(operand) < high and self._high(operand) > low]
             case st.NumberGoal():  # a rule of closed strength still matters through its formula, if that could count
@@ -92,7 +104,7 @@ class Relevance(Dependence):
                 return [*filter(None, [step.applies]), *step.operands, *filter(None, formulas)]
             case st.Aggregation():
                 return self._members(step)
-            case _ if isinstance(step, st.ValueStep | st.Not | st.Xor | st.Hedge | st.Positive | st.Unmatched):
+            case _ if isinstance(step, _MOVED_BY_ANY_OPERAND):
                 return step.operands
             case _:
                 assert_never(step)
