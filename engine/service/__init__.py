@@ -1,6 +1,6 @@
 """The consultation in a browser, and a JSON API. `application` makes the ASGI application that `hedgerow serve` runs.
 
-A request passes `guard`, and `routes` finds its action in `actions`. That is done at once if it is sure to be quick,
+A request passes `guard`, and `routes` finds its action in `actions`. That is done at once if it should be quick,
 and otherwise by one of the `workers`. No part keeps anything of a case between requests.
 """
 

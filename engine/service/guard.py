@@ -27,17 +27,18 @@ _PAGE_HEADERS = [
     (b"cross-origin-opener-policy", b"same-origin"),
 ]
 _DATA_HEADERS = [*_HEADERS, (b"content-security-policy", b"default-src 'none'; frame-ancestors 'none'")]
+_PROXY_HEADERS = frozenset([b"forwarded", b"x-forwarded-for", b"x-forwarded-host", b"x-real-ip"])
 _CHALLENGE = b"www-authenticate", b'Basic realm="Hedgerow", charset="UTF-8"'
 
 
-async def send_reply(send: Send, reply: Reply, *more: tuple[bytes, bytes]) -> None:
+async def send_reply(send: Send, reply: Reply, *more: tuple[bytes, bytes], keep_open: bool = False) -> None:
     body, media_type, status = reply
     common = _PAGE_HEADERS if media_type.startswith("text/html") else _DATA_HEADERS
     headers = [(b"content-type", media_type.encode()), (b"content-length", b"%d" % len(body)), *common, *more]
     if status == 401:
         headers.append(_CHALLENGE)
     await send({"type": "http.response.start", "status": status, "headers": headers})
-    await send({"type": "http.response.body", "body": body})
+    await send({"type": "http.response.body", "body": body, "more_body": keep_open})
 
 
 def token_from_environment() -> str | None:
@@ -77,6 +78,8 @@ def objection(scope: Scope, headers: dict[bytes, bytes], token: str | None) -> R
     host, origin, client = headers.get(b"host", b"").lower(), headers.get(b"origin"), scope.get("client")
     if token is None and not (_names_loopback(host) and (client is None or is_loopback(client[0]))):
         return refusal(403, "foreign-host", f"this server answers only on localhost, since {TOKEN_VARIABLE} is not set")
+    if token is None and not _PROXY_HEADERS.isdisjoint(headers):  # a proxy on this machine may speak for any other
+        return refusal(403, "foreign-host", f"this server answers through a proxy only if {TOKEN_VARIABLE} is set")
     if origin is not None and origin.lower() not in (b"http://" + host, b"https://" + host):
         return refusal(403, "foreign-origin", "this server does not answer the pages of other sites")
     if token and not hmac.compare_digest(_offered_token(headers.get(b"authorization", b"")), os.fsencode(token)):

@@ -107,6 +107,8 @@ def _goal(symbol: Symbol) -> Schema:
             "values": _record(**{value: _record(**grade) for value in declared.values}),
             "ranked": _array({"enum": list(declared.values)}),
             "tie": _BOOLEAN,
+            "runner_up": _record(value={"enum": list(declared.values)}, certainty=_CERTAINTY, lead={"type": "number"})
+            | {"type": ["object", "null"]},
         }
     elif declared.is_quantity:
         own = {

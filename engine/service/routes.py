@@ -1,7 +1,10 @@
 """The ASGI application: which reply each path has."""
 
+import asyncio
 import os
+import time
 from collections.abc import Iterable
+from contextlib import suppress
 
 from ..errors import HedgerowError, suggestion
 from .actions import API_ACTIONS, PAGE_ACTIONS, perform
@@ -17,6 +20,7 @@ MOST_TRACE_BYTES = 32_000_000
 """A trace holds its rules and their tables."""
 TIME_LIMIT = 10.0
 _MOST_QUICK_BYTES = 32_000
+_LINGER_SECONDS = 2
 
 Origin = str | os.PathLike[str]
 
@@ -32,17 +36,31 @@ def application(rules: Origin | Iterable[Origin], watch: bool = False, time_limi
     return Service(by_name([rules] if isinstance(rules, str | os.PathLike) else rules), token, watch, time_limit)
 
 
-async def _body(receive: Receive, declared: bytes, most: int) -> bytes | Reply:
-    chunks, size = [], int(declared) if declared.isdigit() and int(declared) > most else 0
-    while size <= most:
-        message = await receive()
-        if message["type"] == "http.disconnect":
-            return refusal(400, "bad-request", "the body was cut short")
-        chunks.append(message.get("body", b""))
-        size += len(chunks[-1])
-        if size <= most and not message.get("more_body"):
-            return b"".join(chunks)
-    return refusal(413, "too-large", f"the body is larger than the limit of {most // 1_000_000} MB")
+class _Body:
+    """That of one request, as it arrives."""
+
+    def __init__(self, receive: Receive) -> None:
+        self._receive, self._has_more, self.is_cut_short = receive, True, False
+
+    async def _chunk(self) -> bytes:
+        message = await self._receive()
+        self._has_more, self.is_cut_short = message.get("more_body", False), message["type"] == "http.disconnect"
+        chunk: bytes = message.get("body", b"")
+        return chunk
+
+    async def read(self, declared: bytes, most: int) -> bytes | None:
+        """None if it is, or is declared to be, longer than `most`."""
+        chunks, size = [], int(declared) if declared.isdigit() and int(declared) > most else 0
+        while self._has_more and size <= most:
+            chunks.append(await self._chunk())
+            size += len(chunks[-1])
+        return b"".join(chunks) if size <= most else None
+
+    async def discard_rest(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LINGER_SECONDS):
+                while self._has_more:
+                    await self._chunk()
 
 
 class Service:
@@ -72,8 +90,15 @@ class Service:
         if not is_action:
             return await send_reply(send, await self._page(parts, root))
         most = MOST_TRACE_BYTES if parts[2] == "open" else MOST_BYTES
-        body = await _body(receive, headers.get(b"content-length", b""), most)
-        return await send_reply(send, body if isinstance(body, Reply) else await self._act(parts[1], parts[2], body))
+        body = _Body(receive)
+        if (content := await body.read(headers.get(b"content-length", b""), most)) is None:
+            reply = refusal(413, "too-large", f"the body is larger than the limit of {most // 1_000_000} MB")
+            await send_reply(send, reply, keep_open=True)
+            await body.discard_rest()  # a connection closed while the client still sends is reset, and the reply lost
+            return await send({"type": "http.response.body"})
+        if body.is_cut_short:
+            return await send_reply(send, refusal(400, "bad-request", "the body was cut short"))
+        return await send_reply(send, await self._act(parts[1], parts[2], content))
 
     async def _live(self, receive: Receive, send: Send) -> None:
         await receive()
@@ -89,7 +114,10 @@ class Service:
         if (served := self._rulebases.get(name)) is None:
             return self._not_found(name)
         if action in served.quick_actions and len(body) <= _MOST_QUICK_BYTES:
-            return perform(action, served.book, body)
+            start = time.thread_time()
+            reply = perform(action, served.book, body)
+            served.note_time(action, time.thread_time() - start)
+            return reply
         return await self._workers.perform(action, served, body)
 
     async def _page(self, parts: list[str], root: str) -> Reply:

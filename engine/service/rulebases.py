@@ -12,11 +12,14 @@ from ..explain.traces.document import rules_hash
 from ..rulebase import Rulebase, load
 
 _MOST_QUICK_INSTANCES = {"run": 2_000, "consult": 200, "step": 200}
+_SLOW_SECONDS = 0.1
+_MOST_SLOW_SECONDS = 3.0
+"""It covers what is slow only once: making plans, compiling them, and reading the table of units."""
 _RESERVED = "-", ".", "..", "openapi.json"
 
 
 def _quick_actions(book: Rulebase) -> tuple[str, ...]:
-    """Those that need no worker: no case can raise their cost, and it is some hundredths of a second at most."""
+    """Those that should need no worker, since the rulebase is small and a case cannot add to it."""
     if any(symbol.arity for symbol in book.inputs.values()):
         return ()
     size = book.engine.own.grounding.size
@@ -42,7 +45,14 @@ class Served:
         self.book, self.faults = book, ""
         self.digest = rules_hash(source.text for source in book.model.sources)
         self._watch(source.file for source in book.model.sources)
-        self.quick_actions = _quick_actions(book)
+        self.quick_actions, self._slow_seconds = _quick_actions(book), 0.0
+
+    def note_time(self, action: str, seconds: float) -> None:
+        """Size is only a guess at cost, so a quick action that proves slow is left to the workers from then on."""
+        if seconds > _SLOW_SECONDS:
+            self._slow_seconds += seconds
+            if self._slow_seconds > _MOST_SLOW_SECONDS:
+                self.quick_actions = tuple(other for other in self.quick_actions if other != action)
 
     def _watch(self, files: Iterable[str]) -> None:
         self._stamps = {file: _stamp(file) for file in files} | self._stamps
@@ -62,7 +72,10 @@ class Served:
             return
         self._stamps, edition = stamps, self.edition
         try:
-            self._take(load(self.origin))
+            book = load(self.origin)
+            if not book.text.strip():  # as it is for a moment in many a save; a page would drop every answer
+                raise HedgerowError(f"{self.origin} is empty")
+            self._take(book)
         except HedgerowError as error:
             self.faults = printable(str(error))
             files = [found.file for found in error.diagnostics] if isinstance(error, RuleError) else []

@@ -2,8 +2,12 @@
 
 import errno
 import gc
+import multiprocessing
+import signal
 import socket
+import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import uvicorn
@@ -51,6 +55,20 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
     uvicorn.Server(uvicorn.Config(app, interface="asgi3", **SETTINGS)).run([listener])
 
 
+def _stop_with_parent() -> None:
+    """A parent that is killed cannot stop its children, which would go on holding the port."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        signal.raise_signal(signal.SIGTERM)
+
+
+def _in_child(make_app: Callable[[], ASGIApp]) -> ASGIApp:
+    threading.Thread(target=_stop_with_parent, daemon=True).start()
+    app = make_app()
+    gc.freeze()
+    return app
+
+
 def serve_in_processes(make_app: Callable[[], ASGIApp], listener: socket.socket, count: int) -> None:
-    config = uvicorn.Config(make_app, factory=True, interface="asgi3", workers=count, **SETTINGS)
+    config = uvicorn.Config(partial(_in_child, make_app), factory=True, interface="asgi3", workers=count, **SETTINGS)
     Multiprocess(config, sockets=[listener]).run()

@@ -15,7 +15,7 @@ def main(time_limit: float) -> None:
     requests, replies, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
     books: dict[str, Rulebase] = {}
     gc.set_threshold(50_000)
-    with suppress(EOFError, BrokenPipeError), open(os.devnull, "w") as nowhere:
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), open(os.devnull, "w") as nowhere:
         while True:
             action, name, content = pickle.load(requests)
             if action == "load":

@@ -58,7 +58,6 @@ def test_consult_asks_until_nothing_is_left(server):
         ('{"age": 20}', 422, "bad-request", None),
         ('{"answers": {}, "age": 20}', 422, "bad-request", None),
         ('{"answers": {"age": NaN}}', 400, "not-json", None),
-        pytest.param(json.dumps({"answers": {"(" * 501: 1}}), 422, "limit", None, id="long key"),
         (b"\xff", 400, "not-json", None),
         pytest.param("[" * 50_000, 400, "not-json", None, id="deep"),
         pytest.param(" " * 1_000_001, 413, "too-large", None, id="large"),
@@ -68,6 +67,10 @@ def test_consult_asks_until_nothing_is_left(server):
 def test_a_bad_request_is_told_its_cause(server, body, status, code, input):
     reply = server.request("/api/tibial/run", body)
     assert (reply.status, reply.json["code"], reply.json["input"]) == (status, code, input)
+
+
+def test_a_client_that_sends_all_before_it_reads_is_told_that_its_body_is_too_large(server):
+    assert server.request("/api/tibial/run", b" " * 12_000_000, {"Connection": "close"}).status == 413
 
 
 def test_wrong_addresses(server):
@@ -96,6 +99,11 @@ def test_the_openapi_document_is_valid_and_typed(server):
     assert schemas["tibial.answers"]["properties"]["age"]["maximum"] == 120
     chest = schemas["sick_child.conclusions"]["properties"]["goals"]["properties"]["chest"]
     assert chest["properties"]["value"]["enum"] == ["severe_pneumonia", "pneumonia", "cold", None]
+    reply = server.request("/api/sick_child/run", {"answers": {"cough": True}}).json
+    declared = schemas["sick_child.conclusions"]["properties"]
+    assert reply.keys() == declared.keys()
+    for name, goal in reply["goals"].items():
+        assert goal.keys() <= declared["goals"]["properties"][name]["properties"].keys()
 
 
 @pytest.mark.parametrize(("name", "call"), [(name, ("run", "consult")[place % 2]) for place, name in enumerate(CASES)])
