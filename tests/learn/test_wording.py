@@ -43,6 +43,19 @@ def test_anyone_can_repeat_the_count_of_a_graded_finding(table):
         assert (rows.sum(), (y[rows] == label).sum()) == (int(cases), int(right))
 
 
+@pytest.mark.parametrize("value", ["HER2-", "-2 SD", "0.5 mg"])
+def test_a_name_keeps_the_sign_and_the_decimals_of_a_value(value):
+    X = {"kind": [value, "other", "none of these"] * 20}
+    text = EvoCClassifier("list", random_state=0).fit(X, ["ill", "well", "well"] * 20).rules_
+    assert re.search(f'rule "?kind_(not_)?{re.escape(value.replace(" ", "_"))}"?:', text)
+
+
+def test_a_grade_is_counted_from_a_whole_number(table):
+    limits = re.findall(r"(?:above|up to) ([\d.]+)", EvoCClassifier(random_state=0).fit(*table("wbcd")).rules_)
+    assert limits
+    assert all(limit.isdecimal() for limit in limits)
+
+
 def test_a_vote_between_two_classes_is_said_once(learn):
     learned = learn(SIGNS)
     assert "not state" not in learned.text

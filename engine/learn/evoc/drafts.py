@@ -116,6 +116,8 @@ def _cases(premise: Soft, scales: Scales, census: Census) -> tuple[NDArray[np.bo
         else:
             width = part.one - part.zero
             limit = rounded(part.zero + width * 0.5 ** (1 / part.power), abs(width) / 10)
+            if (feature.known % 1 == 0).all():  # the same rows, as one says it of grades and counts
+                limit = float(np.floor(limit))
             limit = scales.off_the_record(part.feature, limit, 1)
             rows &= feature.cells > limit if width > 0 else feature.cells <= limit
             conditions.append(s.Compare((s.Ref(feature.name), s.Number(limit)), (">" if width > 0 else "<=",)))

@@ -16,6 +16,8 @@ from ..writing import counted, percent
 
 _MOST_NAMED = 2
 """Parts of a premise, or values of a category, in a rule's name."""
+_SEPARATORS = re.compile(r"(?:[\s/:()]|(?<=\w)-(?=\w)|[.,](?!\d))+")
+"""Not a sign or a decimal mark, without which `HER2-` or `0.5` would say something else."""
 
 
 def _values(condition: s.Is | s.In) -> list[str]:
@@ -48,7 +50,8 @@ def _name_words(premise: s.Expression) -> list[str]:
 
 def name_of(premise: s.Expression) -> str:
     """Such as `no_spiders` or `age_low_and_ascites`."""
-    return re.sub(r"[\s\-/:.,()]+", "_", " ".join(_name_words(premise))).strip("_") or "finding"
+    words = (_SEPARATORS.sub("_", word) for word in _name_words(premise))
+    return "_".join(filter(None, (word.strip("_") for word in words))) or "finding"
 
 
 def _phrase(premise: s.Expression, features: Mapping[str, Feature]) -> str:
