@@ -113,6 +113,52 @@ def test_a_threshold_moves_only_when_it_is_named():
     assert model.rules_ == rules.replace("70", "40")
 
 
+VETOED = """input x: number 0..100 term low = ramp(60, 45) term high = ramp(70, 90)
+input a: yes/no
+goal g
+goal drug
+rule r: if x is high then g cf 0.3
+rule s: if x is low or risk then g cf 0.2
+fact drug
+"""
+
+
+@pytest.mark.parametrize(
+    "veto",
+    [
+        "rule k: if a then risk cf 0.9\nrule v: if x is low or risk then never drug",
+        "let n = (x is low) + (x > 80)\nrule k: if a or n > 0.5 then risk cf 0.9\nrule v: if risk then never drug",
+        "fact risk cf 0.1\nfirst match\nrule k: if x is not low then drug\nrule v: if a then never drug\nend",
+    ],
+)
+def test_a_veto_stops_the_same_cases_unless_its_rule_is_named(veto):
+    X = {"x": np.arange(100), "a": ["yes", "no"] * 50}
+    book, y, kinds = hedgerow.loads(VETOED + veto), X["x"] > 75, ["cfs", "terms", "thresholds"]
+    model = TunedClassifier(book, goal="g", only=kinds).fit(X, y)
+    assert model.tuning_.helps
+    assert list(model.rulebase_.run_table(X)["drug"]) == list(book.run_table(X)["drug"])
+    held, freed = (find_parameters(book.model, "g", only, []) for only in (kinds, [*kinds, "v"]))
+    assert 45 not in {parameter.value for parameter in held}
+    assert 45 in {parameter.value for parameter in freed}
+
+
+def test_the_estimator_refuses_a_target_that_would_give_a_false_score():
+    X, y = ward(60)
+    with pytest.raises(hedgerow.InputError, match="`cough` is an input"):
+        TunedClassifier(GUESSED).fit(X, X["cough"])
+    with pytest.raises(hedgerow.InputError, match="`fit` and `well` both stand for"):
+        TunedClassifier(GUESSED, positive="ill").fit(X, np.where(y == "yes", "ill", ["well", "fit"] * 30))
+
+
+def test_a_ramp_that_alone_covers_the_end_of_the_range_does_not_draw_back():
+    rules = "input x: number 0..100 term some = ramp(0, 50) term much = ramp(50, 100)\ngoal g\n"
+    rules += "rule r: if x is some then g cf 0.5\nrule s: if x is much then g cf 0.5"
+    X = {"x": np.arange(100)}
+    model = TunedClassifier(rules).fit(X, X["x"] > 25)
+    assert model.tuning_.helps
+    assert model.rulebase_.inputs["x"].terms["some"].parameters[0] == 0
+
+
 @pytest.mark.parametrize(
     "test",
     [
@@ -235,6 +281,9 @@ def test_the_command_keeps_the_bytes_of_the_file_and_leaves_included_files_alone
         ("goal other", ["--positive", "sick"], "several goals"),
         ("", ["--labels", "sick=yes,well=yes"], "the same `outcome`"),
         ("", ["--positive", "sick", "--out", "ward.csv"], "is an input of this command"),
+        ("", ["--positive", "sick", "--out", "ward.rules"], "is an input of this command"),
+        ("", ["--target", "Cough"], "cannot be the target"),
+        ("", ["--column", "luck=outcome"], "cannot be the target"),
     ],
 )
 def test_a_fault_is_named_and_nothing_is_written(folder, capsys, more, options, message):

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from ...errors import InputError, bad_option, printable
+from ...errors import InputError, printable
 from ...language.model import Model
 from ...rulebase import load
 from ...saving import as_saved_in, replacing
@@ -48,7 +48,7 @@ def _write(text: str, model: Model, arguments: argparse.Namespace) -> None:
     if not arguments.out:
         sys.stdout.buffer.write(data)
         return
-    with replacing(arguments.out, [arguments.table, *included]) as stream:
+    with replacing(arguments.out, [arguments.table, *included, main]) as stream:
         stream.write(data)
     if included and len({os.path.dirname(os.path.realpath(path)) for path in (main, arguments.out)}) > 1:
         note(f"{arguments.out} reads other files, which are found relative to its own folder")
@@ -56,7 +56,7 @@ def _write(text: str, model: Model, arguments: argparse.Namespace) -> None:
 
 def main(arguments: argparse.Namespace) -> int:
     from ...learn.tuning.cases import cases_of
-    from ...learn.tuning.labels import goal_named, outcomes_of
+    from ...learn.tuning.labels import goal_named, outcomes_of, refuse_an_input
     from ...learn.tuning.tuner import Options, tune, usable_rows
     from ...tables.reading import read_cases, read_mapping
     from ..terminal.tuning_report import tuning_lines
@@ -66,10 +66,10 @@ def main(arguments: argparse.Namespace) -> int:
     symbol = book.goals[goal.name]
     if not symbol.type.is_condition and (arguments.positive or arguments.cutoff):
         raise WrongCall(f"--positive and --cutoff are for a yes/no goal, and `{goal}` is not one")
-    table = read_cases(book, path, read_mapping(arguments.column), [arguments.target], dialect(arguments))
+    mapping = read_mapping(arguments.column)
+    table = read_cases(book, path, mapping, [arguments.target], dialect(arguments))
     note(*table.notes)
-    if arguments.target in table.inputs:
-        raise bad_option(f"`{arguments.target}` is an input of the rulebase, so it cannot be the target")
+    refuse_an_input(arguments.target, (mapping.get(name, name) for name in table.inputs))
     column = column_named(arguments.target, list(table.others), path)
     try:
         cases = cases_of(book, table.inputs, {})

@@ -20,7 +20,7 @@ from ..classifier import quietly, seed_of
 from ..features import Floats, cell_text
 from ..frames import table_of, with_gaps
 from .cases import Cases, cases_of
-from .labels import goal_named, outcomes_of
+from .labels import goal_named, outcomes_of, refuse_an_input
 from .targets import Classes
 from .tuner import Options, Tuning, outputs_of, tune, usable_rows
 
@@ -31,6 +31,15 @@ def _warn(text: str) -> None:
 
 def _names(given: Collection[str]) -> Collection[str]:
     return [given] if isinstance(given, str) else given
+
+
+def _refuse_synonyms(cells: NDArray[Any], outcomes: Floats) -> None:
+    """`predict` could give only one of two labels for the same value, and the other would be scored as wrong."""
+    known, labels = ~np.isnan(outcomes), dict[float, Any]()
+    for outcome, label in dict.fromkeys(zip(outcomes[known].tolist(), cells[known].tolist(), strict=True)):
+        if labels.setdefault(outcome, label) != label:
+            first, second = sorted(map(str, (labels[outcome], label)))
+            raise bad_table(f"the labels `{first}` and `{second}` both stand for one value", "make them one in y")
 
 
 class _Tuner(BaseEstimator):  # type: ignore[misc]
@@ -73,6 +82,8 @@ class _Tuner(BaseEstimator):  # type: ignore[misc]
         if not isinstance(book, Rulebase):
             book = loads(book) if isinstance(book, str) and "\n" in book else load(book)
         column = name if isinstance(name := getattr(y, "name", None), str) else "y"
+        if column == name:
+            refuse_an_input(column, book.inputs)
         goal = goal_named(book.model, self.goal, column)
         symbol, cases, cells = book.goals[goal.name], self._cases(book, X), column_or_1d(with_gaps(y), warn=True)
         if symbol.type.is_quantity != isinstance(self, RegressorMixin):
@@ -81,6 +92,8 @@ class _Tuner(BaseEstimator):  # type: ignore[misc]
         if len(cells) != cases.rows:
             raise bad_table(f"X has {cases.rows} rows, but y has {len(cells)} labels")
         outcomes = outcomes_of(symbol, cells, column, cell_text(positive), labels)
+        if not symbol.type.is_quantity:
+            _refuse_synonyms(cells, outcomes)
         options = Options(_names(self.only), _names(self.keep), cutoff, self.folds, seed_of(self.random_state))
         self.tuning_ = tune(book, cases, goal, outcomes, usable_rows(cases, outcomes, column, _warn), options, quietly)
         self.rulebase_, self.rules_, self._goal = self.tuning_.book, self.tuning_.book.text, goal

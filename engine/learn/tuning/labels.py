@@ -1,6 +1,6 @@
 """Which goal a column of outcomes is about, and what each of its cells says that the goal should be."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -32,6 +32,12 @@ def goal_named(model: Model, name: str | None, column: str | None) -> GroundAtom
     if name is None:
         raise bad_option("the rules have several goals", f"name one as the goal: {', '.join(list(goals)[:8])}")
     raise bad_option(f"the rules have no goal `{name}`", suggestion(name, goals, "they have"))
+
+
+def refuse_an_input(target: str, inputs: Iterable[str]) -> None:
+    """Rules that can read their own target would be scored on an answer that they were given."""
+    if loose(target) in map(loose, inputs):
+        raise bad_option(f"`{target}` is an input of the rulebase, so it cannot be the target")
 
 
 def outcomes_of(

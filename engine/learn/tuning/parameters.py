@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
-from ...calculus.shapes import SHAPES
+from ...calculus.shapes import SHAPES, Shape, height
 from ...errors import bad_option, suggestion
 from ...language.model import Clause, Model, Symbol
 from ...language.syntax import tree as s
@@ -17,6 +17,7 @@ from ...language.syntax.formatter import format_expression
 from ...language.syntax.words import fold, number_text
 from .programs import rebuilt
 from .traced import Traced
+from .vetoes import grounds_of_vetoes
 
 KINDS = ("cfs", "terms", "formulas", "thresholds")
 Role = Literal["cf", "place", "width", "coefficient", "threshold"]
@@ -146,27 +147,43 @@ def _thresholds(text: str, expression: s.Expression, label: str, homes: Collecti
         yield Parameter("threshold", (numeral,), f"the {'percentages' if number.percent else 'thresholds'} of {tested}")
 
 
+def _places(shape: Shape) -> dict[int, float]:
+    """By position, those of its numbers that lie on its scale."""
+    if shape.kind == "bell":
+        return {0: shape.parameters[0]}
+    step = 2 if shape.kind.startswith(_CENTRED) or shape.kind == "points" else 1
+    return {position: shape.parameters[position] for position in range(0, len(shape.parameters), step)}
+
+
+def _is_anchor(symbol: Symbol, kind: str, place: float) -> bool:
+    """Whether a term could leave a gap by drawing back from a place, as at an end of the range."""
+    shapes, is_alone = symbol.terms.values(), len(symbol.terms) == 1
+    everywhere = [x for shape in shapes for x in _places(shape).values()]
+    low, high = symbol.range or ((-math.inf, math.inf) if is_alone else (min(everywhere), max(everywhere)))
+    if kind == "cosine":
+        return not is_alone
+    if low < place < high:
+        return False
+    return kind in _HUMPS or not (is_alone or symbol.range is None or any(height(shape, place) for shape in shapes))
+
+
 def _term_numbers(text: str, symbol: Symbol, term: s.Term) -> Iterator[Parameter]:
     kind, numbers = fold(term.shape.text), term.parameters
     name = f"{symbol.name}.{term.name.text}"
     is_centred = kind.startswith(_CENTRED)
-    places = numbers[:1] if kind == "bell" else numbers[::2] if is_centred or kind == "points" else numbers
-    everywhere = [x for shape in symbol.terms.values() for x in shape.parameters]
-    low, high = symbol.range or ((min(everywhere), max(everywhere)) if len(symbol.terms) > 1 else (-math.inf, math.inf))
+    places = _places(Shape(kind, numbers))
     matches = _numerals(text, text.index("(", term.shape.at))
     for position, (value, match) in enumerate(zip(numbers, matches, strict=False)):
-        is_place = position == 0 or (position % 2 == 0 and kind != "bell") or not (is_centred or kind == "points")
+        is_place = position in places
         is_top = kind in ("trapezoid", "pi") and numbers[0] < value < numbers[3]
-        is_upright = not is_centred and not is_top and (kind == "singleton" or places.count(value) > 1)
+        is_upright = not is_centred and not is_top and (kind == "singleton" or [*places.values()].count(value) > 1)
         is_crisp = is_place and is_upright and symbol.role in ("input", "let")
         names = frozenset(map(fold, ("thresholds" if is_crisp else "terms", symbol.name, name)))
         label = f"{name}: {'x' if kind == 'points' else SHAPES[kind].parameters[position]}"
         numeral = Numeral(*match.span(), value, term, position, label, names, not is_crisp)
         if is_place:
             ends = symbol.range or (-math.inf, math.inf)
-            # A hump that reaches the end of the range would leave a gap there if it drew back.
-            is_anchor = (kind in _HUMPS and not low < value < high) or (kind == "cosine" and len(symbol.terms) > 1)
-            bounds = (value, value) if is_anchor else (min(ends[0], value), max(ends[1], value))
+            bounds = (value, value) if _is_anchor(symbol, kind, value) else (min(ends[0], value), max(ends[1], value))
             yield Parameter("threshold" if is_crisp else "place", (numeral,), symbol.name, *bounds)
         elif kind != "points":
             narrowest = value if kind == "cosine" and len(symbol.terms) > 1 else value / 8
@@ -206,12 +223,14 @@ def _known_names(model: Model, words: Collection[str]) -> set[str]:
 def find_parameters(model: Model, goal: str, only: Collection[str], keep: Collection[str]) -> list[Parameter]:
     """In the order of the file. A number that must stay is left out, and bounds its neighbours."""
     wanted, kept = _known_names(model, only), _known_names(model, keep)
+    grounds = grounds_of_vetoes(model, lambda veto: not wanted.isdisjoint(map(fold, _rule_names(veto))))
 
     def moves(parameter: Parameter) -> bool:
         numerals = parameter.numerals
         is_chosen = all(x.names & wanted if wanted else x.is_free for x in numerals)
         is_kept = any(kept & (x.names | x.kept_by) for x in numerals)
-        return is_chosen and not is_kept and parameter.low < parameter.high
+        is_vetoing = any(x.node.at in grounds.offsets or x.names & grounds.terms for x in numerals)
+        return is_chosen and not is_kept and not is_vetoing and parameter.low < parameter.high
 
     found: list[Parameter] = []
     scales = defaultdict[str, dict[float, list[Parameter]]](lambda: defaultdict(list))

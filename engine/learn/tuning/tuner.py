@@ -126,7 +126,8 @@ def _problem(book: Rulebase, cases: Cases, goal: GroundAtom, target: Target, opt
     program = GoalProgram(traced_model(book.model, parameters), cases, goal)
     if not program.parameters:
         advice = (
-            "a cf moves if it is written and is below 1, a threshold only if it is named, and no included number does"
+            "a cf moves if it is written and is below 1, a threshold if it is named, what a veto rests on if the veto's"
+            " rule is named too, and no included number does"
         )
         raise bad_option(f"`{goal}` depends on no number that may move", advice)
     return Problem(program, parameters, program.measured([parameter.value for parameter in parameters]), target)
