@@ -87,6 +87,6 @@ def place_at(program: Program, shape: Shape, level: Slot) -> Slot:
         return along(first, program.emit("sub", ONE, rest), second - first)
     if shape.kind == "ramp":
         return along(first, level, second - first)
-    held = program.emit("min", level, ONE)
+    held = program.emit("least", level, ONE)  # a sum may pass 1, which `min` takes for the most
     place = along(first, hedged(program, Hedge("contrast", 0.5), exact(held)).value, second - first)
     return program.emit("select", program.emit("le", level, ONE), place, program.constant(math.nan))

@@ -246,6 +246,12 @@ def test_tsukamoto_gives_the_place_at_which_a_term_has_the_strength(shape):
     assert not book.run({"p0": 0.2}).settled("y")
 
 
+@pytest.mark.parametrize("shape", [x for x in EXAMPLES if x[0] in ("sigmoid", "s", "z", "arc")])
+def test_tsukamoto_has_no_value_where_strengths_add_up_past_a_curve(shape):
+    book = joined_book("accumulate sum defuzzify tsukamoto", ["t0", "t0"], [shape])
+    assert np.isnan(values(book, {"p0": 0.8, "p1": 0.8}, "y")).all()
+
+
 def test_the_default_of_a_goal_with_terms_may_lie_outside_their_range():
     assert values(joined_book("5..10 default 0", ["t0"], [("ramp", (5, 10))]), {"p0": 0}, "y") == [0] * 5
 
