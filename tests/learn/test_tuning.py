@@ -200,6 +200,24 @@ def test_terms_keep_their_shared_corners_and_leave_no_gap(options):
     assert np.abs(model.predict(X) - y).max() < 0.5
 
 
+@pytest.mark.parametrize(
+    ("true", "guessed"),
+    [
+        (("triangle(2, 4, 6)", "triangle(10, 12, 14)"), ("triangle(1, 3, 5)", "triangle(7, 9, 11)")),
+        (("gaussian(4, 1)", "gaussian(12, 1)"), ("gaussian(3, 1)", "gaussian(9, 1)")),
+    ],
+)
+def test_terms_are_fitted_however_little_of_the_range_they_fill(true, guessed):
+    rules = """input x: number 0..10 term low = ramp(10, 0) term high = ramp(0, 10)
+    goal g: number 0..5000 term small = {} term large = {}
+    rule 1: if x is low then g is small
+    rule 2: if x is high then g is large
+    """
+    X = {"x": np.linspace(0, 10, 41)}
+    y = hedgerow.loads(rules.format(*true)).run_table(X)["g"]
+    assert TunedRegressor(rules.format(*guessed), only="g", folds=2).fit(X, y).score(X, y) > 0.99
+
+
 def test_a_formula_is_fitted_to_a_target_in_another_unit():
     rules = 'input x: number\nlet half = x / 2\ngoal y: number unit "g" = 0 - 1 * half\n'
     x = np.linspace(0, 100, 200)

@@ -1,6 +1,6 @@
 """Numbers that stand in a syntax tree like any other, and become inputs of the program that is planned from it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from operator import add, mul, sub, truediv
 from typing import Any, Self
@@ -8,11 +8,11 @@ from typing import Any, Self
 from ...calculus.degrees import CONJUNCTIONS
 from ...calculus.program.instructions import Program, Slot
 from ...calculus.program.primitives import Routine
-from ...calculus.shapes import Polyline, Shape, grade, hedged_grade
+from ...calculus.shapes import Polyline, Shape, grade, hedged_grade, reach
 from ...calculus.term_goals import ACCUMULATIONS, Defuzzifier, Joining
 from ...calculus.term_goals import _Sweep as Sweep
 
-_SAMPLES = 64
+_SAMPLES, _FEWEST_BETWEEN_CORNERS = 48, 4
 
 
 def _operator(primitive: str, function: Callable[[float, float], float], reflected: bool = False) -> Any:
@@ -81,17 +81,28 @@ class TracingProgram(Program):
         return self.fold("add", (self.constant(line.ys[0]), *steps))
 
     def _centroid(self, outline: "_Outline", levels: tuple[Slot, ...]) -> Slot:
-        """Of an outline that is sampled at even steps. It guides the search alone: every score is the engine's."""
-        low, high = outline.bounds
-        places = [self.constant(low + (high - low) * (step + 0.5) / _SAMPLES) for step in range(_SAMPLES)]
+        """Of a sampled outline. It guides the search alone: every score is the engine's."""
+        places, widths = zip(*self._samples(outline), strict=True)
         cut, join = CONJUNCTIONS[outline.joining.implication], ACCUMULATIONS[outline.joining.accumulation or "max"]
         parts = list(zip(levels, outline.terms, strict=True))
         heights = [
             self.fold(join, (self.emit(cut, level, hedged_grade(self, term, place)) for level, term in parts))
             for place in places
         ]
-        moment = self.fold("add", (self.emit("scale", *pair) for pair in zip(heights, places, strict=True)))
-        return self.emit("div", moment, self.fold("add", heights))
+        areas = [self.emit("mul", *pair) for pair in zip(heights, widths, strict=True)]
+        moment = self.fold("add", (self.emit("mul", *pair) for pair in zip(areas, places, strict=True)))
+        return self.emit("div", moment, self.fold("add", areas))
+
+    def _samples(self, outline: "_Outline") -> Iterator[tuple[Slot, Slot]]:
+        """Places, each with the width that it stands for. They move with the terms, so none is too narrow to be met."""
+        low, high = map(self.constant, outline.bounds)
+        corners = sorted({x for term in outline.terms for x in reach(term.shape)})
+        ends = [low, *(self.emit("min", self.emit("max", self.constant(x), low), high) for x in corners), high]
+        count = max(_FEWEST_BETWEEN_CORNERS, _SAMPLES // len(corners))
+        for start, end in pairwise(ends):
+            width = self.emit("div", self.emit("sub", end, start), self.constant(count))
+            for step in range(count):
+                yield self.emit("add", start, self.emit("mul", width, self.constant(step + 0.5))), width
 
 
 class _Outline:
