@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
-from ...errors import InputError, bad_option, bad_table, printable
+from ...errors import InputError, bad_option, bad_table, printable, suggestion
 from ...language.syntax.words import fold, number_text
 from ...phrases import plural
 from ...saving import save_text
@@ -124,6 +124,9 @@ def read_labelled(
     flags = [name for name, cells in kept.items() if is_zero_or_one(cells)]
     nominal = dict.fromkeys([*flags, *declared, *codes], True) | dict.fromkeys(numeric, False)
     wordings = _wordings(arguments)
+    for name in sorted(wordings.keys() - {"", *map(fold, columns)}):
+        unused = f"{arguments.describe} describes `{name}`, which is no column of {path}"
+        note("; ".join(filter(None, [unused, suggestion(name, list(columns))])))
     units = {name: wordings[fold(name)].unit for name in kept if fold(name) in wordings}
     labelled = labelled_rows(columns[target], target, note)
     aside = {name: columns[name] for name in ignored}
