@@ -113,6 +113,24 @@ def test_a_wrong_word_on_wholeness_is_refused(learn, describe, said, message):
     assert message in learn(columns, *describe(f"name,whole\ndose,{said}\n")).err
 
 
+def test_wording_for_a_column_that_is_not_there_gets_a_note(learn, describe):
+    said = learn(SIGNS, *describe("name,label\nrassh,red rash\nSTATE,outcome\n")).err
+    assert re.findall(r"describes `(\w+)`.*did you mean `(\w+)`", said) == [("rassh", "rash")]
+
+
+def test_a_pattern_names_the_category_that_fits_it_in_part():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"size": rng.normal(size=200), "site": rng.choice(list("abcde"), 200)})
+    y = np.where(X["size"] + X["site"].map({"a": 2, "b": 1, "c": 0, "d": -1, "e": -2}) > 0, "ill", "well")
+    X = X.mask(rng.random(X.shape) < 0.1)
+    network = RADDClassifier(random_state=0).fit(X, y)
+    premises = " ".join(re.findall(r"^rule like_\w+:(.*?) then ", network.rules_, re.S | re.M))
+    assert "site_as_in_" in premises
+    words = set(re.findall(r"[a-z]\w+", re.sub(r"\w+_as_in_\w+|too_little_known_for_\w+", "", premises)))
+    assert words <= {"if", "is", "in", "and", "or", "not", "unknown", "size", "site"}
+    assert (network.rulebase_.run_table(X)["label"] != y).mean() == network.error_
+
+
 def test_the_goal_takes_a_label_and_help(learn, describe):
     goal = learn(SIGNS, *describe('name,label,help\nState,"state, at ""day 3""",From the notes.\n')).book.goals["state"]
     assert (goal.label, goal.help) == ('state, at "day 3"', "From the notes.")

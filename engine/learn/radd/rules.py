@@ -2,17 +2,21 @@
 
     rule like_psoriasis:
       if (age is high_as_in_psoriasis or age is unknown)
-        and (itching is yes or else_30_percent)
+        and itching_as_in_psoriasis
         and not too_little_known_for_psoriasis
       then disease is psoriasis cf 0.9
 
-    rule age_unknown: if age is unknown then too_little_known_for_psoriasis cf 0.4
+    infer itching_as_in_psoriasis combine max
+    rule itching_as_in_psoriasis: if itching is yes then itching_as_in_psoriasis
+    fact itching_as_in_psoriasis cf 0.3
+
+    rule unknown_age: if age is unknown then too_little_known_for_psoriasis cf 0.4
 
 Certainties combine so that `not too_little_known_for_psoriasis` is the product of the unknown inputs' usual degrees.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -26,7 +30,7 @@ from ..writing import counted, joined, numbered, percent, spare
 from .units import Bell, Factor, Grades, Unit, Units
 
 _GAPS = "An unknown finding weakens a pattern by as much as that finding does in the average case."
-_DEGREES = "How well a value fits a pattern when it is not the typical one."
+_DEGREES = "How well each category fits a pattern. A fact is the least that any answer fits it."
 
 
 class _Premises:
@@ -36,52 +40,63 @@ class _Premises:
         self.taken = {fold(examples.goal), *(fold(feature.name) for feature in examples.features)}
         self.terms: dict[str, list[s.Term]] = defaultdict(list)
         self.logarithms: dict[str, s.Let] = {}
-        self.degrees: dict[s.Ref, int] = {}
-        """The facts that stand for a degree, with its percentage."""
+        self.fits: list[list[s.Statement]] = []
+        """For each category that may fit a pattern in part, the statements that say how well."""
         self.gaps: dict[str, list[s.Conclusion]] = defaultdict(list)
         """What follows when each input is unknown."""
 
-    def _degree(self, word: str, level: int) -> s.Ref:
-        fact = s.Ref(spare(f"{word}_{level}_percent", self.taken))
-        self.degrees[fact] = level
-        return fact
+    def _new_name(self, name: str) -> str:
+        self.taken.add(fold(name := spare(name, self.taken)))
+        return name
 
-    def _bell(self, bell: Bell, pattern: str) -> list[s.Expression]:
+    def _bell(self, bell: Bell, pattern: str) -> s.Is:
         scale, subject = bell.scale, s.Ref(bell.scale.feature.name)
         if scale.shift is not None:
             if subject.name not in self.logarithms:
                 shifted = s.Arithmetic((s.Call("max", (subject, s.Number(0))), s.Number(scale.shift)), ("+",))
-                self.logarithms[subject.name] = s.Let(
-                    s.Ref(spare(f"log_{subject.name}", self.taken)), s.Call("log", (shifted,))
-                )
-                self.taken.add(fold(self.logarithms[subject.name].subject.name))
+                logarithm = s.Ref(self._new_name(f"log_{subject.name}"))
+                self.logarithms[subject.name] = s.Let(logarithm, s.Call("log", (shifted,)))
             subject = self.logarithms[subject.name].subject
         third = 3 * (bell.centre - scale.low) / (scale.high - scale.low or 1.0)
         name = s.Word(f"{'low' if third < 1 else 'high' if third > 2 else 'middling'}_as_in_{pattern}")
         self.terms[subject.name].append(s.Term(name, s.Word("gaussian"), (bell.centre, bell.width)))
-        return [s.Is(subject, name)]
+        return s.Is(subject, name)
 
-    def _grades(self, grades: Grades) -> Iterator[s.Expression]:
-        """The values that fit better than the worst."""
+    def _fit(self, grades: Grades, pattern: str, also: Sequence[s.Expression]) -> s.Expression:
+        """A category's degree. It is 1 for the typical values, and for what `also` holds."""
         feature, subject = grades.feature, s.Ref(grades.feature.name)
-        for level in sorted(set(grades.percents.tolist()), reverse=True)[:-1]:
+        *levels, least = sorted(set(grades.percents.tolist()), reverse=True)
+        options = {100: list(also)} if also else {}
+        for level in levels:
             values = [s.Word(categories_of(feature.type)[i]) for i in np.flatnonzero(grades.percents == level)]
             condition = s.Is(subject, values[0]) if len(values) == 1 else s.In(subject, tuple(values))
-            yield condition if level == 100 else joined("and", [condition, self._degree("only", level)])
+            options.setdefault(level, []).insert(0, condition)
+        if not least and list(options) == [100]:
+            return joined("or", options[100])
+        fit = s.Ref(self._new_name(f"{feature.name}_as_in_{pattern}"))
+
+        def to(level: int) -> tuple[s.Conclusion]:
+            return (s.Conclusion(fit, cf=s.Number(level / 100) if level < 100 else None),)
+
+        names = [fit.name, *(self._new_name(f"{fit.name}_{step}") for step in range(2, len(options) + 1))]
+        rules = [s.Rule(s.Word(name), joined("or", options[x]), to(x)) for name, x in zip(names, options, strict=True)]
+        declaration = s.Declaration("infer", fit, None, (s.Option("combine", s.Word("max")),))
+        self.fits.append([declaration, *rules, *([s.Rule(None, None, to(least))] if least else [])])
+        return fit
 
     def _finding(self, factor: Factor, pattern: str, gap: s.Ref) -> s.Expression:
-        if isinstance(factor, Bell):
-            options, name, floor = self._bell(factor, pattern), factor.scale.feature.name, 0
-        else:
-            options, name, floor = list(self._grades(factor)), factor.feature.name, int(factor.percents.min())
-        if factor.unknown > floor:
-            options.append(s.IsUnknown(s.Ref(name)))
+        name = (factor.scale if isinstance(factor, Bell) else factor).feature.name
+        unknown: list[s.Expression] = []
+        if factor.unknown > (0 if isinstance(factor, Bell) else factor.percents.min()):
+            unknown.append(s.IsUnknown(s.Ref(name)))
             if factor.unknown < 100:
                 self.gaps[name].append(s.Conclusion(gap, cf=s.Number((100 - factor.unknown) / 100)))
-        return joined("or", [*options, self._degree("else", floor)] if floor else options)
+        if isinstance(factor, Bell):
+            return joined("or", [self._bell(factor, pattern), *unknown])
+        return self._fit(factor, pattern, unknown)
 
     def premise(self, unit: Unit, pattern: str) -> s.Expression:
-        gap = s.Ref(spare(f"too_little_known_for_{pattern}", self.taken))
+        gap = s.Ref(self._new_name(f"too_little_known_for_{pattern}"))
         findings = [self._finding(factor, pattern, gap) for factor in unit.factors]
         has_gaps = any(conclusions[-1].subject is gap for conclusions in self.gaps.values())
         return joined("and", [*findings, s.Not(gap)] if has_gaps else findings)
@@ -119,10 +134,7 @@ def draft_of(network: Units, examples: Examples, remarks: Sequence[str]) -> Draf
         for feature in examples.features
         if feature.name in writer.gaps
     ]
-    degrees = [
-        s.Rule(None, None, (s.Conclusion(fact, cf=s.Number(level / 100)),))
-        for fact, level in sorted(writer.degrees.items(), key=lambda item: (item[1], item[0].name))
-    ]
     sections: list[Sequence[s.Statement | str]] = [logarithms, product, starts, remarks, *([rule] for rule in rules)]
-    sections += [[comment, *part] for comment, part in ((_GAPS, gaps), (_DEGREES, degrees)) if part]
+    sections += [[_DEGREES], *writer.fits] if writer.fits else []
+    sections += [[_GAPS, *gaps]] if gaps else []
     return Draft("RADD, a radial-basis network,", sections, writer.terms, network.certainties)
