@@ -1,8 +1,8 @@
 """EvoC's accuracy through its exported text, beside a forest and an explainable boosting machine, and its time to fit
 beside ex-fuzzy and wittgenstein's RIPPER.
 
-Usage: python benchmarks/evoc.py [accuracy] [unseen] [boosting] [speed] [growth]    (default: all)
-       python benchmarks/evoc.py accuracy|boosting TABLE.csv ...    (a table's last column is its class)
+Usage: python benchmarks/evoc.py [accuracy] [unseen] [boosting] [averaging] [speed] [growth]    (default: all)
+       python benchmarks/evoc.py accuracy|boosting|averaging TABLE.csv ...    (a table's last column is its class)
 Needs: pip install pandas ex-fuzzy wittgenstein interpret-core
 """
 
@@ -85,6 +85,23 @@ def boosting(*paths):
     print(line.format("mean", *np.mean(rows, axis=0)))
 
 
+def averaging(*paths):
+    """Whether a forest leads by its size or by averaging, on one split."""
+    for name in paths or ("dermatology",):
+        X, y = table(name)
+        train, labels, test, truth = next(splits(X, y, 1))
+        learners = [EvoCClassifier(random_state=seed).fit(train, labels) for seed in range(4)]
+        shares = np.mean([learner.predict_proba(test) for learner in learners], axis=0)
+        alone = np.mean([learner.score(test, truth) for learner in learners])
+        together = np.mean(learners[0].classes_[shares.argmax(axis=1)] == truth)
+        print(f"{Path(name).stem}: votes {alone:.1%}, and {together:.1%} with four seeds averaged")
+        train, labels, test, truth = next(splits(dense(X), y, 1))
+        for trees in (1, 10, 100):
+            forest = RandomForestClassifier(trees, random_state=0).fit(train, labels)
+            conditions = sum(tree.tree_.node_count // 2 for tree in forest)
+            print(f"  a forest of {trees}: {forest.score(test, truth):.1%} with {conditions:,} conditions", flush=True)
+
+
 def synthetic(rows, classes, seed=0):
     """Each class has its own odds for 30 categories, and a tenth of the cells are missing."""
     generator = np.random.default_rng(seed)
@@ -136,7 +153,7 @@ def growth():
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     print(hardware())
-    parts = {part.__name__: part for part in (accuracy, unseen, boosting, speed, growth)}
+    parts = {part.__name__: part for part in (accuracy, unseen, boosting, averaging, speed, growth)}
     paths = [word for word in sys.argv[1:] if word not in parts]
     for name in [word for word in sys.argv[1:] if word in parts] or parts:
         parts[name](*paths)
