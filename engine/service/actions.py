@@ -16,6 +16,7 @@ PAGE_ACTIONS: dict[str, Action] = {
     "step": views.step,
     "form": views.form,
     "summary": views.summary,
+    "preview": views.preview,
     "check": views.check,
     "explain": views.explain,
     "report": views.report,

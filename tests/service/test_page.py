@@ -1,5 +1,6 @@
 import json
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -223,8 +224,102 @@ def test_watching_keeps_the_answers_through_a_broken_file(page, serving, tmp_pat
         rules.write_text(text.replace("and cough", "and cuogh"))
         expect(page.locator(".diagnostics")).to_contain_text("draft.rules:4:")
         asks(page, "cough")
+        rules.write_text(text.replace("weight", "mass"))
+        expect(page.locator(".notice.warning")).to_contain_text("weight")
         rules.write_text(text.replace('"kg"', '"g"').replace("yes/no", 'yes/no ask "Any cough at all?"'))
         asks(page, "Any cough at all?")
         expect(page.locator(".answers")).to_contain_text("60 kg = 60000 g")
         expect(page.locator(".diagnostics")).to_have_count(0)
         page.close()
+
+
+@contextmanager
+def slow(page, action):
+    """The requests for an action are held until the block ends."""
+    held, pattern = [], f"**/-/*/{action}"
+    page.route(pattern, lambda route: held.append(route))
+    yield
+    page.wait_for_timeout(100)
+    assert held
+    page.unroute(pattern)
+
+
+def test_names_typed_while_others_are_checked_are_all_kept(page, server):
+    page.goto(f"{server.url}/medication_review")
+    asks(page, "Which medicines")
+    with slow(page, "check"):
+        page.keyboard.type("warfarin and naproxen\nmetformin\nsimva")
+    page.keyboard.type("statin\n")
+    expect(page.locator(".items span")).to_have_text(["warfarin", "naproxen", "metformin", "simvastatin"])
+
+
+def test_a_new_case_has_nothing_of_the_last(page, server):
+    page.goto(f"{server.url}/triage")
+    answer(page, "shock", "Yes")
+    page.goto(f"{server.url}/medication_review")
+    asks(page, "Which medicines")
+    with slow(page, "check"):
+        page.keyboard.type("warfarin")
+        press(page, "Continue")
+        press(page, "New case")
+        press(page, "Forget it")
+    asks(page, "Which medicines")
+    page.wait_for_selector("main:not([aria-busy])")
+    kept = page.evaluate("JSON.stringify(sessionStorage)")
+    assert "warfarin" not in kept and "shock" not in kept
+
+
+def test_the_summary_waits_for_an_answer_that_is_on_its_way(page, server):
+    page.goto(f"{server.url}/triage")
+    asks(page, "shock")
+    with slow(page, "step"):
+        press(page, "Yes")
+        press(page, "Summary")
+    expect(page.locator(".results")).to_contain_text("0.90")
+
+
+def test_a_double_click_answers_one_question(page, server):
+    page.goto(f"{server.url}/triage")
+    page.get_by_role("button", name="No", exact=True).hover()
+    page.mouse.down()
+    page.mouse.up()
+    asks(page, "pale")
+    page.get_by_role("button", name="No", exact=True).dispatch_event("click", {"detail": 2})
+    page.wait_for_selector("main:not([aria-busy])")
+    expect(page.locator(".answers li")).to_have_count(1)
+
+
+def test_what_is_entered_in_the_form_counts_or_is_said_not_to(page, server):
+    page.goto(f"{server.url}/sick_child")
+    answer(page, "unable to drink", "No")
+    press(page, "Form")
+    press(page.get_by_role("group", name="unable to drink"), "Yes")
+    expect(page.locator("#urgent")).to_contain_text("Refer the child")
+    audit(page)
+    page.go_back()
+    expect(page.locator("#unsent")).to_be_visible()
+    press(page, "Show it")
+    page.get_by_label("date of birth").fill("0025-03-01")
+    press(page, "Questions")
+    expect(page.locator(".fault:not(:empty)")).to_contain_text("four digits")
+    page.get_by_label("date of birth").fill("2025-03-01")
+    press(page, "Questions")
+    asks(page, "vomit")
+    expect(page.locator("#urgent")).to_contain_text("Refer the child")
+    expect(page.locator(".answers li")).to_have_count(2)
+
+
+def test_a_number_keeps_its_unit_however_it_is_typed(page, server, tmp_path):
+    page.goto(f"{server.url}/clinic")
+    answer(page, "Which signs", "None")
+    page.get_by_label("Unit").select_option("mg/dL")
+    answer(page, "sugar", typed="3.6e1")
+    expect(page.locator(".answers")).to_contain_text("= 2 mmol/L")
+    answer(page, "smoke", "No")
+    trace = downloaded(page, "trace", tmp_path).read_text()
+    assert server.request("/-/clinic/open", trace).json["answers"]["sugar"] == "2 mmol/L"
+    page.goto(f"{server.url}/child_benefit")
+    press(page, "Form")
+    page.get_by_label("higher income").fill("70,000")
+    press(page, "Summary")
+    expect(page.locator(".answers")).to_contain_text("£70,000")

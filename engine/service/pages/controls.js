@@ -6,7 +6,9 @@ export const part = (root, name) => root.querySelector(`[data-part=${name}]`);
 export const nameOf = (field) => JSON.parse(field.dataset.name);
 const wordOf = (input) => JSON.parse(input.dataset.of);
 const isMapping = (answer) => answer !== null && typeof answer === "object" && !Array.isArray(answer);
-const percent = (degree) => (typeof degree === "number" ? `${+(100 * degree).toPrecision(12)}` : degree.replace(/%$/, ""));
+const percent = (degree) => (typeof degree === "number" ? `${+(100 * degree).toPrecision(12)}` : `${degree}`.replace(/%$/, ""));
+const around = (unit) => JSON.parse(unit.dataset.around);
+const BARE_NUMBER = /^[-+−]?[\p{Nd}.,'’\s]+(e[-+]?\d+)?$/iu;
 
 // A cell is one value: a word, a number with its unit, or a day with its time.
 const CELLS = {
@@ -17,15 +19,19 @@ const CELLS = {
   number: {
     read(cell) {
       const typed = part(cell, "number").value.trim();
-      const unit = part(cell, "unit")?.value ?? cell.querySelector("[data-unit]")?.dataset.unit;
+      const unit = part(cell, "unit")?.selectedOptions[0] ?? cell.querySelector("[data-around]");
       // The unit goes with the number, so that the answer keeps its meaning if the rules change theirs.
-      return unit && /^[-+−]?[\d.,]+$/.test(typed) ? `${typed} ${unit}` : typed;
+      return unit && BARE_NUMBER.test(typed) ? around(unit).join(typed) : typed;
     },
     write(cell, value) {
-      const units = all(cell, "option, [data-unit]").map((each) => each.dataset.unit ?? each.value);
-      const unit = units.find((each) => `${value}`.endsWith(` ${each}`));
-      part(cell, "number").value = unit ? value.slice(0, -unit.length - 1) : value;
-      if (unit && part(cell, "unit")) part(cell, "unit").value = unit;
+      const text = (part(cell, "number").value = `${value}`);
+      for (const unit of all(cell, "[data-around]")) {
+        const [before, after] = around(unit);
+        const number = text.slice(before.length, text.length - after.length);
+        if (text !== before + number + after || !BARE_NUMBER.test(number)) continue;
+        part(cell, "number").value = number;
+        unit.selected = true;
+      }
     },
   },
   date: {
@@ -61,7 +67,9 @@ export function addName(field, name, degree = 1) {
 // Each name of a list with its degree, which is 1 unless the list came from a trace that says otherwise.
 const entries = (answer) => (isMapping(answer) ? Object.entries(answer) : (answer ?? []).map((name) => [name, 1]));
 
-function asList(pairs) {
+export const entryOf = (item) => JSON.parse(item.dataset.entry);
+
+export function asList(pairs) {
   if (!pairs.length) return undefined;
   return pairs.every(([, degree]) => degree === 1) ? pairs.map(([name]) => name) : Object.fromEntries(pairs);
 }
@@ -99,7 +107,7 @@ const KINDS = {
     },
   },
   names: {
-    read: (field) => asList(all(field, ".items li").map((item) => JSON.parse(item.dataset.entry))),
+    read: (field) => asList(all(field, ".items li").map(entryOf)),
     write(field, answer) {
       field.querySelector(".items").replaceChildren();
       part(field, "name").value = "";
@@ -139,4 +147,14 @@ export function write(field, answer) {
   unpick(field);
   if (picked) picked.ariaPressed = "true";
   KINDS[field.dataset.kind].write(field, picked ? undefined : answer);
+}
+
+export function showFault(field, text) {
+  const fault = field.querySelector(".fault");
+  fault.textContent = text;
+  for (const input of all(field, "input")) {
+    input.ariaInvalid = text ? "true" : null;
+    input.setAttribute("aria-describedby", fault.id);
+  }
+  return fault;
 }

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...dialogue.events import Ask, Field
 from ...explain.reports.markup import attribute, name, text
+from ...language.types.units import with_unit
 
 _MOST_TICKED = 12
 _REMOVE = '<button type="button" class="link" data-do="remove">Remove</button>'
@@ -25,19 +26,24 @@ def _entry(part: str, label: str, attributes: str = 'type="text"') -> str:
     return f'<input {attributes} data-part="{part}" aria-label="{attribute(label)}" spellcheck="false">'
 
 
+def _unit(tag: str, unit: str) -> str:
+    """It has what is written before and after a number, as in `£5` and `5 mg`."""
+    before, _, after = with_unit("\0", unit).partition("\0")
+    return f'<{tag} class="unit" data-around="{as_attribute([before, after])}">{attribute(unit)}</{tag}>'
+
+
 def _number(field: Field, label: str) -> str:
     keypad = "numeric" if field.kind == "whole number" else "decimal"
     has_sign = field.range is None or field.range[0] < 0  # a phone's keypad has no minus
     entry = _entry("number", label, 'type="text"' if has_sign else f'type="text" inputmode="{keypad}"')
     if len(field.units) > 1:
-        options = "".join(f'<option value="{attribute(unit)}">{attribute(unit)}</option>' for unit in field.units)
+        options = "".join(_unit("option", unit) for unit in field.units)
         return f'{entry}<select data-part="unit" aria-label="Unit">{options}</select>'
-    units = (f'<span class="unit" data-unit="{attribute(unit)}">{name(unit)}</span>' for unit in field.units)
-    return entry + "".join(units)
+    return entry + "".join(_unit("span", unit) for unit in field.units)
 
 
 def _date(label: str) -> str:
-    day = _entry("day", label, 'type="date" max="9999-12-31"')
+    day = _entry("day", label, 'type="date" min="1000-01-01" max="9999-12-31"')  # a picker takes `25` as the year 25
     return day + _entry("time", "Time, if it is known", 'type="time" step="any"')
 
 

@@ -13,7 +13,7 @@ from ...phrases import plural
 from ...rulebase import Rulebase
 from ..messages import Reply
 
-FILES = "page.css", "page.js", "controls.js", "watch.js"
+FILES = "page.css", "page.js", "case.js", "controls.js", "names.js", "watch.js"
 
 
 class Frame(NamedTuple):
@@ -95,6 +95,8 @@ def consultation(frame: Frame) -> str:
 <noscript><p class="alert">This page needs JavaScript.</p></noscript>
 <div id="trouble" role="alert"></div>
 <div id="urgent" role="alert"></div>
+<div id="unsent" class="enough" hidden><p>Something that you entered has not been sent, and does not count yet.</p>
+<button type="button" data-view="form">Show it</button></div>
 <div id="view"></div>
 </main>
 <footer>
@@ -104,11 +106,12 @@ def consultation(frame: Frame) -> str:
 <p>The answers are kept only in this tab, until you begin a new case or close it.</p>
 </footer>
 <dialog id="forget" aria-labelledby="forget-title">
-<h2 id="forget-title">Begin a new case?</h2><p>Every answer of this one will be forgotten.</p>
+<h2 id="forget-title">Begin a new case?</h2><p>Every answer in this tab will be forgotten.</p>
 <div class="buttons"><button type="button" data-do="keep">Keep this case</button>
 <button type="button" class="primary" data-do="forget">Forget it</button></div>
 </dialog>"""
-    scripts = '<script type="module" src="./-/page.js"></script><link rel="modulepreload" href="./-/controls.js">'
+    scripts = '<script type="module" src="./-/page.js"></script>'
+    scripts += "".join(f'<link rel="modulepreload" href="./-/{part}.js">' for part in ("case", "controls", "names"))
     return _document(frame.title, body, head=scripts + _watching(frame, "./"))
 
 

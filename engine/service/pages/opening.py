@@ -18,6 +18,7 @@ from ...inference.cases.subjects import NO_OTHERS, request_keys
 from ...language.checking.checker import check
 from ...language.model import Domain, Model, Symbol
 from ...language.syntax.files import parse_file
+from ...language.syntax.words import number_text
 from ...language.types.value_type import Answer
 from ...phrases import plural
 from ...rulebase import Rulebase
@@ -31,7 +32,9 @@ _EDITED = "This trace was changed after it was saved. Check its answers."
 
 
 def _plain(symbol: Symbol, answer: Answer) -> Any:
-    """As the controls give it: true for 1, and a choice's one sure value by itself."""
+    """As the controls give it: true for 1, a number with its unit, and a choice's one sure value by itself."""
+    if symbol.unit and isinstance(answer, float):
+        return f"{number_text(answer)} {symbol.unit}"
     if isinstance(answer, tuple):
         return (
             answer[0][0] if len(answer) == 1 and answer[0][1] == 1 else dict(answer or dict.fromkeys(symbol.values, 0))

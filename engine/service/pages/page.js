@@ -1,66 +1,20 @@
-// The consultation's page. It keeps the case in the tab, sends it whole with each request, and shows what comes back.
-import { addItem, addName, all, nameOf, part, read, unpick, write } from "./controls.js";
+// The consultation's page. It sends the case whole with each request, and shows what comes back.
+import { call, hasAnswers, keepDraft, keepOnly, moveTo, place, post, replace, state, store } from "./case.js";
+import { addItem, all, nameOf, part, read, showFault, unpick, write } from "./controls.js";
+import { addTyped } from "./names.js";
 
 const main = document.querySelector("main");
-const [view, urgent, trouble, forget, traceFile] = ["view", "urgent", "trouble", "forget", "trace"].map((id) =>
-  document.getElementById(id),
+const [view, urgent, unsent, trouble, forget, traceFile] = ["view", "urgent", "unsent", "trouble", "forget", "trace"].map(
+  (id) => document.getElementById(id),
 );
-const KEY = `hedgerow ${location.pathname}`;
-
-// `drafts` holds what has been entered and not yet sent. `places` holds what each entry of the browser's history shows:
-// the history itself has only an index, since even the name of a question can tell of a patient.
-const newCase = () => ({ id: Math.random(), answers: {}, drafts: {}, about: {}, places: [{ view: "step" }] });
-let state = stored() ?? newCase();
-let latest = 0; // only the reply to the latest request for a view is drawn
-let isSending = false;
-
-function stored() {
-  try {
-    return JSON.parse(sessionStorage.getItem(KEY));
-  } catch {
-    return null; // the browser allows no storage, so the case lasts as long as the page
-  }
-}
-
-function store() {
-  try {
-    sessionStorage.setItem(KEY, JSON.stringify(state));
-  } catch {
-    // As above.
-  }
-}
-
-function place() {
-  if (history.state?.id !== state.id) {
-    state.places.push({ view: "step" });
-    history.replaceState({ id: state.id, index: state.places.length - 1 }, "");
-  }
-  return state.places[history.state.index];
-}
-
-function moveTo(next) {
-  state.places.push(next);
-  history.pushState({ id: state.id, index: state.places.length - 1 }, "");
-}
-
-async function post(action, body) {
-  const reply = await fetch(main.dataset.actions + action, { method: "POST", body }).catch(() => {
-    throw new Error("the server did not answer. Your answers are kept, so try again");
-  });
-  if (!reply.ok) {
-    const refusal = await reply.json().catch(() => ({ error: `the server replied ${reply.status}` }));
-    throw new Error(refusal.error);
-  }
-  return reply;
-}
-
-const call = async (action, more) => (await post(action, JSON.stringify({ answers: state.answers, ...more }))).json();
+let drawn; // the place that is on the screen, which the history is ahead of while a reply is awaited
 
 // Every handler of an event goes through this, so that no failure is silent.
 const guarded = (handler) => async (event) => {
   try {
     await handler(event);
   } catch (error) {
+    if (error.name === "AbortError") return; // a new case has begun
     const note = Object.assign(document.createElement("p"), { className: "alert" });
     note.textContent = `That did not work: ${error.message}.`;
     trouble.replaceChildren(note);
@@ -68,27 +22,60 @@ const guarded = (handler) => async (event) => {
   }
 };
 
+// Changes of view take turns, so that none overtakes an answer. Meanwhile nothing can be typed into the one that is going.
+let lastTurn = Promise.resolve();
+let turns = 0;
+let nextFocus;
+
+function inTurn(change) {
+  const { id } = state;
+  nextFocus = turns++ ? nextFocus : document.activeElement;
+  main.ariaBusy = "true";
+  view.inert = true;
+  const turn = lastTurn.then(() => state.id === id && change()).finally(() => {
+    if (--turns) return;
+    main.ariaBusy = null;
+    view.inert = false;
+    nextFocus?.focus();
+    if (fields().some(isTouched)) guarded(preview)();
+  });
+  lastTurn = turn.catch(() => {});
+  return turn;
+}
+
 // Drawing
 
 const fields = () => all(view, "fieldset");
 const own = (mapping, key) => (Object.hasOwn(mapping, key) ? mapping[key] : undefined);
+const isTouched = (field) => Object.hasOwn(state.drafts, nameOf(field));
+const firstControl = (field) => all(field, "input, button").find((each) => each.offsetParent);
 const defaultOf = (field) => field.dataset.default && JSON.parse(field.dataset.default);
 
 function fill(field) {
+  if (own(state.drafts, nameOf(field))?.kind !== field.dataset.kind) delete state.drafts[nameOf(field)]; // the rules changed
   const [draft, answer] = [own(state.drafts, nameOf(field)), own(state.answers, nameOf(field))];
-  const offersDefault = answer === undefined && place().view === "step" && field.dataset.kind === "single";
+  const offersDefault = answer === undefined && drawn.view === "step" && field.dataset.kind === "single";
   write(field, draft ? draft.answer : offersDefault ? defaultOf(field) : answer);
   if (draft?.typed && part(field, "name")) part(field, "name").value = draft.typed;
 }
 
-function draw(reply, notices = "") {
-  state.answers = reply.answers;
-  store();
+function drawUrgent(html) {
+  if (urgent.dataset.drawn !== html) urgent.innerHTML = urgent.dataset.drawn = html;
+  urgent.tabIndex = html && drawn.view === "form" ? 0 : -1; // above the form, it may have to be scrolled
+}
+
+function draw(reply, here, notices = "") {
+  drawn = here;
   trouble.replaceChildren();
-  if (urgent.dataset.drawn !== reply.urgent) urgent.innerHTML = urgent.dataset.drawn = reply.urgent;
+  drawUrgent(reply.urgent);
   view.innerHTML = notices + reply.view;
-  for (const tab of all(document, "nav [data-view]")) tab.ariaCurrent = tab.dataset.view === place().view ? "page" : null;
+  for (const tab of all(document, "nav [data-view]")) tab.ariaCurrent = tab.dataset.view === here.view ? "page" : null;
   fields().forEach(fill);
+  const names = new Set(fields().map(nameOf));
+  const elsewhere = Object.keys(state.drafts).filter((name) => !names.has(name));
+  if (here.view === "form") for (const name of elsewhere) delete state.drafts[name]; // nothing asks for them any more
+  unsent.hidden = here.view === "form" || !elsewhere.length;
+  store();
   const reference = document.getElementById("reference");
   if (reference) {
     const { case: label = "", ...notes } = state.about; // a trace that was opened may have others
@@ -96,152 +83,111 @@ function draw(reply, notices = "") {
     document.getElementById("notes").textContent = Object.entries(notes).map((note) => note.join(": ")).join(" · ");
   }
   const entry = view.querySelector(".question :is([data-part=number], [data-part=name], [data-part=day])");
-  (entry ?? view.querySelector("h2[tabindex]")).focus({ preventScroll: true });
+  nextFocus = entry ?? view.querySelector("h2[tabindex]");
   scrollTo(0, 0);
 }
 
 async function show(notices = "") {
-  const [here, request] = [place(), ++latest];
+  const here = place();
   const reply = await call(here.view, { change: here.change });
-  if (request !== latest) return;
-  if (reply.view) return draw(reply, notices);
-  state.answers = reply.answers;
+  keepOnly(reply.answers);
+  if (reply.view) return draw(reply, here, notices);
   here.view = "summary"; // no question is left
   await show(notices + reply.notices);
 }
 
-function go(next) {
+// What was entered in the form counts in the view that follows it.
+async function go(next) {
+  if (drawn?.view === "form" && fields().some(isTouched)) return send(next);
   moveTo(next);
   return show();
 }
 
 // Answering
 
-function keepDraft(field) {
-  state.drafts = { ...state.drafts, [nameOf(field)]: { answer: read(field), typed: part(field, "name")?.value } };
-  store();
+const UNFINISHED = { date: "Give a date that is in the calendar, with all four digits of its year.", time: "Give the whole time." };
+
+function refuse(field, text) {
+  showFault(field, text);
+  nextFocus = firstControl(field);
 }
 
-function showFault(field, text) {
-  const fault = field.querySelector(".fault");
-  fault.textContent = text;
-  for (const input of all(field, "input")) {
-    input.ariaInvalid = text ? "true" : null;
-    input.setAttribute("aria-describedby", fault.id);
+// `next` is where to go after a form. Only on the way to the summary does a blank field take its default.
+async function send(next) {
+  const [here, shown] = [drawn, fields()];
+  for (const field of shown.filter((each) => part(each, "name"))) {
+    if (!(await addTyped(field))) return (nextFocus = part(field, "name"));
   }
-  return fault;
-}
-
-const focusOn = (field) => all(field, "input, button").find((each) => each.offsetParent)?.focus();
-
-// Names are checked as they are added, so a doubt is always about the last one.
-async function addTyped(field) {
-  const entry = part(field, "name");
-  const isKnown = [...entry.list.options].some((option) => option.value === entry.value.trim());
-  const names = (isKnown ? [entry.value] : entry.value.match(/"[^"]+"|[^,;]+/g) ?? []).map((name) => name.trim());
-  showFault(field, "");
-  for (const [index, name] of names.entries()) {
-    if (!name) continue;
-    unpick(field);
-    const item = addName(field, name);
-    const given = { [nameOf(field)]: read(field) };
-    item.remove();
-    const [fault] = (await call("check", { given })).faults;
-    const rest = names.slice(index + 1);
-    entry.value = (fault ? [name, ...rest] : rest).join(", ");
-    if (!fault) addName(field, name);
-    keepDraft(field);
-    if (fault) {
-      const note = showFault(field, fault.text);
-      if (fault.meant) note.append(offers(field, { [`Use ${fault.meant}`]: fault.meant, [`Keep ${name}`]: `"${name}"` }, rest));
-      entry.focus();
-      return false;
-    }
-  }
-  return true;
-}
-
-function offers(field, names, rest) {
-  const row = Object.assign(document.createElement("div"), { className: "buttons" });
-  for (const [label, name] of Object.entries(names)) {
-    const button = row.appendChild(Object.assign(document.createElement("button"), { type: "button", textContent: label }));
-    button.onclick = guarded(() => {
-      part(field, "name").value = [name, ...rest].join(", ");
-      part(field, "name").focus();
-      return addOnce(field);
-    });
-  }
-  return row;
-}
-
-// One list is checked at a time, and sending the form waits for it.
-let adding = Promise.resolve();
-const addOnce = (field) => (adding = adding.catch(() => {}).then(() => addTyped(field)));
-
-async function send() {
-  const [here, shown] = [place(), fields()];
-  for (const field of shown.filter((each) => part(each, "name"))) if (!(await addOnce(field))) return;
+  const halfTyped = view.querySelector("input:invalid");
+  if (halfTyped) return refuse(halfTyped.closest("fieldset"), UNFINISHED[halfTyped.type]);
   const [given, answers] = [new Map(), { ...state.answers }];
   for (const field of shown) {
     const [name, answer] = [nameOf(field), read(field)];
     showFault(field, "");
-    if (Object.hasOwn(answers, name) && !Object.hasOwn(state.drafts, name)) {
-      given.set(name, answers[name]); // it was not touched, so it keeps every digit
+    if (Object.hasOwn(answers, name) && !isTouched(field)) {
+      given.set(name, answers[name]); // so it keeps every digit
     } else if (answer !== undefined) {
       given.set(name, answer);
     } else if (here.view === "step") {
-      showFault(field, "Give an answer, or choose “Don’t know”.");
-      return focusOn(field);
-    } else if (field.dataset.default) {
+      return refuse(field, "Give an answer, or choose “Don’t know”.");
+    } else if (field.dataset.default && next.view === "summary") {
       given.set(name, defaultOf(field));
     } else if (Array.isArray(own(answers, name))) {
-      showFault(field, "This list is empty. Choose “None” or “Don’t know”.");
-      return focusOn(field);
+      return refuse(field, "This list is empty. Choose “None” or “Don’t know”.");
     } else {
       delete answers[name];
     }
   }
-  const [request, names] = [++latest, shown.map(nameOf)];
+  const names = shown.map(nameOf);
   const reply = await call(here.view, { answers, given: Object.fromEntries(given), fields: names });
-  if (request !== latest) return;
   if (reply.faults) {
     for (const fault of reply.faults) showFault(shown[names.indexOf(fault.name)], fault.text);
-    return focusOn(shown.find((field) => field.querySelector(".fault").textContent));
+    return (nextFocus = firstControl(shown.find((field) => field.querySelector(".fault").textContent)));
   }
   for (const name of names) delete state.drafts[name];
+  for (const name of given.keys()) delete state.dropped[name];
   state.answers = reply.answers;
-  store();
   if (here.view === "step") here.change = names[0]; // so Back shows this question again, with its answer
-  if (!reply.view) {
-    moveTo({ view: "summary" });
+  store();
+  if (place() !== here) return; // Back was pressed meanwhile, and has the next turn
+  if (!reply.view || next.view !== "summary") {
+    moveTo(next);
     return show(reply.notices);
   }
   if (here.view === "step") moveTo({ view: "step" });
-  draw(reply);
+  draw(reply, place());
   const added = here.view === "form" && fields().find((field) => !names.includes(nameOf(field)));
-  if (added) focusOn(added);
+  if (added) nextFocus = firstControl(added);
 }
 
-async function sendOnce() {
-  if (isSending) return;
-  isSending = true;
-  main.ariaBusy = "true";
-  try {
-    await send();
-  } finally {
-    isSending = false;
-    main.ariaBusy = null;
+const submit = () => turns || inTurn(() => send({ view: "summary" }));
+
+// While the form is filled in, the urgent advice and the conclusions follow it. Nothing is kept until it is sent.
+let latestPreview = 0;
+
+function entered() {
+  const [answers, given] = [{ ...state.answers }, new Map()];
+  for (const field of drawn.view === "form" ? fields().filter(isTouched) : []) {
+    if (read(field) === undefined || field.querySelector(":invalid")) delete answers[nameOf(field)];
+    else given.set(nameOf(field), read(field));
   }
+  return { answers, given: Object.fromEntries(given) };
 }
 
-function pick(button, field, event) {
-  // The second click of a double click would land on the next question, and answer it unread.
-  if (isSending || (event.detail > 1 && event.timeStamp - pick.last < 300)) return;
-  pick.last = event.timeStamp;
-  const isAlone = place().view === "step";
+async function preview() {
+  if (turns || drawn?.view !== "form") return;
+  const [request, shown] = [++latestPreview, view.querySelector(".so-far")];
+  const reply = await call("preview", entered());
+  if (request !== latestPreview || !shown.isConnected) return;
+  drawUrgent(reply.urgent);
+  if (shown.dataset.drawn !== reply.view) shown.innerHTML = shown.dataset.drawn = reply.view;
+}
+
+function pick(button, field) {
+  const isAlone = drawn.view === "step";
   write(field, button.ariaPressed === "true" && !isAlone ? undefined : JSON.parse(button.dataset.answer));
   keepDraft(field);
-  if (isAlone) return sendOnce();
+  return isAlone ? submit() : preview();
 }
 
 // Explanations and files
@@ -251,7 +197,7 @@ async function explain(holder, kind) {
   for (const tab of all(holder, ".tabs button")) tab.ariaPressed = `${tab.dataset.explain === kind}`;
   panel.dataset.kind = kind;
   panel.textContent = "…";
-  const reply = await call("explain", { kind, goal: holder.dataset.goal && JSON.parse(holder.dataset.goal) });
+  const reply = await call("explain", { ...entered(), kind, goal: holder.dataset.goal && JSON.parse(holder.dataset.goal) });
   if (panel.dataset.kind === kind) panel.innerHTML = reply.view;
 }
 
@@ -265,19 +211,24 @@ async function download(what) {
 }
 
 function begin(given = {}, first = "step", notices = "") {
-  state = { ...newCase(), ...given };
-  store();
+  replace(given);
   view.replaceChildren();
-  urgent.innerHTML = urgent.dataset.drawn = "";
+  drawUrgent("");
+  unsent.hidden = true;
   place().view = first;
-  return show(notices);
+  return inTurn(() => show(notices));
 }
 
 // A case that has answers is forgotten only once its user agrees.
-function replaceCase(replace) {
-  if (!Object.keys({ ...state.answers, ...state.drafts }).length) return replace();
-  forget.replace = replace;
+function replaceCase(beginAnother) {
+  if (!hasAnswers()) return beginAnother();
+  forget.replace = beginAnother;
   forget.showModal();
+}
+
+function add(field, chosen) {
+  part(field, "name").focus();
+  return addTyped(field, chosen).then(preview);
 }
 
 const COMMANDS = {
@@ -289,15 +240,14 @@ const COMMANDS = {
   },
   open: () => traceFile.click(),
   print: () => print(),
-  add(_, field) {
-    part(field, "name").focus();
-    return addOnce(field);
-  },
-  row: (_, field) => focusOn(addItem(field)),
+  add: (_, field) => add(field),
+  choose: (button, field) => add(field, button.dataset.name),
+  row: (_, field) => firstControl(addItem(field)).focus(),
   remove(button, field) {
     button.closest("li").remove();
     keepDraft(field);
-    focusOn(field);
+    firstControl(field).focus();
+    return preview();
   },
   time(button, field) {
     button.parentElement.classList.remove("untimed");
@@ -307,28 +257,35 @@ const COMMANDS = {
 
 const on = (target, type, handler, options) => target.addEventListener(type, guarded(handler), options);
 
+// The second click of a double click is not meant for a view that the first one brought.
+let clicked;
+on(view, "click", (event) => {
+  if (event.detail < 2 || clicked === drawn) return (clicked = drawn);
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
 on(document, "click", (event) => {
   const button = event.target.closest("button[type=button]");
   if (!button) return;
   const [data, field] = [button.dataset, button.closest("fieldset")];
-  if (data.answer) return pick(button, field, event);
-  const unsent = fields().some((each) => Object.hasOwn(state.drafts, nameOf(each))) && view.querySelector(".whole");
-  if (data.view === "summary" && unsent) return unsent.requestSubmit(); // else it would lack what the form shows
-  if (data.view) return go({ view: data.view });
-  if (data.change) return go({ view: "step", change: JSON.parse(data.change) });
+  if (data.answer) return pick(button, field);
+  if (data.view) return inTurn(() => go({ view: data.view }));
+  if (data.change) return inTurn(() => go({ view: "step", change: JSON.parse(data.change) }));
   if (data.explain) return explain(button.closest("details"), data.explain);
   if (data.download) return download(data.download);
   if (data.do) return COMMANDS[data.do](button, field);
 });
 on(view, "submit", (event) => {
   event.preventDefault();
-  return sendOnce();
+  return submit();
 });
+on(view, "change", preview);
 on(view, "keydown", (event) => {
   const entry = event.target;
+  if (event.key === "Enter" && event.repeat) return event.preventDefault(); // held down, it would accept the next default
   if (event.key === "Enter" && entry.dataset.part === "name" && entry.value.trim()) {
     event.preventDefault();
-    return addOnce(entry.closest("fieldset"));
+    return add(entry.closest("fieldset"));
   }
 });
 on(view, "input", ({ target }) => {
@@ -351,7 +308,7 @@ on(traceFile, "change", async () => {
   const { notices, ...opened } = await (await sent).json();
   return replaceCase(() => begin(opened, "summary", notices));
 });
-on(window, "popstate", () => show());
+on(window, "popstate", () => inTurn(show));
 on(window, "pageshow", (event) => event.persisted && location.reload()); // it may hold a case that was forgotten since
 
-guarded(() => show())();
+guarded(() => inTurn(show))();

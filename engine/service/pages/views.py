@@ -47,9 +47,10 @@ class _Request:
     def dropped(self) -> str:
         return drawing.events([*self.before.dropped, *(self.after.dropped if self.given else ())])
 
-    def drawn(self, main: str, weighed: bool = False, **more: Any) -> Reply:
-        """The summary is `weighed`, and has its conclusions first. The other views have them at their side."""
-        result, urgent, parts = self.consultation.result, "", []
+    def concluded(self, weighed: bool = False) -> tuple[str, str]:
+        """The urgent advice, and the other conclusions under their heading."""
+        result, urgent = self.consultation.result, ""
+        parts = ['<h2 tabindex="-1">Summary</h2>' if weighed else "<h2>Conclusions so far</h2>"]
         for event in conclusion_events(result, weighed=weighed):
             if isinstance(event, Conclusions):
                 urgent = drawing.alerts(alert for alert in event.overview.alerts if alert.kind == "urgent")
@@ -58,14 +59,17 @@ class _Request:
                     parts.append(_other_goals(result, {found.result.goal for found in event.overview.conclusions}))
             else:
                 parts.append(drawing.events([event]))
-        found, answers = "".join(parts), drawing.answers(shown(self.after))
+        return urgent, "".join(parts)
+
+    def drawn(self, main: str, weighed: bool = False) -> Reply:
+        """The summary is `weighed`, and has its conclusions first. The other views have them at their side."""
+        (urgent, found), answers = self.concluded(weighed), drawing.answers(shown(self.after))
         if weighed:
-            first = f'<section class="results"><h2 tabindex="-1">Summary</h2>{found}{main}</section>'
-            second = answers
+            first, second = f'<section class="results">{found}{main}</section>', answers
         else:
-            first, second = main, f'<section class="so-far"><h2>Conclusions so far</h2>{found}</section>{answers}'
+            first, second = main, f'<section class="so-far">{found}</section>{answers}'
         view = f'{self.dropped()}<div class="columns"><div>{first}</div><div>{second}</div></div>'
-        return json_reply({"answers": self.after.answers, "urgent": urgent, "view": view, **more})
+        return json_reply({"answers": self.after.answers, "urgent": urgent, "view": view})
 
 
 def _unticked(message: str) -> str:
@@ -105,7 +109,7 @@ def step(book: Rulebase, body: bytes) -> Reply:
         asked, note = ask(consultation, consultation.question), drawing.on_request("Why is this asked?", "why")
     else:
         return json_reply({"answers": request.after.answers, "notices": request.dropped()})
-    main = f'<form class="question" method="post" autocomplete="off">{fieldset(asked, 0, True)}{note}</form>'
+    main = f'<form class="question" method="post" novalidate autocomplete="off">{fieldset(asked, 0, True)}{note}</form>'
     if consultation.settled:
         finish = '<button type="button" data-view="summary">Finish now</button>'
         main = f'<div class="enough"><p>{_SETTLED}</p>{finish}</div>{main}'
@@ -124,9 +128,15 @@ def form(book: Rulebase, body: bytes) -> Reply:
         note = "Those answers have led to more questions."
     fields = "".join(fieldset(ask_for(request.consultation, key), place, False) for place, key in enumerate(keys))
     return request.drawn(
-        f'<form class="whole" method="post" autocomplete="off"><h2 tabindex="-1">{note}</h2>{fields}'
-        '<div class="buttons"><button class="primary">Show the summary</button></div></form>'
+        f'<form class="whole" method="post" novalidate autocomplete="off"><h2 tabindex="-1">{note}</h2>'
+        f'{fields}<div class="buttons"><button class="primary">Show the summary</button></div></form>'
     )
+
+
+def preview(book: Rulebase, body: bytes) -> Reply:
+    """What follows from a form that is being filled in. A field with a fault counts as blank."""
+    urgent, found = _Request(book, body).concluded()
+    return json_reply({"urgent": urgent, "view": found})
 
 
 def check(book: Rulebase, body: bytes) -> Reply:
