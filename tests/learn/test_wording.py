@@ -56,6 +56,16 @@ def test_a_grade_is_counted_from_a_whole_number(table):
     assert all(limit.isdecimal() for limit in limits)
 
 
+@pytest.mark.parametrize("form", ["votes", "list"])
+@pytest.mark.filterwarnings("ignore:`(patient|label)`")
+def test_no_reason_gives_the_outcomes_of_one_persons_visits(form):
+    people = pd.DataFrame({"patient": [f"P{i:03}" for i in range(30)], "height": [213, *range(150, 179)]})
+    visits = people.loc[people.index.repeat(10)]
+    text = EvoCClassifier(form, random_state=0).fit(visits, np.where(visits["height"] > 200, "ill", "well")).rules_
+    assert not re.search("Of 10 (remaining )?cases", text)
+    assert form == "votes" or "are those of 5 people or fewer" in text
+
+
 def test_a_vote_between_two_classes_is_said_once(learn):
     learned = learn(SIGNS)
     assert "not state" not in learned.text

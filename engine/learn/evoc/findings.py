@@ -12,6 +12,7 @@ from ...language.syntax.words import number_text
 from ...phrases import listed, plural
 from ..features import Feature
 from ..intake import Examples
+from ..privacy import HANDFUL, rare_codes
 from ..writing import counted, percent
 
 _MOST_NAMED = 2
@@ -98,6 +99,9 @@ class Census(NamedTuple):
         members, name = self.examples.labels == label, self.examples.classes[label]
         if not rows.any():
             return f"There was no case {which}."
+        if rare_codes(rows.astype(float), self.examples.people, 2)[1]:
+            cases = f"The {'remaining ' if remaining else ''}cases {which}"
+            return f"{cases} are those of {HANDFUL} people or fewer, so their outcomes are not given."
         count = int((rows & members).sum())
         cases = f"{plural(int(rows.sum()), 'remaining case' if remaining else 'case')} {which}".rstrip()
         verdict = f"{counted(count)} {'were' if count > 1 else 'was'} {name}"
