@@ -9,6 +9,7 @@ from typing import Literal, assert_never
 from ...calculus.degrees import HEDGES, NOT, Hedge
 from ...calculus.inverses import MONOTONE
 from ...calculus.shapes import Shape, only_place
+from ...errors import printable
 from ...language.syntax import tree as s
 from ...language.syntax.formatter import WIDTH, format_file
 from ...language.syntax.words import number_text
@@ -185,7 +186,7 @@ class _Exporter:
         return hedged, 1.0
 
     def input(self, variable: Variable) -> list[s.Statement]:
-        options = (s.Option("help", variable.description),) if variable.description else ()
+        options = (s.Option("help", printable(variable.description)),) if variable.description else ()
         terms = [_term(term, term.meaning) for term in variable.terms if isinstance(term.meaning, Shape)]
         return [s.Declaration("input", s.Ref(variable.name), s.Type("number", range=variable.range), options), *terms]
 
@@ -218,7 +219,7 @@ class _Exporter:
         if default is not None and output.is_held and output.range:
             default = min(max(default, output.range[0]), output.range[1])
         options += [] if default is None else [_option("default", default)]
-        described = (s.Option("help", output.description),) if output.description else ()
+        described = (s.Option("help", printable(output.description)),) if output.description else ()
         if not (output.is_held and output.range) or bounds:
             type_ = s.Type("number", range=bounds)
             return [s.Declaration("goal", s.Ref(output.name), type_, (*options, *described)), *body]
@@ -324,7 +325,7 @@ def export(system: System) -> str:
         s.Setting(s.Word(word), s.Word(name)) for word, name in exporter.connectives.items() if name != _PLAIN[word]
     ]
     settings += [s.Hedge(s.Word(name), hedge.power, hedge.kind) for name, hedge in exporter.hedges.items()]
-    title = [s.Title(system.title)] if system.title else []
+    title = [s.Title(printable(system.title))] if system.title else []
     return format_file(
         [_header(system), title, settings, *variables, exporter.steps, exporter.rules, exporter.last_rules]
     )

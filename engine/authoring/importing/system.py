@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from ...calculus.degrees import Hedge
 from ...calculus.shapes import Shape
-from ...errors import HedgerowError
+from ...errors import HedgerowError, printable
 from ...language.syntax import tree as s
 from ...language.syntax.words import fold
 from ...phrases import listed
@@ -165,6 +165,8 @@ class System:
         if "\ufffd" in written:
             advice = "name its encoding, as in `--encoding cp1252`, or save it as UTF-8"
             self.faults.append(Fault(at, "this name is not in the file's encoding", advice, "encoding"))
+        elif printable(written) != written:
+            self.damaged(at, "this name holds a control character", "remove it")
         name = names.take(written.strip() or "unnamed")
         if name != written.strip():
             self._renamed.setdefault(what, []).append(f"`{name}`")

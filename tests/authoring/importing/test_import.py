@@ -179,6 +179,12 @@ def test_any_name(name, imported):
     assert book.run_table({name: [4], "damp": [0.8]})["gas"][0] == gas(book, {name: 4, "damp": 0.8})
 
 
+def test_no_control_character_reaches_the_rule_file(imported):
+    assert "\x1b" not in imported(FLL, "kiln", "ki\x1b[2Jln", "the door", "the \x1b[2J door").text
+    with pytest.raises(hedgerow.RuleError, match="control character"):
+        imported(FIS, "'gas'", "'g\x1b[2Jas'")
+
+
 def test_repeated_names_are_told_apart(imported):
     book = imported(FIS, "'high'", "'low'", "'more'", "'LESS'", "'damp'", "'Heat'")
     assert gas(book, {"heat": 4, "Heat_2": 0.8}) == centroid(MORE, LESS)
