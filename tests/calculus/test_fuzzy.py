@@ -164,6 +164,14 @@ def test_a_curve_that_is_nearly_flat_is_highest_at_its_end():
     assert values(book, {"p0": 0.9975}, "y") == pytest.approx([6] * 5, abs=0.02)
 
 
+@pytest.mark.parametrize("method", ["centroid", "bisector"])
+def test_a_drastic_implication_leaves_area_only_under_a_plateau(method):
+    shapes = [("triangle", (1, 4, 6)), ("cosine", (6, 5)), ("trapezoid", (6, 7, 8, 10))]
+    book = joined_book(f"0..10 implication drastic defuzzify {method}", ["t0", "t1", "t2"], shapes)
+    assert np.isnan(values(book, {"p0": 0.1, "p1": 0.8, "p2": 0}, "y")).all()
+    assert values(book, {"p0": 0.1, "p1": 0.8, "p2": 0.5}, "y") == pytest.approx([7.5] * 5, abs=3e-4)
+
+
 def test_a_product_with_a_sigmoid_of_hardly_any_slope():
     book = joined_book("0..10", ["t0"], [("sigmoid_product", (0, 1e-320, 4, -1))])
     truth = defuzzified([(("sigmoid", (4, -1)), [], 1)], (0, 10), "min", "max", "centroid", 100_000)

@@ -226,6 +226,9 @@ def swept(
         # Less than this is the area of the slivers that stand for upright edges.
         if work[count + _AREA] * error <= allowed * 1e-10:
             return nan
+        # A drastic cut leaves a bare line of a peak, and what is measured of that is all error.
+        if cut == _DRASTIC and work[count + _AREA] <= allowed * 100.0:
+            return nan
         if method == _CENTROID:
             return origin + work[count + _MOMENT] / work[count + _AREA]
         middle = _sweep(
