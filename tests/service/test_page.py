@@ -248,7 +248,7 @@ def test_names_typed_while_others_are_checked_are_all_kept(page, server):
     page.goto(f"{server.url}/medication_review")
     asks(page, "Which medicines")
     with slow(page, "check"):
-        page.keyboard.type("warfarin and naproxen\nmetformin\nsimva")
+        page.keyboard.type("warfarin and naproxen\nmetformin, Warfarin\nsimva")
     page.keyboard.type("statin\n")
     expect(page.locator(".items span")).to_have_text(["warfarin", "naproxen", "metformin", "simvastatin"])
 
@@ -276,6 +276,19 @@ def test_the_summary_waits_for_an_answer_that_is_on_its_way(page, server):
         press(page, "Yes")
         press(page, "Summary")
     expect(page.locator(".results")).to_contain_text("0.90")
+
+
+def test_it_goes_on_after_the_network_fails(browser, server):
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{server.url}/sick_child")
+        asks(page, "unable to drink")
+        context.set_offline(True)
+        press(page, "Summary")
+        expect(page.locator("#trouble")).to_contain_text("did not answer")
+        context.set_offline(False)
+        press(page, "Yes")
+        expect(page.locator("#urgent")).to_contain_text("Refer the child")
 
 
 def test_a_double_click_answers_one_question(page, server):

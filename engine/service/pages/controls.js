@@ -26,11 +26,12 @@ const CELLS = {
     write(cell, value) {
       const text = (part(cell, "number").value = `${value}`);
       for (const unit of all(cell, "[data-around]")) {
-        const [before, after] = around(unit);
-        const number = text.slice(before.length, text.length - after.length);
-        if (text !== before + number + after || !BARE_NUMBER.test(number)) continue;
-        part(cell, "number").value = number;
-        unit.selected = true;
+        for (const [before, after] of [around(unit), ["", ` ${unit.textContent}`]]) {
+          const number = text.slice(before.length, text.length - after.length);
+          if (text !== before + number + after || !BARE_NUMBER.test(number)) continue;
+          part(cell, "number").value = number;
+          unit.selected = true;
+        }
       }
     },
   },

@@ -47,7 +47,10 @@ let checking = Promise.resolve();
 export function addTyped(field, chosen) {
   const [entry, doubted] = [part(field, "name"), showFault(field, "").dataset.about];
   const names = namesIn(entry).map((name) => (chosen && name === doubted ? chosen : name));
-  for (const name of names) addName(field, name).dataset.unchecked = "";
+  for (const name of names) {
+    const isListed = all(field, ".items li").some((item) => entryOf(item)[0].toLowerCase() === name.toLowerCase());
+    if (!isListed) addName(field, name).dataset.unchecked = ""; // twice on the list, it would still count once
+  }
   if (names.length) unpick(field);
   if (entry.value) {
     entry.value = "";

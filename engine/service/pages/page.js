@@ -149,7 +149,7 @@ async function send(next) {
   state.answers = reply.answers;
   if (here.view === "step") here.change = names[0]; // so Back shows this question again, with its answer
   store();
-  if (place() !== here) return; // Back was pressed meanwhile, and has the next turn
+  if (place() !== here) return show(); // Back was pressed meanwhile, or another view failed to come
   if (!reply.view || next.view !== "summary") {
     moveTo(next);
     return show(reply.notices);
