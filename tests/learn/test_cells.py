@@ -24,14 +24,17 @@ def test_a_unit_is_declared(learn, cell, unit):
     assert (learned.book.inputs["v"].unit, learned.figures["accuracy"]) == (unit, 1)
 
 
-def test_two_units_are_never_read_as_one(learn):
-    learned = learn({"v": [f"{n} {'kg' if n % 3 else 'lb'}" for n in LEVELS], "u": LEVELS // 30, "state": STATES})
+def test_two_units_are_converted_or_else_refused(learn):
+    weights = [f"{n} kg" if n % 3 else f"{n * 1000} g" for n in LEVELS + 1]
+    learned = learn({"v": weights, "state": STATES}, "--form", "list")
+    assert (learned.book.inputs["v"].unit, learned.figures["accuracy"]) == ("kg", 1)
+    learned = learn({"v": [f"{n} {'kg' if n % 3 else 'cm'}" for n in LEVELS], "u": LEVELS // 30, "state": STATES})
     assert "v" not in learned.book.inputs
-    assert '"0 lb" is not a number in kg' in learned.err
+    assert '"0 cm" is not a number in kg' in learned.err
 
 
 def test_a_cell_that_the_rules_refuse_counts_against_them(learn):
-    learned = learn({"v": ["<1", *LEVELS[1:]], "state": STATES})
+    learned = learn({"v": ["<1", *LEVELS[1:]], "state": STATES}, "--form", "list")
     assert '"<1" is not a number' in learned.err
     assert (learned.figures["faulty"], learned.figures["accuracy"]) == (1, 79 / 80)
 
@@ -174,6 +177,6 @@ def test_a_missing_label_is_no_class(labels):
 
 def test_predict_reads_units_and_says_what_it_could_not_read():
     learner = EvoCClassifier(random_state=0).fit({"v": [f"{n} kg" for n in LEVELS]}, STATES)
-    assert learner.predict({"v": ["5 kg", 70]}).tolist() == ["well", "ill"]
-    with pytest.warns(UserWarning, match='"70 lb" is not a number in kg'):
-        learner.predict({"v": ["70 lb"]})
+    assert learner.predict({"v": ["5 kg", 70, "60 lb"]}).tolist() == ["well", "ill", "well"]
+    with pytest.warns(UserWarning, match='"70 cm" is not a number in kg'):
+        learner.predict({"v": ["70 cm"]})

@@ -151,8 +151,8 @@ def test_text_is_read_as_the_engine_reads_it(bodies):
     labels = KMeansClustering(random_state=0).fit_predict(bodies)
     for table in (typed, typed.to_dict("list"), pl.from_pandas(typed), typed.to_numpy()):
         assert (KMeansClustering(random_state=0).fit(table).predict(table) == labels).all()
-    with pytest.raises(InputError, match='"150 lb" is not a number in kg'):
-        KMeansClustering(random_state=0).fit(typed).predict(typed.assign(weight="150 lb"))
+    with pytest.raises(InputError, match='"150 cm" is not a number in kg'):
+        KMeansClustering(random_state=0).fit(typed).predict(typed.assign(weight="150 cm"))
 
 
 def test_a_masked_cell_is_missing(bodies):
