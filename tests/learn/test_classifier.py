@@ -59,7 +59,8 @@ def test_the_file_is_small_and_readable(form, table):
     rules = text[text.index("\ngoal") : text.index("\ntest")]
     assert all(re.search(rf"\b{name}\b", rules) for name in book.inputs)
     assert all(0 < float(cf) < 1 for cf in re.findall(r"cf ([\d.]+)", rules))
-    assert len(re.findall(r'because "Of \d+ (?:remaining )?cases? with ', rules)) >= size_of(book).rules > 0
+    counted = re.findall(r'because "Of \d+ (?:remaining )?cases? with ', rules)
+    assert len(counted) + rules.count("are those of 5 people or fewer") >= size_of(book).rules and len(counted) > 2
     numbers = re.findall(r"\d+\.\d+", text[text.index("\ninput") : text.index("\ntest")])
     assert max(len(number.replace(".", "").strip("0")) for number in numbers) <= 4
     assert re.search(r"# data: sha256 \w{64}\n# seed: 0\n# command: EvoCClassifier\(", text)
