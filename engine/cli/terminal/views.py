@@ -198,7 +198,8 @@ def _hint(ask: ev.Ask) -> str:
     """It gives the label and the name that `change` takes, where the question's text does not."""
     said = "" if ask.control == "names" else ask.name
     called = [word for word in dict.fromkeys([ask.label, said]) if word and ask.text != f"{word}?"]
-    text = f"{called[0]} ({called[1]})" if len(called) > 1 else "".join(called)
+    is_plain = len(called) > 1 and not said.endswith(")")  # with arguments, the two would say them twice
+    text = f"{called[0]} ({called[1]})" if is_plain else "".join(called[-1:])
     text = f"{text}: {ask.prompt}" if text else ask.prompt
     if ask.kept is not None:
         return f"{text}; Enter keeps {ask.kept}"
