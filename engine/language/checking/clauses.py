@@ -75,15 +75,22 @@ def _check_variables(scope: Scope, resolver: Resolver, positions: dict[str, Posi
         scope.report(variable.at, "unsafe-variable", message, advice)
 
 
+def as_factor(number: float, is_percent: bool) -> float | None:
+    """A signed certainty factor from −1 to 1, from `0.7`, `70%` or `70`. None if it is out of range."""
+    size = abs(number)
+    if size > 100 or (1 < size < 2 and not is_percent):
+        return None
+    return number / 100 if is_percent or size > 1 else number
+
+
 def _factor(scope: Scope, cf: s.Number | None) -> float:
-    """A signed certainty factor from −1 to 1."""
     if cf is None:
         return 1.0
-    size = abs(cf.value)
-    if size > 100 or (1 < size < 2 and not cf.percent):
+    if (factor := as_factor(cf.value, cf.percent)) is None:
         advice = "write a fraction from -1 to 1, or a percentage such as 70%"
         scope.report(cf.at, "bad-cf", f"`cf {format_expression(cf)}` is out of range", advice)
-    return cf.value / 100 if cf.percent or size > 1 else cf.value
+        return cf.value / 100  # its sign still decides the conclusion's other faults
+    return factor
 
 
 def _advice(scope: Scope, node: s.Conclusion, resolver: Resolver) -> s.Conclusion:

@@ -15,6 +15,7 @@ from ..syntax.limits import MAX_INSTANCES
 from ..syntax.table_text import TableText, column_key
 from ..types.fields import unit_field
 from ..types.spellings import TRUTHS, UNKNOWN_WORDS, DecimalMark, parse_number, shown
+from .clauses import as_factor
 from .scope import Scope
 
 _Read = TypeVar("_Read")
@@ -103,13 +104,13 @@ def _factors(columns: _Columns) -> list[float] | None:
     def factor(cell: str) -> float:
         number = parse_number(cell.removesuffix("%")) if cell else 1.0
         is_percent = cell.endswith("%")
-        if number is None or abs(number) > 100 or (1 < abs(number) < 2 and not is_percent):
+        if number is None or (cf := as_factor(number, is_percent)) is None:
             raise InputError(f"{shown(cell)} is out of range", "write a fraction from -1 to 1, or a percentage")
         if cell and number and not is_percent:
             bare.setdefault(abs(number) > 1, cell)
         if len(bare) > 1:
             raise InputError(f"{' and '.join(bare.values())} are on different scales", "write % after a percentage")
-        return number / 100 if is_percent or abs(number) > 1 else number
+        return cf
 
     for name in columns.table.header if columns.table.place("cf") is None else ():
         if column_key(name) in _LIKE_CF:
