@@ -88,7 +88,7 @@ def _tables(goal: Defuzzifier) -> tuple[Any, ...]:
 
 
 @dataclass(frozen=True)
-class _Sweep(Routine):
+class Sweep(Routine):
     """From the level of each part to a number, however they are joined."""
 
     terms: tuple[HedgedShape, ...]
@@ -170,7 +170,7 @@ def _of_outline(
         routine = Defuzzifier(tuple(part.term for part in parts), bounds, implication == "product", method)
     else:
         index = {term: place for place, term in enumerate(dict.fromkeys(x.term for x in strengths))}
-        routine = _Sweep(tuple(index), bounds, joining, tuple(index[part.term] for part in parts))
+        routine = Sweep(tuple(index), bounds, joining, tuple(index[part.term] for part in parts))
     return parts, program.call(routine, *(part.level for part in parts))
 
 

@@ -9,8 +9,7 @@ from ...calculus.degrees import CONJUNCTIONS
 from ...calculus.program.instructions import Program, Slot
 from ...calculus.program.primitives import Routine
 from ...calculus.shapes import Polyline, Shape, grade, hedged_grade, reach
-from ...calculus.term_goals import ACCUMULATIONS, Defuzzifier, Joining
-from ...calculus.term_goals import _Sweep as Sweep
+from ...calculus.term_goals import ACCUMULATIONS, Defuzzifier, Joining, Sweep
 
 _SAMPLES, _FEWEST_BETWEEN_CORNERS = 48, 4
 
