@@ -1,8 +1,10 @@
 import io
+import shutil
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 import hedgerow
 from hedgerow.cli.main import main
@@ -42,6 +44,15 @@ def eager():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("hedgerow.calculus.program.payback.FORESIGHT", 1e300)
         yield
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("there is no `chromium` on the PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
 
 
 # Synthetic rules that use each kind of step. They are not clinical advice.

@@ -1,7 +1,4 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 import hedgerow
 
@@ -119,15 +116,6 @@ def test_terms_that_count_as_one_number_show_their_places():
         ["together", "", "1.00", "13.5", "13.5"],
     ]
     assert shapes("", "singleton(4)", "singleton(12)")[-1] == ["together", "", "1.00", "10", "10"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("there is no `chromium` on the PATH")
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
 
 
 def test_the_page_runs_nothing_and_fetches_nothing(browser, saved, cli, folder):
